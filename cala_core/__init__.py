@@ -1,0 +1,1 @@
+"""Values and algorithms. Nothing here touches the network, files or the clock."""

@@ -1,0 +1,75 @@
+"""URL identity: the one place that decides when two URLs name the same page.
+
+`resolve` gives the URL to fetch and to show. `page_key` and `path_key` give forms that are only for comparing.
+"""
+
+import re
+from functools import lru_cache
+from urllib.parse import unquote, unquote_plus
+
+from ada_url import join_url
+
+# Parameters that say who came and from where, never which page.
+_TRACKING = re.compile(
+    r"(?:utm_\w+|pk_(?:campaign|kwd|source|medium)|mtm_\w+|mc_[ce]id|_ga|_gl|_hs(?:enc|mi)|mkt_tok|igshid|srsltid"
+    r"|(?:g|d|fb|ms|y|tw|tt)clid|msclkid|[gw]braid|gad_source|phpsessid|jsessionid|aspsessionid\w*|cfid|cftoken)(?:=|$)",
+    re.IGNORECASE,
+)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
+_INDEX_FILE = re.compile(r"/(?:index\.(?:x?html?|php)|default\.aspx?)$", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+_PARTS = re.compile(r"(?:[a-z][a-z0-9+.-]*://([^/?#]*))?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
+
+
+def resolve(base: str, href: str) -> str | None:
+    """Return where `href` leads from the page at `base`, as a browser reads it; None unless that is a web page.
+
+    The fragment, credentials, tracking parameters and session ids are dropped.
+    """
+    try:
+        url: str = join_url(base, href).partition("#")[0]
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")):
+        return None
+    if "@" in url:
+        url = _CREDENTIALS.sub("", url, count=1) if "@" in split(url)[0] else url
+    if ";" in url:
+        url = _SESSION_IN_PATH.sub("", url)
+    address, _, query = url.partition("?")
+    query = query and "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
+    return f"{address}?{query}" if query else address
+
+
+def normalize(url: str) -> str | None:
+    """`resolve` for a URL that is already absolute."""
+    return resolve(url, url)
+
+
+def split(url: str) -> tuple[str, str, str]:
+    """Return host (with any port), path and query. A bare path has an empty host."""
+    parts = _PARTS.match(url)
+    assert parts  # every group is optional
+    return parts[1] or "", parts[2], parts[3] or ""
+
+
+def origin(url: str) -> str:
+    """`https://example.org:8443/a` gives `https://example.org:8443`."""
+    return f"{url.partition('://')[0]}://{split(url)[0]}"
+
+
+def path_key(url: str) -> str:
+    """Identify a page within its site. Takes a URL or a bare path with its query, as a log has it.
+
+    `/caf%C3%A9/index.html?b=2&a=1&utm_source=x` and `/café?a=1&b=2` are one page. Case matters, as on most servers.
+    """
+    _, path, query = split(url)
+    path = _INDEX_FILE.sub("", unquote(_SESSION_IN_PATH.sub("", path))).rstrip("/") or "/"
+    parameters = sorted(unquote_plus(part) for part in query.split("&") if part and not _TRACKING.match(part))
+    return f"{path}?{'&'.join(parameters)}" if parameters else path
+
+
+@lru_cache(maxsize=1 << 16)
+def page_key(url: str) -> str:
+    """Identify a page anywhere: its `path_key` on its host. The scheme and a leading `www.` make no difference."""
+    return split(url)[0].lower().removeprefix("www.") + path_key(url)

@@ -1,0 +1,1 @@
+"""The outside world: sources, the workspace, search back ends and logs."""
