@@ -1,0 +1,64 @@
+"""What searching needs from a back end: an engine that matches and counts, and a store of opaque records."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from cala_core.search.query import Keyword, Query, Within
+
+Table = Literal["card", "text", "address"]
+
+
+class SiteInfo(Struct, frozen=True, kw_only=True):
+    key: str
+    home: str
+    title: str
+    origins: tuple[str, ...]
+    private: bool  # it was fetched with credentials
+    pages: int  # that can be found
+    languages: tuple[str, ...]  # the commonest first
+    subsites: dict[str, str]  # key and title
+    classes: tuple[str, ...]
+    has_copies: bool
+    top_pages: tuple[int, ...]  # by PageRank
+
+
+class Match(Struct, frozen=True, gc=False):
+    site: str
+    number: int
+    score: float
+
+
+class Tally(Struct):
+    pages: int
+    originals: int  # distinct values of `Entry.original`, if asked for; an estimate will do
+    values: dict[Keyword, dict[str, int]]  # the commonest hundred of each keyword
+    ranges: list[int]
+
+
+class Snapshot(Protocol):
+    """Every site as it was at one moment. Stays usable while a newer one is published. Shared by threads."""
+
+    @property
+    def sites(self) -> Mapping[str, SiteInfo]: ...
+
+    def top(self, query: Query, limit: int) -> list[Match]:
+        """The best matches over all sites, best first."""
+
+    def tally(
+        self, query: Query, keywords: Sequence[Keyword] = (), ranges: Sequence[Within] = (), originals: bool = False
+    ) -> Tally:
+        """Count the matches: in all, by value of each of `keywords`, and in each of `ranges` (disjoint, of `number`)."""
+
+    def words(self, prefix: str) -> Mapping[str, int]:
+        """The words of the field "text" that begin with `prefix` (never empty), and how many pages hold each."""
+
+    def records(self, site: str, table: Table, keys: Sequence[str]) -> Mapping[str, bytes]:
+        """Those of `keys` that exist."""
+
+    def scan(self, site: str, table: Table) -> Iterator[bytes]:
+        """Every record of a table, in any order."""
+
+    def learnt_links(self, site: str, urls: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        """What `Backend.set_learnt_links` stored for those of `urls` that have any."""
