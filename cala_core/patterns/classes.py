@@ -1,0 +1,56 @@
+"""A site's URL classes and the relationships between them, as they are stored."""
+
+import msgspec
+from msgspec import Struct
+
+from cala_core.errors import CalaError
+from cala_core.patterns.syntax import check
+
+FORMAT = 1
+
+
+class UrlClass(Struct, frozen=True):
+    name: str  # unique in its site; this is what documents, filters and reports carry
+    patterns: tuple[str, ...]  # the commonest first
+    size: int = 0  # how many of the URLs seen while learning it holds, fetched or only linked
+    examples: tuple[str, ...] = ()
+    reached_from: tuple[str, ...] = ()  # the classes that a crawl passes through to find its pages
+
+
+class Relationship(Struct, frozen=True):
+    """Pages of `source` link to pages of `target` from one place in their template."""
+
+    source: str
+    target: str
+    xpath: str
+    share: float  # of the source's pages that have such links
+    many: bool  # whether a page may have several
+
+
+class UrlClasses(Struct, frozen=True):
+    host: str = ""  # empty for patterns that hold on any host
+    classes: tuple[UrlClass, ...] = ()  # the largest first
+    paging: tuple[str, ...] = ()  # path endings, such as `/page/{number}`, that leave a URL's class as it is
+    preferred: tuple[str, ...] = ()  # the patterns tried before all others: the owner's, and exceptions within them
+    relationships: tuple[Relationship, ...] = ()
+    format: int = FORMAT
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    @classmethod
+    def from_json(cls, data: bytes | str, source: str = "The stored set of URL classes") -> "UrlClasses":
+        """`source` names the data in an error."""
+        try:
+            if (found := msgspec.json.decode(data, type=_Header).format) > FORMAT:
+                raise CalaError(f"{source} has format {found}, but this cala reads format {FORMAT}: upgrade cala.")
+            loaded = msgspec.json.decode(data, type=cls)
+        except ValueError as error:
+            raise CalaError(f"{source} is not a set of URL classes: {error}.") from error
+        for pattern in (*loaded.paging, *(pattern for entry in loaded.classes for pattern in entry.patterns)):
+            check(pattern)
+        return loaded
+
+
+class _Header(Struct):
+    format: int
