@@ -1,0 +1,1 @@
+"""Where pages come from: a crawl, a folder or a WARC file."""

@@ -1,0 +1,90 @@
+"""The workspace: what was fetched and mined. Every search index is derived from it."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import msgpack
+
+from cala_core.errors import CalaError
+from cala_core.hierarchy import Hierarchy, Node
+from cala_core.link_graph import LinkGraph
+from cala_core.page import Page
+from cala_core.patterns.classes import UrlClasses
+from cala_core.urls import page_key
+from indexer.workspace.database import FILE_NAME, connect
+from indexer.workspace.records import SiteRecord, Unpacker
+
+__all__ = ["SiteRecord", "Workspace"]
+
+
+class Workspace:
+    """Reads the sites as they were last published. It holds nothing open, so threads may share it."""
+
+    def __init__(self, folder: Path | str) -> None:
+        self.folder = Path(folder)
+
+    def sites(self) -> list[SiteRecord]:
+        """In the order they were first indexed. Raises `CalaError` if there is none."""
+        with self._reading() as database:
+            return read_sites(database) or self._missing()
+
+    def site_of(self, url: str) -> SiteRecord | None:
+        """The site whose host and folder hold `url`; the innermost, if several do."""
+        holders = (site for site in self.sites() if f"{page_key(url).partition('?')[0]}/".startswith(site.key))
+        return max(holders, key=lambda site: len(site.key), default=None)
+
+    def hierarchy(self, site: str) -> Hierarchy:
+        home, nodes = msgpack.decode(self._mined(site, "hierarchy"), type=tuple[str, list[Node]])
+        return Hierarchy.of(home, nodes)
+
+    def link_graph(self, site: str) -> LinkGraph:
+        return msgpack.decode(self._mined(site, "link_graph"), type=LinkGraph)
+
+    def url_classes(self, site: str) -> UrlClasses:
+        return UrlClasses.from_json(self._mined(site, "url_classes"))
+
+    def redirects(self, site: str) -> dict[str, str]:
+        return msgpack.decode(self._mined(site, "redirects"), type=dict[str, str])
+
+    def pages(self, site: str) -> list[Page]:
+        """As extracted, twins and all. `assemble` takes them with `redirects` and the record's `start`."""
+        with self._reading() as database:
+            run = next((record.run for record in read_sites(database) if record.key == site), 0)
+            unpack = Unpacker(read_blocks(database, site))
+            rows = database.execute(
+                "SELECT page FROM copies JOIN pages USING (id) WHERE site=? AND run<=?", (site, run)
+            )
+            return [unpack(page) for (page,) in rows]
+
+    def _mined(self, site: str, name: str) -> bytes:
+        with self._reading() as database:
+            if (value := read_mined(database, site, name)) is None:
+                raise CalaError(f"{self.folder} holds no site {site}.")
+            return value
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        if not (self.folder / FILE_NAME).is_file():
+            self._missing()
+        with connect(self.folder) as database:
+            database.execute("BEGIN")
+            yield database
+
+    def _missing(self) -> list[SiteRecord]:
+        raise CalaError(f"Nothing has been indexed in {self.folder}: run `cala index` first, or give --data.")
+
+
+def read_sites(database: sqlite3.Connection) -> list[SiteRecord]:
+    rows = database.execute("SELECT record FROM sites ORDER BY rowid")
+    return [msgpack.decode(record, type=SiteRecord) for (record,) in rows]
+
+
+def read_mined(database: sqlite3.Connection, site: str, name: str) -> bytes | None:
+    row = database.execute("SELECT value FROM mined WHERE site=? AND name=?", (site, name)).fetchone()
+    return row[0] if row else None
+
+
+def read_blocks(database: sqlite3.Connection, site: str) -> dict[bytes, bytes]:
+    return dict(database.execute("SELECT digest, packed FROM blocks WHERE site=?", (site,)))
