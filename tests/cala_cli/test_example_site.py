@@ -1,0 +1,27 @@
+from collections import Counter
+
+import lxml.html
+import requests
+
+from cala_cli import example_site
+
+
+def test_the_site_has_three_levels_and_no_broken_link():
+    pages = example_site.pages()
+    depths = Counter(depth for depth, _ in example_site.true_tree().walk())
+    assert sorted(depths) == [0, 1, 2, 3]
+    assert depths.total() == len(pages) >= 60
+    assert {href for body in pages.values() for href in lxml.html.fromstring(body).xpath("//a/@href")} == set(pages)
+
+
+def test_no_url_lies_in_its_parents_folder():
+    tree = example_site.true_tree()
+    assert not [node.key for depth, node in tree.walk() if depth > 1 and node.key.startswith(node.parent)]
+
+
+def test_the_sites_own_search_finds_pages_and_shows_the_query_as_text():
+    with example_site.serving() as origin:
+        found = lxml.html.fromstring(requests.get(f"{origin}/find", {"q": "Sandbags"}).text)
+        assert found.xpath("//main//a/@href") == ["/info/flood-risk"]
+        assert "<b>" not in requests.get(f"{origin}/find", {"q": '"><b>'}).text
+        assert requests.get(f"{origin}/info/nothing").status_code == 404
