@@ -5,6 +5,16 @@ from functools import lru_cache
 
 from msgspec import Struct, msgpack
 
+# Raise this when the same bytes would give another `Page`: stored pages are then extracted again.
+EXTRACTOR_VERSION = 1
+
+# A line of `Page.text` may begin with one of these, a detail and DETAIL_END. They are control characters that no
+# character reference can produce, so taking them out of the source keeps them unambiguous.
+HEADING_LINE = "\x82"  # detail: the fragment that leads to it
+TERM_LINE = "\x83"  # detail: likewise; repeats a `dt` or a row's first cell
+LINK_LINE = "\x84"  # little but links; detail: the number of the first one's block
+DETAIL_END = "\x86"
+
 
 class Link(Struct, frozen=True, array_like=True, gc=False):
     """An entry of a block. A menu heading that leads nowhere has an empty `url`."""
@@ -13,6 +23,10 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     label: str
     depth: int = 0  # how many entries it is nested under
     rel: str = ""
+    lead: str = ""  # the words just before it, such as "Up:"; PROSE where they are a sentence
+
+
+PROSE = "…"
 
 
 class Block(Struct, frozen=True, array_like=True, gc=False):
@@ -20,10 +34,19 @@ class Block(Struct, frozen=True, array_like=True, gc=False):
 
     path: str  # the selector token path, such as "body div#top ul.menu"
     packed: bytes  # the links; equal on every page that shows the same menu, so one copy serves them all
+    styles: tuple[str, ...] = ("",)  # the ways in which `path` goes on to a link, such as " li.active a"
+    styled: bytes = b""  # see `link_styles`
+    heading: str = ""
+    in_text: bool = True  # a long list of nothing but links is not repeated in `Page.text`
 
     @property
     def links(self) -> tuple[Link, ...]:
         return unpack_links(self.packed)
+
+    @property
+    def link_styles(self) -> list[int]:
+        """Each link's index in `styles`."""
+        return _unpack_numbers(self.styled) if self.styled else [0] * len(self.links)
 
 
 class Page(Struct, array_like=True, gc=False):
@@ -31,7 +54,7 @@ class Page(Struct, array_like=True, gc=False):
     title: str = ""
     language: str = ""  # as declared; often empty
     description: str = ""
-    text: str = ""  # with marks that only `cala_core.content` reads
+    text: str = ""  # a line for each paragraph, some of them marked as above
     blocks: tuple[Block, ...] = ()
     canonical: str | None = None
     refresh: str | None = None  # where a meta refresh sends the visitor
@@ -39,10 +62,14 @@ class Page(Struct, array_like=True, gc=False):
     nofollow: bool = False
     needs_script: bool = False  # an empty shell that JavaScript fills
     is_file: bool = False  # not HTML but a PDF, say: it hangs under the page that links it
+    heading: str = ""  # the last `h1`; an earlier one is often the site's name
+    declared_trail: tuple[str, ...] = ()  # URLs of a schema.org BreadcrumbList, root first
+    relations: tuple[tuple[str, str], ...] = ()  # `rel` and URL of up, prev and next links
 
     def links(self) -> Iterator[Link]:
         return (link for block in self.blocks for link in block.links if link.url)
 
 
-pack_links = msgpack.Encoder().encode
+pack = msgpack.Encoder().encode
 unpack_links = lru_cache(maxsize=4096)(msgpack.Decoder(tuple[Link, ...]).decode)
+_unpack_numbers = msgpack.Decoder(list[int]).decode

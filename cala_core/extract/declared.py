@@ -1,0 +1,93 @@
+"""What a page says about itself: its head, and a schema.org BreadcrumbList in any of the three syntaxes."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from cala_core.extract.anchors import Resolver
+from cala_core.page import Page
+
+_RELATIONS = {"up": "up", "prev": "prev", "previous": "prev", "next": "next"}
+_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_LONGEST_REDIRECT_DELAY = 10  # seconds; a longer wait means that the page is there to be read
+_LONGEST_TITLE = 500
+_MARKED_UP_LISTS = etree.XPath("//*[contains(@itemtype, 'BreadcrumbList') or contains(@typeof, 'BreadcrumbList')]")
+_MARKED_UP_ITEMS = etree.XPath(".//*[contains(@itemtype, 'ListItem') or contains(@typeof, 'ListItem')]")
+_ITEM_URL = etree.XPath("string((.//@href | .//@itemid | .//@resource)[1])")
+_ITEM_POSITION = etree.XPath("string(.//*[@itemprop = 'position' or contains(@property, 'position')]/@content)")
+
+
+def read_head(page: Page, root: etree._Element, resolve: Resolver) -> None:
+    page.language = (root.get("lang") or root.get("xml:lang") or "").strip()
+    relations: dict[str, str] = {}
+    for element in root.iter("title", "meta", "link"):
+        if element.tag == "meta":
+            _read_meta(page, element, resolve)
+        elif element.tag == "link":
+            for rel in element.get("rel", "").lower().split():
+                if (rel == "canonical" or rel in _RELATIONS) and (url := resolve(element.get("href", ""))):
+                    relations.setdefault(_RELATIONS.get(rel, rel), url)
+        elif not page.title and next(element.iterancestors("svg"), None) is None:
+            page.title = " ".join((element.text or "").split())[:_LONGEST_TITLE]
+    page.canonical = relations.pop("canonical", None)
+    page.relations = tuple(relations.items())
+
+
+def _read_meta(page: Page, meta: etree._Element, resolve: Resolver) -> None:
+    name, content = (meta.get("name") or meta.get("http-equiv") or "").lower(), meta.get("content", "")
+    if name == "description":
+        page.description = " ".join(content.split())
+    elif name in ("robots", "cala"):
+        rules = set(re.split(r"[\s,]+", content.lower()))
+        page.noindex |= bool(rules & {"noindex", "none"})
+        page.nofollow |= bool(rules & {"nofollow", "none"})
+    elif name == "content-language":
+        page.language = page.language or content.strip()
+    elif name == "refresh" and (refresh := _REFRESH.match(content)):
+        only_without_script = next(meta.iterancestors("noscript"), None) is not None
+        if float(refresh[1]) <= _LONGEST_REDIRECT_DELAY and not only_without_script:
+            page.refresh = resolve(refresh[2].strip())
+
+
+def declared_trail(root: etree._Element, resolve: Resolver) -> tuple[str, ...]:
+    """The URLs of the page's first BreadcrumbList, root first."""
+    for items in (*_json_ld_lists(root), *_marked_up_lists(root)):
+        if all(position.isdecimal() for position, _ in items):
+            items.sort(key=lambda item: float(item[0]))
+        if trail := tuple(url for _, href in items if href and (url := resolve(href))):
+            return trail
+    return ()
+
+
+def _json_ld_lists(root: etree._Element) -> Iterator[list[tuple[str, str]]]:
+    found: list[dict[str, Any]] = []
+
+    def note(thing: dict[str, Any]) -> dict[str, Any]:
+        if "BreadcrumbList" in str(thing.get("@type")):
+            found.append(thing)
+        return thing
+
+    for script in root.iter("script"):
+        if "ld+json" in script.get("type", ""):
+            try:
+                json.loads(script.text or "", object_hook=note, strict=False)
+            except (ValueError, RecursionError):
+                continue
+    for trail in found:
+        items = trail.get("itemListElement")
+        items = items if isinstance(items, list) else [items]
+        yield [(str(item.get("position")), _json_ld_url(item)) for item in items if isinstance(item, dict)]
+
+
+def _json_ld_url(item: dict[str, Any]) -> str:
+    target = item.get("item") or item.get("url")
+    url = target.get("url") or target.get("@id") if isinstance(target, dict) else target
+    return url if isinstance(url, str) else ""
+
+
+def _marked_up_lists(root: etree._Element) -> Iterator[list[tuple[str, str]]]:
+    for trail in _MARKED_UP_LISTS(root):
+        yield [(_ITEM_POSITION(item), _ITEM_URL(item)) for item in _MARKED_UP_ITEMS(trail)]

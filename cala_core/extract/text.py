@@ -1,0 +1,113 @@
+"""A page's visible text as lines, with headings, terms and lines of links marked.
+
+libxslt walks the tree, since a Python loop over every element would cost more than the parse.
+"""
+
+import re
+from functools import cache
+
+from lxml import etree
+
+from cala_core.extract.blocks import FoundBlock
+from cala_core.extract.limits import TOO_DEEP, PageRefused
+from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE
+from cala_core.selectors import ContentSelectors, compile_selectors
+
+_BREAK = "\x87"
+MARKS = (HEADING_LINE, TERM_LINE, LINK_LINE, DETAIL_END, _BREAK)
+
+_BLOCK_TAGS = (
+    "address|article|aside|blockquote|br|button|caption|center|dd|details|div|dl|fieldset|figcaption|figure|footer"
+    "|form|header|hr|label|legend|li|main|ol|p|pre|section|summary|table|td|th|ul"
+)
+_STYLESHEET = f"""
+<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+  <output method="text" encoding="utf-8"/>
+  <template match="cala-skip|title|script|style|noscript|template|svg|select|textarea|iframe|rt|rp"/>
+  <template match="{_BLOCK_TAGS}">{_BREAK}<apply-templates/>{_BREAK}</template>
+  <template match="h1|h2|h3|h4|h5|h6">{_BREAK}{HEADING_LINE}<variable name="own" select=".//@id|.//a/@name"/>
+    <choose>
+      <when test="$own"><value-of select="$own"/></when>
+      <otherwise>
+        <variable name="before" select="preceding-sibling::*[1]"/>
+        <choose>
+          <when test="$before[not(node())][@id|@name]"><value-of select="$before/@id|$before/@name"/></when>
+          <when test="not($before[node()])"><value-of select="../@id"/></when>
+        </choose>
+      </otherwise>
+    </choose>{DETAIL_END}<apply-templates mode="heading"/>{_BREAK}</template>
+  <template mode="heading" match="cala-skip|script|style|svg|rt|rp"/>
+  <template mode="heading" match="br|div|p"><text> </text><apply-templates mode="heading"/></template>
+  <template match="dt">{_BREAK}{TERM_LINE}<value-of select="(.//@id|.//a/@name)[1]"/>{DETAIL_END}<value-of
+    select="."/>{_BREAK}<apply-templates/>{_BREAK}</template>
+  <template match="tr"><if test="td[2]">{_BREAK}{TERM_LINE}<value-of
+    select="(@id|*[1]//@id)[1]"/>{DETAIL_END}<value-of select="*[1]"/></if>{_BREAK}<apply-templates/></template>
+  <template match="cala-link">{LINK_LINE}<value-of select="@cala"/>{DETAIL_END}<apply-templates/></template>
+</stylesheet>
+"""
+_LANDMARKS = frozenset({"navigation", "banner", "contentinfo", "search"})
+_LINK_MARK = re.compile(f"{LINK_LINE}(\\d+) (\\d+){DETAIL_END}")
+_PERMALINK = " ¶#§🔗\u200b\uf0c1"
+_LONGEST_TERM = 200
+_WORDS_BESIDE_LINKS = 30  # characters; room for "You are here:" or "Next:", not for a sentence
+
+
+@cache
+def _transform() -> etree.XSLT:
+    return etree.XSLT(etree.XML(_STYLESHEET), access_control=etree.XSLTAccessControl.DENY_ALL)
+
+
+def words_of(element: etree._Element) -> str:
+    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    return " ".join(text.split()).strip(_PERMALINK)[:_LONGEST_TERM]
+
+
+def page_text(root: etree._Element, blocks: list[FoundBlock], selectors: ContentSelectors) -> str:
+    """Uses the tree up: elements are renamed to tell the stylesheet what they are."""
+    kept = _outermost(compile_selectors(selectors.keep)(root)) if selectors.keep else []
+    ignored = compile_selectors(selectors.ignore)(root) if selectors.ignore else []
+    for element in (*ignored, *_landmarks(root)):
+        element.tag = "cala-skip"
+    for number, found in enumerate(blocks):
+        if not found.block.in_text:
+            found.element.tag = "cala-skip"
+            continue
+        for entry in found.entries:
+            if entry.url and entry.lead != PROSE and entry.element.tag == "a":
+                entry.element.tag = "cala-link"
+                entry.element.set("cala", f"{number} {len(entry.label) + len(entry.lead) + 3}")
+    try:
+        text = _BREAK.join(str(_transform()(element)) for element in kept or [root])
+    except etree.XSLTApplyError as error:
+        raise PageRefused(TOO_DEEP) from error
+    lines = filter(None, map(str.strip, text.replace("\n", " ").split(_BREAK)))
+    return "\n".join(filter(None, [_tidy(line) if DETAIL_END in line else line for line in lines]))
+
+
+def _outermost(elements: list[etree._Element]) -> list[etree._Element]:
+    chosen = set(elements)
+    return [element for element in elements if chosen.isdisjoint(element.iterancestors())]
+
+
+def _landmarks(root: etree._Element) -> list[etree._Element]:
+    """What the page itself calls navigation, unless a missing end tag has put the content inside it."""
+    candidates = root.iter("nav", "div", "header", "footer", "aside", "form")
+    marked = [element for element in candidates if element.tag == "nav" or element.get("role") in _LANDMARKS]
+    return [element for element in marked if next(element.iter("main", "article", "h1"), None) is None]
+
+
+def _tidy(line: str) -> str:
+    """Finish a marked line. Links keep a mark only where the line is little else."""
+    links = _LINK_MARK.findall(line) if LINK_LINE in line else ()
+    if links:
+        line = _LINK_MARK.sub("", line)
+    if line.startswith((HEADING_LINE, TERM_LINE)):
+        mark, _, text = line.partition(DETAIL_END)
+        text = " ".join(text.split()).strip(_PERMALINK)
+        if not text or (line[0] == TERM_LINE and len(text) > _LONGEST_TERM):
+            return ""
+        return f"{mark}{DETAIL_END}{text}"
+    line = " ".join(line.split())
+    if line and links and len(line) <= sum(int(length) for _, length in links) + _WORDS_BESIDE_LINKS:
+        return f"{LINK_LINE}{links[0][0]}{DETAIL_END}{line}"
+    return line

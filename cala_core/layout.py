@@ -1,0 +1,98 @@
+"""Where links stand in the site's templates, and which blocks repeat.
+
+A *place* is a selector token path (Keller §5.3.1.4) cut down to what a template fixes, so that one navigation element
+has one place on every page. Equal blocks share a `LinkSet`, so a menu is read once however many pages show it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from msgspec import Struct
+
+from cala_core.page import Block, Link, Page
+
+ELSEWHERE = -1  # the target of a link that leads to no page of the site
+HEADING = -2  # the target of an entry that is no link
+
+_TOKEN = re.compile(r"[.#:][^.#:\s]+")
+_TAG = re.compile(r"[^.#:]*")
+# Their classes tell one page or item from the next (active, odd, post-207), not one part of a template from another.
+_TAGS_WITH_STATE = frozenset({"body", "li", "tr", "article"})
+
+
+class LinkSet(Struct, eq=False, gc=False):
+    links: tuple[Link, ...]
+    targets: tuple[int, ...]  # page numbers
+    pages: list[int]  # that show it
+
+
+class PlacedBlock(Struct, eq=False, gc=False):
+    block: Block
+    links: LinkSet
+    place: str
+    style_places: tuple[str, ...]  # of the links, by style
+
+    def link_places(self) -> list[str]:
+        return [self.style_places[style] for style in self.block.link_styles]
+
+
+class Layout:
+    def __init__(self, pages: Sequence[Page], number: Callable[[str], int | None]) -> None:
+        self._fixed_tokens = _fixed_tokens(pages)
+        self._step = cache(self._fixed_step)
+        self._place = cache(self._fixed_path)
+        link_sets: dict[bytes, LinkSet] = {}
+        placed: dict[Block, PlacedBlock] = {}
+
+        def place(block: Block, page: int) -> PlacedBlock:
+            if block.packed not in link_sets:
+                numbers = (number(link.url) if link.url else HEADING for link in block.links)
+                targets = tuple(ELSEWHERE if target is None else target for target in numbers)
+                link_sets[block.packed] = LinkSet(block.links, targets, [])
+            links = link_sets[block.packed]
+            if not links.pages or links.pages[-1] != page:
+                links.pages.append(page)
+            if block not in placed:
+                base = self._place(block.path)
+                styles = tuple(self._place(base + style) for style in block.styles)
+                placed[block] = PlacedBlock(block, links, base, styles)
+            return placed[block]
+
+        self.blocks = [[place(block, n) for block in page.blocks] for n, page in enumerate(pages)]
+        self.link_sets = list(link_sets.values())
+
+    def _fixed_path(self, path: str) -> str:
+        steps: list[str] = []
+        for step in map(self._step, path.split()):
+            if not steps or step != steps[-1]:  # sections within sections are one place
+                steps.append(step)
+        return " ".join(steps)
+
+    def _fixed_step(self, step: str) -> str:
+        """The tag with its first class, its id and its column, as far as many pages have them."""
+        tag = _TAG.findall(step)[0]
+        if tag in _TAGS_WITH_STATE:
+            return tag
+        firsts = {token[0]: token for token in reversed(_TOKEN.findall(step)) if token in self._fixed_tokens}
+        return tag + "".join(firsts.get(kind, "") for kind in ".#:")
+
+
+def _fixed_tokens(pages: Sequence[Page]) -> set[str]:
+    """Classes and ids that several pages use, less those that come and go on one and the same link."""
+    tokens_of = cache(lambda path: frozenset(_TOKEN.findall(path)))
+    pages_with: Counter[str] = Counter()
+    first_seen: dict[bytes, Block] = {}
+    comes_and_goes: Counter[str] = Counter()
+    for page in pages:
+        pages_with.update(frozenset().union(*(tokens_of(b.path + " ".join(b.styles)) for b in page.blocks)))
+        for block in page.blocks:
+            first = first_seen.setdefault(block.packed, block)
+            if first.styles != block.styles and len(block.styles) <= 20 and first.path == block.path:
+                pairs = set(zip(first.link_styles, block.link_styles, strict=True))
+                comes_and_goes.update(
+                    frozenset().union(*(tokens_of(first.styles[a]) ^ tokens_of(block.styles[b]) for a, b in pairs))
+                )
+    least = min(3, len(pages))
+    return {token for token, count in pages_with.items() if count >= least and token not in comes_and_goes}
