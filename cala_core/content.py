@@ -39,7 +39,7 @@ class _Use(Struct, gc=False):
 
 
 def _navigation_places(site: Site) -> set[str]:
-    """Places without prose that show the same links again and again (menus, trails), or a few on most pages (pagers)."""
+    """Places without prose that show the same links over and over (menus, trails), or a few on most pages."""
     shown_on: dict[PlacedBlock, list[int]] = defaultdict(list)
     for number, blocks in enumerate(site.layout.blocks):
         for block in blocks:

@@ -209,7 +209,7 @@ def _nest(element: Element, path: str, parts: list[_Part]) -> list[_Group]:
             continue
         for group in part:
             if group.heading:
-                entries.append(Entry(group.element, "", group.heading, path=group.path, depth=has_head))
+                entries.append(Entry(group.element, "", group.heading, path=group.path, depth=int(has_head)))
             if deeper := has_head + bool(group.heading):
                 for entry in group.entries:
                     entry.depth += deeper
