@@ -5,7 +5,8 @@ from typing import Literal
 from msgspec import Struct
 
 # Words separated by ASCII white space, scored by BM25, with positions. "text" holds every word of the page.
-TextField = Literal["text", "title", "headings", "terms", "labels", "parts", "names"]
+# "symbols" and "names" are only asked for single words, unscored.
+TextField = Literal["text", "title", "headings", "terms", "labels", "symbols", "names"]
 # One exact value a page, to filter and count by.
 Keyword = Literal["site", "subsite", "language", "url_class"]
 # One integer a page. Pages are numbered in tree order, so a section is a range of numbers.

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from cala_core.search.query import Keyword, Query, Within
 
-Table = Literal["card", "text", "address"]
+Table = Literal["card", "text", "address", "site"]
 
 
 class SiteInfo(Struct, frozen=True, kw_only=True):
@@ -17,11 +17,13 @@ class SiteInfo(Struct, frozen=True, kw_only=True):
     origins: tuple[str, ...]
     private: bool  # it was fetched with credentials
     pages: int  # that can be found
-    languages: tuple[str, ...]  # the commonest first
+    languages: tuple[str, ...]  # of its pages: as declared, or else as detected
+    written_in: tuple[str, ...]  # the languages to stem in, the commonest first
     subsites: dict[str, str]  # key and title
     classes: tuple[str, ...]
-    has_copies: bool
-    top_pages: tuple[int, ...]  # by PageRank
+    most_copies: int  # of any one page
+    sections: tuple[int, ...]  # the numbers of the topmost
+    top_pages: dict[str, list[int]]  # of each sub-site, by PageRank
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -32,7 +34,7 @@ class Match(Struct, frozen=True, gc=False):
 
 class Tally(Struct):
     pages: int
-    originals: int  # distinct values of `Entry.original`, if asked for; an estimate will do
+    originals: int  # distinct pairs of site and `Entry.original`, if asked for; an estimate will do
     values: dict[Keyword, dict[str, int]]  # the commonest hundred of each keyword
     ranges: list[int]
 
@@ -44,14 +46,14 @@ class Snapshot(Protocol):
     def sites(self) -> Mapping[str, SiteInfo]: ...
 
     def top(self, query: Query, limit: int) -> list[Match]:
-        """The best matches over all sites, best first."""
+        """The best matches over all sites, best first; equal scores in the same order whatever the limit."""
 
     def tally(
         self, query: Query, keywords: Sequence[Keyword] = (), ranges: Sequence[Within] = (), originals: bool = False
     ) -> Tally:
-        """Count the matches: in all, by value of each of `keywords`, and in each of `ranges` (disjoint, of `number`)."""
+        """Count the matches: in all, by each of `keywords`, and in each of `ranges` (disjoint, of `number`)."""
 
-    def words(self, prefix: str) -> Mapping[str, int]:
+    def words(self, site: str, prefix: str) -> Mapping[str, int]:
         """The words of the field "text" that begin with `prefix` (never empty), and how many pages hold each."""
 
     def records(self, site: str, table: Table, keys: Sequence[str]) -> Mapping[str, bytes]:

@@ -6,9 +6,10 @@ from typing import Protocol
 from cala_core.document import Document
 from cala_core.hierarchy import Hierarchy
 from cala_core.link_graph import LinkGraph
+from cala_core.patterns.classes import UrlClasses
 from cala_core.search.snapshot import Snapshot
 
-Structure = Callable[[], tuple[Hierarchy, LinkGraph]]
+Structure = Callable[[], tuple[Hierarchy, LinkGraph, UrlClasses]]
 
 
 class Backend(Protocol):

@@ -1,0 +1,85 @@
+"""`cala search`: the results of the search page, in a terminal."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cala_cli.options import config_option, data_option
+
+if TYPE_CHECKING:
+    from cala_core.search.results import Hit, Results, Span
+
+# A page's text must not drive the terminal.
+_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
+
+
+@click.command("search")
+@click.argument("query", nargs=-1, required=True)
+@data_option
+@config_option
+@click.option("--json", "as_json", is_flag=True, help="Print the JSON of /api/search.")
+@click.option("--limit", type=click.IntRange(1, 100), default=10, show_default=True, help="How many hits to print.")
+@click.option("--offset", type=click.IntRange(0, 1000), default=0, help="How many hits to skip.")
+@click.option("--site", metavar="KEY", help="Only this site.")
+@click.option("--section", metavar="URL", help="Only this page and those below it.")
+@click.option("--subsite", metavar="URL", help="Only the sub-site with this root.")
+@click.option("--language", metavar="CODE", help="Only pages in this language.")
+@click.option("--class", "url_class", metavar="PATTERN", help="Only pages of this URL class.")
+@click.option(
+    "--links", type=click.Choice(["auto", "children", "top", "both", "none"]), help="The links under each hit."
+)
+def command(query: tuple[str, ...], data: Path, config_path: Path | None, as_json: bool, **parameters: Any) -> None:
+    """Search the index.
+
+    QUERY may hold "quoted phrases" and -excluded words. Put `--` before an argument that begins with a dash.
+    """
+    import msgspec
+
+    from cala_core.search.request import SearchRequest
+    from indexer.config import Config
+    from indexer.searcher import Searcher
+
+    results = Searcher.open(data, Config.load(config_path)).search(SearchRequest(query=" ".join(query), **parameters))
+    if as_json:
+        click.echo(msgspec.json.encode(results))
+        return
+    for rank, hit in enumerate(results.hits, results.offset + 1):
+        click.echo("\n    ".join(_lines(rank, hit)) + "\n")
+    click.echo(_plain(_summary(results)), err=True)
+
+
+def _lines(rank: int, hit: "Hit") -> list[str]:
+    notes = [hit.edition, "pinned" * hit.pinned, f"without {', '.join(hit.missing)}" * bool(hit.missing)]
+    lines = [
+        f"{rank:>2}. {click.style(_plain(hit.title), bold=True)}" + "".join(f" [{_plain(n)}]" for n in notes if n),
+        click.style(_plain(hit.heading.url if hit.heading else hit.url), fg="blue"),
+    ]
+    if hit.ancestors:
+        lines.append(click.style(_plain(" › ".join(step.title for step in hit.ancestors)), dim=True))
+    if hit.snippet:
+        lines.append(_highlighted(_plain(hit.snippet), hit.highlights))
+    if shown := [click.style(_plain(child.title), bold=child.matches) for child in hit.children if child.shown]:
+        more = hit.child_count - len(shown)
+        lines.append("Below: " + " · ".join(shown) + f" · {more} more" * bool(more))
+    for label, links in (("Top links", hit.top_links), ("Also in", hit.copies)):
+        if links:
+            lines.append(f"{label}: " + _plain(" · ".join(link.title for link in links)))
+    return lines
+
+
+def _summary(results: "Results") -> str:
+    count = {0: "No results", 1: "1 result"}.get(results.total, f"{results.total} results")
+    correction = f' (corrected from "{results.query}")' if results.corrected else ""
+    partial = f"; {results.complete} with all the words" if results.complete < results.total else ""
+    return f'{count} for "{results.corrected or results.query}"{correction}{partial}.'
+
+
+def _highlighted(text: str, spans: "list[Span]") -> str:
+    for start, end in reversed(spans):
+        text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
+    return text
+
+
+def _plain(text: str) -> str:
+    return text.translate(_CONTROLS)

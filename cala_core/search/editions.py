@@ -1,0 +1,85 @@
+"""Pages that a site has in several versions or languages: which are copies, and which copy to show."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from zlib import crc32
+
+from msgspec import Struct
+
+from cala_core.search.languages import primary
+from cala_core.urls import path_key
+
+_CURRENT = ("stable", "current", "latest")
+_UNRELEASED = ("next", "dev", "devel", "main", "master", "nightly", "beta", "unstable", "canary", "trunk")
+_VERSION = rf"(?:v|version-)?\d{{1,2}}(?:\.(?:\d+|x))*|{'|'.join(_CURRENT + _UNRELEASED)}"
+_LANGUAGE = r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?"
+_EDITION = re.compile(rf"/({_VERSION}|{_LANGUAGE})(?=/)|[?&](?:lang|language|locale|hl|version)=([\w.-]+)")
+_MOST_NUMBERS = 30  # more bare numbers in one place are the ids of things, not versions
+_SKETCH = 96
+_ALIKE = 0.7
+
+
+class _Original(Struct):
+    number: int
+    title: bytes
+    language: str
+    sketch: frozenset[int]
+
+
+class Editions:
+    """Takes pages whose URLs differ only in a version or language for editions of one page."""
+
+    def __init__(self, urls: Iterable[str]) -> None:
+        slots: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        for url in urls:
+            path, mark, query = path_key(url).partition("?")
+            address = f"{path.rstrip('/')}/{mark}{query}"
+            found = [folder or parameter for folder, parameter in _EDITION.findall(address)]
+            # A number that ends a URL is a page of a list, or an id.
+            if not (found and found[-1].isdigit() and path.endswith(f"/{found[-1]}")):
+                slots[_EDITION.sub("", address)][url] = " ".join(found)
+        self._pages = {
+            url: (slot, label)
+            for slot, labels in slots.items()
+            if len(set(labels.values())) > 1 and sum(map(str.isdigit, labels.values())) <= _MOST_NUMBERS
+            for url, label in labels.items()
+        }
+        self._originals: defaultdict[str, list[_Original]] = defaultdict(list)
+
+    def label(self, url: str) -> str:
+        return self._pages.get(url, ("", ""))[1]
+
+    def original(self, url: str, number: int, folded_title: bytes, folded_text: bytes, language: str) -> int:
+        """The number of the first page seen of which this is a copy, or else its own."""
+        if url not in self._pages:
+            return number
+        title = b" ".join(folded_title.translate(None, b"0123456789").split())
+        sketch = frozenset(sorted(map(crc32, set(folded_text.split())))[:_SKETCH])
+        originals = self._originals[self._pages[url][0]]
+        for other in originals:
+            if (other.title, other.language) == (title, language) and _likeness(sketch, other.sketch) >= _ALIKE:
+                return other.number
+        originals.append(_Original(number, title, language, sketch))
+        return number
+
+
+def _likeness(one: frozenset[int], other: frozenset[int]) -> float:
+    """Estimate the Jaccard index of two sets from the smallest hashes of each."""
+    smallest = sorted(one | other)[:_SKETCH]
+    return len((one & other).intersection(smallest)) / len(smallest) if smallest else 1.0
+
+
+def preference(label: str, language: str, chosen: Sequence[str], languages: Sequence[str]) -> tuple[object, ...]:
+    """Sorts first the edition to show: in the reader's language, then the owner's choice, then the newest release."""
+    parts = label.split()
+    spoken = next((primary(part) for part in parts if re.fullmatch(_LANGUAGE, part)), language)
+    version = [-int(number) for number in re.findall(r"\d+", label)]
+    return (
+        languages.index(spoken) if spoken in languages else len(languages),
+        next((rank for rank, wanted in enumerate(chosen) if wanted in parts), len(chosen)),
+        any(part in _UNRELEASED for part in parts),
+        not any(part in _CURRENT for part in parts),
+        bool(version),
+        version,
+    )

@@ -1,0 +1,151 @@
+"""What a query means on these sites: its terms, each with the forms in which a page may hold it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from msgspec import Struct
+
+from cala_core.search.analysis import encode, is_unspaced, split_identifier, symbols, words
+from cala_core.search.lexicon import Lexicon
+from cala_core.search.syntax import Piece, pieces
+
+Phrase = tuple[str, ...]
+
+# What a form is worth beside the word as typed.
+_VARIANT = 0.8
+_SYNONYM = 0.8
+_RESPELLED = 0.6
+_COMPLETION = 0.35
+
+
+class Term(Struct):
+    text: str  # as typed
+    words: Phrase
+    forms: dict[Phrase, float]  # any will do; each with its weight
+    rarity: float
+    quoted: bool = False
+    optional: bool = False  # a function word among others
+    fragments: list[Phrase] = []  # what a partial match may hold instead
+
+
+class Meaning(Struct):
+    text: str  # as corrected
+    terms: list[Term]
+    excluded: list[Phrase]
+    symbols: list[str]
+
+    @property
+    def required(self) -> list[Term]:
+        return [term for term in self.terms if not term.optional]
+
+    @property
+    def rarity(self) -> float:
+        return sum(term.rarity for term in self.required)
+
+    @property
+    def words(self) -> Phrase:
+        return tuple(word for term in self.terms for word in term.words)
+
+
+class Interpreter:
+    """`holds(phrases, literal)` says whether some page has all the phrases, and the literal text if one is given."""
+
+    def __init__(
+        self, lexicon: Lexicon, synonyms: Sequence[Sequence[str]], holds: Callable[[Sequence[Phrase], str], bool]
+    ) -> None:
+        self._lexicon = lexicon
+        self._holds = holds
+        self._synonyms: dict[Phrase, list[Phrase]] = {}
+        for group in synonyms:
+            phrases = list(filter(None, map(words, group)))
+            for phrase in phrases:
+                self._synonyms.setdefault(phrase, []).extend(other for other in phrases if other != phrase)
+
+    def interpret(self, query: str) -> Meaning:
+        typed = pieces(query)
+        worded = [piece for piece in typed if words(piece.text)]
+        excluded = [piece for piece in worded if piece.negated and not self._is_an_option(piece, worded)]
+        wanted = list(self._join_synonyms([piece for piece in worded if piece not in excluded], query))
+        terms, corrected = [], query
+        for piece in reversed(wanted):  # from the end, so that corrections leave earlier positions as they are
+            end = piece.start + len(piece.text)
+            unfinished = end == len(query) and piece.text[-1].isalnum()
+            text = self._corrected(piece, unfinished)
+            corrected = corrected[: piece.start] + text + corrected[end:]
+            terms.append(self._term(text, piece.quoted, unfinished))
+        if all(term.optional for term in terms):
+            for term in terms:
+                term.optional = False
+        operators = symbols(encode(" ".join(piece.text for piece in typed if piece not in excluded)))
+        exclusions = [form for piece in excluded for form in self._term(piece.text, piece.quoted, False).forms]
+        return Meaning(corrected, terms[::-1], exclusions, [operator.decode() for operator in operators])
+
+    def _is_an_option(self, piece: Piece, query: Sequence[Piece]) -> bool:
+        """Whether `-name` is meant as written, as in `find -name`."""
+        others = [words(other.text) for other in query if not other.negated]
+        return not others or (not piece.quoted and self._holds([*others, words(piece.text)], f"-{piece.text}"))
+
+    def _join_synonyms(self, wanted: list[Piece], query: str) -> Iterator[Piece]:
+        """Make one piece of neighbours that together have a synonym."""
+        longest = max(map(len, self._synonyms), default=1)
+        while wanted:
+            first, size = wanted[0], 1
+            for count, last in enumerate(wanted[1:longest], 2):
+                text = query[wanted[0].start : last.start + len(last.text)]
+                if words(text) in self._synonyms and not any(piece.quoted for piece in wanted[:count]):
+                    first, size = Piece(text, first.start, quoted=False, negated=False), count
+            yield first
+            wanted = wanted[size:]
+
+    def _corrected(self, piece: Piece, unfinished: bool) -> str:
+        if piece.quoted or words(piece.text) in self._synonyms:
+            return piece.text
+        lexicon = self._lexicon
+
+        def correct(match: re.Match[str]) -> str:
+            folded = words(match[0])
+            if len(folded) != 1 or lexicon.pages_with(word := folded[0]) or lexicon.variants(word):
+                return match[0]
+            if unfinished and match.end() == len(piece.text) and lexicon.completions(word):
+                return match[0]
+            parts = split_identifier(match[0])
+            if len(parts) > 1 and self._holds([parts], ""):
+                return match[0]
+            return lexicon.correction(word) or match[0]
+
+        return re.sub(r"[^\W_]+", correct, piece.text)
+
+    def _term(self, text: str, quoted: bool, unfinished: bool) -> Term:
+        lexicon, phrase = self._lexicon, words(text)
+        *head, last = phrase
+        term = Term(text, phrase, {phrase: 1.0}, max(map(lexicon.rarity, phrase)), quoted)
+        if quoted:
+            return term
+        term.optional = not head and last in lexicon.function_words and text.isalpha()
+        endings: dict[str, float] = {}
+        # Each ending of a phrase is a costly query, so a phrase gets them only if it is not there as it is.
+        if not is_unspaced(last) and not (head and self._holds([phrase], "")):
+            if unfinished and not (term.optional and lexicon.pages_with(last)):
+                endings = dict.fromkeys(lexicon.completions(last), _COMPLETION)
+            endings |= dict.fromkeys(lexicon.variants(last), _VARIANT)
+        if endings:
+            # An engine would score a rare form above the common word that it stands for.
+            commonest = min(map(lexicon.rarity, [last, *endings]))
+            own = lexicon.rarity(last) if lexicon.pages_with(last) else commonest
+            term.rarity = term.rarity if head else own
+            for ending, weight in sorted(endings.items(), key=lambda item: -item[1]):
+                term.forms[(*head, ending)] = weight * min(1, own / lexicon.rarity(ending))
+        for synonym in self._synonyms.get(phrase, ()):
+            term.forms[synonym] = _SYNONYM
+            term.forms |= {(*synonym[:-1], variant): _SYNONYM * _VARIANT for variant in lexicon.variants(synonym[-1])}
+        if any(map(is_unspaced, phrase)):
+            # Never single characters, and no pair out of a word of three: they are in too many other words.
+            term.fragments = list(pairwise(phrase)) if len(phrase) > 3 else []
+        elif head:
+            term.fragments = [(word,) for word in phrase]
+            if lexicon.pages_with(joined := "".join(phrase)):  # e-mail, email
+                term.forms.setdefault((joined,), _RESPELLED)
+        elif text.isascii() and len(parts := split_identifier(text)) > 1:  # MultiStop, multi_stop
+            term.forms.setdefault(parts, _RESPELLED)
+        return term

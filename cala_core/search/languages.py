@@ -1,0 +1,95 @@
+"""What search knows of each language: how to recognise it, its function words and its stems."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import Stemmer
+
+_STEMMED = frozenset(
+    "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr sv ta tr yi".split()  # noqa: SIM905
+)
+_SAME_AS = {"nb": "no", "nn": "no"}
+
+# Folded, like everything that is compared with them.
+_FUNCTION_WORDS = {
+    "en": "the of and to a in is for that with on as are be by it this or an from at how do i what can my you",
+    "de": "der die das und ist den dem des ein eine einen mit von zu fur auf im in sich nicht werden wird sie wie ich",
+    "fr": "le la les de des du un une et est en dans pour que qui sur au aux par avec l d ce vous sont comment",
+    "es": "el la los las de del un una y es en para que por con se al su como lo mas son",
+    "pt": "o a os as de do da dos das um uma e em no na para que por com se nao ao como sao",
+    "it": "il lo la i gli le di del della dei un una e in per che con si non al nel sono come l",
+    "nl": "de het een en van is in op te dat die voor met zijn niet aan er ook wordt hoe",
+    "sv": "och att det som en ett ar av for pa med till den har inte om i fran hur",
+    "da": "og at det som en et er af for pa med til den har ikke om i fra hvordan",
+    "no": "og a det som en et er av for pa med til den har ikke om i fra hvordan",
+    "fi": "ja on ei se etta oli ovat tai kun myos joka mutta seka kuin jos voi tama",
+    "pl": "i w z na sie nie do to jest ze o jak po od dla oraz przez lub",
+    "cs": "a v se na je ze s z do o k pro jako nebo jsou ve ktery take",
+    "hu": "a az es hogy nem egy is van meg vagy ez de csak mint ha kell",
+    "ro": "si de in la cu un o este pe pentru din care sa nu sunt mai",
+    "tr": "ve bir bu ile icin da de olarak daha cok olan gibi veya ne nasil",
+    "id": "yang dan di untuk dengan ini dari dalam tidak pada adalah ke atau itu",
+    "ru": "и в на не с что по для как это к из или от о а при",
+    "uk": "і в на не з що для як це до та або від у є при",
+}
+FUNCTION_WORDS = {language: frozenset(text.split()) for language, text in _FUNCTION_WORDS.items()}
+_SIGNS = {language: frozenset(text.encode().split()) for language, text in _FUNCTION_WORDS.items()}
+_ALL_SIGNS = frozenset[bytes]().union(*_SIGNS.values())
+
+_SCRIPTS = re.compile(
+    "(?P<ja>[ぁ-ヿ])|(?P<zh>[一-鿿])|(?P<ko>[가-힯])|(?P<ru>[а-я])|(?P<el>[α-ω])|(?P<ar>[ء-ي])|(?P<he>[א-ת])"
+    "|(?P<hi>[ऀ-ॿ])|(?P<th>[ก-๛])|(?P<ta>[அ-ௌ])|(?P<hy>[ա-ֆ])"
+)
+_SAMPLE = 1500  # bytes
+
+# The index has no accents, but these stemmers know some endings only by theirs.
+_ACCENTED_ENDINGS = {
+    "fr": ("ées", "ée", "ités", "ité", "ières", "ière", "èrent"),
+    "es": ("ción", "sión", "ías", "ía", "ían", "ió"),
+    "pt": ("ções", "ção", "ável", "ível", "ência", "ências", "ância"),
+    "it": ("ità",),
+}
+_UNACCENTED = str.maketrans("éèóíçõãáêâà", "eeoicoaaeaa")
+_ENDINGS = {
+    language: {ending.translate(_UNACCENTED): ending for ending in endings}
+    for language, endings in _ACCENTED_ENDINGS.items()
+}
+
+
+def primary(tag: str) -> str:
+    """`pt-BR` gives `pt`."""
+    return tag.strip().lower().replace("_", "-").partition("-")[0]
+
+
+def detect(folded: bytes) -> str:
+    """The language of a folded text, or nothing where it gives no sign."""
+    sample = folded[:_SAMPLE]
+    present = _ALL_SIGNS.intersection(sample.split())
+    language = max(_SIGNS, key=lambda language: len(_SIGNS[language] & present))
+    if not sample.isascii() and language != "uk":
+        text = sample.decode(errors="ignore").replace(" ", "")[:120]
+        scripts = Counter(found.lastgroup or "" for found in _SCRIPTS.finditer(text))
+        if scripts.total() * 4 > len(text):
+            return "ja" if "ja" in scripts else scripts.most_common(1)[0][0]  # Japanese is also written in Han
+    return language if len(_SIGNS[language] & present) >= 2 else ""
+
+
+def stems(language: str, folded_words: Sequence[str]) -> list[str]:
+    """The words themselves where the language has no stemmer."""
+    language = _SAME_AS.get(language, language)
+    if language not in _STEMMED:
+        return list(folded_words)
+    endings = _ENDINGS.get(language)
+    if endings:
+        folded_words = [_with_accents(word, endings) for word in folded_words]
+    try:
+        stemmer = Stemmer.Stemmer(language, 0)  # made afresh because threads cannot share one
+    except KeyError:  # older releases know fewer languages
+        return list(folded_words)
+    stemmed: list[str] = stemmer.stemWords(folded_words)
+    return [stem.translate(_UNACCENTED) for stem in stemmed] if endings else stemmed
+
+
+def _with_accents(word: str, endings: dict[str, str]) -> str:
+    return next((word[: -len(plain)] + ending for plain, ending in endings.items() if word.endswith(plain)), word)

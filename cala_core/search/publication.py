@@ -1,0 +1,196 @@
+"""A site made ready for a back end: entries for its engine, and records for its store."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+
+from msgspec import Struct
+
+from cala_core.document import Document
+from cala_core.hierarchy import Hierarchy, Node
+from cala_core.link_graph import LinkGraph
+from cala_core.patterns.classes import UrlClasses
+from cala_core.search import languages, names
+from cala_core.search.analysis import encode, fold, identifier_parts, symbols
+from cala_core.search.editions import Editions
+from cala_core.search.pagerank import pagerank
+from cala_core.search.query import Keyword, TextField
+from cala_core.search.records import Card, PageText, pack
+from cala_core.search.snapshot import SiteInfo, Table
+from cala_core.urls import origin, page_key
+
+_TOP_PAGES = 12
+_MOST_SECTIONS = 100
+
+
+class Entry(Struct, gc=False):
+    """A page for the engine."""
+
+    node: Node
+    number: int
+    parent: int | None  # the number of its parent page
+    original: int  # the number that it shares with its copies
+    keywords: dict[Keyword, str]  # none is empty
+    fields: dict[TextField, str]
+    text: bytes  # to be stored in table "text" under `str(number)`
+
+
+class Publication:
+    """Go through `entries` first: `records` and `info` hold what was learnt on the way."""
+
+    def __init__(self, site: str, hierarchy: Hierarchy, graph: LinkGraph, url_classes: UrlClasses) -> None:
+        self._site = site
+        self._hierarchy = hierarchy
+        self._graph = graph
+        self._url_classes = url_classes
+        self._cards = _cards(hierarchy)
+        self._editions = Editions(card.node.url for card in self._cards.values() if card.node.url)
+        self._copies: defaultdict[int, list[int]] = defaultdict(list)
+        self._written_in: Counter[str] = Counter()
+        self._found: list[Card] = []
+
+    def entries(self, documents: Iterable[Document]) -> Iterator[Entry]:
+        for document in documents:
+            card = self._cards[document.url]
+            fields, text = _analyse(document)
+            detected = languages.detect(text.folded)
+            card.language = languages.primary(document.language) or detected
+            self._written_in.update({card.language, detected})
+            card.edition = self._editions.label(document.url)
+            original = self._editions.original(document.url, card.number, fields["title"], text.folded, detected)
+            card.copies = self._copies[original]
+            card.copies.append(card.number)
+            self._found.append(card)
+            parent = self._hierarchy.parent_page(card.node)
+            keywords: dict[Keyword, str | None] = {
+                "site": self._site,
+                "subsite": card.node.subsite,
+                "language": card.language,
+                "url_class": card.node.url_class,
+            }
+            yield Entry(
+                card.node,
+                card.number,
+                self._cards[parent.key].number if parent else None,
+                original,
+                {keyword: value for keyword, value in keywords.items() if value},
+                {field: words.decode() for field, words in fields.items()},
+                pack(text),
+            )
+
+    def records(self) -> Iterator[tuple[Table, str, bytes]]:
+        """Table, key and value of all records but the texts."""
+        yield "site", "classes", self._url_classes.to_json()
+        cards = self._cards.values()
+        for card in cards:
+            if len(card.copies) == 1:
+                card.copies = []
+            yield "card", str(card.number), pack(card)
+        addresses = {page_key(alias): card.number for card in cards for alias in card.node.aliases}
+        addresses |= {page_key(card.node.url): card.number for card in cards if card.node.url}
+        addresses |= {card.node.key: card.number for card in cards}  # two pages can share a `page_key`
+        for address, number in addresses.items():
+            yield "address", address, pack(number)
+
+    def info(self, *, private: bool) -> SiteInfo:
+        nodes, home = self._hierarchy.nodes, self._cards[self._hierarchy.home]
+        urls = (url for node in nodes.values() if node.url for url in (node.url, *node.aliases))
+        subsites = dict.fromkeys(card.node.subsite for card in self._found if card.node.subsite)
+        roots = [card for card in self._cards.values() if card.above is None and card.node.children]
+        # One page in a few hundred is more likely misjudged than foreign.
+        common = (language for language, pages in self._written_in.most_common() if pages * 200 >= len(self._found))
+        return SiteInfo(
+            key=self._site,
+            home=home.node.key,
+            title=home.node.title,
+            origins=tuple(dict.fromkeys(map(origin, urls))),
+            private=private,
+            pages=len(self._found),
+            languages=tuple(filter(None, dict.fromkeys(card.language for card in self._found))),
+            written_in=tuple(filter(None, common)),
+            subsites={key: nodes[key].name if key in nodes else key for key in subsites},
+            classes=tuple(filter(None, dict.fromkeys(card.node.url_class for card in self._found))),
+            most_copies=max(map(len, self._copies.values()), default=1),
+            sections=(*home.sections, *_largest([root for root in roots if root is not home])),
+            top_pages=self._top_pages(),
+        )
+
+    def _top_pages(self) -> dict[str, list[int]]:
+        ranks = dict(zip(self._graph.urls, pagerank(self._graph), strict=True))
+        top: defaultdict[str, list[int]] = defaultdict(list)
+        for card in sorted(self._found, key=lambda card: (-ranks.get(card.node.key, 0), card.number)):
+            node = card.node
+            # Every trail already leads to the root.
+            if node.key not in (self._hierarchy.home, node.subsite) and len(top[node.subsite]) < _TOP_PAGES:
+                top[node.subsite].append(card.number)
+        return dict(top)
+
+
+def _cards(hierarchy: Hierarchy) -> dict[str, Card]:
+    """Number the nodes in tree order. The later pages of a list fall within the section of its first."""
+    sequels: defaultdict[str | None, list[Node]] = defaultdict(list)
+    for node in hierarchy.nodes.values():
+        if not node.parent:
+            sequels[node.continues].append(node)
+    cards: dict[str, Card] = {}
+    stack = [node for node in reversed(hierarchy.roots()) if not node.continues]
+    while stack:
+        node = stack.pop()
+        above = cards[node.parent].number if node.parent else cards[node.continues].above if node.continues else None
+        cards[node.key] = Card(len(cards), node, above)
+        stack += reversed(hierarchy.children(node) + sequels.get(node.key, []))
+    for card in reversed(cards.values()):
+        node = card.node
+        below = [cards[key] for key in node.children] + [cards[sequel.key] for sequel in sequels.get(node.key, ())]
+        card.stop = below[-1].stop if below else card.number + 1
+        if below:
+            pages = (page for page in hierarchy.child_pages(node) if page.indexed)
+            card.children = [(cards[page.key].number, page.key, page.name) for page in pages]
+            card.sections = _largest([child for child in below if child.node.children])
+    return cards
+
+
+def _largest(sections: Sequence[Card]) -> list[int]:
+    return sorted(card.number for card in sorted(sections, key=lambda card: card.number - card.stop)[:_MOST_SECTIONS])
+
+
+def _lines(texts: Iterable[str]) -> bytes:
+    return encode("\0".join(texts).replace("\n", " ").replace("\0", "\n"))
+
+
+def _analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
+    sections = [encode(f"\n{section.heading}\n{section.text}\n") for section in document.sections]
+    folded_sections = list(map(fold, sections))
+    raw, folded = b"".join(sections), b"".join(folded_sections)
+    kinds: dict[tuple[TextField, names.Kind], bytes] = {
+        ("title", "title"): _lines([document.title]),
+        ("headings", "heading"): _lines(section.heading for section in document.sections),
+        ("terms", "term"): _lines(term for term, _ in document.terms),
+        ("labels", "label"): _lines(document.link_labels),
+    }
+    fields: dict[TextField, bytes] = {}
+    whole = [encode(names.verbatim(document.title))]
+    for (field, kind), lines in kinds.items():
+        fields[field] = fold(lines, lines=True)
+        if lines:
+            whole.append(names.names(kind, names.short_forms(lines)))
+    whole.append(names.names("title", fields["title"]))
+    title, headings, terms, labels = kinds.values()
+    about = b" ".join((title, encode(document.description), labels))
+    elsewhere = b" ".join((b"", fold(about), identifier_parts(about + raw), b""))
+    text = PageText(
+        raw,
+        folded,
+        list(accumulate(map(len, sections), initial=0)),
+        list(accumulate(map(len, folded_sections), initial=0)),
+        headings + b"\n" + terms,
+        fields["headings"] + b"\n" + fields["terms"],
+        ([section.anchor for section in document.sections] or [""]) + [anchor for _, anchor in document.terms],
+        document.description,
+        elsewhere,
+    )
+    fields["title"] += b" " + identifier_parts(title)
+    fields["text"] = folded + elsewhere
+    fields["names"] = b" ".join(whole)
+    fields["symbols"] = b" ".join(symbols(about + raw))
+    return fields, text

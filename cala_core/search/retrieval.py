@@ -1,0 +1,124 @@
+"""From a query to pages in their final order: pinned, then complete, then partial matches, with copies collapsed."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import urljoin
+
+from cala_core.search import editions, ranking
+from cala_core.search.analysis import encode, words
+from cala_core.search.catalog import Catalog, Ref
+from cala_core.search.interpretation import Interpreter, Phrase
+from cala_core.search.languages import primary
+from cala_core.search.query import Bool, Fixed, Query, Words
+from cala_core.search.request import SearchRequest
+from cala_core.search.results import Facets
+from cala_core.search.scope import Scope, pages
+from cala_core.search.settings import SearchSettings
+from cala_core.search.snapshot import Match
+
+ANCESTOR = 0.02  # a page's score grows by this share for each hit below it
+_REORDERED = 30  # the same on every page of results, so that paging neither skips nor repeats
+_MOST_MATCHING_CHILDREN = 1000
+
+
+class Retrieval:
+    def __init__(self, catalog: Catalog, scope: Scope, request: SearchRequest, settings: SearchSettings) -> None:
+        self._catalog = catalog
+        self._scope = scope
+        self._chosen_editions = settings.editions
+        self._reader_languages = [*map(primary, request.reader_languages)]
+        self.meaning = Interpreter(catalog.lexicon(scope.keys), settings.synonyms, self._holds).interpret(request.query)
+        self.pinned = self._pinned(settings)
+        self._complete = ranking.complete(self.meaning)
+        self._partial = ranking.partial(self.meaning)
+        evidence = ranking.evidence(self.meaning)
+        if self.pinned:
+            self._complete = Bool(should=(self._complete, pages("number", self.pinned)))
+            self._partial = self._partial and Bool(should=(self._partial, pages("number", self.pinned)))
+            order = enumerate(reversed(self.pinned), 1)
+            evidence += tuple(Fixed(pages("number", [ref]), rank * ranking.PINNED) for rank, ref in order)
+
+        self._copies = max((site.most_copies for site in scope.sites), default=1)
+        needed = request.offset + request.limit
+        limit = max(needed, _REORDERED) * self._copies + 1
+        found = catalog.snapshot.top(Bool((self._in_scope(self._complete),), evidence), limit)
+        self._all_complete = {(match.site, match.number) for match in found} if len(found) < limit else None
+        self.ranked = self._collapsed(self._with_ancestors_raised(found))
+        self.complete = len(self.ranked)
+        if self._partial and self.complete < needed:
+            rest = Bool(
+                (self._in_scope(self._partial),), evidence + ranking.consolation(self.meaning), (self._complete,)
+            )
+            found = catalog.snapshot.top(rest, limit)
+            self.ranked = self._collapsed([(match.site, match.number) for match in found], self.ranked)
+
+    def count(self) -> tuple[int, int, Facets]:
+        """How many hits there are in all, how many of them are complete, and where they lie."""
+        collapsing = self._copies > 1
+        tally, facets = self._scope.count(self._in_scope(self._partial or self._complete), originals=collapsing)
+        total = max(tally.originals if collapsing else tally.pages, len(self.ranked))
+        if self._all_complete is not None:
+            return total if self._partial else self.complete, self.complete, facets
+        if self._partial is None:
+            return total, total, facets
+        tally = self._catalog.snapshot.tally(self._in_scope(self._complete), originals=collapsing)
+        return total, min(total, tally.originals if collapsing else tally.pages), facets
+
+    def matching_children(self, parents: Sequence[Ref]) -> set[Ref]:
+        """Holds those children of `parents` that have every word."""
+        if self._all_complete is not None or not parents:
+            return self._all_complete or set()
+        query = self._in_scope(Bool((pages("parent", parents), self._complete)))
+        return {(match.site, match.number) for match in self._catalog.snapshot.top(query, _MOST_MATCHING_CHILDREN)}
+
+    def _in_scope(self, query: Query) -> Query:
+        return Fixed(Bool((query, *self._scope.filters)))
+
+    def _holds(self, phrases: Sequence[Phrase], literal: str) -> bool:
+        held = Bool(tuple(Words("text", phrase) for phrase in phrases))
+        if not literal:
+            return bool(self._catalog.snapshot.top(self._in_scope(held), 1))
+        in_a_row = Words("text", tuple(word for phrase in phrases[-2:] for word in phrase), 10)
+        found = self._catalog.snapshot.top(Bool((held, *self._scope.filters), (in_a_row,)), 5)
+        pattern = re.compile(rb"%b(?<![\w-]%b)\b" % ((re.escape(encode(literal).lower()),) * 2))
+        texts = self._catalog.texts([(match.site, match.number) for match in found])
+        return any(pattern.search(text.raw.lower()) for text in texts)
+
+    def _pinned(self, settings: SearchSettings) -> list[Ref]:
+        typed = self.meaning.words
+        urls = [url for query, urls in settings.pinned.items() if typed and words(query) == typed for url in urls]
+        urls = [urljoin(site.home, url) for url in urls for site in self._scope.sites]
+        found = self._catalog.find(urls, self._scope.keys)
+        return list(dict.fromkeys(found[url] for url in urls if url in found))
+
+    def _with_ancestors_raised(self, found: Sequence[Match]) -> list[Ref]:
+        refs = [(match.site, match.number) for match in found]
+        best = refs[:_REORDERED]
+        trails = zip(best, self._catalog.trails(best), strict=True)
+        # Every hit is below the root.
+        below = Counter((site, card.number) for (site, _), trail in trails for card in trail[1:])
+        scores = {
+            ref: match.score * (1 + ANCESTOR * min(below[ref], 10) * (match.score < ranking.EXACT_TITLE))
+            for ref, match in zip(best, found, strict=False)
+        }
+        return sorted(best, key=lambda ref: -scores[ref]) + refs[_REORDERED:]
+
+    def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref] = ()) -> list[Ref]:
+        """`earlier`, then the preferred copy of each further page, where the best of its copies stood."""
+        refs = [*earlier, *refs]
+        if self._copies == 1:
+            return refs
+        cards = dict(zip(refs, self._catalog.cards(refs), strict=True))
+        copies: dict[Ref, list[Ref]] = {}
+        for ref, card in cards.items():
+            copies.setdefault((ref[0], card.copies[0]) if card.copies else ref, []).append(ref)
+
+        def preference(ref: Ref) -> tuple[object, ...]:
+            card, site = cards[ref], self._catalog.sites[ref[0]]
+            spoken = [*self._reader_languages, *map(primary, self._chosen_editions), *site.written_in[:1]]
+            return ref not in self.pinned, *editions.preference(
+                card.edition, card.language, self._chosen_editions, spoken
+            )
+
+        return [*earlier, *(min(alike, key=preference) for alike in list(copies.values())[len(earlier) :])]

@@ -1,0 +1,130 @@
+"""One site's Tantivy index: writing it, and translating queries for it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import tantivy
+from tantivy import Occur
+from tantivy import Query as Native
+
+from cala_core.search.query import Best, Bool, Fixed, Is, Keyword, Query, TextField, Within, Words
+from cala_core.search.snapshot import Match, Tally
+
+if TYPE_CHECKING:
+    from cala_core.search.publication import Entry
+
+_HEAP = 256_000_000  # a ceiling; a site that stays below it gets one segment, which is the fastest to search
+_UNSCORED = ("symbols", "names")
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for field in get_args(TextField):
+        detail = "basic" if field in _UNSCORED else "position"
+        builder.add_text_field(field, tokenizer_name="whitespace", index_option=detail)
+    for keyword in get_args(Keyword):
+        builder.add_text_field(keyword, fast=True, tokenizer_name="raw", index_option="basic")
+    builder.add_unsigned_field("number", indexed=True, fast=True)
+    builder.add_unsigned_field("parent", indexed=True, fast=True)
+    builder.add_unsigned_field("original", fast=True)
+    return builder.build()
+
+
+@contextmanager
+def writing_index(folder: Path) -> Iterator[Callable[["Entry"], None]]:
+    """Yield a function that hands a page to the indexing thread."""
+    writer = tantivy.Index(_schema(), str(folder)).writer(_HEAP, num_threads=1)
+
+    def add(entry: "Entry") -> None:
+        document = tantivy.Document()
+        for field, text in (*entry.fields.items(), *entry.keywords.items()):
+            document.add_text(field, text)
+        document.add_unsigned("number", entry.number)
+        document.add_unsigned("original", entry.original)
+        if entry.parent is not None:
+            document.add_unsigned("parent", entry.parent)
+        with _as_os_error():
+            writer.add_document(document)
+
+    try:
+        yield add
+        with _as_os_error():
+            writer.commit()
+    finally:
+        with _as_os_error():
+            writer.wait_merging_threads()
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:  # how Tantivy reports a full disk
+        raise OSError(str(error)) from error
+
+
+class Engine:
+    def __init__(self, folder: Path, site: str) -> None:
+        index = tantivy.Index.open(str(folder))
+        index.config_reader("manual")
+        self._site = site
+        self._schema = index.schema
+        self._searcher = index.searcher()
+
+    def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[Match]:
+        hits = self._searcher.search(self._translate(query, rescale), limit, count=False).hits
+        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
+        return [Match(self._site, int(number or 0), score) for (score, _), number in zip(hits, numbers, strict=True)]
+
+    def tally(self, query: Query, keywords: Sequence[Keyword], ranges: Sequence[Within], originals: bool) -> Tally:
+        wanted: dict[str, Any] = {keyword: {"terms": {"field": keyword, "size": 100}} for keyword in keywords}
+        bounds = [{"from": within.start, "to": within.stop} for within in ranges] or [{"from": 0}]
+        wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}}
+        if originals:
+            wanted["originals"] = {"cardinality": {"field": "original"}}
+        found = self._searcher.aggregate(self._translate(query, None), wanted)
+        buckets = found["ranges"]["buckets"]  # Tantivy fills the gaps, so together they hold every match
+        by_start = {bucket.get("from", 0): bucket["doc_count"] for bucket in buckets}
+        return Tally(
+            sum(bucket["doc_count"] for bucket in buckets),
+            round(found["originals"]["value"] or 0) if originals else 0,
+            {keyword: {b["key"]: b["doc_count"] for b in found[keyword]["buckets"]} for keyword in keywords},
+            [by_start.get(within.start, 0) for within in ranges],
+        )
+
+    def words(self, prefix: str) -> dict[str, int]:
+        return dict(self._searcher.terms_with_prefix("text", prefix))
+
+    def pages_with(self, field: TextField, word: str) -> int:
+        return self._searcher.doc_freq(field, word)
+
+    def _translate(self, query: Query, rescale: Callable[[Words], float] | None) -> Native:
+        schema = self._schema
+        match query:
+            case Words(field, words, weight):
+                if len(words) == 1:
+                    native = Native.term_query(schema, field, words[0], "basic" if field in _UNSCORED else "freq")
+                else:
+                    native = Native.phrase_query(schema, field, list(words), query.slop)
+                weight *= rescale(query) if rescale else 1
+                return native if weight == 1 else Native.boost_query(native, weight)
+            case Best((only,)) | Bool((only,), (), ()) | Bool((), (only,), ()):
+                return self._translate(only, rescale)
+            case Best(()) | Bool((), ()):
+                return Native.empty_query()
+            case Best(options, others):
+                return Native.disjunction_max_query([self._translate(option, rescale) for option in options], others)
+            case Bool(must, should, must_not):
+                kinds = (Occur.Must, must), (Occur.Should, should), (Occur.MustNot, must_not)
+                return Native.boolean_query([(kind, self._translate(q, rescale)) for kind, part in kinds for q in part])
+            case Fixed(inner, score):
+                return Native.const_score_query(self._translate(inner, None), score)
+            case Is(field, value):
+                return Native.const_score_query(Native.term_query(schema, field, value, "basic"), 0)
+            case Within(field, start, stop):
+                if stop == start + 1:
+                    return Native.const_score_query(Native.term_query(schema, field, start, "basic"), 0)
+                native = Native.range_query(schema, field, tantivy.FieldType.Unsigned, start, stop, include_upper=False)
+                return Native.const_score_query(native, 0)

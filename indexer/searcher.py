@@ -1,0 +1,67 @@
+"""Searching a back end: the one object that the web UI, the command line and the Python API call."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from cala_core.errors import CalaError
+from cala_core.hierarchy import Hierarchy
+from cala_core.patterns.classes import UrlClasses
+from cala_core.search import answer
+from cala_core.search.catalog import Catalog
+from cala_core.search.request import SearchRequest
+from cala_core.search.results import Placement, Results
+from cala_core.search.settings import SearchSettings
+from cala_core.search.snapshot import SiteInfo
+from indexer.backends import Backend
+from indexer.config import Config
+
+
+class Searcher:
+    """Can be shared by threads. Each call sees the newest index, and raises `CalaError` if there is none."""
+
+    def __init__(self, backend: Backend, config: Config | None = None) -> None:
+        self.backend = backend
+        self._settings = (config or Config()).table("search", SearchSettings)
+        self._latest: Catalog | None = None
+
+    @classmethod
+    def open(cls, data: Path, config: Config | None = None) -> "Searcher":
+        """Search the embedded index of the workspace `data`."""
+        from indexer.backends.embedded import EmbeddedBackend
+
+        return cls(EmbeddedBackend(data), config)
+
+    def search(self, request: SearchRequest, include_private: bool = True) -> Results:
+        catalog = self._catalog()
+        return answer.search(catalog, request, self._settings, _visible(catalog, include_private))
+
+    def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
+        """The place of each page, named by any of its URLs; None for one that is not known."""
+        catalog = self._catalog()
+        return answer.locate(catalog, urls, self._settings, _visible(catalog, include_private))
+
+    def sites(self) -> Mapping[str, SiteInfo]:
+        return self._catalog().sites
+
+    def hierarchy(self, site: str) -> Hierarchy:
+        """A site's whole tree: the same object until the index changes."""
+        return self._catalog_with(site).hierarchy(site)
+
+    def url_classes(self, site: str) -> UrlClasses:
+        return UrlClasses.from_json(self._catalog_with(site).snapshot.records(site, "site", ["classes"])["classes"])
+
+    def _catalog_with(self, site: str) -> Catalog:
+        catalog = self._catalog()
+        if site not in catalog.sites:
+            raise CalaError(f"There is no site {site!r} in the index.")
+        return catalog
+
+    def _catalog(self) -> Catalog:
+        snapshot, catalog = self.backend.snapshot(), self._latest
+        if catalog is None or catalog.snapshot is not snapshot:
+            catalog = self._latest = Catalog(snapshot)
+        return catalog
+
+
+def _visible(catalog: Catalog, include_private: bool) -> list[str]:
+    return [key for key, site in catalog.sites.items() if include_private or not site.private]

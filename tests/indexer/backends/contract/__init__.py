@@ -1,0 +1,9 @@
+"""What every back end must do. To run it against one, subclass `Contract` with a `backend` fixture that is empty."""
+
+from tests.indexer.backends.contract.finding import Finding
+from tests.indexer.backends.contract.placing import Placing
+from tests.indexer.backends.contract.publishing import Publishing
+
+
+class Contract(Finding, Placing, Publishing):
+    pass

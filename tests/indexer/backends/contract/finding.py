@@ -1,0 +1,223 @@
+"""Which pages a query finds, in what order, and with what passage."""
+
+import random
+
+import msgspec
+
+from tests.indexer.backends.contract.sites import HOST, P, Published, marked
+
+FILLER = "Nothing here is about anything else.\n" * 200
+
+
+class Finding:
+    def test_exact_title_beats_a_short_page_dense_in_similar_words(self, backend):
+        site = Published(
+            backend, P("/logo", "Brand", "logo " * 5), P("/logs", "Log logs", "log " * 5), P("/log", "log", FILLER)
+        )
+        assert site.paths("log") == ["/log", "/logs", "/logo"]
+
+    def test_punctuation_tells_titles_apart(self, backend):
+        site = Published(backend, P("/c", "C"), P("/cpp", "C++"), P("/cs", "C#"), P("/json", "JSON", "Use a ->> b."))
+        assert [site.paths(query)[0] for query in ("c", "C++", "c#")] == ["/c", "/cpp", "/cs"]
+        assert site.paths("->>") == ["/json"]
+        assert marked(site.first("->>")) == ["->>"]
+
+    def test_adjacent_words_lead_then_all_words_then_labelled_partial_matches(self, backend):
+        site = Published(
+            backend,
+            P("/some", "Page", "page page page"),
+            P("/all", "One", "An application has a page, a single one."),
+            P("/adjacent", "Two", "Write a single page application today. " + FILLER),
+            P("/none", "Three", "Unrelated."),
+        )
+        results = site.results("single page application")
+        assert site.paths("single page application") == ["/adjacent", "/all", "/some"]
+        assert [hit.missing for hit in results.hits] == [[], [], ["single", "application"]]
+        assert (results.total, results.complete) == (3, 2)
+
+    def test_function_words_neither_widen_nor_narrow(self, backend):
+        site = Published(backend, P("/a", "Permits", "Renew online."), P("/b", "Bins", "How to do it in the town."))
+        results = site.results("how to renew the permit")
+        assert (results.total, results.complete, results.hits[0].title) == (1, 1, "Permits")
+        assert site.paths("how to") == ["/b"]
+
+    def test_a_quoted_phrase_is_required_as_written(self, backend):
+        site = Published(backend, P("/a", "A", "red apple pie"), P("/b", "B", "apple red pie"), P("/c", "C", "apples"))
+        assert site.paths('"red apple"') == site.paths("“red apple” pie") == ["/a"]
+        assert site.paths('"apples"') == ["/c"]
+        assert site.paths('"red aplpe"') == []
+
+    def test_minus_excludes(self, backend):
+        site = Published(backend, P("/a", "A", "python snakes, long-tailed"), P("/b", "B", "python language"))
+        assert site.paths("python -snake") == site.paths("python -tailed") == ["/b"]
+        assert site.paths('python -"python language"') == ["/a"]
+
+    def test_minus_is_literal_where_it_is_an_option(self, backend):
+        site = Published(
+            backend,
+            P("/options", "Options", "Run ls -l or start --no-gui. Try find . -name x"),
+            P("/other", "Other", "ls and find and start"),
+        )
+        for query in ("ls -l", "--no-gui", "start --no-gui", "find -name", "-name"):
+            assert site.paths(query)[0] == "/options", query
+
+    def test_typos_are_corrected_and_the_correction_is_shown(self, backend):
+        site = Published(backend, P("/a", "Install", "Configuration guide"), P("/b", "B", "installs, and a guild"))
+        for typo in ("instlal", "intall", "onstall", "nstall", "nistall", "insstall"):
+            results = site.results(typo)
+            assert (results.corrected, results.hits[0].title) == ("install", "Install"), typo
+        assert site.results("Install confgiuraton").corrected == "Install configuration"
+        assert site.results("guild").corrected is None
+        assert site.paths("guild") == ["/b"]
+
+    def test_every_prefix_of_a_word_finds_it(self, backend):
+        site = Published(
+            backend, P("/en", "Restore", language="en"), P("/fr", "Sauvegardées", language="fr"), P("/id", "pg_dumpall")
+        )
+        for word, path in (("restore", "/en"), ("sauvegardées", "/fr"), ("pg_dumpall", "/id")):
+            for length in range(1, len(word) + 1):
+                assert site.paths(word[:length])[:1] == [path], word[:length]
+
+    def test_stemming_follows_the_language_declared_or_not(self, backend):
+        site = Published(
+            backend,
+            P("/en", "One", "She was running with the copies of it."),
+            P("/de", "Zwei", "Die Häuser sind nicht für den Winter."),
+            P("/fr", "Trois", "Les chevaux et les données restaurées dans la nuit."),
+            P("/ru", "Четыре", "Установка новых пакетов в системе."),
+            P("/es", "Cinco", "Informaciones", language="es-MX"),
+        )
+        queries = {"runs": "/en", "copy": "/en", "Haus": "/de", "cheval": "/fr", "restaurer": "/fr"}
+        for query, path in (queries | {"пакеты": "/ru", "новый": "/ru", "información ": "/es"}).items():
+            assert (site.paths(query), site.results(query).corrected) == ([path], None), query
+        assert site.paths("Winter", language="de") == ["/de"]
+
+    def test_accents_case_and_width_are_folded(self, backend):
+        site = Published(backend, P("/a", "A", "Un cafe\u0301 à Łódź, Straße, ＡＢＣ, ёлка, Donau\u00addampfer"))
+        expected = {"CAFE": "café", "lodz": "Łódź", "strasse": "Straße", "abc": "ＡＢＣ", "елка": "ёлка"}
+        for query, written in (expected | {"donaudampfer": "Donau\u00addampfer"}).items():
+            assert marked(site.first(query)) == [written]
+
+    def test_identifiers_match_whole_and_in_parts(self, backend):
+        site = Published(
+            backend, P("/parts", "A", "msg multi stop parse"), P("/whole", "B", "Call Msg_MultiStopParse here.")
+        )
+        assert site.paths("msg_multistopparse")[0] == site.paths("Msg_MultiStopParse")[0] == "/whole"
+        for query in ("MultiStop", "StopParse", "stopparse", "parse", "msg"):
+            assert "/whole" in site.paths(query), query
+        assert marked(site.first("stopparse")) == ["StopParse"]
+
+    def test_any_substring_of_chinese_japanese_or_korean_matches(self, backend):
+        site = Published(
+            backend,
+            P("/zh", "一", "这是一段简单的测试文本"),
+            P("/train", "二", "新幹線に乗る"),
+            P("/airport", "三", "新千歳空港"),
+            P("/ko", "四", "검색엔진을 Python으로"),
+        )
+        for query in ("简单", "段简", "是一段"):
+            assert (site.paths(query), marked(site.first(query))) == (["/zh"], [query])
+        assert site.paths("新幹線") == ["/train"]
+        assert site.paths("엔진") == site.paths("python") == ["/ko"]
+        assert site.first("简单文本").missing == ["简单文本"]
+
+    def test_any_text_copied_from_a_page_finds_it(self, backend):
+        text = (
+            'Say "hello, world" to gcc -Wall -o a.out; it\'s 5€ (or less) at AT&T: a+b=c, x -> y, NOT title:foo* '
+            "~/.inputrc 🎉 naïve हिन्दी ภาษาไทย العربية <b>bold</b> C:\\temp 1,000.50 e-mail -5 °C [a TO b] -verbose"
+        )
+        site = Published(backend, P("/a", "A", text), P("/b", "B", "hello gcc at less"))
+        chunks, chance = text.split(), random.Random(1)
+        for start in range(len(chunks)):
+            query = " ".join(chunks[start : start + chance.randint(1, 8)])
+            hits = [hit for hit in site.results(query).hits if not hit.missing]
+            assert f"{HOST}/a" in [hit.url for hit in hits], query
+
+    def test_any_text_is_a_query(self, backend):
+        site, chance = Published(backend, P("/a", "A", "ab ba 中 é")), random.Random(2)
+        alphabet = "ab -\"'\\*:()~^/\0\n中é\u0301\ud800ß\ufdfa™"
+        queries = ["".join(chance.choices(alphabet, k=chance.randint(0, 12))) for _ in range(150)]
+        for query in (*queries, "a" * 100_000, "ab " * 5000, "中" * 5000):
+            results = site.results(query)
+            assert msgspec.json.decode(msgspec.json.encode(results))["total"] == len(results.hits), query
+        assert site.results("").total == 0
+
+    def test_a_hit_on_a_long_page_links_to_the_heading(self, backend):
+        sections = (
+            ("Béginning", "start", "Évidemment, see timeouts and retry_limit below. " + "é " * 500),
+            ("Timeouts", "time outs", "Thirty seconds."),
+            ("Options", "options", f"{FILLER}retry_limit (integer)\nHow often.\n{'é ' * 300}The zebra crossing."),
+        )
+        site = Published(
+            backend, P("/a", "Guide", "Intro.", sections=sections, terms=(("retry_limit (integer)", "r"),))
+        )
+        for query, fragment, opening in (
+            ("timeout", "time%20outs", "Timeouts Thirty"),
+            ("retry_limit", "r", "retry_limit (integer) How often"),
+            ("zebra", "options", "…é é"),
+        ):
+            hit = site.first(query)
+            assert (hit.url, hit.heading.url) == (f"{HOST}/a", f"{HOST}/a#{fragment}")
+            assert hit.snippet.startswith(opening)
+            assert marked(hit)[0].lower().startswith(query)
+        hit = site.first("guide")
+        assert (hit.heading, hit.title_highlights, hit.snippet[:6]) == (None, [(0, 5)], "Intro.")
+
+    def test_the_snippet_is_where_the_words_meet_and_stays_text(self, backend):
+        text = f"Alpha alone.\n{FILLER}Beta alone.\n{FILLER}Here <b>alpha</b> & beta meet.\n{FILLER}"
+        hit = Published(backend, P("/a", "<Component> & co", text)).first("alpha beta")
+        assert hit.title == "<Component> & co"
+        assert hit.snippet.startswith("Here <b>alpha</b> & beta meet.")
+        assert marked(hit) == ["alpha", "beta"]
+
+    def test_a_page_is_found_by_its_description_and_by_what_links_call_it(self, backend):
+        site = Published(backend, P("/a", "Waste", "Mondays.", description="Kerbside service", labels=("Bins",)))
+        assert site.paths("bins") == ["/a"]
+        assert marked(site.first("kerbside")) == ["Kerbside"]
+
+    def test_synonyms(self, backend):
+        pages = P("/a", "A", "Televisions for sale"), P("/b", "B", "A TV for sale"), P("/c", "C", "Council tax bands")
+        site = Published(backend, *pages, synonyms=[["tv", "television"], ["council tax", "local rates"]])
+        assert site.paths("tv") == ["/b", "/a"]
+        assert site.paths("local rates bands") == ["/c"]
+        assert marked(site.first("local rates")) == ["Council tax"]
+
+    def test_pinned_pages_lead_once_and_obey_filters(self, backend):
+        pages = P("/jobs", "Jobs"), P("/careers", "Careers"), P("/news", "News", "jobs")
+        site = Published(backend, *pages, pinned={"Jobs": ["/careers", f"{HOST}/news", "/gone"]})
+        results = site.results("jobs")
+        assert [(hit.title, hit.pinned) for hit in results.hits] == [("Careers", True), ("News", True), ("Jobs", False)]
+        assert results.total == 3
+        assert site.paths("jobs", section=f"{HOST}/jobs") == ["/jobs"]
+
+    def test_versions_collapse_into_one_labelled_hit(self, backend):
+        text = " ".join(f"word{number}" for number in range(40))
+        pages = [P(f"/{version}/a", "Setup", f"{text} {version}only") for version in ("v1", "next", "v10", "v2")]
+        site = Published(backend, *pages, P("/item/1", "Item", text), P("/item/2", "Item", text))
+        results = site.results("setup")
+        [hit] = results.hits
+        assert (results.total, hit.edition) == (1, "v10")
+        assert {copy.title: copy.url for copy in hit.copies} == {v: f"{HOST}/{v}/a" for v in ("v1", "next", "v2")}
+        assert site.paths("v1only ") == site.paths("setup", section=f"{HOST}/v1/a") == ["/v1/a"]
+        assert sorted(site.paths("item")) == ["/item/1", "/item/2"]
+        assert Published(backend, *pages, editions=["v2"]).paths("setup") == ["/v2/a"]
+
+    def test_untranslated_copies_collapse_into_the_readers_language(self, backend):
+        text = "This is the guide to cala and all of it."
+        site = Published(
+            backend,
+            P("/de/a", "Guide", text, language="de"),
+            P("/en/a", "Guide", text, language="en"),
+            P("/ru/a", "Руководство", "Это руководство по cala и не только.", language="ru"),
+        )
+        assert sorted(site.paths("cala")) == ["/en/a", "/ru/a"]
+        assert site.paths("guide", reader_languages=("fr", "de-AT")) == site.paths("guide", language="de") == ["/de/a"]
+
+    def test_paging_neither_skips_nor_repeats(self, backend):
+        pages = [P(f"/{n}", f"Page {n}", "red " * (n % 7 + 1) + "blue" * (n % 3 > 0)) for n in range(70)]
+        site = Published(backend, *pages)
+        paged = [path for offset in range(0, 80, 8) for path in site.paths("red blue", offset=offset, limit=8)]
+        assert paged == site.paths("red blue", limit=100)
+        assert len(set(paged)) == 70
+        results = site.results("red blue")
+        assert (results.total, results.complete) == (70, 46)

@@ -1,0 +1,117 @@
+"""The hierarchy in results."""
+
+import pytest
+
+from cala_core.search.request import BadRequest
+from tests.indexer.backends.contract.sites import HOST, P, Published, titles
+
+TOWN = (
+    P("/guide", "Guide", "The town in brief.", links=("/fees",)),
+    P("/g1", "Changelog", "Parking moved.", parent="/guide", links=("/fees", "/guide")),
+    P("#examples", "Examples", parent="/guide"),
+    P("/e1", "Bays", "Parking bays.", parent="#examples", node={"url_class": "example", "aliases": (f"{HOST}/old",)}),
+    P("/e2", "Meters", "Parking meters.", parent="#examples", node={"url_class": "example"}),
+    P("/e3", "Fines", "Parking fines.", parent="#examples", node={"url_class": "fine"}),
+    P("/secret", "Hidden", "Parking.", parent="/guide", node={"indexed": False}),
+    P("/insiders", "Insiders", links=("/fees",), node={"subsite": f"{HOST}/insiders"}),
+    P("/i1", "Changelog", "Parking.", parent="/insiders", language="de", node={"subsite": f"{HOST}/insiders"}),
+    P("/fees", "Fees", language="en", links=("/guide",)),
+    P("/guide?page=2", "Guide, continued", "Zebras.", parent=None, node={"continues": f"{HOST}/guide"}),
+)
+
+
+def counts(facet):
+    return [(count.title, count.count) for count in facet]
+
+
+class Placing:
+    def test_each_hit_has_its_own_ancestors_and_headings_are_not_links(self, backend):
+        site = Published(backend, *TOWN)
+        trails = sorted(titles(hit.ancestors) for hit in site.results("changelog").hits)
+        assert trails == [["Home", "Guide"], ["Home", "Insiders"]]
+        steps = [(step.title, step.url) for step in site.first("bays").ancestors]
+        assert steps == [("Home", f"{HOST}/"), ("Guide", f"{HOST}/guide"), ("Examples", None)]
+        assert titles(site.first("guide").children) == ["Changelog", "Bays", "Meters", "Fines"]
+
+    def test_matching_children_are_marked_and_never_cut_off(self, backend):
+        children = [P(f"/{n}", f"Item {n}", "tools" if n in (3, 70) else "", parent="/tools") for n in range(80)]
+        crowd = [P(f"/crowd{n}", "Tools for all", "tools tools") for n in range(40)]
+        hit = Published(backend, P("/tools", "Tools"), *children, *crowd, links_shown=4).first("tools")
+        assert [(child.title, child.matches) for child in hit.children if child.shown] == [
+            ("Item 0", False),
+            ("Item 1", False),
+            ("Item 3", True),
+            ("Item 70", True),
+        ]
+        assert titles(hit.children) == [f"Item {n}" for n in (*range(50), 70)]
+        assert hit.child_count == 80
+
+    def test_siblings_gather_under_their_parent_and_hits_form_a_tree(self, backend):
+        results = Published(backend, *TOWN).results("parking", tree=True)
+        [group] = results.groups
+        assert group.parent.title == "Examples"
+        assert sorted(results.hits[position].title for position in group.hits) == ["Bays", "Fines", "Meters"]
+
+        def outline(branch):
+            assert branch.hit is None or results.hits[branch.hit].url == branch.crumb.url
+            return {branch.crumb.title: list(map(outline, branch.children))} if branch.children else branch.crumb.title
+
+        guide = {"Guide": ["Changelog", {"Examples": ["Bays", "Meters", "Fines"]}]}
+        assert list(map(outline, results.tree)) == [{"Home": [guide, {"Insiders": ["Changelog"]}]}]
+
+    def test_narrowing_to_any_section_with_counts(self, backend):
+        site = Published(backend, *TOWN)
+        sections = site.results("parking").facets.sections
+        assert counts(sections) == [("Guide", 4), ("Insiders", 1)]
+        guide = site.results("parking", section=sections[0].value)
+        assert (guide.total, counts(guide.facets.sections)) == (4, [("Examples", 3)])
+        examples = site.results("parking", section=guide.facets.sections[0].value)
+        assert (examples.total, titles(examples.section)) == (3, ["Home", "Guide", "Examples"])
+        assert site.paths("zebras", section=f"{HOST}/guide/") == ["/guide?page=2"]
+        with pytest.raises(BadRequest, match="no section"):
+            site.results("parking", section=f"{HOST}/nowhere")
+
+    def test_filters_and_their_counts(self, backend):
+        site = Published(backend, *TOWN)
+        facets = site.results("parking").facets
+        assert counts(facets.subsites) == [("Home", 4), ("Insiders", 1)]
+        assert counts(facets.classes) == [("example", 2), ("fine", 1)]
+        assert counts(facets.languages) == [("de", 1)]
+        assert site.paths("parking", subsite=f"{HOST}/insiders") == site.paths("parking", language="de-DE") == ["/i1"]
+        assert site.first("parking", url_class="fine").url_class == "fine"
+        assert site.paths("parking", url_class="fine") == ["/e3"]
+
+    def test_an_ancestor_of_many_hits_rises(self, backend):
+        below = [P(f"/{n}", f"Child {n}", "otter and more words than its parent", parent="/b") for n in range(5)]
+        site = Published(backend, P("/a", "First", "otter"), P("/b", "Second", "otter"), *below)
+        assert site.paths("otter")[:2] == ["/b", "/a"]
+
+    def test_links_under_a_hit_are_children_top_pages_both_or_none(self, backend):
+        site = Published(backend, *TOWN, links_shown=1)
+        for mode, children, top in (
+            (None, 4, []),
+            ("children", 4, []),
+            ("top", 0, ["Fees"]),
+            ("both", 4, ["Fees"]),
+            ("none", 0, []),
+        ):
+            hit = site.first("guide", links=mode)
+            assert (len(hit.children), titles(hit.top_links)) == (children, top), mode
+
+    def test_learnt_links_are_used_and_outlive_publishing(self, backend):
+        site = Published(backend, *TOWN)
+        backend.set_learnt_links("example.test", {f"{HOST}/guide": [f"{HOST}/e2", f"{HOST}/e3", f"{HOST}/old"]})
+        assert titles(site.first("guide").top_links) == ["Meters", "Fines", "Bays"]
+        assert site.first("guide", links="children").top_links == []
+        Published(backend, *(page for page in TOWN if page.path != "/e3"))
+        assert titles(site.first("guide").top_links) == ["Meters", "Bays"]
+        backend.set_learnt_links("example.test", {})
+        assert site.first("guide").top_links == []
+
+    def test_pages_are_located_by_any_of_their_urls(self, backend):
+        searcher = Published(backend, *TOWN).searcher
+        urls = ["http://www.example.test/old/?utm_source=x#top", f"{HOST}/unknown", "\ud800", f"{HOST}/guide"]
+        bays, unknown, broken, guide = searcher.locate(urls)
+        assert (bays.url, bays.url_class) == (f"{HOST}/e1", "example")
+        assert titles(bays.ancestors) == ["Home", "Guide", "Examples"]
+        assert (unknown, broken, guide.child_count) == (None, None, 4)

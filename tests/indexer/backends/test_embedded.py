@@ -1,0 +1,85 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("tests.indexer.backends.contract")
+
+from cala_core.errors import CalaError  # noqa: E402
+from indexer.backends.embedded import EmbeddedBackend  # noqa: E402
+from tests.indexer.backends.contract import Contract  # noqa: E402
+from tests.indexer.backends.contract.sites import P, Published  # noqa: E402
+
+# Publishes a site, and is killed at the given call of a function written in C: a write, a commit, a rename.
+DYING_WRITER = """
+import os, signal, sys
+from pathlib import Path
+from indexer.backends.embedded import EmbeddedBackend
+from tests.indexer.backends.contract.sites import P, site
+
+def watch(frame, event, function):
+    if event == sys.argv[2] and getattr(function, "__name__", "") == sys.argv[3]:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+sys.setprofile(watch)
+EmbeddedBackend(Path(sys.argv[1])).publish("example.test", *site([P("/new", "Otter")]))
+"""
+
+
+@pytest.fixture
+def backend(tmp_path):
+    return EmbeddedBackend(tmp_path)
+
+
+class TestEmbedded(Contract):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("event", "function", "survivor"),
+    [
+        ("c_return", "add_document", "/old"),
+        ("c_return", "wait_merging_threads", "/old"),
+        ("c_call", "fsync", "/old"),
+        ("c_return", "unlink", "/new"),
+    ],
+)
+def test_a_killed_writer_leaves_one_whole_index_and_no_lasting_litter(backend, tmp_path, event, function, survivor):
+    site = Published(backend, P("/old", "Otter"))
+    writer = subprocess.run(
+        [sys.executable, "-c", DYING_WRITER, tmp_path, event, function], cwd=Path(__file__).parents[3]
+    )
+    assert writer.returncode == -9
+    assert site.paths("otter") == [survivor]
+    assert Published(backend, P("/next", "Otter")).paths("otter") == ["/next"]
+    assert len(list(tmp_path.glob("index/site-*"))) == 1
+
+
+def test_a_newer_format_is_refused_untouched(backend, tmp_path):
+    site = Published(backend, P("/a", "Otter"))
+    (tmp_path / "index/manifest.json").write_text(json.dumps({"format": 99}))
+    before = sorted(tmp_path.rglob("*"))
+    for action in (lambda: site.results("otter"), lambda: Published(backend), lambda: backend.remove("example.test")):
+        with pytest.raises(CalaError, match="newer cala"):
+            action()
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize("pattern", ["manifest.json", "site-*/records.sqlite", "site-*/meta.json"])
+def test_a_damaged_index_says_what_to_do(backend, tmp_path, pattern):
+    Published(backend, P("/a", "Otter"))
+    next((tmp_path / "index").glob(pattern)).write_text("broken")
+    with pytest.raises(CalaError, match="index again"):
+        EmbeddedBackend(tmp_path).snapshot()
+
+
+def test_a_search_reads_only_the_nodes_near_its_hits(backend, monkeypatch):
+    site = Published(backend, P("/a", "Otter"), *(P(f"/{n}", "Filler") for n in range(200)))
+    snapshot, read = backend.snapshot(), []
+    records = snapshot.records
+    monkeypatch.setattr(snapshot, "records", lambda *where: read.extend(where[2]) or records(*where))
+    monkeypatch.delattr(type(snapshot), "scan")
+    assert site.paths("otter") == ["/a"]
+    assert 0 < len(read) < 5
