@@ -17,6 +17,7 @@ _WILDCARDS = {
     "{hash}": r"[0-9a-fA-F][0-9a-fA-F-]{6,}",
     "{slug}": r"[^/§]+",
     "{path}": r"[^/§][^§]*",
+    "{text}": r"[^§]*",
 }
 _PIECES = re.compile(r"(\{[^{}]*\})")
 _SYNTAX = re.compile(r"[{}?#&;=%/\s\x00-\x1f\x7f-\x9f]")
@@ -68,7 +69,7 @@ def precedence(pattern: str) -> tuple[object, ...]:
 def _width(segment: str) -> tuple[int, ...]:
     if "{" not in segment:
         return (0,)
-    if segment == "{slug}" or "{path}" in segment:
+    if segment == "{slug}" or "{path}" in segment or "{text}" in segment:
         return (2,)
     widest = max(rank for rank, wildcard in enumerate(_WILDCARDS) if wildcard in segment)
     return 1, widest, -len(fixed_text(segment)), -segment.count("{")

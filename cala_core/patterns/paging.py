@@ -1,0 +1,42 @@
+"""Path endings that number the pages of a list, such as `/page/2` or `/index-2.html`."""
+
+import re
+from collections import defaultdict
+
+from cala_core.patterns.evidence import Sighting, Sightings
+from cala_core.patterns.syntax import compose
+
+_NUMBERED = re.compile(r"([^0-9]{0,8})([1-9][0-9]{0,4})(\.[a-z]+)?")
+
+
+def strip_paging(urls: Sightings) -> tuple[str, ...]:
+    """Take paging endings off the segments of `urls`, and return them as patterns.
+
+    Page numbers differ from ids in that every list counts its own, from 2 (or 1), and page 1 is the list itself.
+    """
+    paths = {url.segments for url in urls}
+    endings: defaultdict[tuple[str, ...], defaultdict[tuple[str, ...], list[tuple[int, Sighting]]]]
+    endings = defaultdict(lambda: defaultdict(list))
+    for url in urls:
+        if url.segments and (found := _NUMBERED.fullmatch(url.segments[-1])):
+            ending: tuple[str, ...] = (f"{found[1]}{{number}}{found[3] or ''}",)
+            if not found[1] and len(url.segments) > 1 and url.segments[:-1] not in paths:
+                ending = (url.segments[-2], *ending)
+            endings[ending][url.segments[: -len(ending)]].append((int(found[2]), url))
+
+    # The classifier strips an ending wherever it stands, and a bare number is as often an id.
+    endings.pop(("{number}",), None)
+    paging = [ending for ending, lists in endings.items() if _counts_pages(ending, lists, paths)]
+    for ending in paging:
+        for first_page, later_pages in endings[ending].items():
+            for _, url in later_pages:
+                url.segments, url.paged = first_page, True
+    return tuple(sorted(map(compose, paging)))
+
+
+def _counts_pages(
+    ending: tuple[str, ...], lists: dict[tuple[str, ...], list[tuple[int, Sighting]]], paths: set[tuple[str, ...]]
+) -> bool:
+    firsts = [min(number for number, _ in pages) for path, pages in lists.items() if path in paths]
+    start_alike = firsts.count(2) + (firsts.count(1) if ending[0].startswith("page") else 0)
+    return start_alike > len(lists) / 2 and (len(lists) > 1 or ending[0] == "page")
