@@ -1,0 +1,25 @@
+"""`cala serve`."""
+
+from pathlib import Path
+
+import click
+
+from cala_cli.options import config_option, data_option
+
+
+@click.command("serve")
+@data_option
+@config_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
+@click.option("--prefix", default="", help="The path that a proxy shows the search under, such as /search.")
+@click.option("--public", is_flag=True, help="Open sites that were fetched with credentials to everyone.")
+def command(data: Path, config_path: Path | None, host: str, port: int, prefix: str, public: bool) -> None:
+    """Serve the search pages and the API.
+
+    Prints a link with the token for the owner's pages. Set CALA_TOKEN to keep one token across restarts.
+    """
+    from indexer.config import Config
+    from webui.server import serve
+
+    serve(data, Config.load(config_path), host, port, prefix=prefix, public=public)

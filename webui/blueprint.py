@@ -1,0 +1,104 @@
+"""Puts the pages and the API together as one Flask blueprint, which mounts under any prefix."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from flask import Blueprint, send_file
+from werkzeug.exceptions import HTTPException
+
+from cala_core.errors import CalaError
+from cala_core.hierarchy import Hierarchy, Node
+from indexer.config import Config
+from indexer.logs.search_counts import SearchCounts
+from indexer.logs.settings import LogSettings
+from indexer.searcher import Searcher
+from webui import api, explorer, search_page, session
+from webui.access import MIN_TOKEN_LENGTH, OwnerPages
+from webui.failures import answer_cala_error, answer_http_error
+from webui.headers import add_headers
+from webui.service import Service
+from webui.settings import UiSettings
+from webui.words import Translations
+
+# One with a label is in the menu, which leads to its view `index`.
+SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
+    (search_page.pages, "Search"),
+    (explorer.pages, "Explore"),
+    (explorer.review, "Review"),
+    (search_page.comparison, "Compare"),
+    (api.routes, None),
+    (api.open_routes, None),
+    (session.pages, None),
+)
+
+
+def create_blueprint(
+    data: str | Path = "cala-data",
+    config: Config | str | Path | None = None,
+    *,
+    token: str | None = None,
+    public: bool = False,
+    searcher: Searcher | None = None,
+) -> Blueprint:
+    """Serve the workspace `data`, or what `searcher` finds.
+
+    `config` is `cala.toml` unless given, and `token` is `$CALA_TOKEN`. Without a token the owner's pages are off.
+    `public` opens the sites that were fetched with credentials to everyone.
+    """
+    if not isinstance(config, Config):
+        config = Config.load(Path(config) if config else None)
+    settings = config.table("ui", UiSettings)
+    service = Service(
+        searcher=searcher or Searcher.open(Path(data), config),
+        data=Path(data),
+        config=config,
+        settings=settings,
+        translations=Translations(settings.words, settings.language),
+        stylesheet=_beside(config, settings.stylesheet, "file", Path.is_file),
+        counts=SearchCounts.if_enabled(Path(data), config.table("logs", LogSettings)),
+        token=_checked(token or os.environ.get("CALA_TOKEN") or None),
+        public=public,
+        visitor_menu=_menu(for_owner=False),
+        owner_menu=_menu(for_owner=True),
+    )
+
+    # Flask looks for a template in the app's folder, then in each blueprint's: the owner's, then ours.
+    own_templates = _beside(config, settings.templates, "folder", Path.is_dir)
+    blueprint = Blueprint("cala", __name__, "static", "/assets", template_folder=own_templates)
+    blueprint.register_blueprint(Blueprint("templates", __name__, template_folder="templates"))
+    for section, _ in SECTIONS:
+        blueprint.register_blueprint(section)
+    if stylesheet := service.stylesheet:
+        blueprint.add_url_rule("/own.css", "stylesheet", lambda: send_file(stylesheet, "text/css"))
+
+    blueprint.record_once(lambda state: state.app.extensions.update(cala=service))
+    blueprint.before_request(session.sign_in_by_link)
+    blueprint.after_request(add_headers)
+    blueprint.register_error_handler(HTTPException, answer_http_error)
+    blueprint.register_error_handler(CalaError, answer_cala_error)
+    return blueprint
+
+
+def _menu(for_owner: bool) -> Hierarchy:
+    entries = [
+        Node(f"cala.{section.name}", label, url=f"cala.{section.name}.index", parent="cala")
+        for section, label in SECTIONS
+        if label and (for_owner or not isinstance(section, OwnerPages))
+    ]
+    return Hierarchy.of("cala", [Node("cala", "cala", children=tuple(entry.key for entry in entries)), *entries])
+
+
+def _beside(config: Config, name: str, kind: str, exists: Callable[[Path], bool]) -> Path | None:
+    if not name:
+        return None
+    path = (config.path.parent / name).resolve()
+    if not exists(path):
+        raise CalaError(f"{config.path}, table [ui]: there is no {kind} {path}.")
+    return path
+
+
+def _checked(token: str | None) -> str | None:
+    if token and (len(token) < MIN_TOKEN_LENGTH or not all("!" <= character <= "~" for character in token)):
+        raise CalaError(f"The token must be {MIN_TOKEN_LENGTH} or more ASCII characters, without spaces.")
+    return token

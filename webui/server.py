@@ -1,0 +1,66 @@
+"""Runs the app on waitress, and tells the user where it is."""
+
+import logging
+import os
+import secrets
+import socket
+import sys
+import webbrowser
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from waitress.server import create_server
+
+from cala_core.errors import CalaError
+from indexer.config import Config
+from indexer.searcher import Searcher
+from webui.app import create_app
+
+MAX_BODY_BYTES = 32 << 20
+
+
+def serve(
+    data: Path,
+    config: Config,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    *,
+    prefix: str = "",
+    public: bool = False,
+    searcher: Searcher | None = None,
+    open_query: str | None = None,
+) -> None:
+    """Serve until interrupted. Port 0 takes a free one. With `open_query`, show that search in a browser."""
+    searcher = searcher or Searcher.open(data, config)
+    private = [site.home for site in searcher.sites().values() if site.private and not public]
+    token = os.environ.get("CALA_TOKEN") or secrets.token_urlsafe(24)
+    app = create_app(data, config, token=token, public=public, searcher=searcher)
+
+    prefix = f"/{prefix.strip('/')}".rstrip("/")
+    with _listen(host, port) as listener:
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{quote(prefix)}/"
+        # A token that the user chose outlives this run, so it is kept out of the service's log.
+        shown = "$CALA_TOKEN" if os.environ.get("CALA_TOKEN") else token
+        print(f"Search:  {address}\nOwner:   {address}?token={shown}", file=sys.stderr, flush=True)
+        for home in private:
+            print(f"{home} was fetched with credentials, so only the owner sees it (--public).", file=sys.stderr)
+        if open_query is not None:
+            webbrowser.open(f"{address}?{urlencode({'q': open_query, 'token': token})}")
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
+        create_server(
+            app,
+            sockets=[listener],
+            url_prefix=prefix,
+            ident="cala",
+            connection_limit=500,  # each open browser keeps a few
+            asyncore_use_poll=True,
+            max_request_body_size=MAX_BODY_BYTES,
+        ).run()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        reason = (error.strerror or str(error)).partition(" (while")[0]
+        raise CalaError(f"Cannot listen on {host}, port {port}: {reason}. Choose another --host or --port.") from error
