@@ -8,7 +8,7 @@ from email.utils import parsedate_to_datetime
 from typing import Self
 
 from cala_core.errors import CalaError
-from cala_core.urls import normalize, origin
+from cala_core.urls import normalize, origin, split
 from indexer.sources.hosts import is_loopback, is_public, is_same_site
 from indexer.sources.limits import MAX_REDIRECTS, MAX_WAIT
 from indexer.sources.pace import Pace
@@ -57,6 +57,12 @@ class Fetcher:
         """As `get`, submitting `form`."""
         return self._follow(url, form, self.request, self._is_ours)
 
+    def get_resource(self, url: str) -> Response:
+        """As `get`, for a script or data that a page needs. It may lie with a public host, such as a CDN."""
+        if not self._is_safe(url):
+            raise Refused(url, "it is on another host that is not public")
+        return self._follow(url, None, self.request, self._is_safe)
+
     def request(
         self,
         url: str,
@@ -87,7 +93,7 @@ class Fetcher:
     def _fetch_robots(self, site: str) -> Robots:
         url = f"{site}/robots.txt"
         try:
-            response = self._follow(url, None, self._send, lambda target: self._is_ours(target) or is_public(target))
+            response = self._follow(url, None, self._send, self._is_safe)
         except Refused:
             return Robots()  # RFC 9309 counts redirects that lead nowhere as no file
         except FetchError as error:
@@ -103,6 +109,11 @@ class Fetcher:
 
     def _is_ours(self, url: str) -> bool:
         return is_same_site(url, self.url)
+
+    def _is_safe(self, url: str) -> bool:
+        """On a host that we are crawling, or on the open internet."""
+        host = split(url)[0].removeprefix("www.")
+        return any(host == split(site)[0].removeprefix("www.") for site in (self.url, *self._robots)) or is_public(url)
 
     def _follow(
         self, url: str, form: Form | None, send: Callable[[str, Form | None], Response], may_go: Callable[[str], bool]

@@ -25,8 +25,8 @@ class Robots:
         return self._rules is None or self._rules.can_fetch(url, AGENT)
 
 
-def robots_tags(headers: list[str]) -> frozenset[str]:
-    """The directives for us in X-Robots-Tag headers. A crawler's name holds until the next name or the header's end."""
+def robots_tags(headers: list[str]) -> tuple[str, ...]:
+    """Which of `noindex` and `nofollow` X-Robots-Tag headers tell us. A crawler's name holds until the next one."""
     tags = set()
     for header in headers:
         agent = AGENT
@@ -35,4 +35,4 @@ def robots_tags(headers: list[str]) -> frozenset[str]:
                 agent, part = named.groups()
             if agent == AGENT:
                 tags.update(part.split())
-    return frozenset(tags | {"noindex", "nofollow"} if "none" in tags else tags)
+    return tuple(tag for tag in ("noindex", "nofollow") if tag in tags or "none" in tags)

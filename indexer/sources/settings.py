@@ -29,5 +29,9 @@ class CrawlSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     def has_credentials(self) -> bool:
         return bool(self.auth or self.cookies) or any(name.lower() not in _PUBLIC_HEADERS for name in self.headers)
 
+    @property
+    def has_cookies(self) -> bool:
+        return bool(self.cookies) or "cookie" in map(str.lower, self.headers)
+
     def __repr__(self) -> str:
         return "CrawlSettings(…)"  # keeps credentials out of logs and tracebacks

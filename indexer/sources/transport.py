@@ -60,7 +60,7 @@ class Response(Struct):
         return self.headers.get("Content-Type", "")
 
     @property
-    def robots_tags(self) -> frozenset[str]:
+    def robots_tags(self) -> tuple[str, ...]:
         return robots_tags(self.headers.getlist("X-Robots-Tag"))
 
     @property
@@ -103,7 +103,7 @@ class Transport:
             ) as reply:
                 response = Response(url, reply.status_code, reply.raw.headers, b"", time.monotonic() - started)
                 if self.accepts_cookies:
-                    extract_cookies_to_jar(self._jar, request, reply.raw)
+                    extract_cookies_to_jar(self._jar, request, reply.raw)  # type: ignore[no-untyped-call]
                 if response.status != 200 or wanted(response.content_type):
                     response.body = _read(url, reply.raw)
                 return response

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
 from msgspec import msgpack
 
@@ -32,21 +33,24 @@ class Workspace:
 
     def site_of(self, url: str) -> SiteRecord | None:
         """The site whose host and folder hold `url`; the innermost, if several do."""
-        holders = (site for site in self.sites() if f"{page_key(url).partition('?')[0]}/".startswith(site.key))
-        return max(holders, key=lambda site: len(site.key), default=None)
+        return next(iter(sites_holding(self.sites(), f"{page_key(url).partition('?')[0]}/")), None)
+
+    def structure(self, site: str) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
+        """All three from the same run, even while another is being published."""
+        tree, graph, classes = self._mined(site, "hierarchy", "link_graph", "url_classes")
+        return _hierarchy(tree), msgpack.decode(graph, type=LinkGraph), UrlClasses.from_json(classes)
 
     def hierarchy(self, site: str) -> Hierarchy:
-        home, nodes = msgpack.decode(self._mined(site, "hierarchy"), type=tuple[str, list[Node]])
-        return Hierarchy.of(home, nodes)
+        return _hierarchy(*self._mined(site, "hierarchy"))
 
     def link_graph(self, site: str) -> LinkGraph:
-        return msgpack.decode(self._mined(site, "link_graph"), type=LinkGraph)
+        return msgpack.decode(self._mined(site, "link_graph")[0], type=LinkGraph)
 
     def url_classes(self, site: str) -> UrlClasses:
-        return UrlClasses.from_json(self._mined(site, "url_classes"))
+        return UrlClasses.from_json(self._mined(site, "url_classes")[0])
 
     def redirects(self, site: str) -> dict[str, str]:
-        return msgpack.decode(self._mined(site, "redirects"), type=dict[str, str])
+        return msgpack.decode(self._mined(site, "redirects")[0], type=dict[str, str])
 
     def pages(self, site: str) -> list[Page]:
         """As extracted, twins and all. `assemble` takes them with `redirects` and the record's `start`."""
@@ -58,11 +62,13 @@ class Workspace:
             )
             return [unpack(page) for (page,) in rows]
 
-    def _mined(self, site: str, name: str) -> bytes:
+    def _mined(self, site: str, *names: str) -> list[bytes]:
         with self._reading() as database:
-            if (value := read_mined(database, site, name)) is None:
-                raise CalaError(f"{self.folder} holds no site {site}.")
-            return value
+            values = [value for name in names if (value := read_mined(database, site, name))]
+            if not values:
+                keys = ", ".join(record.key for record in read_sites(database) or self._missing())
+                raise CalaError(f"{self.folder} holds no site {site}; it holds {keys}.")
+            return values
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
@@ -72,8 +78,12 @@ class Workspace:
             database.execute("BEGIN")
             yield database
 
-    def _missing(self) -> list[SiteRecord]:
+    def _missing(self) -> NoReturn:
         raise CalaError(f"Nothing has been indexed in {self.folder}: run `cala index` first, or give --data.")
+
+
+def _hierarchy(data: bytes) -> Hierarchy:
+    return Hierarchy.of(*msgpack.decode(data, type=tuple[str, list[Node]]))
 
 
 def read_sites(database: sqlite3.Connection) -> list[SiteRecord]:
@@ -88,3 +98,8 @@ def read_mined(database: sqlite3.Connection, site: str, name: str) -> bytes | No
 
 def read_blocks(database: sqlite3.Connection, site: str) -> dict[bytes, bytes]:
     return dict(database.execute("SELECT digest, packed FROM blocks WHERE site=?", (site,)))
+
+
+def sites_holding(sites: list[SiteRecord], key: str) -> list[SiteRecord]:
+    """The innermost first."""
+    return sorted((site for site in sites if key.startswith(site.key)), key=lambda site: -len(site.key))

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import msgspec
+
 from cala_core.errors import CalaError
 
 FILE_NAME = "workspace.sqlite"
@@ -16,8 +18,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE sites (site TEXT PRIMARY KEY, record BLOB NOT NULL)",
         "CREATE TABLE mined (site TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (site, name))",
         # `run` is above the site's own while the run that fetched the page has not been published.
-        "CREATE TABLE copies (id INTEGER PRIMARY KEY, site TEXT NOT NULL, run INTEGER NOT NULL, record BLOB NOT NULL)",
+        "CREATE TABLE copies (id INTEGER PRIMARY KEY, site TEXT, run INTEGER, url TEXT, record BLOB NOT NULL)",
         "CREATE INDEX copies_of_site ON copies (site, run)",
+        "CREATE INDEX copies_of_url ON copies (url)",
         "CREATE TABLE pages (id INTEGER PRIMARY KEY REFERENCES copies ON DELETE CASCADE, page BLOB NOT NULL)",
         "CREATE TABLE blocks (site TEXT, digest BLOB, packed BLOB NOT NULL, PRIMARY KEY (site, digest))",
     ),
@@ -29,7 +32,7 @@ _PATIENCE = 120  # seconds to wait while another process commits or reads
 def connect(folder: Path) -> Iterator[sqlite3.Connection]:
     """Open the workspace in `folder`, bringing it to the current format. Transactions are the caller's to begin."""
     path = folder / FILE_NAME
-    with _explained(folder), closing(sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)) as database:
+    with explained(folder), closing(sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)) as database:
         if _format(database, folder) < len(MIGRATIONS):
             _migrate(database, folder)
         database.execute("PRAGMA foreign_keys = ON")
@@ -40,7 +43,7 @@ def connect(folder: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def sole_writer(folder: Path) -> Iterator[None]:
     """Hold the workspace's lock. It is SQLite's own, so it works on every system and dies with its process."""
-    with _explained(folder):
+    with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)) as lock:
             try:
@@ -73,7 +76,9 @@ def _migrate(database: sqlite3.Connection, folder: Path) -> None:
 
 
 @contextmanager
-def _explained(folder: Path) -> Iterator[None]:
+def explained(folder: Path) -> Iterator[None]:
+    """Turn the failures of files and of SQLite into a `CalaError`."""
+    damaged = f"{folder / FILE_NAME} is damaged; delete it and index again."
     try:
         yield
     except sqlite3.DatabaseError as error:
@@ -81,10 +86,12 @@ def _explained(folder: Path) -> Iterator[None]:
             case sqlite3.SQLITE_FULL:
                 message = f"The disk that holds {folder} is full; what was indexed before is unharmed."
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                message = f"{folder / FILE_NAME} is damaged; delete it and index again."
+                message = damaged
             case _:
                 message = f"Cannot use the workspace {folder}: {error}."
         raise CalaError(message) from error
+    except msgspec.DecodeError as error:
+        raise CalaError(damaged) from error
     except OSError as error:
         if not error.strerror or isinstance(error, BrokenPipeError):
             raise

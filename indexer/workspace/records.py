@@ -29,8 +29,8 @@ class SiteRecord(Struct, frozen=True, kw_only=True):
     private: bool = False  # some page was fetched with credentials
     outline: Outline = Outline()
     run: int = 0  # the last run that was published
-    fingerprint: bytes = b""  # of all that went into that run's index
-    clusters: tuple[str, ...] = ()  # where else it has been published
+    published: dict[str, bytes] = {}  # each back end's address, and a digest of all that went into what it holds
+    focused: bool = False  # only some URL classes were fetched, so the classes are not learnt anew
 
 
 class Copy(Struct, frozen=True, array_like=True, gc=False):
@@ -47,6 +47,14 @@ class Copy(Struct, frozen=True, array_like=True, gc=False):
     needs_script: bool = False
 
 
+class Contents(Struct):
+    """What a site consists of."""
+
+    copies: dict[str, Copy] = {}
+    redirects: dict[str, str] = {}
+    hidden: set[str] = set()  # pages that were only passed through: they are mined, but kept out of results
+
+
 def digest(*parts: bytes) -> bytes:
     hasher = sha256()
     for part in parts:
@@ -54,23 +62,30 @@ def digest(*parts: bytes) -> bytes:
     return hasher.digest()[:16]
 
 
-def pack_page(page: Page, digests: dict[bytes, bytes]) -> tuple[bytes, tuple[bytes, ...]]:
-    """Encode `page` with a digest in place of each long block's links. Returns those too, and adds them to `digests`."""
-    blocks, shared = [], []
+def pack_page(page: Page, digests: dict[bytes, bytes]) -> tuple[bytes, dict[bytes, bytes]]:
+    """Encode `page` with a digest in place of each long block's links.
+
+    Also returns those blocks by digest: empty if `digests` held them already, and else added to it.
+    """
+    blocks = []
+    shared: dict[bytes, bytes] = {}
     for block in page.blocks:
         if len(block.packed) >= _SHARED_FROM:
-            if block.packed not in digests:
-                digests[block.packed] = digest(block.packed)
-            shared.append(digests[block.packed])
-            block = replace(block, packed=shared[-1])
+            if name := digests.get(block.packed):
+                shared.setdefault(name, b"")
+            else:
+                name = digests[block.packed] = digest(block.packed)
+                shared[name] = block.packed
+            block = replace(block, packed=name)
         blocks.append(block)
-    return msgpack.encode(replace(page, blocks=tuple(blocks))), tuple(shared)
+    return msgpack.encode(replace(page, blocks=tuple(blocks))), shared
 
 
 class Unpacker:
     """Undoes `pack_page`. Pages that show the same block hold the same object."""
 
     def __init__(self, shared: Mapping[bytes, bytes]) -> None:
+        self.used: set[bytes] = set()  # the digests met so far
         self._shared = shared
         self._blocks: dict[Block, Block] = {}
         self._decode = msgpack.Decoder(Page).decode
@@ -82,6 +97,9 @@ class Unpacker:
         return page
 
     def _restore(self, block: Block) -> Block:
-        packed = self._shared.get(block.packed)
-        self._blocks[block] = restored = block if packed is None else replace(block, packed=packed)
+        restored = block
+        if packed := self._shared.get(block.packed):
+            restored = replace(block, packed=packed)
+            self.used.add(block.packed)
+        self._blocks[block] = restored
         return restored

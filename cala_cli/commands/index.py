@@ -1,0 +1,75 @@
+"""`cala index`: from a site to a search index."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cala_cli.options import config_option, data_option
+
+
+def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    separator = ":" if option.name == "headers" else "="
+    parts = values if option.name == "headers" else [part for value in values for part in value.split(";") if part]
+    if not all(separator in part for part in parts):
+        raise click.BadParameter(f"write it as {option.metavar}.")  # without quoting it: it may be a secret
+    return {name.strip(): value.strip() for name, _, value in (part.partition(separator) for part in parts)}
+
+
+@click.command("index")
+@click.argument("sources", nargs=-1, metavar="[SOURCE]...")
+@data_option
+@config_option
+@click.option("--base-url", metavar="URL", help="The public address of a folder, a WARC or a staging site.")
+@click.option("--start", metavar="PAGE", help="The home page, as a URL or a path.  [default: the first page]")
+@click.option(
+    "--include", multiple=True, metavar="PATTERN", help="Only URLs like this, as in robots.txt: /docs/*.html$"
+)
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="No URLs like this.")
+@click.option("--only-class", multiple=True, metavar="NAME", help="Only this URL class, and the lists that lead to it.")
+@click.option("--skip-class", multiple=True, metavar="NAME", help="Not this URL class.")
+@click.option("--patterns", metavar="FILE", help="URL classes from `cala patterns learn`.  [default: the last run's]")
+@click.option("--max-pages", type=click.IntRange(1), metavar="N", help="Stop after this many URLs.  [default: 500000]")
+@click.option("--connections", type=click.IntRange(1, 32), metavar="N", help="At most, to one host.  [default: 4]")
+@click.option(
+    "--delay", type=click.FloatRange(0), metavar="SECONDS", help="Between requests.  [default: 0.1; loopback 0]"
+)
+@click.option(
+    "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For an answer.  [default: 30]"
+)
+@click.option("--render", is_flag=True, default=None, help="Run pages that are empty without JavaScript in a browser.")
+@click.option("--header", "headers", multiple=True, callback=_pairs, metavar="'NAME: VALUE'", help="Send this header.")
+@click.option("--cookie", "cookies", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="Send this cookie.")
+@click.option("--auth", metavar="USER:PASSWORD", help="Basic authentication.")
+@click.option("--proxy", metavar="URL", help="Fetch through this proxy.  [default: from the environment]")
+@click.option("--ca-bundle", metavar="FILE", help="Trust this private CA's certificates.")
+@click.option("--force", is_flag=True, help="Publish even a site that is unchanged, or that looks mostly down.")
+@click.option("--verbose", is_flag=True, help="List every failure and broken link.")
+@click.option("--json", "as_json", is_flag=True, help="Print each site's summary as a line of JSON.")
+def command(
+    sources: tuple[str, ...],
+    data: Path,
+    config_path: Path | None,
+    base_url: str | None,
+    start: str | None,
+    force: bool,
+    verbose: bool,
+    as_json: bool,
+    **crawl: Any,
+) -> None:
+    """Index a site, or refresh it.
+
+    SOURCE is a URL, a folder of HTML or a WARC file. Without one, every site that cala.toml lists is refreshed.
+    """
+    import gc
+
+    gc.set_threshold(200_000, 50, 1000)  # nearly all that indexing allocates lives to its end
+
+    from cala_cli.indexing import ProgressLine, show_reports
+    from indexer.config import Config
+    from indexer.jobs import plan
+    from indexer.pipeline import run_jobs
+
+    config, progress = Config.load(config_path), ProgressLine()
+    jobs = plan(sources, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0})
+    show_reports(run_jobs(jobs, data, config, {}, force, progress), progress, as_json=as_json, full=verbose)

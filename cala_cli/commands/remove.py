@@ -1,0 +1,28 @@
+"""`cala remove`: take a page or a site out at once."""
+
+from pathlib import Path
+
+import click
+
+from cala_cli.options import config_option, data_option
+
+
+@click.command("remove")
+@click.argument("url")
+@data_option
+@config_option
+def command(url: str, data: Path, config_path: Path | None) -> None:
+    """Take a page or a site out at once.
+
+    URL names a page, under any of its addresses. A site's key or home page stands for the whole site.
+    """
+    from indexer.config import Config
+    from indexer.removal import remove
+
+    removal = remove(url, data, Config.load(config_path))
+    if removal.page:
+        click.echo(f"Removed {removal.page}. If the site still has it, `exclude` keeps it out of later runs.")
+    else:
+        click.echo(f"Removed the site {removal.site}.")
+    for address in removal.remains_in:
+        click.echo(f"It is still published in {address}, which was not given with --to.", err=True)

@@ -1,0 +1,101 @@
+"""What a terminal shows of indexing: a line of progress, and a summary of each site."""
+
+import shutil
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+
+import click
+
+from indexer.pipeline import IndexingFailed
+from indexer.report import Report
+
+_LISTED = 10  # URLs in each list, unless all are asked for
+_REDRAW_SECONDS = 0.1
+_BAR = 24
+
+
+class ProgressLine:
+    """Redrawn in place on a terminal. A log gets none of it."""
+
+    def __init__(self) -> None:
+        self._on_terminal = sys.stderr.isatty()
+        self._drawn = ("", 0.0)
+
+    def __call__(self, step: str, site: str, done: int, total: int) -> None:
+        if self._on_terminal and (step != self._drawn[0] or time.monotonic() - self._drawn[1] > _REDRAW_SECONDS):
+            self._drawn = step, time.monotonic()
+            amount = f"{'━' * (_BAR * done // total):┄<{_BAR}} {done:,} of {total:,}" if total else f"{done:,} pages"
+            self._draw(_plain(f"{step} {site}  {amount}")[: shutil.get_terminal_size().columns - 1])
+
+    def clear(self) -> None:
+        if self._on_terminal:
+            self._draw("")
+
+    def _draw(self, text: str) -> None:
+        click.echo(f"\r\x1b[K{text}", nl=False, err=True)
+
+
+def show_reports(
+    reports: Iterable[Report], progress: ProgressLine, *, as_json: bool = False, full: bool = False
+) -> None:
+    """Print each site's summary as it comes, and raise `IndexingFailed` at the end if one failed."""
+    import msgspec
+
+    done = []
+    try:
+        for report in reports:
+            progress.clear()
+            done.append(report)
+            if as_json:
+                click.echo(msgspec.json.encode(report))
+            elif not report.error:
+                click.echo("\n".join(map(_plain, _summary(report, None if full else _LISTED))))
+    finally:
+        progress.clear()
+    if any(report.error for report in done):
+        raise IndexingFailed(done)
+
+
+def _summary(report: Report, limit: int | None) -> Iterator[str]:
+    outline = report.outline
+    verb = "Indexed" if report.published else "No change in"
+    yield f"{verb} {report.site}: {_count(outline.pages, 'page')}, {_count(outline.depth, 'level')} deep."
+    changes = {"read": report.extracted, "unchanged": report.unchanged, "removed": report.removed}
+    changes["kept as last seen"] = report.kept
+    skipped = sorted(report.skipped.items(), key=lambda item: (-item[1], item[0]))
+    rows = {
+        "Main menu": _names(outline.main_menu) or "none found",
+        "Sub-sites": _names(outline.subsites) or "none",
+        "No place": _count(outline.unplaced, "page") + " (see `cala tree`)" * bool(outline.unplaced),
+        "URL classes": _names(outline.classes),
+        "This run": ", ".join(f"{count:,} {what}" for what, count in changes.items() if count),
+        "Skipped": ", ".join(f"{reason}: {count:,}" for reason, count in skipped),
+        "Private": "fetched with credentials, so `cala serve` asks for its token" * report.private,
+    }
+    yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
+    yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
+    broken = [f"{url}, from {', '.join(pages[: limit and 3]) or 'no page'}" for url, pages in report.broken.items()]
+    yield from _listing("Broken links", broken, limit)
+    yield from _listing("Empty without JavaScript; a crawl with --render indexes them", report.need_script, limit)
+    yield from (f"  {note}" for note in report.notes)
+
+
+def _listing(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:
+    if lines:
+        yield f"  {heading} ({len(lines):,}):"
+        yield from (f"    {line}" for line in lines[:limit])
+    if limit and len(lines) > limit:
+        yield f"    and {len(lines) - limit:,} more; --verbose lists all"
+
+
+def _names(names: Sequence[str]) -> str:
+    return " · ".join(names[:_LISTED]) + f" · and {len(names) - _LISTED} more" * (len(names) > _LISTED)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _plain(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)

@@ -1,0 +1,31 @@
+"""What indexing a site did and found."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+from indexer.workspace.records import Outline
+
+# Told the step ("Reading" or "Publishing"), the site, and how many of its known URLs are done.
+Progress = Callable[[str, str, int, int], None]
+
+
+class Report(Struct, kw_only=True):
+    source: str
+    site: str = ""  # its key
+    error: str = ""  # why the site was left as it was
+    outline: Outline = Outline()
+    private: bool = False
+    published: bool = False  # False if nothing had changed
+    extracted: int = 0
+    unchanged: int = 0
+    removed: int = 0
+    kept: int = 0  # pages that failed and keep their last good copy
+    skipped: dict[str, int] = {}  # URLs by reason
+    failed: dict[str, str] = {}  # URL and reason
+    broken: dict[str, list[str]] = {}  # a URL that leads nowhere, and pages that link to it
+    need_script: list[str] = []  # pages that are empty without JavaScript
+    notes: list[str] = []
+
+    def skip(self, reason: str) -> None:
+        self.skipped[reason] = self.skipped.get(reason, 0) + 1

@@ -1,0 +1,226 @@
+"""A site over HTTP.
+
+Many URLs are in flight, but answers are taken in the order they were asked for. So every decision, and with it the
+result, is the same however the server's timing falls.
+"""
+
+import re
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+
+from msgspec import Struct
+
+from cala_core.errors import CalaError
+from cala_core.page import Page
+from cala_core.urls import normalize, resolve
+from indexer.sources.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
+from indexer.sources.frontier import NOT_A_PAGE, Frontier
+from indexer.sources.harvest import Harvest
+from indexer.sources.landing import conditions, land
+from indexer.sources.lanes import Lanes
+from indexer.sources.limits import MAX_REDIRECTS
+from indexer.sources.outage import Outage
+from indexer.sources.reading import Reading, Task, is_page
+from indexer.sources.scope import EXCLUDED, Scope, moved
+from indexer.sources.settings import CrawlSettings
+from indexer.sources.sitemaps import Sitemaps
+from indexer.sources.soft_404 import ABOUT_ERRORS, PROBE, Soft404
+from indexer.workspace.records import Copy, Unpacker
+
+_IN_FLIGHT = 48  # URLs asked for and not yet taken: room to go on past a slow one
+_RESUME_WITHIN = 12 * 3600  # seconds; the next night's run should see the site as it is then
+_SIGN_OUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)", re.IGNORECASE)
+
+
+class _Visit(Struct, gc=False):
+    response: Response | None = None  # without its body; None if no request was needed, or it failed
+    reading: Reading | None = None
+    error: FetchError | None = None
+
+
+class Crawl:
+    """Works in the site's public URLs, and turns them into a staging site's only to fetch them."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        settings: CrawlSettings,
+        recall: Callable[[str], Copy | None],
+        base_url: str | None = None,
+        start: str | None = None,
+        seeds: Sequence[str] = (),
+    ) -> None:
+        self._fetcher = fetcher
+        self._settings = settings
+        self._landing = landing = land(fetcher, recall, private=settings.has_credentials)
+        fetcher.freeze_cookies()
+        self.scope = Scope.at(base_url) if base_url else landing.scope
+        self.move = (landing.scope.root, self.scope.root) if base_url else None
+        self._back = (self.scope.root, landing.scope.root) if base_url else None
+        self._first = moved(landing.response.url, self.move)
+        self._seeds = [self._public(url) for seed in seeds if (url := normalize(seed))]
+        self.start = self._first
+        if start:
+            self.start = self.scope.own(self._public(resolve(landing.response.url, start) or "")) or ""
+            if not self.start:
+                raise CalaError(f"The start page {start} is outside {self.scope.root}.")
+        self._hops: dict[str, int] = {}
+        self._render: Callable[[Response], bytes] | None = None
+
+    def gather(self, harvest: Harvest) -> None:
+        self._harvest = harvest
+        self._frontier = frontier = Frontier(self.scope, self._objection, harvest.report)
+        self._outage = Outage(self._fetcher, self._landing.response.url)
+        self._soft_404: Soft404 | None = None
+        for url, target in self._landing.redirects.items():
+            if url != self._landing.response.url:
+                harvest.redirect(self._public(url), self._public(target))
+        with ExitStack() as stack:
+            if self._settings.render:
+                from indexer.sources.browser import Browser
+
+                self._render = stack.enter_context(Browser(self._fetcher, self._settings.timeout)).render
+            lanes = stack.enter_context(Lanes(self._settings.connections + harvest.readers.count))
+            frontier.begin(self._first)
+            self._crawl(lanes, limit=1)
+            self._soft_404 = self._probe()
+            frontier.add([self.start, *self._seeds, *self._known_in_part(), *self._in_sitemaps()])
+            self._crawl(lanes, limit=self._settings.max_pages - 1)
+        if frontier.pop():
+            harvest.is_complete = False
+            harvest.report.notes.append(f"The crawl stopped at {self._settings.max_pages:,} URLs; see --max-pages.")
+        frontier.close()
+        self._outage.assess(harvest, self.scope)
+
+    def _crawl(self, lanes: Lanes, limit: int) -> None:
+        in_flight: deque[tuple[str, Callable[[], _Visit]]] = deque()
+        asked = 0
+        while True:
+            while len(in_flight) < _IN_FLIGHT and asked < limit and (url := self._frontier.pop()):
+                in_flight.append((url, lanes.submit(self._visit, url)))
+                asked += 1
+            if not in_flight:
+                return
+            url, wait = in_flight.popleft()
+            if copy := self._take(url, wait()):
+                page = self._harvest.store.page(copy)
+                if self._soft_404 and self._soft_404.matches(page):
+                    self._harvest.lose(url, "not found", broken=True)
+                else:
+                    self._frontier.follow(page)
+            self._harvest.tick(asked - len(in_flight), asked + len(self._frontier))
+
+    def _visit(self, url: str) -> _Visit:
+        """Fetch and extract. This alone runs on many threads, so it changes nothing."""
+        known = self._harvest.known(url)
+        resumed = known and url in self._harvest.store.staged and time.time() - known.fetched < _RESUME_WITHIN
+        if resumed and url != self._first:
+            return _Visit()
+        try:
+            response, asked = self._landing.response, conditions(known)
+            if url != self._first or (response.status == 304 and asked != self._landing.conditions):
+                response = self._fetcher.request(moved(url, self._back), headers=asked, wanted=is_page)
+            if response.status != 200 or not is_page(response.content_type):
+                return _Visit(response)
+            reading = self._read(url, response, response.body)
+            if reading.needs_script and self._render:
+                reading = self._read(url, response, self._render(response), "text/html; charset=utf-8")
+                for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
+                    response.headers.discard(validator)
+            response.body = b""
+            return _Visit(response, reading)
+        except FetchError as error:
+            return _Visit(error=error)
+
+    def _read(self, url: str, response: Response, body: bytes, content_type: str = "") -> Reading:
+        task = Task(response.url, content_type or response.content_type, body, tags=response.robots_tags)
+        return self._harvest.readers.read(self._harvest.task(url, task))[0]
+
+    def _take(self, url: str, visit: _Visit) -> Copy | None:
+        """Enter a visit into the harvest, and return the copy whose links are to be followed."""
+        harvest, response = self._harvest, visit.response
+        if isinstance(visit.error, Refused):
+            return harvest.fail(url, visit.error.reason)
+        if visit.error:
+            return self._fail(url, visit.error.reason)
+        if response and (response.status >= 500 or response.status in (408, 429)):
+            return self._fail(url, f"status {response.status}")
+        self._outage.answered()
+        if response is None or response.status == 304:
+            known = harvest.known(url)
+            return harvest.keep(known) if known else harvest.fail(url, "status 304")
+        if visit.reading:
+            headers = response.headers
+            return harvest.take(url, visit.reading, headers.get("ETag", ""), headers.get("Last-Modified", ""))
+        if response.location:
+            return self._redirect(url, self._public(response.location))
+        if response.status in (404, 410):
+            harvest.lose(url, "not found", broken=True)
+        else:
+            harvest.lose(url, NOT_A_PAGE if response.status == 200 else f"status {response.status}")
+        return None
+
+    def _fail(self, url: str, reason: str) -> Copy | None:
+        self._outage.failed(url, reason)
+        if target := self._harvest.before.redirects.get(url):
+            self._redirect(url, target)
+        return self._harvest.fail(url, reason)
+
+    def _redirect(self, url: str, target: str) -> Copy | None:
+        end = self.scope.own(target) or target
+        while end != url and end in self._harvest.contents.redirects:
+            end = self._harvest.contents.redirects[end]
+        if end == url:
+            return self._harvest.fail(url, "redirect loop")
+        if (hops := self._hops.pop(url, 0) + 1) > MAX_REDIRECTS:
+            return self._harvest.fail(url, f"more than {MAX_REDIRECTS} redirects")
+        target = self.scope.own(target) or target
+        self._hops[target] = hops
+        self._harvest.redirect(url, target)
+        self._frontier.add([target])
+        return None
+
+    def _objection(self, url: str) -> str | None:
+        reason = None
+        if not (self._harvest.admits(url) or url == self.start):
+            reason = EXCLUDED
+        elif not self._fetcher.allows(moved(url, self._back)):
+            reason = FORBIDDEN
+        elif self._settings.has_cookies and _SIGN_OUT.search(url, len(self.scope.root)):
+            reason = "would sign out"
+        if reason:
+            self._harvest.gone.add(url)
+        return reason
+
+    def _probe(self) -> Soft404 | None:
+        if not (copy := self._harvest.contents.copies.get(self._first)):
+            return None
+        home, url = self._harvest.store.page(copy), self.scope.root + PROBE
+        visit = self._visit(url)
+        probe: Page | None = None
+        if visit.reading and visit.reading.page:
+            probe = Unpacker(visit.reading.shared)(visit.reading.page)
+        target = visit.response and visit.response.location
+        is_error = target and PROBE not in target and ABOUT_ERRORS.search(target, len(self._landing.scope.origin))
+        return Soft404(home, probe, self._public(target) if target and is_error else None)
+
+    def _known_in_part(self) -> list[str]:
+        """When only a part of a site is crawled, its pages may be linked from the rest alone."""
+        return (
+            sorted(filter(self.scope.own, self._harvest.store.live))
+            if self._harvest.store.key != self.scope.key
+            else []
+        )
+
+    def _in_sitemaps(self) -> list[str]:
+        sitemaps = Sitemaps(self._fetcher, self._landing.scope, self.scope)
+        urls = [self._public(url) for url in sitemaps.pages()]
+        if sitemaps.failed:
+            self._harvest.report.failed |= sitemaps.failed
+            urls += sorted(filter(self.scope.own, self._harvest.store.live))
+        return urls
+
+    def _public(self, url: str) -> str:
+        return moved(self._landing.scope.on_host(url) or url, self.move)

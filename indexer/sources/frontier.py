@@ -1,0 +1,114 @@
+"""The URLs that a crawl has yet to fetch, breadth first, and why it leaves the others."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from cala_core.page import Page
+from indexer.report import Report
+from indexer.sources.limits import MAX_URL_LENGTH
+from indexer.sources.scope import OUTSIDE, Scope
+from indexer.sources.traps import Traps
+
+NOT_A_PAGE = "not a page"
+# Not .txt, .js or .py: documentation has pages named after such files.
+_ASSET = re.compile(
+    r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|css|woff2?|ttf|eot|mp[34]|m4[av]|og[gv]|wav|webm|avi|mov"
+    r"|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|dmg|exe|msi|iso|apk|epub|docx?|xlsx?|pptx?|od[tsp])$",
+    re.IGNORECASE,
+)
+
+
+class Frontier:
+    def __init__(self, scope: Scope, objection: Callable[[str], str | None], report: Report) -> None:
+        """`objection` gives the reason, if there is one, not to fetch a URL that is in scope."""
+        self._scope = scope
+        self._objection = objection
+        self._report = report
+        self._traps = Traps(scope.root)
+        self._queue: deque[str] = deque()
+        self._seen: set[str] = set()
+        self._followed: set[bytes] = set()  # blocks, so that a menu is walked once
+        self._suspects: set[str] = set()  # waiting or cut, and linked only from barren pages
+        self._cut: set[str] = set()
+        self._nofollow: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self._queue)
+
+    def begin(self, start: str) -> None:
+        self._seen.add(start)
+        self._queue.append(start)
+
+    def add(self, urls: Iterable[str]) -> None:
+        """Add URLs from a source that is not under suspicion."""
+        self._enqueue(self._new(urls), suspect=False)
+
+    def follow(self, page: Page) -> None:
+        blocks = [block for block in page.blocks if block.packed not in self._followed]
+        urls = [url for url in (page.refresh, page.canonical) if url]
+        for block in blocks:
+            for link in block.links:
+                if page.nofollow or "nofollow" in link.rel:
+                    self._nofollow.add(link.url)
+                elif link.url:
+                    urls.append(link.url)
+        new = self._new(urls)
+        barren = bool(new) and self._traps.is_barren(page)
+        self._enqueue(new, suspect=barren)
+        if not (barren or page.nofollow):
+            self._followed.update(block.packed for block in blocks)
+
+    def pop(self) -> str | None:
+        while self._queue:
+            url = self._queue.popleft()
+            if url in self._suspects and self._traps.is_exhausted(url):
+                self._cut.add(url)
+                continue
+            self._suspects.discard(url)
+            return url
+        return None
+
+    def close(self) -> None:
+        """Count what was left for good, now that no other link can lead to it."""
+        for _url in self._cut:
+            self._report.skip("in a trap")
+        for url in self._nofollow - self._seen - {""}:
+            self._report.skip("nofollow" if self._scope.own(url) else OUTSIDE)
+
+    def _new(self, urls: Iterable[str]) -> list[str]:
+        """Those of `urls` that may be fetched and are unseen, or suspect, in the scope's own spelling."""
+        new = []
+        for given in urls:
+            if given in self._seen and given not in self._suspects:
+                continue
+            url = self._scope.own(given)
+            if url is None:
+                self._seen.add(given)
+                self._report.skip(OUTSIDE)
+            elif url in self._suspects:
+                new.append(url)
+            elif url not in self._seen:
+                self._seen.add(url)
+                if reason := self._reason_to_skip(url):
+                    self._report.skip(reason)
+                else:
+                    new.append(url)
+        return new
+
+    def _reason_to_skip(self, url: str) -> str | None:
+        if len(url) > MAX_URL_LENGTH:
+            return f"URL longer than {MAX_URL_LENGTH} characters"
+        if _ASSET.search(url.partition("?")[0]):
+            return NOT_A_PAGE
+        return self._objection(url)
+
+    def _enqueue(self, urls: list[str], *, suspect: bool) -> None:
+        for url in dict.fromkeys(urls):
+            if url not in self._suspects or (url in self._cut and not suspect):
+                self._queue.append(url)
+            if suspect:
+                self._suspects.add(url)
+            else:
+                self._suspects.discard(url)
+                self._cut.discard(url)

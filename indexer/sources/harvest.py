@@ -1,0 +1,140 @@
+"""What a source has brought in so far, set against what the workspace holds from before."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from cala_core.page import Page
+from indexer.report import Progress, Report
+from indexer.sources.readers import Readers
+from indexer.sources.reading import Reading, Task
+from indexer.sources.scope import Scope
+from indexer.workspace.records import Contents, Copy
+from indexer.workspace.store import SiteStore
+
+_SOURCES_LISTED = 10  # for each broken link
+
+
+class Harvest:
+    def __init__(
+        self,
+        store: SiteStore,
+        readers: Readers,
+        report: Report,
+        *,
+        recipe: bytes,
+        private: bool,
+        admits: Callable[[str], bool],
+        progress: Progress | None,
+    ) -> None:
+        self.store = store
+        self.readers = readers
+        self.report = report
+        self.admits = admits  # whether the owner's patterns and classes let a URL in
+        self.before = store.contents()
+        self.contents = Contents()
+        self.gone: set[str] = set()  # URLs that were asked for and hold no page
+        self.is_complete = True  # whether a page that was not met can be taken for gone
+        self.doubt = ""  # why this may be an outage rather than the site's new state
+        self._recipe = recipe
+        self._private = private
+        self._progress = progress
+
+    def known(self, url: str) -> Copy | None:
+        """The newest stored copy, if it was extracted as it would be now."""
+        copy = self.store.staged.get(url) or self.store.live.get(url)
+        return copy if copy and copy.recipe == self._recipe and copy.private == self._private else None
+
+    def task(self, url: str, task: Task) -> Task:
+        """Spare `task` the parsing if its body is that of the page stored under `url`."""
+        known = self.known(url)
+        return replace(task, checksum=known.checksum) if known else task
+
+    def take(self, url: str, reading: Reading, etag: str = "", modified: str = "") -> Copy | None:
+        """Add what a reader made of `url`. Returns the copy that now stands for it, if any."""
+        if reading.refusal:
+            return self.fail(url, reading.refusal)
+        if reading.page:
+            copy = Copy(
+                url=url,
+                etag=etag,
+                modified=modified,
+                checksum=reading.checksum,
+                recipe=self._recipe,
+                digest=reading.digest,
+                private=self._private,
+                fetched=time.time(),
+                needs_script=reading.needs_script,
+            )
+            self.store.stage(copy, reading.page, reading.shared)
+            self.report.extracted += 1
+            self.contents.copies[url] = copy
+            return copy
+        known = self.known(url)
+        assert known  # only its checksum makes a reader return no page
+        if (known.etag, known.modified) != (etag, modified):
+            self.store.stage(known := replace(known, etag=etag, modified=modified))
+        return self.keep(known)
+
+    def keep(self, copy: Copy) -> Copy:
+        """Add a stored page that has not changed."""
+        self.report.unchanged += 1
+        self.contents.copies[copy.url] = copy
+        return copy
+
+    def fail(self, url: str, reason: str) -> Copy | None:
+        """Report a page that could not be had, and add its last good copy if there is one."""
+        self.report.failed[url] = reason
+        if copy := self.store.live.get(url):
+            self.report.kept += 1
+            self.contents.copies[url] = copy
+        return copy
+
+    def lose(self, url: str, reason: str, *, broken: bool = False) -> None:
+        """Note that `url` holds no page."""
+        self.contents.copies.pop(url, None)
+        self.gone.add(url)
+        self.report.skip(reason)
+        if broken:
+            self.report.broken[url] = []
+
+    def redirect(self, url: str, target: str) -> None:
+        self.gone.add(url)
+        self.contents.redirects[url] = target
+
+    def pages(self) -> Iterator[Page]:
+        return map(self.store.page, self.contents.copies.values())
+
+    def tick(self, done: int, total: int) -> None:
+        self.store.save_if_due()
+        if self._progress:
+            self._progress("Reading", self.store.key, done, total)
+
+    def carry_over(self, scope: Scope) -> None:
+        """Keep what this run had no word on: the rest of the site, and what a crawl cut short did not reach."""
+        before, now = self.before, self.contents
+
+        def stays(url: str) -> bool:
+            return url not in self.gone and url not in now.copies and not (self.is_complete and scope.own(url))
+
+        if self.is_complete and scope.key == self.store.key:
+            return
+        now.redirects |= {url: target for url, target in before.redirects.items() if stays(url)}
+        now.hidden |= set(filter(stays, before.hidden))
+        now.copies |= {url: copy for url, copy in before.copies.items() if stays(url)}
+
+    def trace_broken_links(self) -> None:
+        """Find the pages that link to each broken URL, directly or through a redirect."""
+        broken = self.report.broken
+        if not broken:
+            return
+        ends = {url: url for url in broken} | {url: to for url, to in self.contents.redirects.items() if to in broken}
+        leads_to: dict[bytes, list[str]] = {}
+        for page in self.pages():
+            for block in page.blocks:
+                if block.packed not in leads_to:
+                    leads_to[block.packed] = [ends[link.url] for link in block.links if link.url in ends]
+                for url in leads_to[block.packed]:
+                    if len(broken[url]) < _SOURCES_LISTED and page.url not in broken[url]:
+                        broken[url].append(page.url)

@@ -1,0 +1,47 @@
+"""A pool of threads that, unlike the standard one, never keeps Ctrl-C waiting for a slow server."""
+
+import threading
+from collections.abc import Callable
+from queue import SimpleQueue
+from typing import Any, Self, TypeVar
+
+T = TypeVar("T")
+
+
+class Lanes:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._closed = False
+        self._jobs: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        for _ in range(count):
+            threading.Thread(target=self._work, daemon=True).start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closed = True
+        for _lane in range(self._count):
+            self._jobs.put(None)
+
+    def submit(self, function: Callable[..., T], *args: Any) -> Callable[[], T]:
+        """Start `function` and return a call, good for one use, that waits for its result."""
+        outcome: SimpleQueue[T | BaseException] = SimpleQueue()
+
+        def job() -> None:
+            try:
+                outcome.put(function(*args))
+            except BaseException as error:
+                outcome.put(error)
+
+        def wait() -> T:
+            if isinstance(result := outcome.get(), BaseException):
+                raise result
+            return result
+
+        self._jobs.put(job)
+        return wait
+
+    def _work(self) -> None:
+        while (job := self._jobs.get()) and not self._closed:
+            job()

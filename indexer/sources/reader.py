@@ -1,0 +1,107 @@
+"""A reader process: turns the bodies or files it is sent into packed pages, until its input ends."""
+
+import faulthandler
+import gc
+import os
+import sys
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from cala_core.extract import PageRefused, extract
+from cala_core.page import Page, pack, unpack_links
+from indexer.sources.limits import MAX_BYTES, MAX_READING_TIME, TOO_LARGE
+from indexer.sources.reading import Reading, Recipe, Task, is_pdf, receive, send
+from indexer.sources.scope import moved
+from indexer.workspace.records import digest, pack_page
+
+_REMEMBERED_BYTES = 32 * 2**20  # of blocks that need not be sent again
+
+
+class Reader:
+    def __init__(self, recipe: Recipe) -> None:
+        self._selectors = recipe.selectors
+        self._move = recipe.move
+        self._digests: dict[bytes, bytes] = {}
+        self._remembered = 0
+
+    def read(self, task: Task) -> Reading:
+        try:
+            body = _read_file(task.path) if task.path else task.body
+            checksum = digest(body, repr((task.content_type, task.tags)).encode())
+            if checksum == task.checksum:
+                return Reading(checksum)
+            return self._pack(checksum, self._extract(task, body))
+        except PageRefused as refusal:
+            return Reading(refusal=str(refusal))
+        except OSError as error:
+            return Reading(refusal=str(error.strerror).lower())
+        except Exception as error:  # one broken page never stops a run
+            return Reading(refusal=f"unreadable ({type(error).__name__})")
+
+    def _extract(self, task: Task, body: bytes) -> Page:
+        if is_pdf(task.content_type):
+            from indexer.sources.pdf import read_pdf
+
+            page = read_pdf(task.url, body)
+        else:
+            page = extract(task.url, body, task.content_type, self._selectors)
+        page.noindex |= "noindex" in task.tags
+        page.nofollow |= "nofollow" in task.tags
+        return _move_page(page, self._move) if self._move else page
+
+    def _pack(self, checksum: bytes, page: Page) -> Reading:
+        """A block's links go out with the first page that shows it; later pages only name it."""
+        if self._remembered > _REMEMBERED_BYTES:
+            self._digests, self._remembered = {}, 0
+        packed, shared = pack_page(page, self._digests)
+        self._remembered += sum(map(len, shared.values()))
+        return Reading(checksum, packed, shared, digest(packed), page.needs_script)
+
+
+def _read_file(name: bytes) -> bytes:
+    path = Path(os.fsdecode(name))
+    if path.stat().st_size > MAX_BYTES:
+        raise PageRefused(TOO_LARGE)
+    return path.read_bytes()
+
+
+def _move_page(page: Page, move: tuple[str, str]) -> Page:
+    return replace(
+        page,
+        url=moved(page.url, move),
+        canonical=page.canonical and moved(page.canonical, move),
+        refresh=page.refresh and moved(page.refresh, move),
+        declared_trail=tuple(moved(url, move) for url in page.declared_trail),
+        relations=tuple((rel, moved(url, move)) for rel, url in page.relations),
+        blocks=tuple(replace(block, packed=_move_links(block.packed, move)) for block in page.blocks),
+    )
+
+
+@lru_cache(maxsize=256)
+def _move_links(packed: bytes, move: tuple[str, str]) -> bytes:
+    return pack([replace(link, url=moved(link.url, move)) for link in unpack_links(packed)])
+
+
+def serve() -> None:
+    requests, replies = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr
+    gc.freeze()
+    with suppress(EOFError, BrokenPipeError), Path(os.devnull).open("w") as nowhere:
+        reader = Reader(msgpack.decode(receive(requests), type=Recipe))
+        send(replies, b"ready")
+        while True:
+            tasks = msgpack.decode(receive(requests), type=list[Task])
+            # Ends the process even from inside a C library; the indexer then refuses the page and starts another.
+            faulthandler.dump_traceback_later(MAX_READING_TIME, exit=True, file=nowhere)
+            readings = [reader.read(task) for task in tasks]
+            faulthandler.cancel_dump_traceback_later()
+            send(replies, msgpack.encode(readings))
+    os._exit(0)  # nothing is left to flush, and the pipe may be gone
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,58 @@
+"""What passes between the indexer and its reader processes."""
+
+from typing import IO
+
+from msgspec import Struct
+
+from cala_core.selectors import ContentSelectors
+
+
+class Recipe(Struct, frozen=True):
+    """How a site's pages are read."""
+
+    selectors: ContentSelectors
+    move: tuple[str, str] | None = None  # the root of a staging site, and the public one that replaces it
+
+
+class Task(Struct, array_like=True, gc=False):
+    url: str
+    content_type: str
+    body: bytes = b""
+    path: bytes = b""  # a file that the reader opens itself, in place of `body`
+    tags: tuple[str, ...] = ()  # from X-Robots-Tag
+    checksum: bytes = b""  # of the stored copy: an equal body is not parsed again
+
+
+class Reading(Struct, array_like=True, gc=False):
+    checksum: bytes = b""
+    page: bytes = b""  # from `pack_page`; empty if the page was refused or has not changed
+    shared: dict[bytes, bytes] = {}  # the page's long blocks, by digest
+    digest: bytes = b""
+    needs_script: bool = False
+    refusal: str = ""
+
+
+def is_pdf(content_type: str) -> bool:
+    return content_type.lower().startswith("application/pdf")
+
+
+def is_html(content_type: str) -> bool:
+    return content_type.partition(";")[0].strip().lower() in ("text/html", "application/xhtml+xml", "")
+
+
+def is_page(content_type: str) -> bool:
+    return is_html(content_type) or is_pdf(content_type)
+
+
+def send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(8))
+    pipe.write(message)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    header = pipe.read(8)
+    message = pipe.read(size := int.from_bytes(header))
+    if len(header) < 8 or len(message) < size:
+        raise EOFError
+    return message

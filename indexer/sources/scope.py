@@ -1,0 +1,87 @@
+"""Which URLs belong to a source."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from cala_core.errors import CalaError
+from cala_core.urls import normalize, origin, split
+
+OUTSIDE = "outside the site"
+EXCLUDED = "excluded"
+
+_STEP_UP = re.compile(r"(?:/|%2f|%5c)(?:\.|%2e){2}(?:;|%2f|%5c|/|$)", re.IGNORECASE)  # as some servers read it
+
+
+class Scope:
+    """A host, with or without `www.` and under either scheme, and a folder on it."""
+
+    def __init__(self, url: str) -> None:
+        host, path, _ = split(url)
+        self.origin = origin(url)
+        self._host = host.removeprefix("www.")
+        self._folder = path[: path.rfind("/") + 1]
+        self.root = self.origin + self._folder
+        self.key = self._host + unquote(self._folder)
+
+    @classmethod
+    def at(cls, base_url: str) -> "Scope":
+        """The scope that `--base-url` names, whether or not that ends in a slash."""
+        if not (url := normalize(base_url)) or split(url)[2]:
+            raise CalaError("The base URL must be an http or https address without a query, as https://example.org/.")
+        return cls(url.removesuffix("index.html").rstrip("/") + "/")
+
+    def on_host(self, url: str) -> str | None:
+        """`url` with the scope's own scheme and host, if it is on that host."""
+        if url.startswith(self.root):
+            return url
+        same_host = split(url)[0].removeprefix("www.") == self._host
+        return self.origin + url[len(origin(url)) :] if same_host else None
+
+    def own(self, url: str) -> str | None:
+        """As `on_host`, for a URL in the folder."""
+        spelled = self.on_host(url)
+        if spelled and (spelled.startswith(self.root) or spelled == self.root[:-1]):
+            return None if _STEP_UP.search(spelled.partition("?")[0]) else spelled
+        return None
+
+
+class Filter:
+    """Include and exclude patterns, written as in robots.txt. One without a leading `/` may match anywhere."""
+
+    def __init__(self, include: Sequence[str], exclude: Sequence[str]) -> None:
+        self._include = [_Pattern(pattern) for pattern in include]
+        self._exclude = [_Pattern(pattern) for pattern in exclude]
+
+    def admits(self, url: str) -> bool:
+        if not (self._include or self._exclude):
+            return True
+        path = unquote(url[len(origin(url)) :])
+        included = not self._include or any(pattern.matches(path) for pattern in self._include)
+        return included and not any(pattern.matches(path) for pattern in self._exclude)
+
+
+class _Pattern:
+    def __init__(self, text: str) -> None:
+        if text.startswith(("http://", "https://")):
+            text = text[len(origin(text)) :] or "/"
+        self._to_end = text.endswith("$")
+        self._pieces = unquote(("" if text.startswith("/") else "*") + text.removesuffix("$")).split("*")
+
+    def matches(self, path: str) -> bool:
+        first, *others = self._pieces
+        if not path.startswith(first):
+            return False
+        position = len(first)
+        for piece in others:
+            if (position := path.find(piece, position)) < 0:
+                return False
+            position += len(piece)
+        return not self._to_end or (path.endswith(others[-1]) if others else path == first)
+
+
+def moved(url: str, move: tuple[str, str] | None) -> str:
+    """`url` under the second root of `move`, if it is under the first."""
+    if move and (url.startswith(move[0]) or url == move[0][:-1]):
+        return move[1] + url[len(move[0]) :]
+    return url

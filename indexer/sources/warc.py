@@ -1,0 +1,163 @@
+"""WARC files, plain or compressed."""
+
+import gzip
+import lzma
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from warcio.archiveiterator import WARCIterator
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.statusandheaders import StatusAndHeadersParserException
+
+from cala_core.errors import CalaError
+from cala_core.urls import normalize, origin, page_key, resolve
+from indexer.sources.harvest import Harvest
+from indexer.sources.limits import MAX_BYTES, TOO_LARGE
+from indexer.sources.reading import Task, is_html, is_page
+from indexer.sources.robots import robots_tags
+from indexer.sources.scope import EXCLUDED, OUTSIDE, Scope, moved
+
+_END_OF_RECORD = b"\r\n\r\n"
+
+
+class _Capture(Struct, gc=False):
+    url: str
+    status: int
+    content_type: str = ""
+    body: bytes = b""
+    location: str | None = None
+    tags: tuple[str, ...] = ()
+
+
+class Warc:
+    """The files of one site. Of several captures of a URL, the last counts."""
+
+    def __init__(self, paths: Sequence[Path], base_url: str | None = None, start: str | None = None) -> None:
+        self._paths = paths
+        first = self._find_start(start)
+        self._recorded = Scope(f"{origin(first)}/")
+        self.scope = Scope.at(base_url) if base_url else self._recorded
+        self.move = (self._recorded.root, self.scope.root) if base_url else None
+        self.start = moved(first, self.move)
+
+    def gather(self, harvest: Harvest) -> None:
+        for done, (url, reading) in enumerate(harvest.readers.read_all(self._work(harvest)), start=1):
+            harvest.take(url, reading)
+            harvest.tick(done, 0)
+        for url in harvest.contents.copies:  # a page outweighs a redirect or an error captured under its URL
+            harvest.contents.redirects.pop(url, None)
+            harvest.report.broken.pop(url, None)
+
+    def _find_start(self, start: str | None) -> str:
+        for capture in self._captures():
+            is_home = capture.status == 200 and capture.content_type and is_html(capture.content_type)
+            if start is None and is_home:
+                return capture.url
+            if start and (is_home or capture.location):
+                named = resolve(f"{origin(capture.url)}/", start) or ""
+                if page_key(named) == page_key(capture.url):
+                    return capture.url
+        raise CalaError(f"{self._paths[0]} holds no {f'page {start}' if start else 'HTML pages'}.")
+
+    def _work(self, harvest: Harvest) -> Iterator[tuple[str, Task, int]]:
+        for capture in self._captures():
+            url = moved(capture.url, self.move)
+            if not self._recorded.own(capture.url):
+                harvest.report.skip(OUTSIDE)
+            elif not (harvest.admits(url) or url == self.start):
+                harvest.report.skip(EXCLUDED)
+            elif capture.location:
+                harvest.redirect(url, moved(capture.location, self.move))
+            elif capture.status in (404, 410):
+                harvest.report.skip("not found")
+                harvest.report.broken[url] = []
+            elif capture.status != 200:
+                harvest.report.skip(f"status {capture.status}")
+            elif not is_page(capture.content_type):
+                harvest.report.skip("not a page")
+            elif len(capture.body) > MAX_BYTES:
+                harvest.fail(url, TOO_LARGE)
+            else:
+                task = Task(capture.url, capture.content_type, capture.body, tags=capture.tags)
+                yield url, harvest.task(url, task), len(capture.body)
+
+    def _captures(self) -> Iterator[_Capture]:
+        return (capture for path in self._paths for capture in _read(path))
+
+
+def _read(path: Path) -> Iterator[_Capture]:
+    with path.open("rb") as file:
+        magic = file.peek(6)[:6]
+        opener: Any = gzip.open if magic[:2] == b"\x1f\x8b" else lzma.open if magic == b"\xfd7zXZ\0" else None
+        stream = _Watched(opener(file) if opener else file)
+        whole = 0
+        try:
+            records = WARCIterator(stream)
+            for record in records:
+                capture = _capture(record)
+                while record.raw_stream.read(2**20):
+                    pass
+                if not record.length and record.rec_headers.get_header("Content-Length") != "0":
+                    raise _Truncated
+                if record.raw_stream.limit:
+                    raise _Truncated
+                whole += 1
+                if capture:
+                    yield capture
+            if records.offset < stream.size or (whole and not stream.tail.endswith(_END_OF_RECORD)):
+                raise _Truncated
+        except (_Truncated, ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError) as error:
+            if not stream.head.startswith(b"WARC/") and (stream.head or not opener):
+                raise CalaError(f"{path} is not a WARC file, nor is it a folder or a URL.") from error
+            raise CalaError(f"{path} is truncated or damaged after {whole} records, so it was not indexed.") from error
+
+
+def _capture(record: Any) -> _Capture | None:
+    url = normalize(record.rec_headers.get_header("WARC-Target-URI", ""))
+    http = record.http_headers
+    if not url or record.rec_headers.get_header("WARC-Truncated"):
+        return None
+    if record.rec_type == "revisit":
+        original = normalize(record.rec_headers.get_header("WARC-Refers-To-Target-URI", ""))
+        return _Capture(url, 301, location=original) if original and original != url else None
+    if record.rec_type == "resource":
+        capture = _Capture(url, 200, record.content_type or "")
+    elif record.rec_type == "response" and http and http.get_statuscode().isdecimal():
+        tags = robots_tags([value for name, value in http.headers if name.lower() == "x-robots-tag"])
+        capture = _Capture(url, int(http.get_statuscode()), http.get_header("Content-Type", ""), tags=tags)
+        if 300 <= capture.status < 400 and (location := http.get_header("Location")):
+            capture.location = resolve(url, location)
+    else:
+        return None
+    if capture.status == 200 and is_page(capture.content_type):
+        capture.body = record.content_stream().read(MAX_BYTES + 1)
+    return capture
+
+
+class _Truncated(Exception):
+    """In place of `EOFError`, which warcio takes for the proper end of a file."""
+
+
+class _Watched:
+    """A stream that remembers its size and both ends."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+        self.head = self.tail = b""
+        self.size = 0
+
+    def read(self, size: int = -1) -> bytes:
+        try:
+            data: bytes = self._stream.read(size)
+        except (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError) as error:
+            raise _Truncated from error
+        self.head = self.head or data[:8]
+        self.tail = (self.tail + data[-8:])[-8:]
+        self.size += len(data)
+        return data
+
+    def tell(self) -> int:
+        return self.size

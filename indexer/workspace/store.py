@@ -1,0 +1,126 @@
+"""Writes one site. What a run fetches is staged beside the published copies, and replaces them only at its end."""
+
+import sqlite3
+import time
+from collections.abc import Mapping
+from functools import cached_property
+
+from msgspec import msgpack
+from msgspec.structs import replace
+
+from cala_core.page import Page
+from indexer.workspace import read_blocks, read_mined, read_sites
+from indexer.workspace.records import Contents, Copy, SiteRecord, Unpacker
+
+_SAVE_EVERY = 1.0  # seconds of work that a kill can cost
+
+
+class SiteStore:
+    def __init__(self, database: sqlite3.Connection, key: str) -> None:
+        self.key = key
+        self.record = next((site for site in read_sites(database) if site.key == key), None)
+        self.live: dict[str, Copy] = {}
+        self.staged: dict[str, Copy] = {}
+        self._database = database
+        self._run = (self.record.run if self.record else 0) + 1
+        self._ids: dict[tuple[str, bytes], int] = {}  # by URL and digest
+        self._pages: dict[int, Page] = {}
+        self._saved = time.monotonic()
+        decode = msgpack.Decoder(Copy).decode
+        for number, run, record in database.execute(
+            "SELECT id, run, record FROM copies WHERE site=? ORDER BY run, id", (key,)
+        ):
+            copy = decode(record)
+            (self.staged if run == self._run else self.live)[copy.url] = copy
+            self._ids[copy.url, copy.digest] = number
+
+    def contents(self) -> Contents:
+        """As last published."""
+        redirects, hidden = self.mined("redirects"), self.mined("hidden")
+        if not (redirects and hidden):
+            return Contents()
+        return Contents(dict(self.live), msgpack.decode(redirects), set(msgpack.decode(hidden)))
+
+    def mined(self, name: str) -> bytes | None:
+        return read_mined(self._database, self.key, name)
+
+    def page(self, copy: Copy) -> Page:
+        number = self._ids[copy.url, copy.digest]
+        if number not in self._pages:
+            row = self._database.execute("SELECT page FROM pages WHERE id=?", (number,)).fetchone()
+            self._pages[number] = self._unpack(row[0])
+        return self._pages[number]
+
+    def stage(self, copy: Copy, page: bytes = b"", shared: Mapping[bytes, bytes] = {}) -> None:
+        """Store a copy. If its URL and digest are known only its record is renewed, and no `page` is needed."""
+        execute = self._writing().execute
+        if number := self._ids.get((copy.url, copy.digest)):
+            execute("UPDATE copies SET record=? WHERE id=?", (msgpack.encode(copy), number))
+        else:
+            row = (self.key, self._run, copy.url, msgpack.encode(copy))
+            number = execute("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+            execute("INSERT INTO pages VALUES (?, ?)", (number, page))
+            for name, packed in shared.items():
+                if name not in self._blocks:
+                    self._blocks[name] = packed
+                    execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, packed))
+            self._ids[copy.url, copy.digest] = number
+            self._pages[number] = self._unpack(page)
+        self.save_if_due()
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved > _SAVE_EVERY:
+            self.save()
+
+    def save(self) -> None:
+        """Make what is staged outlast this process."""
+        self._database.commit()
+        self._saved = time.monotonic()
+
+    def discard_staged(self) -> None:
+        self._writing().execute("DELETE FROM copies WHERE site=? AND run=?", (self.key, self._run))
+        self.save()
+
+    def save_record(self, record: SiteRecord) -> None:
+        statement = "INSERT INTO sites VALUES (?, ?) ON CONFLICT DO UPDATE SET record=excluded.record"
+        self._writing().execute(statement, (self.key, msgpack.encode(record)))
+        self.save()
+        self.record = record
+
+    def commit(self, record: SiteRecord, contents: Contents, mined: Mapping[str, bytes]) -> None:
+        """Make `contents` the site, all at once. If anything was `mined`, every page has been loaded for it."""
+        database = self._writing()
+        kept = {self._ids[url, copy.digest] for url, copy in contents.copies.items()}
+        gone = [(number,) for number in self._ids.values() if number not in kept]
+        database.executemany("DELETE FROM copies WHERE id=?", gone)
+        if mined:
+            unused = [(self.key, name) for name in self._blocks.keys() - self._unpack.used]
+            database.executemany("DELETE FROM blocks WHERE site=? AND digest=?", unused)
+            lists = {"redirects": msgpack.encode(contents.redirects), "hidden": msgpack.encode(sorted(contents.hidden))}
+            rows = [(self.key, *row) for row in {**mined, **lists}.items()]
+            database.executemany("REPLACE INTO mined VALUES (?, ?, ?)", rows)
+        self.save_record(replace(record, run=self._run))
+
+    def delete(self) -> None:
+        for table in ("sites", "mined", "copies", "blocks"):
+            self._writing().execute(f"DELETE FROM {table} WHERE site=?", (self.key,))
+        self.save()
+
+    @cached_property
+    def _blocks(self) -> dict[bytes, bytes]:
+        return read_blocks(self._database, self.key)
+
+    @cached_property
+    def _unpack(self) -> Unpacker:
+        return Unpacker(self._blocks)
+
+    def _writing(self) -> sqlite3.Connection:
+        if not self._database.in_transaction:
+            self._database.execute("BEGIN IMMEDIATE")
+        return self._database
+
+
+def find_copy(database: sqlite3.Connection, url: str) -> Copy | None:
+    """The newest copy of `url` in any site."""
+    row = database.execute("SELECT record FROM copies WHERE url=? ORDER BY id DESC", (url,)).fetchone()
+    return msgpack.decode(row[0], type=Copy) if row else None
