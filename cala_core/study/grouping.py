@@ -1,0 +1,83 @@
+"""Traffic summed by section, by URL class and up the tree."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+
+from cala_core.study.report import Branch, Flow, Group, PageViews
+from cala_core.study.site_map import SiteMap
+from cala_core.study.traffic import Clicks, Traffic
+
+_GROUPS = 20
+_PAGES = 10
+_FLOW_SECTIONS = 8
+_TREE_DEPTH = 4
+_THINNEST_BRANCH = 0.004  # of all views
+_REST = "Everything else"
+
+
+def sections(site: SiteMap, pages: Iterable[str]) -> dict[str, str]:
+    """Name each page's section: its ancestor just below the home page, or a root of its own."""
+    names: dict[str, str] = {}  # by the section's key
+    taken = set()
+
+    def section(page: str) -> str:
+        if page not in site:
+            return "Not in the hierarchy"
+        root, *below = site.trail(page)
+        if root != site.hierarchy.home and not site.hierarchy.nodes[root].children:
+            return "Not placed"
+        key = below[0] if below and root == site.hierarchy.home else root
+        if key not in names:
+            title = site.title(key)
+            names[key] = f"{title} ({key})" if title in taken else title
+            taken.add(title)
+        return names[key]
+
+    return {page: section(page) for page in sorted(pages)}
+
+
+def groups(site: SiteMap, traffic: Traffic, group_of: Callable[[str], str | None]) -> list[Group]:
+    """The busiest groups first. Pages without a group, and the smallest groups, go together at the end."""
+    views, landings = traffic.whole.views, traffic.search_landings
+    members: dict[str | None, list[str]] = {}
+    for page in views:
+        members.setdefault(group_of(page), []).append(page)
+
+    def group(name: str, pages: list[str]) -> Group:
+        searches = None if landings is None else sum(landings[page] for page in pages)
+        return Group(name, sum(views[page] for page in pages), searches, len(pages), most_viewed(site, views, pages))
+
+    rest = members.pop(None, [])
+    ranked = sorted(members.items(), key=lambda item: (-sum(views[page] for page in item[1]), item[0]))
+    rest += [page for _, pages in ranked[_GROUPS:] for page in pages]
+    listed = [group(name or "", pages) for name, pages in ranked[:_GROUPS]]
+    return [*listed, group(_REST, rest)] if listed and rest else listed
+
+
+def most_viewed(site: SiteMap, views: Counter[str], pages: Iterable[str]) -> list[PageViews]:
+    ranked = sorted(pages, key=lambda page: (-views[page], page))
+    return [PageViews(site.name(page), views[page]) for page in ranked[:_PAGES]]
+
+
+def flows(clicks: Clicks, section_of: Mapping[str, str], busiest: list[Group]) -> list[Flow]:
+    named = {group.name for group in busiest[:_FLOW_SECTIONS]}
+    label = {page: section if section in named else _REST for page, section in section_of.items()}
+    totals: Clicks = Counter()
+    for (source, target), count in clicks.items():
+        totals[label[source], label[target]] += count
+    return [Flow(*pair, count) for pair, count in sorted(totals.items(), key=lambda item: (-item[1], item[0]))]
+
+
+def tree(site: SiteMap, views: Counter[str]) -> list[Branch]:
+    totals: Counter[str] = Counter()
+    for page, count in views.items():
+        for key in site.trail(page)[:_TREE_DEPTH] if page in site else ():
+            totals[key] += count
+    thinnest = max(1.0, _THINNEST_BRANCH * views.total())
+    nodes = site.hierarchy.nodes
+
+    def branches(keys: Iterable[str]) -> list[Branch]:
+        drawn = (key for key in keys if totals[key] >= thinnest)
+        return [Branch(site.title(key), nodes[key].url, totals[key], branches(nodes[key].children)) for key in drawn]
+
+    return branches(root.key for root in site.hierarchy.roots())

@@ -1,0 +1,87 @@
+"""Which page of the site a logged URL names, if it names a page at all."""
+
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from cala_core.hierarchy import Hierarchy
+from cala_core.urls import origin, page_key, path_key, split
+
+_COMMON_ASSETS = "css js mjs map json xml txt png jpg jpeg gif svg webp avif ico woff woff2 ttf eot otf mp4 pdf zip"
+_ENDING = re.compile(r"\.([a-z][a-z0-9]{0,4}|7z|webmanifest)$", re.IGNORECASE)
+_PAGE_ENDING = re.compile(r"[sxp]?html?|php\d?|aspx?|jsp|jsf|cfm|cgi|do", re.IGNORECASE)
+_FOR_PROGRAMS = re.compile(
+    r"[/?&=](?:feed|rss\d*|atom)(?:=\w*)?/?(?:$|[?&])|[/-]ajax[/.]|/(?:wp-json|graphql|cdn-cgi|\.well-known)\b"
+    r"|[?&]_rsc=|/(?:healthz?|server-status)$"
+)
+_SEARCH_PARAMETER = re.compile(
+    r"(?:q|s|query|search(?:_?(?:term|text|query|word))?|keywords?|keys)=[^/]*", re.IGNORECASE
+)
+_SEARCH_PATH = re.compile(r"/search(?:\.\w+)?/?$", re.IGNORECASE)
+_IDENTIFYING = re.compile(r"(?:p|page|title|cat|tag|(?:\w+_)?id)=", re.IGNORECASE)
+_PERSONAL = re.compile(r"[\w-]*(?:token|secret|password|session|e-?mail|signature|_key)=|(?:key|ip|sid|auth)=|.*@")
+_ESCAPED_BYTE = re.compile(r"\\x(?=[0-9A-Fa-f]{2})")
+
+
+class PageFinder:
+    """Takes the target of a request, or a referrer of the site's own. Their host makes no difference."""
+
+    def __init__(self, hierarchy: Hierarchy | None, site_search: Iterable[str] = ()) -> None:
+        self._hierarchy = hierarchy
+        self._origin = origin(hierarchy.home) if hierarchy else ""
+        self._site_search = tuple(path_key(url) if url.startswith("/") else page_key(url) for url in site_search)
+        self._parameters: dict[str, set[str]] = {}  # for each path, those that tell its pages apart
+        self._endings: set[str] = set()
+        for node in hierarchy.nodes.values() if hierarchy else ():
+            for url in (node.url, *node.aliases) if node.url else ():
+                _, path, query = split(url)
+                self._endings.add(path.rpartition(".")[2])
+                if query:
+                    names = self._parameters.setdefault(path_key(path), set())
+                    names.update(part.partition("=")[0] for part in query.split("&"))
+
+    @property
+    def asset_endings(self) -> set[str]:
+        """Common endings for which `find` would never give a page."""
+        return set(_COMMON_ASSETS.split()) - self._endings
+
+    def find(self, url: str) -> str | None:
+        """The page's key in the hierarchy, or else its `path_key`; None for assets, feeds and calls by scripts."""
+        path, query = _path_and_query(url)
+        if known := self._known(path, query):
+            return known
+        ending = _ENDING.search(path)
+        if not path.startswith("/") or (ending and not _PAGE_ENDING.fullmatch(ending[1])):
+            return None
+        if _FOR_PROGRAMS.search(f"{path}?{query}" if query else path):
+            return None
+        parts = query.split("&")
+        if self._hierarchy:
+            names = self._parameters.get(path_key(path), ())
+            parts = [part for part in parts if part.partition("=")[0] in names or _IDENTIFYING.match(part)]
+            if known := self._known(path, "&".join(parts)):
+                return known
+            if "/api/" in path:
+                return None
+        kept = (part for part in parts if not _SEARCH_PARAMETER.fullmatch(part) and not _PERSONAL.match(unquote(part)))
+        return path_key(f"{path}?{'&'.join(kept)}")
+
+    def is_site_search(self, url: str, own_host: bool) -> bool:
+        """Whether `url` is a page of results of the site's own search."""
+        if self._site_search and (
+            page_key(url).startswith(self._site_search) or (own_host and path_key(url).startswith(self._site_search))
+        ):
+            return True
+        path, query = _path_and_query(url)
+        if not own_host or not query or self._known(path, query):
+            return False
+        return bool(_SEARCH_PATH.search(path)) or any(map(_SEARCH_PARAMETER.fullmatch, query.split("&")))
+
+    def _known(self, path: str, query: str) -> str | None:
+        node = self._hierarchy and self._hierarchy.find(self._origin + path + (query and f"?{query}"))
+        return node.key if node else None
+
+
+def _path_and_query(url: str) -> tuple[str, str]:
+    host, path, query = split(_ESCAPED_BYTE.sub("%", url))  # servers log raw bytes as \xC3
+    return path or "/" * bool(host), query

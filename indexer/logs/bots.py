@@ -1,0 +1,33 @@
+"""Programs that declare themselves in their user agent."""
+
+from collections import Counter
+
+from crawleruseragents import CRAWLER_USER_AGENTS_DATA  # type: ignore[import-untyped]
+
+from indexer.logs.database import Database
+from indexer.logs.formats.layout import literal
+
+_OWN_WORD = r"(?:[A-Za-z][\w-]*)?(?i:bot|crawl|spider|slurp|scraper|fetcher)[A-Za-z-]*"
+_UNLISTED = (
+    r"Chrome Privacy Preserving Prefetch Proxy|kube-probe|ELB-HealthChecker|GoogleHC|Envoy/HC|^Java/|^Ruby|^cala\b"
+)
+_FEED_READER = (
+    r"[\w-]*(?:(?i:feed)|RSS)[\w-]*|Liferea|NetNewsWire|Akregator|SimplePie|Apple-PubSub|[Nn]ewsb(?:oat|euter)"
+)
+_BROWSERS = r"(?i)cubot|abbott"  # a make of telephone, and the like
+
+
+def remove_bots(db: Database) -> dict[str, int]:
+    """Take the requests of declared bots out of the page views, and count them by name, busiest first."""
+    declared = "|".join([_OWN_WORD, _UNLISTED, *(bot["pattern"] for bot in CRAWLER_USER_AGENTS_DATA), _FEED_READER])
+    db.run(
+        f"""CREATE TABLE bots AS
+        SELECT agent, requests, regexp_extract(regexp_replace(agent, '{_BROWSERS}', '', 'g'), {literal(declared)}) AS name
+        FROM (SELECT agent, count(*) AS requests FROM requests WHERE fate = 'page' GROUP BY agent)
+        WHERE name <> '';
+        DELETE FROM requests WHERE fate = 'page' AND agent IN (SELECT agent FROM bots)"""
+    )
+    names: Counter[str] = Counter()
+    for name, requests in db.rows("SELECT name, sum(requests) FROM bots GROUP BY name ORDER BY name"):
+        names[name.partition("(")[0].strip(" /;-")[:40]] += requests
+    return dict(names.most_common())

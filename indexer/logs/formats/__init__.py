@@ -1,0 +1,1 @@
+"""Log formats. Each is described as a `Layout`: the SQL that cuts a line into fields."""

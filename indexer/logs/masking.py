@@ -1,0 +1,32 @@
+"""Showing a line that did not parse without showing whose it is."""
+
+import re
+
+_MASK = "…"
+_LONGEST = 200
+# Nothing says which field of a broken line is which, so all goes that could tell of a visitor.
+_PARTS = re.compile(
+    r"""
+      (?P<kept> \[\d\d/\w{3}/\d{4}:[\d:]+[ ][+-]\d{4}\] | \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d | "[\w()-]{1,40}": | "-" | [{,] )
+    | (?P<request> "[A-Z]{3,7}[ ]/[\w/~-]* (?:\.[a-z]{1,5}\b)? ) [^"]* "?
+    | " (?:[^"\\]|\\.)* "?                  # other quoted text, closed or not
+    | [^\s"]+ (?= [ ]\[\d\d/ )              # the user's name, before the time
+    | [^\s"]* [(/);] .*                     # all that follows a piece of a user agent
+    | [^\s",]* [\w:][.:]\w [^\s",]*         # addresses and host names
+    """,
+    re.VERBOSE,
+)
+
+
+def masked(line: str) -> str:
+    printable = "".join(character if character.isprintable() else " " for character in line[: 5 * _LONGEST])
+    return _PARTS.sub(_mask, printable.strip())[:_LONGEST]
+
+
+def _mask(part: re.Match[str]) -> str:
+    if part["kept"]:
+        return part[0]
+    if not part[0].startswith('"'):
+        return _MASK
+    is_closed = len(part[0]) > 1 and part[0].endswith('"')
+    return (part["request"] or '"') + _MASK + '"' * is_closed

@@ -1,0 +1,52 @@
+"""What a reader of the report should know about the logs behind it."""
+
+from collections.abc import Iterator
+
+from indexer.logs.database import Database
+from indexer.logs.hosts import Hosts
+from indexer.logs.pieces import LONGEST_LINE
+from indexer.logs.tally import Tally
+from indexer.logs.views import Views
+
+_HOW_TO_LOG_REFERRERS = (
+    'To log them, use the "combined" format in Apache or nginx; tick Referer in IIS; in Traefik set '
+    "accessLog.fields.headers.names.Referer=keep; in Cloudflare Logpush add ClientRequestReferer. "
+    "An AWS load balancer cannot log them: use the logs of the servers behind it, or CloudFront's."
+)
+FOLDERS = (
+    "No hierarchy was given, so URL folders stand in for the tree, children are in alphabetical order, and a page's "
+    "links are those that somebody followed. Index the site for figures that rest on its real menus and links."
+)
+
+
+def on_files(tally: Tally) -> Iterator[str]:
+    if duplicates := sum(file.duplicates for file in tally.files):
+        copies = [file.name for file in tally.files if file.duplicates]
+        names = ", ".join(copies[:3]) + (f" and {len(copies) - 3} more" if len(copies) > 3 else "")
+        yield f"{duplicates:,} lines of {names} duplicate those of another file, and were counted once."
+    if unreadable := tally.fates["unreadable"]:
+        yield f"{unreadable:,} of the skipped lines are not UTF-8, or are longer than {LONGEST_LINE:,} bytes."
+    for file in tally.files:
+        if file.skipped > file.lines / 10:
+            yield f"{file.skipped:,} of the {file.lines:,} lines of {file.name} do not fit {file.formats[0]}."
+
+
+def on_visitors(db: Database, hosts: Hosts, views: Views) -> Iterator[str]:
+    """Call it while the table `requests` is there."""
+    requests, private, with_agent = db.rows(
+        "SELECT count(*), count_if(is_private), count_if(agent NOT IN ('', '-')) FROM requests WHERE fate = 'page'"
+    )[0]
+    if not requests:
+        return
+    if not views.has_referrers:
+        yield f"The logs have no referrers: the search figures are unknown, and each page is taken to lead to the next. {_HOW_TO_LOG_REFERRERS}"
+    elif views.files_without_referrers:
+        yield f"{len(views.files_without_referrers)} of the files have no referrers, so their searches are not counted."
+    if views.hides_sources:
+        yield "No referrer says which page of the site a click came from, so each page is taken to lead to the next."
+    if not with_agent:
+        yield "The logs have no user agents: bots are counted as people, and a visitor is an address."
+    if private > requests / 2:
+        yield "Most visitors have private addresses. If those are a proxy's, log X-Forwarded-For to tell visitors apart."
+    if hosts.others:
+        yield f"Requests to other hosts were left out ({', '.join(list(hosts.others)[:3])}). --host names the site's own."

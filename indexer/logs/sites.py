@@ -1,0 +1,94 @@
+"""The structure that logs are studied against: from a workspace, or from a file in the shape of `cala export`."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from cala_core.errors import CalaError
+from cala_core.hierarchy import Hierarchy, Node
+from cala_core.link_graph import LinkGraph
+
+
+class KnownSite(Struct):
+    hierarchy: Hierarchy
+    link_graph: LinkGraph
+    classify: Callable[[str], str | None]  # for a page's key, or the path of one that the hierarchy lacks
+    key: str = ""  # in the workspace
+
+
+class _Exported(Struct):
+    url: str
+    links: list[str]
+    parent: str | None = None
+    children: list[str] = []
+    title: str | None = None
+    aliases: list[str] = []
+    url_class: str | None = msgspec.field(name="class", default=None)
+
+
+def site_in_workspace(data: Path, name: str | None = None) -> KnownSite:
+    """`name` is a site's key or one of its URLs, and is needed only where there are several."""
+    from cala_core.patterns.classifier import Classifier
+    from indexer.workspace import Workspace
+
+    workspace = Workspace(data)
+    keys = [site.key for site in workspace.sites()]
+    if name is None and len(keys) == 1:
+        key = keys[0]
+    elif name in keys:
+        key = name
+    elif name and (record := workspace.site_of(name if "://" in name else f"https://{name}")):
+        key = record.key
+    else:
+        raise CalaError(f"Say with --site whose logs these are. The sites in {data} are {', '.join(keys)}.")
+    hierarchy, classifier = workspace.hierarchy(key), Classifier(workspace.url_classes(key))
+
+    def classify(page: str) -> str | None:
+        return hierarchy.nodes[page].url_class if page in hierarchy.nodes else classifier(page)
+
+    return KnownSite(hierarchy, workspace.link_graph(key), classify, key)
+
+
+def site_in_file(path: Path) -> KnownSite:
+    pages = {page.url: page for page in _read(path)}
+    nodes = {
+        url: Node(
+            key=url,
+            title=page.title or "",
+            url=url,
+            parent=page.parent if page.parent in pages else None,
+            aliases=tuple(page.aliases),
+        )
+        for url, page in pages.items()
+    }
+    below: dict[str | None, list[str]] = {}
+    for url, node in nodes.items():
+        below.setdefault(node.parent, []).append(url)
+    for url, node in nodes.items():
+        listed = (child for child in pages[url].children if child in nodes and nodes[child].parent == url)
+        node.children = tuple(dict.fromkeys([*listed, *below.get(url, ())]))
+    if None not in below:
+        raise CalaError(f"{path} has no page without a parent.")
+    hierarchy = Hierarchy(next((root for root in below[None] if root in below), below[None][0]), nodes)
+    if circling := nodes.keys() - {node.key for _, node in hierarchy.walk()}:
+        raise CalaError(f"In {path}, the parents of {min(circling)} go round in a circle.")
+    numbers = {url: number for number, url in enumerate(pages)}
+    links = [tuple([numbers[link] for link in page.links if link in numbers]) for page in pages.values()]
+    graph = LinkGraph(list(pages), links, [(number,) for number in numbers.values()])
+    return KnownSite(hierarchy, graph, {url: page.url_class for url, page in pages.items()}.get)
+
+
+def _read(path: Path) -> list[_Exported]:
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except (OSError, UnicodeError) as error:
+        raise CalaError(f"Cannot read {path}: {error}.") from error
+    pages = []
+    for number, line in enumerate(lines, 1):
+        try:
+            pages += [msgspec.json.decode(line, type=_Exported)] if line.strip() else []
+        except msgspec.DecodeError as error:
+            raise CalaError(f"{path}, line {number}, is not a page as `cala export` writes it: {error}.") from error
+    return pages
