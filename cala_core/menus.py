@@ -187,13 +187,13 @@ def _forwards(tree: Hierarchy, start: Node) -> Iterator[Node]:
 
 
 def _backwards(tree: Hierarchy, node: Node) -> Iterator[Node]:
-    while node.parent:
+    while parent := node.parent:
         if sibling := next(_earlier(tree, node), None):
             node = sibling
             while node.children:
                 node = tree.nodes[node.children[-1]]
         else:
-            node = tree.nodes[node.parent]
+            node = tree.nodes[parent]
         yield node
 
 

@@ -2,9 +2,10 @@
 
 import re
 from functools import cache
+from html import escape
 from importlib.resources import files
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from msgspec import Struct
 
 from cala_core.hierarchy import Hierarchy, Node

@@ -14,6 +14,11 @@ def test_the_site_has_three_levels_and_no_broken_link():
     assert {href for body in pages.values() for href in lxml.html.fromstring(body).xpath("//a/@href")} == set(pages)
 
 
+def test_links_in_the_text_are_links():
+    page = lxml.html.fromstring(example_site.pages()["/info/parking-and-travel"])
+    assert page.xpath("//main/p/a[.='park and ride']/@href") == ["/place/12"]
+
+
 def test_no_url_lies_in_its_parents_folder():
     tree = example_site.true_tree()
     assert not [node.key for depth, node in tree.walk() if depth > 1 and node.key.startswith(node.parent)]
