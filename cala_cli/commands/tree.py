@@ -1,0 +1,94 @@
+"""`cala tree`: the hierarchy, for people and for other programs."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from cala_cli.options import data_option
+from cala_core.errors import CalaError
+
+if TYPE_CHECKING:
+    from cala_cli.tree_formats.forest import Forest
+
+_FORMATS = {".txt": "text", ".json": "json", ".graphml": "graphml", ".xml": "sitemap", ".html": "html"}
+
+
+@click.command("tree")
+@click.argument("url", required=False)
+@data_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(_FORMATS.values())),
+    help="The form to write.  [default: by the ending of --out, else text]",
+)
+@click.option("--depth", type=click.IntRange(0), metavar="N", help="Stop this many levels down.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+def command(url: str | None, data: Path, form: str | None, depth: int | None, out: Path | None) -> None:
+    """Show the hierarchy, or write it as a map or a sitemap.
+
+    URL narrows it to that page and those below it; a home page stands for its whole site.
+    """
+    from cala_cli.lookup import find_page
+    from cala_cli.tree_formats.forest import Forest
+    from indexer.workspace import Workspace
+
+    form = form or _FORMATS.get(out.suffix.lower() if out else "", "text")
+    workspace, forest = Workspace(data), Forest()
+    if url:
+        site, tree, top = find_page(workspace, url)
+        keys = [site.key]
+        if top.key == tree.home:
+            forest.add_site(tree, depth)
+        else:
+            forest.add_branch(tree, top, depth)
+    else:
+        keys = [site.key for site in workspace.sites()]
+        for key in keys:
+            tree = workspace.hierarchy(key)
+            forest.add_site(tree, depth)
+
+    if form != "sitemap":
+        text = import_module(f"cala_cli.tree_formats.{form}").render(forest)
+        if form == "text" and not out:
+            click.echo(text, nl=False)
+        else:
+            _write(click.unstyle(text) if form == "text" else text, out)
+    elif len(keys) == 1:
+        _write_sitemap(forest, keys[0], tree.home, out)
+    else:
+        raise CalaError(f"A sitemap covers one site; name one of {', '.join(keys)}.")
+
+
+def _write_sitemap(forest: "Forest", site_key: str, home: str, out: Path | None) -> None:
+    from urllib.parse import quote
+
+    from cala_cli.tree_formats import sitemap
+    from cala_core.urls import origin
+
+    folder = f"{origin(home)}/{quote(site_key.partition('/')[2])}"
+    urls, barred = sitemap.locations(forest, folder)
+    if barred:
+        click.echo(f"URLs left out for being too long or outside {origin(home)}: {barred}.", err=True)
+    if not urls:
+        raise CalaError("A sitemap needs at least one page, and none of these may be indexed.")
+    first, *parts = sitemap.render(urls, folder, out.stem if out else "")
+    if parts and not out:
+        raise CalaError(f"{len(urls):,} URLs need {len(parts)} sitemaps and an index; give --out sitemap.xml.")
+    if parts and out:
+        for number, part in enumerate(parts, 1):
+            _write(part, out.with_name(sitemap.part_name(out.stem, number)))
+        click.echo(f"{out} is an index of {len(parts)} files beside it. Publish them all in {folder}", err=True)
+    _write(first, out)
+
+
+def _write(text: str, out: Path | None) -> None:
+    if out is None:
+        click.echo(text.encode(), nl=False)
+        return
+    try:
+        out.write_bytes(text.encode())
+    except OSError as error:
+        raise CalaError(f"Cannot write {out}: {error.strerror}.") from error

@@ -1,0 +1,97 @@
+"""A page's place and the evidence for it, in words and as data."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from cala_core.hierarchy import Claim, Hierarchy, Node
+from cala_core.mining.witnesses import SENTENCES
+
+
+def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
+    yield [node.title, node.key]
+    if ancestors := tree.ancestors(node):
+        yield [" › ".join(step.name for step in [*ancestors, node])]
+    if node.parent:
+        yield _claim(tree, "Its parent is", _accepted(node, node.parent))
+    else:
+        yield [_why_no_parent(tree, node)]
+    for rival in node.rivals:
+        yield _claim(tree, "Passed over:", rival)
+    yield list(_other_facts(tree, node))
+    if node.key != tree.home and not node.continues and "pin" not in node.witnesses:
+        yield _how_to_pin(tree, node)
+
+
+def facts(tree: Hierarchy, node: Node) -> dict[str, Any]:
+    def page(key: str) -> dict[str, Any]:
+        known = tree.nodes.get(key)
+        return {"url": known.url, "title": known.title} if known else {"url": key, "title": ""}
+
+    def claim(made: Claim) -> dict[str, Any]:
+        return {**page(made.parent), "confidence": made.confidence, "witnesses": made.witnesses}
+
+    return {
+        **page(node.key),
+        "placed": tree.is_placed(node),
+        "ancestors": [page(step.key) for step in tree.ancestors(node)],
+        "parent": claim(_accepted(node, node.parent)) if node.parent else None,
+        "rivals": [claim(rival) for rival in node.rivals],
+        "continues": node.continues,
+        "subsite": node.subsite,
+        "main_menu": node.main_menu,
+        "breadcrumb": node.breadcrumb,
+        "class": node.url_class,
+        "aliases": node.aliases,
+        "indexed": node.indexed,
+    }
+
+
+def _accepted(node: Node, parent: str) -> Claim:
+    return Claim(parent, node.confidence, node.witnesses)
+
+
+def _claim(tree: Hierarchy, opening: str, claim: Claim) -> list[str]:
+    reasons = [f"  - {SENTENCES.get(witness, witness)}" for witness in claim.witnesses]
+    return [f"{opening} {_named(tree, claim.parent)}, with confidence {claim.confidence:.0%}.", *reasons]
+
+
+def _named(tree: Hierarchy, key: str) -> str:
+    node = tree.nodes.get(key)
+    return f'"{node.name}" ({node.url or "a heading without a page"})' if node else key
+
+
+def _why_no_parent(tree: Hierarchy, node: Node) -> str:
+    if node.key == tree.home:
+        return "It is the home page, the root of the tree."
+    if node.continues:
+        return f"It is a later page of the list {_named(tree, node.continues)}, and shares its place."
+    if "pin" in node.witnesses:
+        return "The site's owner gave it no parent."
+    if tree.is_placed(node):
+        return "It is the root of a sub-site, for which the rest of the site shows no place."
+    if node.rivals:
+        return "It has no place: no proposed parent was convincing, and a wrong parent is worse than none."
+    return "It has no place: no menu, trail or list of the site proposes a parent."
+
+
+def _other_facts(tree: Hierarchy, node: Node) -> Iterator[str]:
+    if node.breadcrumb:
+        names = (tree.nodes[key].name if key in tree.nodes else key for key in node.breadcrumb)
+        yield f"Its own trail:  {' › '.join(names)}"
+    if node.subsite not in ("", tree.home):
+        yield f"Sub-site:       {_named(tree, node.subsite)}"
+    if node.children:
+        yield f"Child pages:    {len(tree.child_pages(node))}"
+    if node.url_class:
+        yield f"URL class:      {node.url_class}"
+    for alias in node.aliases:
+        yield f"Also known as:  {alias}"
+    if not node.indexed:
+        yield "It is kept out of search results."
+
+
+def _how_to_pin(tree: Hierarchy, node: Node) -> list[str]:
+    parent = next((rival.parent for rival in node.rivals if rival.parent.startswith("http")), tree.home)
+    pin = " = ".join(json.dumps(url, ensure_ascii=False) for url in (node.key, parent))
+    return ["To choose its parent yourself, pin one in cala.toml and index again:", "  [hierarchy.parents]", f"  {pin}"]

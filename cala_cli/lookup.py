@@ -1,0 +1,36 @@
+"""Finds the page that a command's argument names."""
+
+from typing import NamedTuple
+
+from rapidfuzz import fuzz, process
+
+from cala_cli.terminal import plain
+from cala_core.errors import CalaError
+from cala_core.hierarchy import Hierarchy, Node
+from cala_core.urls import resolve
+from indexer.workspace import SiteRecord, Workspace
+
+
+class Found(NamedTuple):
+    site: SiteRecord
+    tree: Hierarchy
+    node: Node
+
+
+def find_page(workspace: Workspace, name: str) -> Found:
+    """`name` is a URL in any of its spellings, a site's key, or a path as the home page would link to it."""
+    holder = workspace.site_of(name)
+    trees = [(site, workspace.hierarchy(site.key)) for site in ([holder] if holder else workspace.sites())]
+    found = [
+        Found(site, tree, node)
+        for site, tree in trees
+        if (node := tree.find(tree.home if name == site.key else name) or tree.find(resolve(tree.home, name) or name))
+    ]
+    if len(found) > 1:
+        raise CalaError(f"Several sites have {name}; name one of {', '.join(match.node.key for match in found)}.")
+    if found:
+        return found[0]
+    urls = [node.url for _, tree in trees for node in tree.nodes.values() if node.url]
+    nearest = process.extractOne(resolve(trees[0][1].home, name) or name, urls, scorer=fuzz.ratio, score_cutoff=90)
+    hint = f" Did you mean {nearest[0]}?" if nearest else " `cala tree` lists the pages."
+    raise CalaError(plain(f"No page in {workspace.folder} has the address {name}.{hint}"))
