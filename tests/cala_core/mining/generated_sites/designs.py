@@ -36,6 +36,7 @@ NOISE = (
     "tags",
     "links within the page",
     "sibling links in the footer",
+    "cross link in a menu",
 )
 LIST_SIGNS = ("back link", "trail only on items", "neighbouring items", "nothing")
 
@@ -63,6 +64,7 @@ class Design:
             "heading_depths": heading_depths if rng.random() < 0.4 else (),
             "lists": rng.choice((0, 0, 1, 2)),
             "small_print": rng.choice((0, 2, 3)),
+            "long_titles": rng.random() < 0.3,
         }
         return cls(
             backbone,

@@ -1,9 +1,8 @@
 """Mines a generated site and says where the result differs from the truth."""
 
-from cala_core.site import assemble
-
 from cala_core.extract import extract
 from cala_core.mining import mine
+from cala_core.site import assemble
 
 
 def mined(site):

@@ -19,6 +19,7 @@ class Renderer:
         self.items = [node for node in self.ordinary if node.key in content.listed]
         self.not_in_menus = Selection(self.tree, None, frozenset([*content.listed, *content.small_print]))
         self.quick_links = self.some_pages(4)
+        self.cross_link = self.draw_cross_link()
         self.index = self.aside("a-z", "A to Z")
         tags = [self.aside(f"tag/{word}", word) for word in ("advice", "history", "money", "people")]
         self.tags = tags if self.has("tags") else []
@@ -44,6 +45,14 @@ class Renderer:
         """A page that gathers others and has no place in the tree."""
         return Node(self.tree.home + path, title, self.tree.home + path)
 
+    def draw_cross_link(self):
+        """A section and a page of another section that its menu also offers. Only a trail shows which is right."""
+        sections = [node for node in self.tree.children(self.content.home) if set(node.children) - self.content.listed]
+        if not (self.has("cross link in a menu") and self.has("trail")):
+            return None, None
+        host, other = self.rng.sample(sections, 2)
+        return host, self.rng.choice(self.tree.child_pages(other))
+
     def some_pages(self, count):
         return self.rng.sample(self.ordinary, count)
 
@@ -55,7 +64,12 @@ class Renderer:
         for entry in selection:
             if not entry.url:
                 selection += active(self.tree, entry.node).children
-        return (selection - self.not_in_menus).menu()
+        menu = (selection - self.not_in_menus).menu()
+        host, guest = self.cross_link
+        for entry in menu:
+            if entry.node is host and entry.children:
+                entry.children += Selection(self.tree, None, frozenset([guest.key])).menu()
+        return menu
 
     def page(self, here, node, body):
         box = self.markup.box

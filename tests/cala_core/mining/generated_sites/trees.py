@@ -46,7 +46,7 @@ def sentence(rng, language):
     return " ".join(pairs).capitalize() + "."
 
 
-def draw_content(rng, base, *, url_style, depth, heading_depths, lists, small_print, language="en"):
+def draw_content(rng, base, *, url_style, depth, heading_depths, lists, small_print, long_titles, language="en"):
     """The same state of `rng` gives the same shape in every language."""
     pairs = list(product(*(words.split() for words in WORDS[language])))
     rng.shuffle(pairs)
@@ -68,6 +68,8 @@ def draw_content(rng, base, *, url_style, depth, heading_depths, lists, small_pr
             "folders by kind": f"{base}{kind}/{slug}",
         }[url_style]
         node = Node(url, title, None if kind == "heading" else url, parent=parent.key)
+        if long_titles and node.url:
+            node.label, node.title = title, f"Information: {title.lower()} ({number})"
         content.tree.nodes[url], folders[url] = node, folder
         parent.children += (url,)
         return node
