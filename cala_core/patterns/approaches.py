@@ -42,7 +42,7 @@ def from_links(graph: LinkGraph, class_of: Mapping[str, str]) -> dict[str, set[s
     return {name: some - {_UNCLASSED} for name, some in sources.items()}
 
 
-def from_hubs(members: Mapping[str, Sightings], search: str | None) -> dict[str, set[str]]:
+def from_hubs(members: Mapping[str, Sightings]) -> dict[str, set[str]]:
     """A guess, as no page of these classes was fetched: lists are what menus link to, or come in pages.
 
     A URL is also reached through the one that it extends, as `/book/7/reviews` is through `/book/7`.
@@ -52,7 +52,7 @@ def from_hubs(members: Mapping[str, Sightings], search: str | None) -> dict[str,
     def is_list(url: Sighting) -> bool:
         return url.paged or url.hubs.bit_count() > hubs / 2
 
-    lists = {name for name, urls in members.items() if name != search and any(map(is_list, urls))}
+    lists = {name for name, urls in members.items() if any(map(is_list, urls))}
     class_at = {url.segments: name for name, urls in members.items() for url in urls if not url.query}
 
     def extended(url: Sighting) -> set[str]:

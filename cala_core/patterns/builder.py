@@ -1,6 +1,7 @@
 """From the URLs that a site shows to the patterns of its kinds of pages."""
 
-from collections.abc import Iterator
+import re
+from collections import defaultdict
 
 from cala_core.patterns.depths import join_depths
 from cala_core.patterns.evidence import Sighting, Sightings
@@ -8,20 +9,25 @@ from cala_core.patterns.parameters import by_query, is_script
 from cala_core.patterns.paths import Route, routes
 from cala_core.patterns.syntax import compose
 
+_FILE_TYPE = re.compile(r"\.(?:pdf|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?)$", re.IGNORECASE)
 
-def build(urls: Sightings, home: Sighting) -> Iterator[list[str]]:
-    """Yield the patterns of each kind of page."""
+
+def build(urls: Sightings, home: Sighting) -> list[list[str]]:
+    """Return the patterns of each kind of page. Files of one type are one kind, wherever they lie."""
+    kinds: defaultdict[str, list[str]] = defaultdict(list)
     with_query = sum(bool(url.query) for url in urls)
-    for kind, members in join_depths(routes(urls)):
-        for conditions, some in by_query(members, _is_front(kind[0], members, home, with_query)):
-            patterns = [compose(route, conditions) for route in kind]
-            # A pattern for one URL would be a list of URLs.
-            if len(some) > 1 or home in some or "{" in patterns[0]:
-                yield patterns
+    for paths, members in sorted(join_depths(routes(urls)).items(), key=lambda kind: -len(kind[1])):
+        for conditions, some in by_query(members, _is_front(paths[0], members, home, with_query)):
+            patterns = [compose(path, conditions) for path in paths]
+            # One URL makes no pattern, unless it holds a number that others will vary.
+            if len(some) > 1 or home in some or "{number}" in patterns[0]:
+                file_type = _FILE_TYPE.search(patterns[0])
+                kinds[file_type[0].lower() if file_type else patterns[0]] += patterns
+    return [list(dict.fromkeys(patterns)) for patterns in kinds.values()]
 
 
 def _is_front(route: Route, urls: Sightings, home: Sighting, with_query: int) -> bool:
     """Whether the path is the site's single way in, so that the query does the routing."""
-    if not route or home in urls:
+    if not route or (home in urls and (is_script(route[-1]) or home.url.partition("?")[0].endswith("/"))):
         return True
     return is_script(route[-1]) and (route[-1].startswith("index.") or len(urls) > 0.8 * with_query)

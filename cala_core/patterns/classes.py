@@ -1,5 +1,7 @@
 """A site's URL classes and the relationships between them, as they are stored."""
 
+import re
+
 import msgspec
 from msgspec import Struct
 
@@ -25,6 +27,13 @@ class Relationship(Struct, frozen=True):
     xpath: str
     share: float  # of the source's pages that have such links
     many: bool  # whether a page may have several
+    ordinal: int = 0  # which of the lists that `xpath` finds, from 1, where each has a role of its own
+
+    @property
+    def role(self) -> str:
+        """A suggested name: the site's own for the innermost element around the links."""
+        name = (re.findall(r"'([^']*)'", self.xpath) or ["link"])[-1]
+        return f"{name} {self.ordinal}" if self.ordinal else name
 
 
 class UrlClasses(Struct, frozen=True):

@@ -1,23 +1,28 @@
 """Routes that differ only in how many folders they pass, joined where they hold one kind of page."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 
-from cala_core.patterns.evidence import Sighting, Traits
+from cala_core.patterns.evidence import Sighting, Sightings, Traits
+from cala_core.patterns.parameters import refines
 from cala_core.patterns.paths import Route
 
+Kinds = dict[tuple[Route, ...], list[Sighting]]  # the routes of each kind of page, with their URLs
 
-def join_depths(routes: Iterable[tuple[Route, list[Sighting]]]) -> Iterator[tuple[list[Route], list[Sighting]]]:
-    """Yield the routes of each kind of page, with their URLs."""
+
+def join_depths(routes: Iterable[tuple[Route, list[Sighting]]]) -> Kinds:
     skeletons: defaultdict[Route, dict[Route, list[Sighting]]] = defaultdict(dict)
     for route, urls in routes:
         skeletons[_skeleton(route)].setdefault(route, []).extend(urls)
+    kinds: Kinds = {}
     for levels in skeletons.values():
-        kinds = _kinds(levels) if len(levels) > 1 else [list(levels)]
-        for kind in kinds:
-            urls = [url for route in kind for url in levels[route]]
-            yield _any_depth(kind) if len(kinds) == 1 < len(kind) else kind, urls
+        deepest, *others = _alike(levels) if len(levels) > 1 else [list(levels)]
+        for kind in (deepest, *others):
+            # Depths that were never seen go to the deepest kind. The others, being narrower, keep their own.
+            kinds[_any_depth(kind) if kind is deepest else tuple(kind)] = [url for at in kind for url in levels[at]]
+    _join_optional_tails(kinds)
+    return kinds
 
 
 def _skeleton(route: Route) -> Route:
@@ -27,22 +32,17 @@ def _skeleton(route: Route) -> Route:
     return *(segment for segment in route[:-1] if segment != "{slug}"), *route[-1:]
 
 
-def _kinds(levels: dict[Route, list[Sighting]]) -> list[list[Route]]:
+def _alike(levels: dict[Route, list[Sighting]]) -> list[list[Route]]:
     """In a tree of like pages, paths end at several depths; in `/{owner}/{project}` every owner has projects."""
-    routes = sorted(levels, key=len)
-    traits = {route: Traits(levels[route]) for route in routes}
+    traits = {route: Traits(urls) for route, urls in levels.items()}
     parents = {url.segments[:-1] for urls in levels.values() for url in urls}
-
-    def ends_paths(route: Route) -> bool:
-        paths = {url.segments for url in levels[route]}
-        return len(paths - parents) >= len(paths) / 3
-
     kinds: list[list[Route]] = []
-    for route in reversed(routes):
-        ours = traits[route]
+    for route in sorted(levels, key=len, reverse=True):
+        ours, paths = traits[route], {url.segments for url in levels[route]}
+        ends_paths = len(paths - parents) >= len(paths) / 3
         for kind in kinds:
-            tree = ends_paths(route) or len(kind) > 1
-            if any(ours.match(traits[other]) or (tree and ours.pass_for(traits[other])) for other in kind):
+            is_tree = ends_paths or len(kind) > 1
+            if any(ours.match(traits[other]) or (is_tree and ours.pass_for(traits[other])) for other in kind):
                 kind.append(route)
                 break
         else:
@@ -50,8 +50,25 @@ def _kinds(levels: dict[Route, list[Sighting]]) -> list[list[Route]]:
     return kinds
 
 
-def _any_depth(routes: list[Route]) -> list[Route]:
+def _any_depth(routes: list[Route]) -> tuple[Route, ...]:
     """Write each run of folders as `{path}`, and drop the routes that another one then covers."""
+    if len(routes) == 1:
+        return tuple(routes)
     paths = dict.fromkeys(re.sub(r"\{slug\}(?:/\{slug\})+", "{path}", "/".join(route)) for route in routes)
     covered = {path.replace("{path}", "{slug}") for path in paths if "{path}" in path}
-    return [tuple(path.split("/")) for path in paths if path not in covered]
+    return tuple(tuple(path.split("/")) for path in paths if path not in covered)
+
+
+def _join_optional_tails(kinds: Kinds) -> None:
+    """`/{number}` may take a title after it, and `/{slug}/log` a file, and still be the same page."""
+    for tailed in [routes for routes in kinds if routes[0][-1:] in (("{slug}",), ("{path}",))]:
+        stem = tailed[0][:-1]
+        if stem[-1:] != ("{slug}",) and "{" in "".join(stem) and (stem,) in kinds and tailed in kinds:
+            ours, theirs = kinds[tailed], kinds[stem,]
+            if Traits(ours).match(Traits(theirs)) or _usual_keys(ours) & _usual_keys(theirs):
+                kinds[*tailed, stem] = kinds.pop(tailed) + kinds.pop((stem,))
+
+
+def _usual_keys(urls: Sightings) -> set[str]:
+    counts = Counter(key for url in urls for key in url.query)
+    return {key for key, count in counts.items() if count > len(urls) / 2 and not refines(key)}

@@ -40,6 +40,7 @@ class Sighting(Struct, gc=False, eq=False):
 
 
 Sightings = Sequence[Sighting]
+Branches = dict[str, list[Sighting]]  # the URLs that have each of some tokens
 
 
 def gather(pages: Sequence[Page], page_at: Callable[[str], Page | None], places: Places) -> list[Sighting]:
@@ -52,7 +53,7 @@ def gather(pages: Sequence[Page], page_at: Callable[[str], Page | None], places:
     labels: defaultdict[str, dict[str, str]] = defaultdict(dict, {page.url: {} for page in pages})
     hubs: defaultdict[str, int] = defaultdict(int)
     for block, bits in shown.items():
-        where = [places.of(block.path + style) for style in block.styles]
+        where = places.of(block)
         for link, style in zip(block.links, block.link_styles, strict=True):
             labels[link.url][where[style]] = link.label
             if bits:
@@ -90,6 +91,10 @@ def grouped(urls: Iterable[Sighting], key: Callable[[Sighting], K]) -> dict[K, l
     return dict(groups)
 
 
+def flatten(branches: Branches) -> list[Sighting]:
+    return list(chain.from_iterable(branches.values()))
+
+
 def hub_count(urls: Iterable[Sighting]) -> int:
     """How many of the sampled pages link to any of `urls`."""
     return reduce(or_, (url.hubs for url in urls), 0).bit_count()
@@ -109,15 +114,27 @@ class Traits:
         self._often = {part for part, count in counts.items() if count > 0.2 * len(sample)}
 
     def mingle_with(self, others: "Traits") -> bool:
-        """Whether most links to these URLs stand in places where links to the `others` stand too."""
+        """Whether half the links to these URLs stand in places where links to the `others` stand too."""
         enough = min(2, others.size) or 1
         shared = sum(count for where, count in self.places.items() if others.places[where] >= enough)
-        return 2 * shared > self.places.total()
+        return 2 * shared >= self.places.total() > 0
+
+    def own_a_place(self, others: "Traits") -> bool:
+        """Whether some place links to nearly all of these URLs, and to hardly any of the `others`."""
+        return any(
+            count >= 0.8 * self.size and others.places[where] <= 0.05 * others.size
+            for where, count in self.places.items()
+        )
 
     def differ_from(self, others: "Traits") -> bool:
-        """Whether the pages of one side have a part that those of the other lack. False if too few were fetched."""
-        known = self.has_template and others.has_template
-        return known and not (self._always <= others._often and others._always <= self._often)
+        """Whether the pages of one side have a block that those of the other lack. False if too few were fetched.
+
+        A class name may only describe the item (`.has-children`), so names count where each side has its own.
+        """
+        if not (self.has_template and others.has_template):
+            return False
+        ours, theirs = self._always - others._often, others._always - self._often
+        return bool(ours and theirs) or any(not part.startswith((".", "#")) for part in ours | theirs)
 
     def match(self, others: "Traits") -> bool:
         """Whether both sides are known to have one template."""

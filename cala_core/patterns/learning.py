@@ -10,7 +10,7 @@ from cala_core.patterns import approaches
 from cala_core.patterns.builder import build
 from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.patterns.classifier import Classifier
-from cala_core.patterns.evidence import HUBS, Sighting, gather, grouped, host_of, spread
+from cala_core.patterns.evidence import HUBS, Branches, Sighting, gather, grouped, host_of, spread
 from cala_core.patterns.naming import suggest_name
 from cala_core.patterns.own import OwnClasses, overlay
 from cala_core.patterns.paging import strip_paging
@@ -34,36 +34,34 @@ def learn_classes(site: Site, own: OwnClasses = {}) -> UrlClasses:
 
 def learn_from_hubs(start: Page, hubs: Sequence[Page], own: OwnClasses = {}) -> UrlClasses:
     """Learn from the links of result or list pages, none of which need have been followed."""
-    pages = {page.url: page for page in (start, *hubs)}
-    learnt = _Learnt([start, *hubs], pages.get, own)
-    searched = [learnt.class_of.get(hub.url) for hub in hubs]
-    search = searched[0] if len(set(searched)) == 1 else None
-    return learnt.described(approaches.from_hubs(learnt.members, search))
+    pages = [start, *hubs]
+    learnt = _Learnt(pages, {page.url: page for page in pages}.get, own)
+    return learnt.described(approaches.from_hubs(learnt.members))
 
 
 class _Learnt:
     def __init__(self, pages: Sequence[Page], page_at: Callable[[str], Page | None], own: OwnClasses) -> None:
-        self._pages, self._own = pages, own
+        self._pages = pages
         self._places = Places(spread(pages, HUBS))
         urls = gather(pages, page_at, self._places)
         paging = strip_paging(urls)
         kinds, preferred = overlay(build(urls, next(url for url in urls if url.url == pages[0].url)), own)
 
-        # Members are what the classifier finds, so that sizes and examples cannot disagree with it.
-        drafts = (*(UrlClass("", tuple(kind)) for kind in kinds), *(UrlClass(name, tuple(own[name])) for name in own))
-        numbered = tuple(replace(draft, name=str(number)) for number, draft in enumerate(drafts))
-        self._site = UrlClasses(host_of(pages[0].url), numbered, paging, preferred)
+        # Until it has a name, a class goes by its first pattern. Its members are what the classifier finds, so that
+        # sizes and examples cannot disagree with it.
+        drafts = {patterns[0]: tuple(patterns) for patterns in (*kinds, *own.values())}
+        unnamed = tuple(UrlClass(first, patterns) for first, patterns in drafts.items())
+        self._site = UrlClasses(host_of(pages[0].url), unnamed, paging, preferred)
         classify = Classifier(self._site)
-        found = grouped(urls, lambda url: classify(url.url))
+        found = grouped(urls, lambda url: classify(url.url) or "")
 
-        self.members: dict[str, list[Sighting]] = {}
-        self._patterns: dict[str, tuple[str, ...]] = {}
-        taken = set(own)
-        # Names go to short patterns first, not to large classes, so that they stay as the site grows.
-        for number, draft in sorted(enumerate(drafts), key=lambda pair: _naming_order(pair[1].patterns[0])):
-            if (members := found.get(str(number), [])) or draft.name:
-                taken.add(name := draft.name or suggest_name(draft.patterns[0], taken))
-                self.members[name], self._patterns[name] = members, draft.patterns
+        names = {name: patterns[0] for name, patterns in own.items()}
+        learnt = [patterns[0] for patterns in kinds if patterns[0] in found]
+        # `/books/{number}` has the first claim to the name `books`, before the list at `/books`.
+        for first in sorted(learnt, key=lambda first: ("{" not in first.rpartition("/")[2], -len(found[first]))):
+            names[suggest_name(first, names)] = first
+        self._patterns = {name: drafts[first] for name, first in names.items()}
+        self.members: Branches = {name: found.get(first, []) for name, first in names.items()}
         self.class_of = {url.url: name for name, members in self.members.items() for url in members}
 
     def described(self, reached_from: Mapping[str, set[str]]) -> UrlClasses:
@@ -80,10 +78,6 @@ class _Learnt:
             classes=tuple(sorted(classes, key=lambda entry: -entry.size)),
             relationships=tuple(relationships(pages, self.class_of, self._places)),
         )
-
-
-def _naming_order(pattern: str) -> tuple[bool, int, str]:
-    return "{" not in pattern and "?" not in pattern, len(pattern), pattern
 
 
 def _examples(urls: list[Sighting]) -> tuple[str, ...]:

@@ -11,7 +11,9 @@ from cala_core.patterns.syntax import parts
 
 _WORD = re.compile(r"[^\W_]+")
 _WILDCARD = re.compile(r"\{\w+\}")
-_SAYS_NOTHING = {"index", "default", "id", "title"}
+_DATED = re.compile(r"/(?:\{number\}/\{number\}|\{date\})(?:/\{number\})?(/\{slug\})?")
+_PAGE_TYPES = ("", ".html", ".htm", ".xhtml", ".php", ".asp", ".aspx", ".jsp", ".cgi")
+_SAY_NOTHING = ("", "default", "id", "title")
 
 
 def suggest_name(pattern: str, taken: Collection[str]) -> str:
@@ -21,25 +23,33 @@ def suggest_name(pattern: str, taken: Collection[str]) -> str:
 
 def _candidates(pattern: str) -> Iterator[str]:
     segments, conditions = parts(pattern)
-    extension = stem_and_extension(segments[-1])[1] if segments else ""
-    words = [_words(stem_and_extension(segment)[0]) for segment in segments] + list(map(_condition_words, conditions))
-    if extension in (".pdf", ".txt", ".xml", ".zip", ".png", ".jpg", ".svg"):
-        words.append(extension[1:])
-    words = [word for word in words if word and word not in _SAYS_NOTHING]
-    words = words or ["home" if not segments and not conditions else "item" if "{number}" in pattern else "page"]
+    last, extension = stem_and_extension(segments.pop() if segments else "")
+    # A script that routes by its query says nothing of the page.
+    words = [*map(_words, segments), "" if conditions and extension else _words(last)]
+    words += [] if extension.lower() in _PAGE_TYPES else [_words(extension)]
+    words += map(_condition_words, conditions)
+    words = [word for word in words if word not in _SAY_NOTHING] or [_by_shape(pattern)]
 
     yield words[-1]
-    if not conditions and "{" in pattern:
-        yield f"{words[-1]}-item" if "{" in segments[-1] else f"{words[-1]}-list"
-    elif not conditions:
+    if last and "{" not in last and not conditions:
         yield f"{words[-1]}-list"
     yield "-".join(words[-2:])
     yield from (f"{words[-1]}-{number}" for number in count(2))
 
 
+def _by_shape(pattern: str) -> str:
+    if dated := _DATED.search(pattern):
+        return "post" if dated[1] else "archive"
+    if pattern == "/":
+        return "home"
+    if "{title}" in pattern:
+        return "article"
+    return "item" if "{number}" in pattern and "?" not in pattern else "page"
+
+
 def _condition_words(condition: str) -> str:
     key, _, value = condition.partition("=")
-    return _words(value) or ("search" if SEARCH_KEY.fullmatch(key) else _words(key))
+    return _words(value) or ("search" if SEARCH_KEY.fullmatch(key) else _words(key).removesuffix("-id"))
 
 
 def _words(template: str) -> str:

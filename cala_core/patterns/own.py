@@ -9,7 +9,7 @@ from cala_core.patterns.syntax import fixed_text
 
 OwnClasses = Mapping[str, Sequence[str]]  # the patterns of each name
 
-_SAMPLE_VALUES = {"{date}": "2001-02-03", "{number}": "1", "{hash}": "abcdef12", "{path}": "x/x"}
+_SAMPLE_VALUES = {"{date}": "2001-02-03", "{number}": "1", "{hash}": "abcdef12", "{title}": "x-x-x-x", "{path}": "x/x"}
 
 
 def overlay(learnt: Iterable[list[str]], own: OwnClasses) -> tuple[list[list[str]], tuple[str, ...]]:

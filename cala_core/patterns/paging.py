@@ -39,4 +39,5 @@ def _counts_pages(
 ) -> bool:
     firsts = [min(number for number, _ in pages) for path, pages in lists.items() if path in paths]
     start_alike = firsts.count(2) + (firsts.count(1) if ending[0].startswith("page") else 0)
-    return start_alike > len(lists) / 2 and (len(lists) > 1 or ending[0] == "page")
+    goes_on = len(lists) > 1 and any(len({number for number, _ in pages}) > 1 for pages in lists.values())
+    return start_alike > len(lists) / 2 and (goes_on or ending[0] == "page")

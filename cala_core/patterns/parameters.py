@@ -3,22 +3,25 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, combinations
 
-from cala_core.patterns.evidence import Sighting, Sightings, Traits, grouped
+from cala_core.patterns.evidence import Branches, Sighting, Sightings, Traits, flatten, grouped
 from cala_core.patterns.shapes import type_of, with_numbers_wild
 from cala_core.patterns.syntax import literal
 
 Conditions = tuple[str, ...]
 
 _MOST_ACTIONS = 40
+_MANY_VARIANTS = 8
 
 # Conventions of the web at large. They decide where no page was fetched that could show what a parameter does.
 _ACTION_KEY = re.compile(
-    r"\W*(?:a|act|action|c|cmd|command|controller|do|feed|func|function|m|method|mod|mode|module|op|option|p|page|r"
-    r"|route|task|template|view)",
+    r"\W*(?:act|action|cmd|command|controller|do|feed|func|function|method|mod|mode|module|op|option|route|task"
+    r"|template|view)",
     re.IGNORECASE,
 )
+_FRONT_ACTION_KEY = re.compile(r"[acmr]|page")  # on other paths these are filters
 _REFINING_KEY = re.compile(
     r"\W*(?:page[ds]?|page_?(?:no|num|number|size)|pg|start(?:with)?|offset|limit|per_?page|sort.*|order.*|dir|direction"
     r"|asc|desc|filter.*|lang|language|locale|hl|highlight|hilit|sid|.*\[.*\])",
@@ -47,12 +50,19 @@ def _by_action(
     urls: Sightings, conditions: Conditions, used: frozenset[str], is_front: bool
 ) -> Iterator[tuple[Conditions, Sightings]]:
     counts = Counter(chain.from_iterable(url.query for url in urls))
-    keys = sorted(counts.keys() - used, key=lambda key: (not _ACTION_KEY.fullmatch(key), -counts[key], key))
+
+    def is_conventional(key: str) -> bool:
+        return bool(_ACTION_KEY.fullmatch(key) or (is_front and _FRONT_ACTION_KEY.fullmatch(key)))
+
+    keys = sorted(counts.keys() - used, key=lambda key: (not is_conventional(key), -counts[key], key))
     for key in keys[:_MOST_ACTIONS]:
-        actions = grouped(urls, lambda url: _action(url, key))  # noqa: B023
+        # Under any other name, only the parameter that routes nearly all of a front controller's URLs can be one.
+        if not is_conventional(key) and (conditions or not is_front or refines(key) or counts[key] < 0.8 * len(urls)):
+            continue
+        actions = grouped(urls, partial(_action, key))
         others = actions.pop("", [])
-        # Once the action is known, it takes a conventional name to part its pages further.
-        if actions and (_ACTION_KEY.fullmatch(key) or not conditions) and _are_actions(key, actions, others, is_front):
+        is_believed = is_front and is_conventional(key)
+        if _are_few_words(key, actions, others) and (is_believed or _lead_apart(actions, others, is_conventional(key))):
             for action, some in actions.items():
                 yield from _by_action(some, (*conditions, action), used | {key}, is_front)
             yield from _by_action(others, conditions, used | {key}, is_front)
@@ -63,7 +73,7 @@ def _by_action(
         yield conditions, urls
 
 
-def _action(url: Sighting, key: str) -> str:
+def _action(key: str, url: Sighting) -> str:
     """The condition that `key` would put on URLs like this one, if it named an action."""
     value = url.query.get(key, "")
     if "/" in value:  # a path inside a parameter
@@ -71,43 +81,35 @@ def _action(url: Sighting, key: str) -> str:
     return f"{key}={value}" if _WORD.fullmatch(value) else ""
 
 
-def _are_actions(key: str, actions: dict[str, list[Sighting]], others: Sightings, is_front: bool) -> bool:
-    """An action has a few word-like values, each used on many subjects, whose pages differ."""
-    size = sum(map(len, actions.values()))
-    if len(actions) > _MOST_ACTIONS or size < 3 * len(actions):
-        return False
-    if size < sum(bool(url.query.get(key)) for url in others):  # most values are no words
-        return False
-    if key != "page" and refines(key):
-        return False
+def _are_few_words(key: str, actions: Branches, others: Sightings) -> bool:
+    """An action has a few word-like values, each used on several subjects."""
+    subjects = {
+        (url.segments, *sorted(pair for pair in url.query.items() if pair[0] == key or not refines(pair[0])))
+        for url in flatten(actions)
+    }
+    no_words = sum(bool(url.query.get(key)) for url in others)
+    return 0 < len(actions) <= _MOST_ACTIONS and len(subjects) >= max(3, 2 * len(actions), no_words)
+
+
+def _lead_apart(actions: Branches, others: Sightings, is_conventional: bool) -> bool:
+    """Whether the values give different kinds of page. A conventional name is believed unless templates deny it."""
     groups = [group for group in (*actions.values(), others) if group]
     templates = [traits for traits in map(Traits, groups) if traits.has_template]
     differing = [one.differ_from(other) for one, other in combinations(templates, 2)]
-    if _ACTION_KEY.fullmatch(key):
-        same_template = len(templates) > max(1, len(groups) / 2) and not any(differing)
-        return _has_subjects(key, actions) and not same_template
-    return is_front and len(actions) > 1 and _has_subjects(key, actions) and _take_own_parameters(key, actions)
+    if sum("{" in action for action in actions) > len(actions) / 2 or _take_own_parameters(actions):
+        return True
+    if is_conventional:
+        return any(differing) or len(templates) <= max(1, len(groups) / 2)
+    return sum(differing) > len(differing) / 2
 
 
-def _has_subjects(key: str, actions: dict[str, list[Sighting]]) -> bool:
-    subjects = {
-        (url.segments, *sorted(pair for pair in url.query.items() if pair[0] == key or not refines(pair[0])))
-        for urls in actions.values()
-        for url in urls
-    }
-    return len(subjects) >= 2 * len(actions)
-
-
-def _take_own_parameters(key: str, actions: dict[str, list[Sighting]]) -> bool:
+def _take_own_parameters(actions: Branches) -> bool:
     """Whether the value foretells which other parameters a URL has."""
-    usual = {}
-    for action, urls in actions.items():
-        usual[action] = Counter(frozenset(_telling_keys(url)) for url in urls).most_common(1)[0]
     sizes = Counter[frozenset[str]]()
-    for keys, count in usual.values():
-        sizes[keys] += count
-    total = sum(map(len, actions.values()))
-    return sizes.total() >= 0.8 * total and max(sizes.values()) <= 0.8 * sizes.total()
+    for urls in actions.values():
+        [(usual, count)] = Counter(frozenset(_telling_keys(url)) for url in urls).most_common(1)
+        sizes[usual] += count
+    return sizes.total() >= 0.8 * len(flatten(actions)) and max(sizes.values()) <= 0.8 * sizes.total()
 
 
 def _telling_keys(url: Sighting) -> Iterator[str]:
@@ -120,7 +122,14 @@ def _telling_keys(url: Sighting) -> Iterator[str]:
 def _by_subject(urls: Sightings) -> Iterator[tuple[Conditions, Sightings]]:
     """Without an action, the key that names the subject is the route, and a second key asks for a view of it."""
     for subject, some in _by_commonest_key(urls, ""):
-        views = [("", some)] if not subject or SEARCH_KEY.fullmatch(subject) else _by_commonest_key(some, subject)
+        if not subject or SEARCH_KEY.fullmatch(subject):
+            yield (_condition(subject, some),) if subject else (), some
+            continue
+        by_value = grouped(some, lambda url: url.query.get(subject, ""))  # noqa: B023
+        for value in _special_values(by_value, subject):
+            yield (f"{subject}={literal(value)}",), by_value.pop(value)
+        some = flatten(by_value)
+        views = _by_commonest_key(some, subject)
         pages = {url.page.url for url in some if url.page and set(_telling_keys(url)) == {subject}}
         plain: list[Sighting] = []
         for view, viewed in views:
@@ -130,7 +139,18 @@ def _by_subject(urls: Sightings) -> Iterator[tuple[Conditions, Sightings]]:
             else:
                 plain += viewed
         if plain:
-            yield (_condition(subject, plain),) if subject else (), plain
+            yield (_condition(subject, plain),), plain
+
+
+def _special_values(by_value: Branches, subject: str) -> list[str]:
+    """Among many subjects, the few that take parameters which no other does, as `title=Special:Search` takes `q`."""
+    keys = {value: {key for url in urls for key in url.query} - {subject} for value, urls in by_value.items()}
+    users = Counter(chain.from_iterable(keys.values()))
+
+    def is_special(urls: Sightings) -> bool:
+        return sum(any(users[key] == 1 for key in url.query) for url in urls) >= max(_MANY_VARIANTS, len(urls) / 4)
+
+    return [value for value, urls in by_value.items() if len(by_value) > _MOST_ACTIONS and is_special(urls)]
 
 
 def _by_commonest_key(urls: Sightings, besides: str) -> list[tuple[str, list[Sighting]]]:

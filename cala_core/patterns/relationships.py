@@ -11,13 +11,11 @@ from cala_core.patterns.classes import Relationship
 from cala_core.patterns.evidence import spread
 from cala_core.patterns.places import Places
 
-_SAMPLE = 30  # pages of each class
+_SAMPLE = 20  # pages of each class
 _LEAST_SHARE = 1 / 3
 _VARIABILITY = 0.5  # the thesis' θ: a place that repeats less evenly than this is one list, not several roles
 
 _STEP = re.compile(r"([^.#]*)(?:([.#])(.*))?")
-
-_Targets = frozenset[str]
 
 
 def relationships(
@@ -27,14 +25,11 @@ def relationships(
 
     @cache
     def links_in(block: Block) -> dict[tuple[str, str], set[str]]:
-        found = defaultdict(set)
+        found, where = defaultdict(set), places.of(block)
         for link, style in zip(block.links, block.link_styles, strict=True):
             if target := class_of.get(link.url):
-                found[target, block.styles[style]].add(link.url)
-        merged = defaultdict(set)
-        for (target, path), urls in found.items():
-            merged[target, places.of(block.path + path)] |= urls
-        return merged
+                found[target, where[style]].add(link.url)
+        return found
 
     for source, all_pages in pages.items():
         sample = spread(all_pages, _SAMPLE)
@@ -47,21 +42,22 @@ def relationships(
                         seen[kind][page.url].append(urls)
         for (target, place), blocks_by_page in seen.items() if len(sample) > 1 else ():
             if len(blocks_by_page) >= max(2, _LEAST_SHARE * len(sample)):
-                for xpath, links in _roles(_xpath(place), list(blocks_by_page.values())):
+                for ordinal, links in _roles(list(blocks_by_page.values())):
                     if not _is_navigation(links):
                         many = any(len(urls) > 1 for urls in links)
-                        yield Relationship(source, target, xpath, round(len(links) / len(sample), 2), many)
+                        share = round(len(links) / len(sample), 2)
+                        yield Relationship(source, target, _xpath(place), share, many, ordinal)
 
 
-def _roles(xpath: str, pages: list[list[set[str]]]) -> Iterator[tuple[str, list[set[str]]]]:
+def _roles(pages: list[list[set[str]]]) -> Iterator[tuple[int, list[set[str]]]]:
     """Two lists in one place on every page are two relationships; a number that varies is one, item by item."""
     counts = [len(blocks) for blocks in pages]
     usual = Counter(counts).most_common(1)[0][0]
     if 1 < usual <= 3 and pstdev(counts) < _VARIABILITY:
         for number in range(usual):
-            yield f"{xpath} (: list {number + 1} :)", [blocks[number] for blocks in pages if len(blocks) > number]
+            yield number + 1, [blocks[number] for blocks in pages if len(blocks) > number]
     else:
-        yield xpath, [set[str]().union(*blocks) for blocks in pages]
+        yield 0, [set[str]().union(*blocks) for blocks in pages]
 
 
 def _is_navigation(links: list[set[str]]) -> bool:

@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
-from cala_core.patterns.evidence import Sighting, Traits
-
-Branches = dict[str, list[Sighting]]  # the URLs that pass through each of some sibling tokens
+from cala_core.patterns.evidence import Branches, Traits, flatten, grouped
 
 _FEWEST = 3  # tokens of one shape, for it to be no accident
 _FEWEST_WITH_AFFIX = 5
 
 _EXTENSION = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{1,4}$")
+_DOCUMENT = re.compile(r"\.(?:x?html?|php|aspx?|jsp|pdf|xml|png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 _TYPED = re.compile(
     r"(?P<number>[0-9]+)|(?P<date>[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?)|(?P<hash>(?=.*[0-9])[0-9a-fA-F][0-9a-fA-F-]{6,})"
 )
@@ -75,13 +74,14 @@ def take_identifiers(branches: Branches) -> Iterator[tuple[str, Branches]]:
             continue
         if "{hash}" in families and len(families["{hash}"]) > len(families.get("{number}", ())):
             families["{hash}"] |= families.pop("{number}", {})  # a short hash may happen to have no letters
-        rest = branches.keys() - set(chain.from_iterable(families.values()))
-        crowd = Traits([url for token in sorted(rest) for url in branches[token]])
-        depths = {len(url.segments) for token in rest for url in branches[token]}
+        taken = set(chain.from_iterable(families.values()))
+        rest = [urls for token, urls in branches.items() if token not in taken]
+        by_depth = grouped(chain.from_iterable(rest), lambda url: len(url.segments))
+        crowds = {depth: Traits(urls) for depth, urls in by_depth.items()}
         for shape, family in families.items():
             urls = flatten(family)
-            lost = len(family) < len(rest) and len(urls[-1].segments) in depths and Traits(urls).pass_for(crowd)
-            if not lost or (shape_of is type_of and len(family) < len(urls) / 4):
+            crowd = crowds.get(max(len(url.segments) for url in urls))
+            if not (crowd and len(family) < min(len(rest), crowd.size) and Traits(urls).pass_for(crowd)):
                 yield shape, {token: branches.pop(token) for token in family}
 
 
@@ -94,28 +94,62 @@ def namespaces(branches: Branches) -> Mapping[str, Branches]:
     return groups if len(groups.get("", ())) >= len(branches) / 10 else {"": branches}
 
 
-def word_families(branches: Branches, namespace: str) -> Iterator[tuple[str, Branches]]:
-    """Give values their wildcards: one for each file type, and one for each affix whose URLs stand apart."""
-    by_type = _families(branches, lambda _: f"{namespace}{{slug}}", 1)
-    plain = by_type.setdefault(f"{namespace}{{slug}}", {})
-    for shape in [shape for shape, family in by_type.items() if family is not plain]:
-        # Names may hold dots: `node.js` among tags is no file type.
-        if len(by_type[shape]) < len(plain) and Traits(flatten(by_type[shape])).mingle_with(Traits(flatten(plain))):
-            plain |= by_type.pop(shape)
-    for shape, family in by_type.items():
+def word_families(branches: Branches, namespace: str, at_top: bool) -> Iterator[tuple[str, Branches]]:
+    """Give values their wildcards: one for each type of document, and one for each affix whose URLs stand apart."""
+    for shape, family in _by_file_type(branches, f"{namespace}{{slug}}").items():
         for shape_of in () if namespace else (_with_suffix, _with_prefix):
             yield from _take_affixed(family, shape_of)
+        if at_top and (titles := _titles(family)):
+            yield shape.replace("{slug}", "{title}"), {token: family.pop(token) for token in titles}
         if family:
             yield shape, family
 
 
+def _by_file_type(branches: Branches, wildcard: str) -> dict[str, Branches]:
+    """Names may hold dots, as `node.js` among tags does, and in a tree of source files every ending is a name."""
+    families = _families(branches, lambda _: wildcard, 1)
+    if len(families) > 1:
+        plain = families.setdefault(wildcard, {})
+        crowd = Traits(flatten(plain))
+        for shape, family in list(families.items()):
+            is_lost = len(family) < len(plain) and Traits(flatten(family)).mingle_with(crowd)
+            if family is not plain and (is_lost or not _DOCUMENT.search(shape)):
+                plain |= families.pop(shape)
+    return families
+
+
 def _take_affixed(branches: Branches, shape_of: Callable[[str], str | None]) -> Iterator[tuple[str, Branches]]:
-    fewest = max(_FEWEST_WITH_AFFIX, len(branches) // 20)
-    for shape, family in _families(branches, shape_of, fewest).items():
-        ours = Traits(flatten(family))
-        others = Traits([url for token, urls in branches.items() if token not in family for url in urls])
-        if others.size and (ours.differ_from(others) or not (ours.mingle_with(others) or ours.match(others))):
+    fewest = max(_FEWEST_WITH_AFFIX, len(flatten(branches)) // 20)
+    for shape, family in _families(branches, shape_of, _FEWEST).items():
+        if len(flatten(family)) < fewest:
+            continue
+        ours, others = _contrast(branches, family)
+        if min(ours.size, others.size) >= _FEWEST_WITH_AFFIX and (
+            ours.differ_from(others) or ours.own_a_place(others) or others.own_a_place(ours)
+        ):
             yield shape, {token: branches.pop(token) for token in family}
+
+
+def _titles(branches: Branches) -> Branches:
+    """Where no route word tells them apart, articles and products are named by long titles, and pages by a word or two.
+
+    Without templates to show it, it takes many of both extremes, which no one habit of naming gives.
+    """
+    lengths = {token: len(re.findall("[^-]+", token)) for token in branches}
+    titles = {token: urls for token, urls in branches.items() if lengths[token] >= 4}
+    if min(len(titles), len(branches) - len(titles)) < 2 * _FEWEST_WITH_AFFIX:
+        return {}
+    ours, others = _contrast(branches, titles)
+    if ours.has_template and others.has_template:
+        return titles if ours.differ_from(others) else {}
+    extremes = sum(length == 1 for length in lengths.values()), sum(length > 4 for length in lengths.values())
+    return titles if min(extremes) >= len(branches) / 5 else {}
+
+
+def _contrast(branches: Branches, family: Branches) -> tuple[Traits, Traits]:
+    """The traits of the family and of its siblings. A URL's variants with a query would only blur them."""
+    sides = grouped((url for url in flatten(branches) if not url.query), set(flatten(family)).__contains__)
+    return Traits(sides.get(True, ())), Traits(sides.get(False, ()))
 
 
 def _families(branches: Branches, shape_of: Callable[[str], str | None], fewest: int) -> dict[str, Branches]:
@@ -125,7 +159,3 @@ def _families(branches: Branches, shape_of: Callable[[str], str | None], fewest:
         if shape := shape_of(stem):
             families[shape + extension][token] = urls
     return {shape: family for shape, family in families.items() if len(family) >= fewest}
-
-
-def flatten(branches: Branches) -> list[Sighting]:
-    return list(chain.from_iterable(branches.values()))

@@ -6,6 +6,7 @@ difference; nor do a closing slash, `index.html` and percent-encoding.
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 from urllib.parse import quote, unquote
 
 from cala_core.errors import CalaError
@@ -15,10 +16,12 @@ _WILDCARDS = {
     "{date}": r"[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?",
     "{number}": r"[0-9]+",
     "{hash}": r"[0-9a-fA-F][0-9a-fA-F-]{6,}",
+    "{title}": r"(?:[^-/§]+-+){3}[^/§]+",
     "{slug}": r"[^/§]+",
     "{path}": r"[^/§][^§]*",
     "{text}": r"[^§]*",
 }
+_PATH_ENDS = "?#"
 _PIECES = re.compile(r"(\{[^{}]*\})")
 _SYNTAX = re.compile(r"[{}?#&;=%/\s\x00-\x1f\x7f-\x9f]")
 
@@ -56,7 +59,7 @@ def precedence(pattern: str) -> tuple[object, ...]:
     """Sorts patterns so that, of two that match a URL, the narrower comes first."""
     segments, conditions = parts(pattern)
     return (
-        [*map(_width, segments), (3,)],
+        [*chain.from_iterable(map(_widths, segments)), (3,)],
         pattern.count("{path}"),
         -len(fixed_text("".join(segments))),
         segments,
@@ -66,24 +69,26 @@ def precedence(pattern: str) -> tuple[object, ...]:
     )
 
 
-def _width(segment: str) -> tuple[int, ...]:
+def _widths(segment: str) -> list[tuple[int, ...]]:
+    fixed = len(fixed_text(segment))
     if "{" not in segment:
-        return (0,)
+        return [(0,)]
     if segment == "{slug}" or "{path}" in segment or "{text}" in segment:
-        return (2,)
+        # `{path}.html` reads as any segment, and then one that is narrower than just any.
+        return [(2,), (1, len(_WILDCARDS), -fixed)] if fixed else [(2,)]
     widest = max(rank for rank, wildcard in enumerate(_WILDCARDS) if wildcard in segment)
-    return 1, widest, -len(fixed_text(segment)), -segment.count("{")
+    return [(1, widest, -fixed, -segment.count("{"))]
 
 
 def ending_regex(paging: Iterable[str]) -> str:
     """What may follow any path without changing its class. `paging` holds endings such as `/page/{number}`."""
-    pages = "|".join("".join(f"/{_regex(segment, '?#')}" for segment in parts(ending)[0]) for ending in paging)
+    pages = "|".join("".join(f"/{_regex(segment, _PATH_ENDS)}" for segment in parts(ending)[0]) for ending in paging)
     return (f"(?:{pages})?" if pages else "") + r"(?:/index\.html?|/)?(?![^?#])"
 
 
 def segment_regex(segment: str, ending: str) -> str:
     # A wildcard must not take `index.html` or a page number for a value.
-    return (f"(?!{ending})/" if "{" in segment else "/") + _regex(segment, "?#")
+    return (f"(?!{ending})/" if "{" in segment else "/") + _regex(segment, _PATH_ENDS)
 
 
 def query_regex(conditions: Iterable[str]) -> str:
@@ -99,15 +104,21 @@ def _condition_regex(condition: str) -> str:
 
 def _regex(template: str, ends: str) -> str:
     return "".join(
-        _WILDCARDS[piece].replace("§", ends) if piece in _WILDCARDS else "".join(map(_spellings, unquote(piece)))
+        _WILDCARDS[piece].replace("§", ends)
+        if piece in _WILDCARDS
+        else "".join(_spellings(character, ends) for character in unquote(piece))
         for piece in _PIECES.split(template)
     )
 
 
-def _spellings(character: str) -> str:
+def _spellings(character: str, ends: str) -> str:
     """Matching every spelling spares the classifier from decoding URLs."""
     if character.isascii() and (character.isalnum() or character in "-_."):
         return character.replace(".", r"\.")
     encoded = "".join(f"%{byte:02X}" for byte in character.encode())
-    plain = [] if character in "/?#" else ["[ +]" if character == " " else re.escape(character)]
+    plain = (
+        []
+        if character in ends or (character, ends) == ("/", _PATH_ENDS)
+        else ["[ +]" if character == " " else re.escape(character)]
+    )
     return f"(?:{'|'.join(dict.fromkeys([*plain, encoded, encoded.lower()]))})"
