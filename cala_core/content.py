@@ -108,13 +108,8 @@ def _sections(lines: list[str]) -> tuple[tuple[Section, ...], tuple[tuple[str, s
 
 
 def _link_labels(site: Site) -> list[tuple[str, ...]]:
-    targets: dict[str, set[int]] = defaultdict(set)
-    for links in site.layout.link_sets:
-        for link, target in zip(links.links, links.targets, strict=True):
-            if target >= 0 and link.label:
-                targets[link.label].add(target)
     labels: list[list[str]] = [[] for _ in site.pages]
-    for label, pages in targets.items():
+    for label, pages in site.layout.label_targets.items():
         if len(pages) <= _MOST_PAGES_FOR_A_LABEL:
             for page in pages:
                 labels[page].append(label)

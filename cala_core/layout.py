@@ -5,9 +5,9 @@ has one place on every page. Equal blocks share a `LinkSet`, so a menu is read o
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from msgspec import Struct
 
@@ -62,6 +62,16 @@ class Layout:
 
         self.blocks = [[place(block, n) for block in page.blocks] for n, page in enumerate(pages)]
         self.link_sets = list(link_sets.values())
+
+    @cached_property
+    def label_targets(self) -> dict[str, set[int]]:
+        """The pages that each link label leads to."""
+        targets: dict[str, set[int]] = defaultdict(set)
+        for links in self.link_sets:
+            for link, target in zip(links.links, links.targets, strict=True):
+                if target >= 0 and link.label:
+                    targets[link.label].add(target)
+        return targets
 
     def _fixed_path(self, path: str) -> str:
         steps: list[str] = []

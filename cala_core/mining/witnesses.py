@@ -1,19 +1,28 @@
-"""The witnesses by name, each with what it says about a page and its parent."""
+"""The witnesses by name: what each says about a page and its parent, and how much that counts."""
 
-SENTENCES = {
-    "pin": "The site's owner put it there.",
-    "declared": "The page's own markup (a BreadcrumbList or rel=up) names this parent.",
-    "trail": "A breadcrumb trail leads to it through this parent.",
-    "up link": "The link that leads up from the site's pages leads here from this one.",
-    "client menu": "A menu shows it nested below this parent.",
-    "server menu": "It appears in a menu once this parent is opened.",
-    "main menu": "It is on the first level of the main menu.",
-    "local menu": "It is in a menu that belongs to this parent's section.",
-    "active item": "A menu marks this parent as active while the page is shown.",
-    "nested list": "A table of contents or a site map lists it below this parent.",
-    "list page": "This parent lists it.",
-    "sequence": "Its neighbours in the previous/next order stand there too.",
-    "folder": "Its URL lies in this parent's folder, and the site's folders follow its navigation.",
-    "link": "Hardly any page but this parent links to it.",
-    "sub-site": "It has a menu of its own, and the site's navigation leads to it from here.",
+from typing import NamedTuple
+
+
+class Witness(NamedTuple):
+    weight: float
+    presumed: float  # how often a source of this kind is right before the others have had their say
+    sentence: str
+
+
+WITNESSES = {
+    "pin": Witness(1000, 1, "The site's owner put it there."),
+    "declared": Witness(4, 0.9, "The page's own markup (a BreadcrumbList or rel=up) names this parent."),
+    "trail": Witness(6, 0.9, "A breadcrumb trail leads to it through this parent."),
+    "up link": Witness(4, 0.85, "The link that leads up from the site's pages leads here from this one."),
+    "client menu": Witness(4.5, 0.9, "A menu shows it nested below this parent."),
+    "server menu": Witness(3, 0.85, "It appears in a menu once this parent is opened."),
+    "main menu": Witness(4, 0.9, "It is on the first level of the main menu."),
+    "local menu": Witness(2.5, 0.8, "It is in a menu that belongs to this parent's section."),
+    "active item": Witness(1, 0.7, "A menu marks this parent as active while the page is shown."),
+    "nested list": Witness(2.5, 0.8, "A table of contents or a site map lists it below this parent."),
+    "list page": Witness(2.5, 0.7, "This parent lists it."),
+    "sequence": Witness(1, 0.8, "Its neighbours in the previous/next order stand there too."),
+    "folder": Witness(1, 0.5, "Its URL lies in this parent's folder, and the site's folders follow its navigation."),
+    "link": Witness(0.5, 0.6, "This parent is the only page nearer the home page that links to it."),
 }
+SENTENCES = {name: witness.sentence for name, witness in WITNESSES.items()}

@@ -1,0 +1,66 @@
+"""Page assignment by highlighted menu items (Keller §6.3.1.2), whatever the class that highlights them is called."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from cala_core.layout import PlacedBlock
+from cala_core.mining.evidence import Edge
+from cala_core.mining.menu_miner import Element, Menu
+from cala_core.mining.navigation import HOME, Outline
+
+_CLASS = re.compile(r"\.[^.#:\s]+")
+_LARGEST_MENU_TO_COMPARE = 60  # on a page that it lists: nesting places such pages, and each has a state of its own
+
+
+def propose(menus: list[Menu]) -> Iterator[Edge]:
+    for element in dict.fromkeys(menu.element for menu in menus):
+        yield from _assign(element)
+
+
+def _assign(element: Element) -> Iterator[Edge]:
+    shown_on: dict[PlacedBlock, list[int]] = defaultdict(list)
+    outlines: dict[PlacedBlock, Outline] = {}
+    for page, blocks in element.blocks_on.items():
+        for shown in blocks:
+            if len(shown.outline.targets) <= _LARGEST_MENU_TO_COMPARE or page not in shown.outline.targets:
+                shown_on[shown.placed].append(page)
+                outlines[shown.placed] = shown.outline
+
+    classes = {
+        block: [_item_classes(block.block.styles[style]) for style in block.block.link_styles] for block in outlines
+    }
+    always: dict[tuple[int, int], frozenset[str]] = {}
+    for block, outline in outlines.items():
+        for target, link, names in zip(outline.targets, outline.links, classes[block], strict=True):
+            if link.url:
+                always[target, link.depth] = always.get((target, link.depth), names) & names
+
+    for block, outline in outlines.items():
+        marked = [
+            (link.depth, target)
+            for target, link, names in zip(outline.targets, outline.links, classes[block], strict=True)
+            if target > HOME and link.url and names > always[target, link.depth]
+        ]
+        if len({depth for depth, _ in marked}) + 2 < len(marked):
+            continue  # more than one path: stripes or icons, not a highlight
+        for page in shown_on[block]:
+            above = [(depth, target) for depth, target in marked if target != page]
+            own_depth = (
+                min(
+                    (link.depth for link, t in zip(outline.links, outline.targets, strict=True) if t == page),
+                    default=99,
+                )
+                if above
+                else 0
+            )
+            if above := [entry for entry in above if entry[0] <= own_depth]:
+                yield Edge(page, max(above, key=lambda entry: entry[0])[1], 1, element)
+
+
+@cache
+def _item_classes(style: str) -> frozenset[str]:
+    """The classes of a link and of its own item, not of the items that it is nested in."""
+    item = style.rfind(" li")
+    return frozenset(_CLASS.findall(style[item:] if item >= 0 else " ".join(style.split()[-2:])))

@@ -1,0 +1,136 @@
+"""MenuMiner (Keller §6.2): a menu is a block whose pages all link to each other through it, a block clique."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+import networkx
+from msgspec import Struct
+
+from cala_core.mining.navigation import HOME, Navigation, Outline, Shown
+
+_MOST_CLIQUES = 5_000  # at one place; a menu has about one for each section
+
+
+class State(Struct, eq=False, gc=False):
+    """What a navigation element shows on some pages. Its blocks at one place count as one."""
+
+    blocks: list[Shown]
+    entries: dict[int, tuple[str, tuple[str, ...]]]  # the first level's pages, with label and headings
+    pages: list[int]
+
+
+class Element(Struct, eq=False, gc=False):
+    """A navigation element in all its states."""
+
+    place: str
+    states: list[State]
+    state_on: dict[int, State]
+    blocks_on: dict[int, list[Shown]]  # with the classes that they have on each page
+
+
+class Menu(Struct, eq=False, gc=False):
+    """One level of a navigation element: pages that are shown together."""
+
+    element: Element
+    entries: list[int]
+    pages: set[int]  # that show it
+    state: State  # one that shows it
+
+
+def find_menus(navigation: Navigation) -> list[Menu]:
+    """The most widely shown first."""
+    menus = [menu for element in _elements(navigation) for menu in _levels(element)]
+    return sorted(menus, key=lambda menu: -len(menu.pages))
+
+
+def _elements(navigation: Navigation) -> Iterator[Element]:
+    shown_at: dict[str, dict[int, list[Shown]]] = defaultdict(lambda: defaultdict(list))
+    is_navigational = {outline: _is_navigational(outline) for outline in navigation.outlines}
+    for page in navigation.voters:
+        if navigation.first_page[page] == page:
+            for shown in navigation.blocks[page]:
+                if is_navigational[shown.outline]:
+                    shown_at[shown.placed.place][page].append(shown)
+    for place, pages in shown_at.items():
+        if len(pages) > 1:
+            states: dict[tuple[Outline, ...], State] = {}
+            state_on = {}
+            for page, blocks in pages.items():
+                if (key := tuple(shown.outline for shown in blocks)) not in states:
+                    states[key] = State(blocks, _first_level(blocks), [])
+                states[key].pages.append(page)
+                state_on[page] = states[key]
+            yield Element(place, list(states.values()), state_on, dict(pages))
+
+
+def _is_navigational(outline: Outline) -> bool:
+    """Keller's rules on unlinked text, as far as a block's leads tell."""
+    return max(outline.targets) >= HOME and sum(bool(link.lead) for link in outline.links) <= len(outline.links) / 3
+
+
+def _first_level(blocks: list[Shown]) -> dict[int, tuple[str, tuple[str, ...]]]:
+    entries: dict[int, tuple[str, tuple[str, ...]]] = {}
+    captioned = len({shown.placed.block.heading for shown in blocks}) > 1
+    for shown in blocks:
+        outline, heading = shown.outline, shown.placed.block.heading
+        for index, target in enumerate(outline.targets):
+            if target >= HOME and target not in entries and not outline.links[index].lead:
+                owner, headings = outline.owner(index)
+                if owner is None:
+                    entries[target] = outline.links[index].label, (heading,) * bool(captioned and heading) + headings
+    return entries
+
+
+def _levels(element: Element) -> Iterator[Menu]:
+    showing: dict[int, list[State]] = defaultdict(list)
+    for state in element.states:
+        for entry in state.entries:
+            showing[entry].append(state)
+    companions: dict[tuple[State, ...], list[int]] = defaultdict(list)
+    for entry, states in showing.items():
+        companions[tuple(states)].append(entry)
+    reach = {entry: sum(len(state.pages) for state in states) for entry, states in showing.items()}
+
+    taken: set[int] = set()
+    for clique in sorted(
+        _cliques(element, showing), key=lambda clique: (-min(map(reach.__getitem__, clique)), -len(clique))
+    ):
+        members = set(clique) - taken
+        if not members:
+            continue
+        # An entry whose own page has another template is no part of the clique, but comes and goes with it.
+        for states in {tuple(showing[member]) for member in members}:
+            members.update(companions[states])
+        members -= taken
+        counts = Counter(chain.from_iterable(showing[member] for member in members))
+        states = [state for state, count in counts.items() if count >= 0.5 * len(members)]
+        fullest = max(counts, key=lambda state: (counts[state], len(state.pages)))
+        taken |= members
+        entries = [entry for entry in fullest.entries if entry in members] + sorted(members - fullest.entries.keys())
+        yield Menu(element, entries, {page for state in states for page in state.pages}, fullest)
+
+
+def _cliques(element: Element, showing: dict[int, list[State]]) -> Iterator[list[int]]:
+    """Pages that show the same state and are shown by the same states are one node, so a huge menu is a small graph."""
+    nodes: dict[tuple[State, ...], list[int]] = defaultdict(list)
+    for page, states in showing.items():
+        if page in element.state_on:
+            nodes[element.state_on[page], *states].append(page)
+    members = {pages[0]: pages for pages in nodes.values()}
+    graph: networkx.Graph[int] = networkx.Graph()
+    for page in members:
+        entries = element.state_on[page].entries
+        if page in entries:
+            graph.add_node(page)
+        mutual = (other for other in entries if other > page and other in members)
+        graph.add_edges_from((page, other) for other in mutual if page in element.state_on[other].entries)
+    for _, clique in zip(range(_MOST_CLIQUES), networkx.find_cliques(graph), strict=False):
+        shows_itself = [page in element.state_on[page].entries for page in clique]
+        pages = [
+            page
+            for node, whole in zip(clique, shows_itself, strict=True)
+            for page in members[node][: None if whole else 1]
+        ]
+        if len(pages) >= (2 if all(shows_itself) else 4):
+            yield sorted(pages)

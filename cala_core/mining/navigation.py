@@ -1,0 +1,179 @@
+"""The site as the witnesses see it: pagers folded, each block read as an outline, each page's own links in runs."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from msgspec import Struct
+
+from cala_core.layout import HEADING, LinkSet, PlacedBlock
+from cala_core.mining.pagers import first_pages
+from cala_core.page import Link
+from cala_core.site import Site
+
+HOME = 0
+UNREACHED = 1 << 30
+_MOST_SHOWINGS_OF_A_LIST = 3
+_LARGEST_BAR = 14  # links in a trail or a bar of up, previous and next links
+
+
+class Outline(Struct, eq=False, gc=False):
+    """A block's entries. `targets` are pages, or negative where there is none."""
+
+    links: tuple[Link, ...]
+    targets: tuple[int, ...]
+    heads: tuple[int, ...]  # the index of the entry that each is nested under, or -1
+    pages: list[int]  # that show it
+
+    def owner(self, index: int) -> tuple[int | None, tuple[str, ...]]:
+        """The nearest page that an entry is nested under, and the headings on the way down from there."""
+        headings: tuple[str, ...] = ()
+        target = self.targets[index]
+        while (index := self.heads[index]) >= 0:
+            head = self.targets[index]
+            if head > HOME and head != target:
+                return head, headings
+            if head == HEADING:
+                headings = (self.links[index].label, *headings)
+        return None, headings
+
+
+class Shown(Struct, gc=False):
+    placed: PlacedBlock
+    outline: Outline
+
+
+class Sighting(Struct, gc=False):
+    """A link to a page of the site."""
+
+    target: int
+    link: Link
+    outline: Outline
+    index: int
+
+
+class Navigation:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self.size = len(site.pages)
+        self.first_page = first_pages(site)
+        self.link_depths = self._link_depths()
+        self._outlines: dict[LinkSet, Outline] = {}
+        self.blocks = [[Shown(b, self._outline(b.links)) for b in blocks] for blocks in site.layout.blocks]
+        self.outlines = list(self._outlines.values())
+        # What no link reaches (a recorded search, say) must not vote, unless the site hardly links at all.
+        reached = [page for page in range(self.size) if self.link_depths[page] < UNREACHED]
+        self.voters = reached if len(reached) * 3 > self.size else list(range(self.size))
+
+    def _link_depths(self) -> list[int]:
+        """Clicks from the home page. Turning a list's pages costs none."""
+        graph = self.site.link_graph
+        depths = [UNREACHED] * self.size
+        depths[HOME] = 0
+        level, followed = [HOME], set()
+        while level:
+            below = []
+            for page in level:
+                for group in set(graph.shown[page]) - followed:
+                    followed.add(group)
+                    for target in graph.groups[group]:
+                        if depths[target] == UNREACHED:
+                            turns = self.first_page[target] == self.first_page[page]
+                            depths[target] = depths[page] + (not turns)
+                            (level if turns else below).append(target)
+            level = below
+        return depths
+
+    def _outline(self, links: LinkSet) -> Outline:
+        if links not in self._outlines:
+            first_page = self.first_page
+            targets = [first_page[target] if target >= 0 else target for target in links.targets]
+            pages = sorted({first_page[page] for page in links.pages})
+            if len(pages) == 1 and HEADING in targets:
+                self._resolve_own_entry(pages[0], links.links, targets)
+            self._outlines[links] = Outline(links.links, tuple(targets), _heads(links.links), pages)
+        return self._outlines[links]
+
+    def _resolve_own_entry(self, page: int, links: tuple[Link, ...], targets: list[int]) -> None:
+        """Menus and trails often show the page itself as plain text."""
+        if page not in targets:
+            own = (n for n, link in enumerate(links) if not link.url and link.label.casefold() in self.names[page])
+            if (index := max(own, default=None)) is not None:
+                targets[index] = page
+
+    @cached_property
+    def names(self) -> list[set[str]]:
+        """What each page is called, by itself and by the links to it."""
+        site = self.site
+        names = [
+            {title.casefold(), page.heading.casefold()} for title, page in zip(site.titles, site.pages, strict=True)
+        ]
+        for label, pages in site.layout.label_targets.items():
+            if len(pages) <= 3 or len(pages) * 50 < self.size:
+                for page in pages:
+                    names[page].add(label.casefold())
+        return names
+
+    @cached_property
+    def runs(self) -> list[dict[str, list[Sighting]]]:
+        """Each page's links by place, its later pages' links included. Long and site-wide menus are left out."""
+        runs: list[dict[str, list[Sighting]]] = [defaultdict(list) for _ in range(self.size)]
+        read: dict[PlacedBlock, list[tuple[str, Sighting]]] = {}
+        for page in sorted(self.voters, key=self._page_order):
+            own = runs[self.first_page[page]]
+            for shown in self.blocks[page]:
+                outline = shown.outline
+                if not self.is_own(outline) and (
+                    len(outline.links) > _LARGEST_BAR or len(outline.pages) > 0.7 * self.size
+                ):
+                    continue
+                if shown.placed not in read:
+                    places = shown.placed.link_places()
+                    read[shown.placed] = [
+                        (places[index], Sighting(target, outline.links[index], outline, index))
+                        for index, target in enumerate(outline.targets)
+                        if target >= 0 and outline.links[index].url
+                    ]
+                for place, sighting in read[shown.placed]:
+                    own[place].append(sighting)
+        return runs
+
+    def _page_order(self, page: int) -> tuple[bool, int, str]:
+        url = self.site.pages[page].url
+        return self.first_page[page] != page, len(url), url
+
+    @staticmethod
+    def is_own(outline: Outline) -> bool:
+        """Whether a block belongs to the pages that show it rather than to a template."""
+        return len(outline.pages) <= _MOST_SHOWINGS_OF_A_LIST
+
+    @cached_property
+    def linked_from(self) -> list[list[Outline]]:
+        """The blocks that link to each page."""
+        sources: list[list[Outline]] = [[] for _ in range(self.size)]
+        for outline in self.outlines:
+            for target in set(outline.targets):
+                if target >= 0:
+                    sources[target].append(outline)
+        return sources
+
+    def links_to(self, page: int, target: int) -> bool:
+        """Whether `page`, or a later page of it, links to `target`."""
+        return any(page in source.pages for source in self.linked_from[target])
+
+    def is_title(self, label: str, page: int) -> bool:
+        """Whether a label is the page's title, or holds it, or is most of it."""
+        title = self.site.titles[page]
+        return (
+            title in label or (label in title and len(label) > len(title) / 4) or label == self.site.pages[page].heading
+        )
+
+
+def _heads(links: tuple[Link, ...]) -> tuple[int, ...]:
+    heads = []
+    open_entries: list[int] = []
+    for index, link in enumerate(links):
+        while open_entries and links[open_entries[-1]].depth >= link.depth:
+            open_entries.pop()
+        heads.append(open_entries[-1] if open_entries else -1)
+        open_entries.append(index)
+    return tuple(heads)

@@ -1,0 +1,65 @@
+"""Puts siblings in the site's own order: that of the menu, list or chain which shows most of them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from cala_core.mining.navigation import Navigation
+
+
+def order_children(
+    navigation: Navigation, parents: list[int | None], chains: list[list[int]], pinned: list[int]
+) -> dict[int, list[int]]:
+    families: dict[int, list[int]] = defaultdict(list)
+    for page, parent in enumerate(parents):
+        if parent is not None:
+            families[parent].append(page)
+    orders: dict[int, dict[tuple[int, ...], float]] = defaultdict(dict)
+    for sequence, shown_on, weight in _sequences(navigation, chains, pinned):
+        by_parent: dict[int | None, dict[int, None]] = defaultdict(dict)
+        for page in sequence:
+            if page >= 0:
+                by_parent[parents[page]][page] = None
+        for parent, siblings in by_parent.items():
+            if parent is not None and len(families[parent]) > 1:
+                merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else 0.7)
+                order = tuple(siblings)
+                orders[parent][order] = max(merit, orders[parent].get(order, 0))
+    return {parent: _merge(orders[parent], children) for parent, children in families.items()}
+
+
+def _sequences(
+    navigation: Navigation, chains: list[list[int]], pinned: list[int]
+) -> Iterator[tuple[Iterable[int], set[int] | None, float]]:
+    """Each with the pages that show it, and a weight."""
+    yield pinned, None, 1.5
+    for chain in chains:
+        yield chain, None, 1.02
+    for outline in navigation.outlines:
+        yield outline.targets, set(outline.pages), 0.98 if navigation.is_own(outline) else 1.01
+    for page, runs in enumerate(navigation.runs):
+        for run in runs.values():
+            if len(run) > 1 and run[0].outline is not run[-1].outline:
+                yield (sighting.target for sighting in run if not sighting.link.lead), {page}, 1
+
+
+def _merge(orders: dict[tuple[int, ...], float], children: list[int]) -> list[int]:
+    """Start from the best order. A sibling that it lacks follows its predecessor in the next best that has it."""
+    after: dict[int | None, list[int]] = defaultdict(list)
+    seen: set[int] = set()
+    for order in (*sorted(orders, key=lambda order: -orders[order]), *((child,) for child in children)):
+        if len(seen) == len(children):
+            break
+        before = None
+        for page in order:
+            if page not in seen:
+                seen.add(page)
+                after[before].append(page)
+            before = page
+    return list(_unroll(after))
+
+
+def _unroll(after: dict[int | None, list[int]]) -> Iterator[int]:
+    stack: list[int] = after[None][::-1]
+    while stack:
+        yield (page := stack.pop())
+        stack += after.get(page, ())

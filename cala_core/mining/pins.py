@@ -1,0 +1,23 @@
+"""The owner's word on parents, which overrules every other witness."""
+
+from collections.abc import Mapping
+
+from cala_core.mining.navigation import Navigation
+from cala_core.urls import resolve
+
+
+def resolve_pins(navigation: Navigation, pins: Mapping[str, str | None]) -> dict[int, int | None]:
+    """Pins name pages by URL or by path. One file serves many sites, so those of other sites are passed over."""
+    site = navigation.site
+
+    def number(name: str) -> int | None:
+        url = resolve(site.pages[0].url, name)
+        page = site.number(url) if url else None
+        return None if page is None else navigation.first_page[page]
+
+    resolved: dict[int, int | None] = {}
+    for name, parent_name in pins.items():
+        page, parent = number(name), number(parent_name) if parent_name else None
+        if page is not None and (parent is not None or not parent_name):
+            resolved[page] = parent
+    return resolved
