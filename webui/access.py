@@ -41,9 +41,10 @@ def is_owner() -> bool:
     scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == "bearer" and _equal(credentials, token):
         return True
-    # Another page can make a browser send its cookie, so the cookie is good for reading only.
+    # Another origin can make a browser send its cookie, but not a header: we grant no preflight for one.
+    is_meant = request.method in ("GET", "HEAD") or "X-Cala-Owner" in request.headers
     name, value = cookie_for(token)
-    return request.method in ("GET", "HEAD") and _equal(request.cookies.get(name, ""), value)
+    return is_meant and _equal(request.cookies.get(name, ""), value)
 
 
 def sees_private_sites() -> bool:
@@ -73,7 +74,7 @@ def _require_owner() -> None:
     if current().token is None:
         abort(404, "The owner's pages are off. Set CALA_TOKEN to turn them on.")
     if not is_owner():
-        raise token_needed("This is for the site's owner, and needs the token.")
+        raise token_needed("This is for the site’s owner, and needs the token.")
 
 
 def _require_a_visible_site() -> None:

@@ -1,11 +1,11 @@
 """The JSON API."""
 
-from flask import Blueprint, Response, request, url_for
+from flask import Blueprint, Response, request
 
 from cala_core.search.request import BadRequest
 from webui.access import VisitorPages, sees_private_sites
 from webui.openapi import SEARCH_PARAMETERS, describe_api
-from webui.parameters import search_request
+from webui.parameters import mount_point, search_request
 from webui.rendering import json_response
 from webui.service import current
 
@@ -29,4 +29,4 @@ def health() -> Response:
 
 @open_routes.get("/api/openapi.json")
 def openapi() -> Response:
-    return json_response(describe_api(url_for("cala.search.index").rstrip("/") or "/"))
+    return json_response(describe_api(mount_point() or "/"))

@@ -7,6 +7,7 @@ from werkzeug.exceptions import NotFound
 
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.mining.witnesses import SENTENCES
+from cala_core.urls import resolve
 from webui.access import OwnerPages, VisitorPages, visible_sites
 from webui.listing import Pager
 from webui.outline import WINDOW, outline_of
@@ -44,6 +45,6 @@ def _place(at: str = "") -> tuple[str, Hierarchy, Node]:
     for site in visible_sites():
         if request.args.get("site", site) == site:
             tree = current().searcher.hierarchy(site)
-            if node := tree.find(at or tree.home):
+            if node := tree.find(at or tree.home) or tree.find(resolve(tree.home, at) or at):
                 return site, tree, tree.nodes[node.continues or node.key]
     raise NotFound("The index has no such page.")

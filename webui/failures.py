@@ -1,11 +1,14 @@
 """Errors as answers: JSON under `/api/`, a page that says what to do elsewhere."""
 
+from urllib.parse import unquote
+
 from flask import Response, current_app, request
 from werkzeug import exceptions
 
 from cala_core.errors import CalaError
 from cala_core.search.request import BadRequest
 from webui.access import is_owner
+from webui.parameters import mount_point
 from webui.rendering import json_response, render
 from webui.service import current
 from webui.session import return_address
@@ -13,7 +16,7 @@ from webui.session import return_address
 
 def answer_http_error(error: exceptions.HTTPException) -> Response:
     status = error.code or 500
-    if "/api/" in request.path:
+    if (request.script_root + request.path).startswith(f"{unquote(mount_point())}/api/"):
         response = json_response({"error": error.description})
     elif status == 401 and current().token:
         response = Response(render("sign_in.html", reason=error.description, next=return_address()))

@@ -5,9 +5,10 @@ from math import ceil
 from msgspec import Struct
 
 from cala_core.search.request import MAX_OFFSET
-from cala_core.search.results import Crumb, Hit, Placement, Results
+from cala_core.search.results import Branch, Crumb, Hit, Placement, Results
 
 PAGE_SIZE = 10
+LAST_PAGE = MAX_OFFSET // PAGE_SIZE + 1
 
 
 class Row(Struct):
@@ -16,6 +17,14 @@ class Row(Struct):
     hit: Hit | None
     trail: list[Crumb]  # down to the parent, if there are `members`
     members: list[Hit]
+
+
+class Fork(Struct):
+    """A line of the tree view: a hit, or a run of ancestors that are no hits and lead only to each other."""
+
+    steps: list[Crumb]
+    hit: Hit | None
+    children: list["Fork"]
 
 
 class Pager(Struct):
@@ -48,13 +57,24 @@ class Listing(Struct):
         return [rows[position] for position in sorted(rows)]
 
     @property
+    def forks(self) -> list[Fork]:
+        return [self._fork(branch) for branch in self.results.tree]
+
+    @property
     def pager(self) -> Pager:
         results = self.results
-        reachable = min(results.total, MAX_OFFSET + results.limit)
-        return Pager(results.offset // results.limit + 1, ceil(reachable / results.limit))
+        return Pager(results.offset // PAGE_SIZE + 1, min(ceil(results.total / PAGE_SIZE), LAST_PAGE))
 
     @property
     def uncorrected(self) -> str:
         """The query with its corrected words in quotes, which makes them count as typed."""
         kept = set((self.results.corrected or "").casefold().split())
         return " ".join(word if word.casefold() in kept else f'"{word}"' for word in self.results.query.split())
+
+    def _fork(self, branch: Branch) -> Fork:
+        steps = [branch.crumb]
+        while branch.hit is None and len(branch.children) == 1 and branch.children[0].hit is None:
+            branch = branch.children[0]
+            steps.append(branch.crumb)
+        hit = None if branch.hit is None else self.results.hits[branch.hit]
+        return Fork(steps, hit, [self._fork(child) for child in branch.children])

@@ -1,5 +1,6 @@
 """Reads query strings, and writes the ones that differ from the present one."""
 
+import sys
 from collections.abc import Mapping
 from urllib.parse import urlencode
 
@@ -27,11 +28,16 @@ def reader_languages() -> list[str]:
     return [locale, *accepted] if (locale := request.args.get("locale")) else accepted
 
 
-def page_number() -> int:
+def page_number(last: int = sys.maxsize) -> int:
     number = request.args.get("page", 0, type=int) if request.args.get("page") else 1
-    if number < 1:
-        raise BadRequest("page must be a whole number from 1.")
+    if not 1 <= number <= last:
+        raise BadRequest(f"There is no page {request.args['page']!r} of this list.")
     return number
+
+
+def mount_point() -> str:
+    """The path that everything lies below, without a final slash."""
+    return url_for("cala.search.index").rstrip("/")
 
 
 def link_here(endpoint: str, /, **changes: object) -> str:

@@ -16,7 +16,7 @@ from cala_core.search.results import PageLink, Span
 from webui.access import is_owner, visible_sites
 from webui.parameters import link_here, reader_languages
 from webui.service import current
-from webui.words import Words
+from webui.words import LANGUAGE_NAMES, Words
 
 
 def render(template: str, /, **values: object) -> str:
@@ -35,6 +35,8 @@ def render(template: str, /, **values: object) -> str:
         asset=asset,
         link_here=link_here,
         brand=_brand(),
+        settings=service.settings,
+        language_names=LANGUAGE_NAMES,
         locale=request.args.get("locale"),
         is_owner=is_owner(),
         navigation=menu,

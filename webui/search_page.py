@@ -3,7 +3,7 @@
 from flask import abort, request
 
 from webui.access import OwnerPages, VisitorPages, sees_private_sites, visible_sites
-from webui.listing import PAGE_SIZE, Listing
+from webui.listing import LAST_PAGE, PAGE_SIZE, Listing
 from webui.parameters import FILTERS, page_number, search_request
 from webui.rendering import render
 from webui.service import current
@@ -12,7 +12,7 @@ pages = VisitorPages("search", __name__)
 comparison = OwnerPages("compare", __name__)
 
 
-@pages.get("/")
+@pages.get("/", strict_slashes=False)
 def index() -> str:
     return render("search.html", listing=_listing())
 
@@ -49,7 +49,7 @@ def _listing(links: str = "") -> Listing:
     links = links or request.args.get("links") or (counts and counts.links_to_try()) or ""
     parameters = {
         **{name: request.args.get(name, "") for name in ("q", *FILTERS)},
-        "offset": (page_number() - 1) * PAGE_SIZE,
+        "offset": (page_number(LAST_PAGE) - 1) * PAGE_SIZE,
         "limit": PAGE_SIZE,
         "links": links,
         "tree": request.args.get("view") == "tree",

@@ -52,6 +52,7 @@ def serve(
             sockets=[listener],
             url_prefix=prefix,
             ident="cala",
+            clear_untrusted_proxy_headers=False,  # the cookie's Secure flag follows X-Forwarded-Proto
             connection_limit=500,  # each open browser keeps a few
             asyncore_use_poll=True,
             max_request_body_size=MAX_BODY_BYTES,

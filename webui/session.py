@@ -7,6 +7,7 @@ from flask import Blueprint, redirect, request, url_for
 from werkzeug.wrappers import Response
 
 from webui.access import cookie_for, is_token, token_needed
+from webui.parameters import mount_point
 from webui.service import current
 
 pages = Blueprint("session", __name__)
@@ -29,10 +30,9 @@ def sign_in() -> Response:
 
 @pages.post("/sign-out")
 def sign_out() -> Response:
-    start = url_for("cala.search.index")
-    response = redirect(start, 303)
+    response = redirect(url_for("cala.search.index"), 303)
     if token := current().token:
-        response.delete_cookie(cookie_for(token)[0], path=start)
+        response.delete_cookie(cookie_for(token)[0], path=mount_point() or "/")
     return response
 
 
@@ -51,6 +51,7 @@ def _sign_in(token: str, address: str) -> Response:
     if not is_token(token):
         raise token_needed("That is not the token. It may have changed when the server was restarted.")
     response = redirect(address, 303)
-    start = url_for("cala.search.index")
-    response.set_cookie(*cookie_for(token), path=start, httponly=True, samesite="Lax", secure=request.is_secure)
+    # The header needs no trust: whoever sets it only makes their own cookie stricter.
+    secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
+    response.set_cookie(*cookie_for(token), path=mount_point() or "/", httponly=True, samesite="Lax", secure=secure)
     return response

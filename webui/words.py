@@ -14,6 +14,15 @@ _RIGHT_TO_LEFT = {"ar", "fa", "he", "ur"}
 # Elsewhere a comma or a point could be read as a decimal sign; a narrow space never is.
 _THOUSANDS = {"en": ",", "ja": ",", "ko": ",", "zh": ","}
 
+# Each in itself, so that a reader finds theirs whatever the language of the page. Others are shown by their code.
+LANGUAGE_NAMES = {
+    "ar": "العربية", "cs": "Čeština", "cy": "Cymraeg", "da": "Dansk", "de": "Deutsch", "el": "Ελληνικά",
+    "en": "English", "es": "Español", "fa": "فارسی", "fi": "Suomi", "fr": "Français", "he": "עברית", "hi": "हिन्दी",
+    "hu": "Magyar", "id": "Bahasa Indonesia", "it": "Italiano", "ja": "日本語", "ko": "한국어", "nl": "Nederlands",
+    "no": "Norsk", "pl": "Polski", "pt": "Português", "ro": "Română", "ru": "Русский", "sv": "Svenska", "th": "ไทย",
+    "tr": "Türkçe", "uk": "Українська", "vi": "Tiếng Việt", "zh": "中文",
+}  # fmt: skip
+
 
 class Words:
     """One language. A phrase without a translation stays English."""

@@ -68,16 +68,31 @@
   }
 
   async function open() {
+    // The first opening waits for the network, and people don't.
+    let typed = "";
+    const keep = (event) => {
+      if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      typed += event.key;
+    };
+    addEventListener("keydown", keep, true);
     try {
       const { dialog, search } = await (loading ??= load());
       if (!dialog.open) dialog.showModal();
       search.field.focus();
       search.field.select();
+      if (typed) {
+        search.field.value = typed;
+        search.show();
+      }
     } catch (error) {
       // The search page can do what the dialog can't: ask for the token, or say what is wrong.
       console.error(`cala: no dialog on ${location.origin}. Is it an indexed site, or in [ui] origins?`, error);
       loading = null;
       location.assign(new URL(`?${firstParameters()}`, server));
+    } finally {
+      removeEventListener("keydown", keep, true);
     }
   }
 

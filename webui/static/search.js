@@ -8,6 +8,7 @@ const search = new LiveSearch(document.querySelector("main"), location.href, (pa
 });
 
 search.form.addEventListener("submit", (event) => {
+  if (!search.failure.hidden) return; // a whole page can say what is wrong
   event.preventDefault();
   search.show();
   if (matchMedia("(hover: none)").matches) search.field.blur(); // the on-screen keyboard hides the results
