@@ -7,6 +7,8 @@ from typing import Any
 from cala_core.hierarchy import Claim, Hierarchy, Node
 from cala_core.mining.witnesses import SENTENCES
 
+_NEGLIGIBLE = 0.005  # would print as 0%
+
 
 def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
     yield [node.title, node.key]
@@ -16,11 +18,12 @@ def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
         yield _claim(tree, "Its parent is", _accepted(node, node.parent))
     else:
         yield [_why_no_parent(tree, node)]
-    for rival in node.rivals:
+    rivals = [rival for rival in node.rivals if rival.confidence > _NEGLIGIBLE or not node.parent]
+    for rival in rivals:
         yield _claim(tree, "Passed over:", rival)
     yield list(_other_facts(tree, node))
     if node.key != tree.home and not node.continues and "pin" not in node.witnesses:
-        yield _how_to_pin(tree, node)
+        yield _how_to_pin(tree, node, rivals)
 
 
 def facts(tree: Hierarchy, node: Node) -> dict[str, Any]:
@@ -91,7 +94,8 @@ def _other_facts(tree: Hierarchy, node: Node) -> Iterator[str]:
         yield "It is kept out of search results."
 
 
-def _how_to_pin(tree: Hierarchy, node: Node) -> list[str]:
-    parent = next((rival.parent for rival in node.rivals if rival.parent.startswith("http")), tree.home)
+def _how_to_pin(tree: Hierarchy, node: Node, rivals: list[Claim]) -> list[str]:
+    likely = [*(tree.nodes.get(rival.parent) for rival in rivals), tree.parent_page(node)]
+    parent = next((page.url for page in likely if page and page.url), tree.home)
     pin = " = ".join(json.dumps(url, ensure_ascii=False) for url in (node.key, parent))
     return ["To choose its parent yourself, pin one in cala.toml and index again:", "  [hierarchy.parents]", f"  {pin}"]

@@ -4,6 +4,9 @@ import lxml.html
 import requests
 
 from cala_cli import example_site
+from cala_core.extract import extract
+from cala_core.mining import mine
+from cala_core.site import assemble
 
 
 def test_the_site_has_three_levels_and_no_broken_link():
@@ -22,6 +25,13 @@ def test_links_in_the_text_are_links():
 def test_no_url_lies_in_its_parents_folder():
     tree = example_site.true_tree()
     assert not [node.key for depth, node in tree.walk() if depth > 1 and node.key.startswith(node.parent)]
+
+
+def test_mining_recovers_the_whole_tree():
+    origin = "https://town.example"
+    pages = [extract(origin + path, body) for path, body in example_site.pages().items()]
+    found, truth = mine(assemble(pages, {}, f"{origin}/")), example_site.true_tree(origin)
+    assert [(depth, node.url) for depth, node in found.walk()] == [(depth, node.url) for depth, node in truth.walk()]
 
 
 def test_the_sites_own_search_finds_pages_and_shows_the_query_as_text():

@@ -1,0 +1,23 @@
+import os
+import subprocess
+import sys
+
+import requests
+
+
+def test_the_demo_serves_a_search_of_the_example_site_and_leaves_nothing_behind(tmp_path):
+    (tmp_path / "cala.toml").write_text("[about another site")
+    command = [sys.executable, "-m", "cala_cli", "demo", "--no-browser"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, cwd=tmp_path, env=environment, stderr=subprocess.PIPE, text=True) as demo:
+        try:
+            address = next(line.split()[1] for line in demo.stderr if line.startswith("Search:"))
+            hit = requests.get(f"{address}api/search", {"q": "parking permits"}).json()["hits"][0]
+            assert hit["ancestors"][-1]["title"] == "Parking and travel"
+            assert hit["children"][0]["title"] == "Resident permits"
+            assert "<h1>Resident permits</h1>" in requests.get(hit["children"][0]["url"]).text
+            assert list(tmp_path.glob("cala-demo-*"))
+        finally:
+            demo.terminate()
+    assert demo.returncode == 0
+    assert not list(tmp_path.glob("cala-demo-*"))

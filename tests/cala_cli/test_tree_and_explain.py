@@ -1,0 +1,108 @@
+import json
+import shutil
+
+import lxml.etree
+import lxml.html
+import networkx as nx
+import pytest
+from click.testing import CliRunner
+
+from cala_cli import example_site
+from cala_cli.main import main
+from cala_cli.tree_formats import sitemap
+from indexer.config import Config
+from indexer.pipeline import index
+
+SITE = "https://town.example"
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    """The example site, with the true parents pinned: these tests are not about mining."""
+    folder = tmp_path_factory.mktemp("data")
+    parents = {node.key: node.parent for _, node in example_site.true_tree(SITE).walk() if node.parent}
+    with example_site.serving() as origin:
+        index(f"{origin}/", data=folder, base_url=f"{SITE}/", config=Config({"hierarchy": {"parents": parents}}))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def two_sites(data, tmp_path_factory):
+    folder = shutil.copytree(data, tmp_path_factory.mktemp("two") / "data")
+    (site := folder.parent / "site").mkdir()
+    (site / "index.html").write_text("<title>Handbook</title><p>Welcome")
+    index(site, data=folder, base_url="https://docs.example/handbook/")
+    return folder
+
+
+def cala(data, *arguments, status=0):
+    result = CliRunner().invoke(main, [*map(str, arguments), "--data", str(data)], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.stderr if status else result.stdout
+
+
+def locations(xml):
+    return lxml.etree.fromstring(xml.encode()).xpath("//*[local-name()='loc']/text()")
+
+
+def test_tree_shows_a_branch_to_a_depth(data):
+    assert cala(data, "tree", "/info/parking-and-travel", "--depth", 1).splitlines() == [
+        "Parking and travel  https://town.example/info/parking-and-travel",
+        "├── Parking permits  /info/parking-permits  (+4)",
+        "├── Car parks  /info/car-parks  (+3)",
+        "└── Buses, bikes and ferries  /info/getting-around  (+3)",
+    ]
+
+
+def test_the_ending_of_the_file_chooses_the_form(data, tmp_path):
+    for name in ("a.txt", "a.json", "a.graphml", "a.xml", "a.HTML"):
+        assert cala(data, "tree", "--out", tmp_path / name) == ""
+    truth = example_site.true_tree(SITE)
+    urls = [node.url for _, node in truth.walk()]
+    assert (tmp_path / "a.txt").read_text(encoding="utf-8") == cala(data, "tree")
+    assert json.loads((tmp_path / "a.json").read_bytes())["trees"][0]["pages_below"] == len(urls) - 1
+    assert set(nx.read_graphml(tmp_path / "a.graphml").edges) == {(truth.nodes[url].parent, url) for url in urls[1:]}
+    assert locations((tmp_path / "a.xml").read_text()) == urls
+    assert lxml.html.parse(tmp_path / "a.HTML").xpath("//a/@href") == urls
+
+
+def test_a_file_that_cannot_be_written_is_one_sentence(data, tmp_path):
+    assert "Cannot write" in cala(data, "tree", "--out", tmp_path / "missing" / "a.json", status=1)
+
+
+def test_a_large_sitemap_becomes_an_index_with_its_parts_beside_it(data, tmp_path, monkeypatch):
+    monkeypatch.setattr(sitemap, "MAX_URLS", 50)
+    assert "give --out" in cala(data, "tree", "--format", "sitemap", status=1)
+    cala(data, "tree", "--out", tmp_path / "map.xml")
+    assert locations((tmp_path / "map.xml").read_text()) == [f"{SITE}/map-1.xml", f"{SITE}/map-2.xml"]
+    assert [len(locations((tmp_path / f"map-{n}.xml").read_text())) for n in (1, 2)] == [50, 29]
+
+
+def test_several_sites_are_shown_together_but_never_share_a_sitemap(two_sites):
+    assert len(cala(two_sites, "tree", "--depth", 0).splitlines()) == 2
+    assert "name one of town.example/, docs.example/handbook/" in cala(two_sites, "tree", "--format=sitemap", status=1)
+    handbook = cala(two_sites, "tree", "docs.example/handbook/", "--format=sitemap")
+    assert locations(handbook) == ["https://docs.example/handbook/"]
+
+
+@pytest.mark.parametrize("name", ["/place/7", "place/7", "town.example/place/7", "http://www.town.example/place/7/#a"])
+def test_explain_finds_a_page_by_any_spelling(two_sites, name):
+    facts = json.loads(cala(two_sites, "explain", name, "--json"))
+    assert (facts["title"], facts["parent"]["url"]) == ("Harbour car park", f"{SITE}/info/car-parks")
+
+
+def test_explain_gives_the_place_and_the_witnesses(data):
+    text = cala(data, "explain", "/place/7")
+    assert "Parking and travel › Car parks › Harbour car park" in text
+    assert f'Its parent is "Car parks" ({SITE}/info/car-parks), with confidence 100%.' in text
+    assert "The site's owner put it there." in text
+
+
+def test_explain_names_the_nearest_page_to_a_mistyped_one(data):
+    assert f"Did you mean {SITE}/info/car-parks?" in cala(data, "explain", "/info/carparks", status=1)
+    assert "`cala tree` lists the pages" in cala(data, "explain", "https://elsewhere.example/", status=1)
+
+
+@pytest.mark.parametrize("arguments", [["tree"], ["explain", "/"]])
+def test_a_missing_workspace_is_one_sentence(tmp_path, arguments):
+    assert "Nothing has been indexed" in cala(tmp_path, *arguments, status=1)
