@@ -57,7 +57,7 @@ def generate(seed):
         node.key: [above.url for above in renderer.tree.ancestors(node)[1:] if above.url]
         for renderer in renderers
         for node in renderer.content.pages
-        if renderer.shows_trail(node)
+        if renderer.shows_trail(node) and all(node.key != other.tree.home for other in renderers)
     }
     sections = [node.url for node in content.tree.children(content.home) if node.url]
     main_menu = [url for url in sections if url not in content.small_print] if design.has_main_menu else None

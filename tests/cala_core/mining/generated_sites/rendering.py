@@ -155,7 +155,11 @@ class Renderer:
         if self.has("links within the page"):
             html += '<ul><li><a href="#one">Summary</a></li><li><a href="#two">Details</a></li></ul>'
         if self.has("links in prose"):
-            html += "".join(f"<p>{self.text()} See {anchor(other)}.</p>" for other in self.some_pages(2))
+            # Where only prose gives the children's order, an early mention of one would change it.
+            others = [
+                other for other in self.some_pages(2) if not (self.has("children in prose") and other in children)
+            ]
+            html += "".join(f"<p>{self.text()} See {anchor(other)}.</p>" for other in others)
         if self.has("children in prose"):
             html += "".join(f"<p>{self.text()} {anchor(child)} {self.text()}</p>" for child in children)
         if self.has("contents") or (is_home and self.has("contents on the home page")):
