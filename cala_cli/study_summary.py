@@ -8,8 +8,8 @@ import click
 
 from cala_cli.terminal import plain
 from cala_core.study.report import Group, Report
-from cala_core.study.shortcuts import FIXED_WAYS, LINKS_SHOWN
-from cala_core.study.wording import LEFT_OUT, WAY_NAMES, percent, period, preference_rows, ratio, whole
+from cala_core.study.shortcuts import LINKS_SHOWN
+from cala_core.study.wording import LEFT_OUT, WAY_NAMES, channels, percent, period, preference_rows, ratio, whole
 
 _ROWS = 8
 _NAME_WIDTH = 44
@@ -50,9 +50,6 @@ def summary(report: Report) -> str:
 
 
 def _overview(report: Report) -> Iterator[str]:
-    channels: dict[str, int] = {}
-    for entry in report.arrivals:
-        channels[entry.channel] = channels.get(entry.channel, 0) + entry.sessions
     matched = "" if report.matched_share is None else f", {percent(report.matched_share)} on pages of the hierarchy"
     moves = report.moves
     facts = {
@@ -62,7 +59,7 @@ def _overview(report: Report) -> Iterator[str]:
         "Bots": _listed(list(report.bots.items())[:5]),
         "Page views": f"{report.page_views:,}{matched}",
         "Sessions": f"{report.sessions:,}",
-        "Came from": _listed(channels.items()),
+        "Came from": _listed(channels(report).items()),
         "Moves": _listed(
             [("down", moves.down), ("up", moves.up), ("sideways", moves.sideways), ("across", moves.across)]
         ),
@@ -78,8 +75,7 @@ def _shortcuts(report: Report) -> Iterator[str]:
         ["First clicks saved by", *(f"{k} link{'s' * (k > 1)}" for k in shown)],
         [
             [WAY_NAMES[way], *(percent(getattr(report.shortcuts[k - 1], way)) for k in shown)]
-            for way in FIXED_WAYS
-            if report.shortcut_clicks
+            for way in report.shortcuts[0].intervals
         ],
     )
 

@@ -118,7 +118,7 @@ def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
 
 def _apply(data: Path, site: str, links: dict[str, list[str]]) -> None:
     from indexer.backends.embedded import EmbeddedBackend
+    from indexer.logs.saved import applied
 
     EmbeddedBackend(data).set_learnt_links(site, links)
-    done = f"learnt links under {len(links):,} pages" if links else "child links again"
-    click.echo(f"Search results now show {done}.", err=True)
+    click.echo(applied(links), err=True)

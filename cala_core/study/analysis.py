@@ -22,7 +22,9 @@ def analyse(counts: Counts, traffic: Traffic, site: SiteMap, classify: Callable[
     def preferences(kin: Callable[[str], Iterable[str]]) -> Preferences:
         return Preferences(preference(site, whole.first_clicks, kin), preference(site, whole.clicks, kin))
 
-    contest = Contest(Choices(site, whole), FIXED_WAYS, whole.first_clicks)
+    # Links that are known only from these very clicks would be judged on what they were read from.
+    ways = [way for way in FIXED_WAYS if way != "top_linked" or not site.from_folders]
+    contest = Contest(Choices(site, whole), ways, whole.first_clicks)
     section_of = grouping.sections(site, {*whole.views, *(source for source, _ in whole.clicks)})
     sections = grouping.groups(site, traffic, section_of.get)
     unmatched = [page for page in whole.views if page not in site]

@@ -77,14 +77,14 @@ class Shortcuts(Struct):
     """The share of first clicks after a search that `k` links under the result would have saved."""
 
     k: int
-    child_links: float | None
-    top_pages: float | None
-    top_linked: float | None
-    intervals: dict[str, Interval]
+    child_links: float | None = None
+    top_pages: float | None = None
+    top_linked: float | None = None
+    intervals: dict[str, Interval] = {}  # for each way that has a figure
 
 
 class Trial(Shortcuts):
-    learnt: float | None
+    learnt: float | None = None
 
 
 class Comparison(Struct):

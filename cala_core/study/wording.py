@@ -1,5 +1,7 @@
 """How a report's names and figures read, in the terminal and on the page alike."""
 
+from collections import Counter
+
 from cala_core.study.estimates import Interval
 from cala_core.study.report import Preference, Report
 
@@ -10,11 +12,17 @@ WAY_NAMES = {
     "top_linked": "the top linked pages",
     "learnt": "links learnt per page",
 }
+KIND_NAMES = {
+    "result": "the result itself",
+    "ancestor": "its ancestors",
+    "child": "child links",
+    "top": "top or learnt links",
+}
 LEFT_OUT = {
     "assets": "assets and feeds",
     "redirects": "redirects",
     "errors": "errors",
-    "other_methods": "no full GET",
+    "other_methods": "other methods, partial answers",
     "bots": "bots",
     "other_hosts": "other hosts",
 }
@@ -36,6 +44,14 @@ def ratio(value: float | None, interval: Interval | None = None) -> str:
 
 def period(report: Report) -> str:
     return " to ".join(dict.fromkeys(time[:10] for time in (report.first_view, report.last_view) if time))
+
+
+def channels(report: Report) -> dict[str, int]:
+    """Sessions by where they came from, most first."""
+    sessions: Counter[str] = Counter()
+    for entry in report.arrivals:
+        sessions[entry.channel] += entry.sessions
+    return dict(sessions.most_common())
 
 
 def preference_rows(report: Report) -> list[tuple[str, Preference]]:

@@ -20,14 +20,16 @@ _BROWSERS = r"(?i)cubot|abbott"  # a make of telephone, and the like
 def remove_bots(db: Database) -> dict[str, int]:
     """Take the requests of declared bots out of the page views, and count them by name, busiest first."""
     declared = "|".join([_OWN_WORD, _UNLISTED, *(bot["pattern"] for bot in CRAWLER_USER_AGENTS_DATA), _FEED_READER])
+    name = f"regexp_extract(regexp_replace(agent, '{_BROWSERS}', '', 'g'), {literal(declared)})"
+    # The names are stored before they are filtered, or else DuckDB would match each request and not each agent.
     db.run(
-        f"""CREATE TABLE bots AS
-        SELECT agent, requests, regexp_extract(regexp_replace(agent, '{_BROWSERS}', '', 'g'), {literal(declared)}) AS name
-        FROM (SELECT agent, count(*) AS requests FROM requests WHERE fate = 'page' GROUP BY agent)
-        WHERE name <> '';
-        DELETE FROM requests WHERE fate = 'page' AND agent IN (SELECT agent FROM bots)"""
+        f"""CREATE TABLE agents AS
+        SELECT *, {name} AS name FROM (SELECT agent, count(*) AS requests FROM requests WHERE fate = 'page' GROUP BY agent);
+        DELETE FROM requests WHERE agent IN (SELECT agent FROM agents WHERE name <> '')"""
     )
     names: Counter[str] = Counter()
-    for name, requests in db.rows("SELECT name, sum(requests) FROM bots GROUP BY name ORDER BY name"):
+    for name, requests in db.rows(
+        "SELECT name, sum(requests) FROM agents WHERE name <> '' GROUP BY name ORDER BY name"
+    ):
         names[name.partition("(")[0].strip(" /;-")[:40]] += requests
     return dict(names.most_common())

@@ -22,6 +22,10 @@ else:
     from backports import zstd
 
 
+class TooLarge(CalaError):
+    """Logs are past the limit on uploads."""
+
+
 class LogFile(Struct, frozen=True):
     name: str  # for people
     path: Path | None  # None for standard input

@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from cala_core.errors import CalaError
 from indexer.logs.database import Database
-from indexer.logs.files import LogFile
+from indexer.logs.files import LogFile, TooLarge
 from indexer.logs.formats.format_strings import layouts_of
 from indexer.logs.formats.layout import Layout, literal
 from indexer.logs.formats.recognition import recognise
@@ -15,12 +14,9 @@ from indexer.logs.parsing import SCHEMA, insert_requests
 from indexer.logs.pieces import LONGEST_LINE, SAMPLE, NotALog, Piece, pieces
 
 _MOST_COPIED = 64 << 20  # bytes of decompressed lines that wait in the scratch folder
+_BUFFER = 16_000_000
 _FORMATS_IN_A_FILE = 20
 _LINES_OF_A_FORMAT = 5  # fewer lines that differ from the rest of their file are damage, not another format
-
-
-class TooLarge(CalaError):
-    pass
 
 
 class LogReader:
@@ -40,7 +36,8 @@ class LogReader:
         self._copies: list[Path] = []
 
     def read(self, limit_mb: int | None, progress: Callable[[str], None]) -> None:
-        self._db.run(SCHEMA)
+        # Keeping the order costs a tenth of the time, and only the search for duplicates needs each file's first line.
+        self._db.run(f"{SCHEMA}; SET preserve_insertion_order = {len(self._files) > 1}")
         size = copied = 0
         for number, file in enumerate(self._files):
             progress(f"Reading {file.name}")
@@ -85,7 +82,7 @@ class LogReader:
             paths = ", ".join(literal(glob.escape(str(path.absolute()))) for _, path in waiting)
             source = f"""read_csv([{paths}], columns = {{line: 'TEXT'}}, delim = '\n', quote = '', escape = '',
                 header = false, auto_detect = false, compression = 'none', hive_partitioning = false, strict_mode = false,
-                store_rejects = true, rejects_line_size_limit = 1000, max_line_size = {LONGEST_LINE}, buffer_size = 8000000)"""
+                store_rejects = true, rejects_line_size_limit = 1000, max_line_size = {LONGEST_LINE}, buffer_size = {_BUFFER})"""
             self._insert(f"SELECT {numbers}[file_index::INT + 1] AS file, line FROM {source}", layout)
             self._db.run(
                 f"""INSERT INTO requests (file, fate, fingerprint, line)

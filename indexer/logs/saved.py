@@ -37,6 +37,11 @@ def save_study(data: Path, site: str, report: Report, learnt_links: dict[str, li
         raise CalaError(f"Cannot keep the study in {path.parent}: {error.strerror}.") from error
 
 
+def applied(links: dict[str, list[str]]) -> str:
+    """What to tell the owner once the search has been given `links`."""
+    return f"Search results now show {f'learnt links under {len(links):,} pages' if links else 'child links again'}."
+
+
 def load_study(data: Path, site: str) -> SavedStudy | None:
     content = _read(_path(data, site))
     return msgspec.json.decode(content, type=SavedStudy) if content else None
