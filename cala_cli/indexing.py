@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
+from cala_cli.terminal import plain
 from indexer.pipeline import IndexingFailed
 from indexer.report import Report
 
@@ -26,7 +27,7 @@ class ProgressLine:
         if self._on_terminal and (step != self._drawn[0] or time.monotonic() - self._drawn[1] > _REDRAW_SECONDS):
             self._drawn = step, time.monotonic()
             amount = f"{'━' * (_BAR * done // total):┄<{_BAR}} {done:,} of {total:,}" if total else f"{done:,} pages"
-            self._draw(_plain(f"{step} {site}  {amount}")[: shutil.get_terminal_size().columns - 1])
+            self._draw(plain(f"{step} {site}  {amount}")[: shutil.get_terminal_size().columns - 1])
 
     def clear(self) -> None:
         if self._on_terminal:
@@ -50,7 +51,7 @@ def show_reports(
             if as_json:
                 click.echo(msgspec.json.encode(report))
             elif not report.error:
-                click.echo("\n".join(map(_plain, _summary(report, None if full else _LISTED))))
+                click.echo("\n".join(map(plain, _summary(report, None if full else _LISTED))))
     finally:
         progress.clear()
     if any(report.error for report in done):
@@ -95,7 +96,3 @@ def _names(names: Sequence[str]) -> str:
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _plain(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

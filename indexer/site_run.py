@@ -116,7 +116,7 @@ class SiteRun:
                 store,
                 readers,
                 self._report,
-                recipe=digest(extractor_version(), msgpack.encode((recipe, job.crawl.render))),
+                recipe=digest(extractor_version(), msgpack.encode((recipe, job.is_url, job.crawl.render))),
                 private=job.is_url and job.crawl.has_credentials,
                 admits=admits,
                 progress=self._progress,

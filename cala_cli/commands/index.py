@@ -71,5 +71,7 @@ def command(
     from indexer.pipeline import run_jobs
 
     config, progress = Config.load(config_path), ProgressLine()
+    if not sources and not config.table("sites", list[Any]):
+        raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs = plan(sources, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0})
     show_reports(run_jobs(jobs, data, config, {}, force, progress), progress, as_json=as_json, full=verbose)

@@ -27,7 +27,8 @@ from indexer.sources.scope import EXCLUDED, Scope, moved
 from indexer.sources.settings import CrawlSettings
 from indexer.sources.sitemaps import Sitemaps
 from indexer.sources.soft_404 import ABOUT_ERRORS, PROBE, Soft404
-from indexer.workspace.records import Copy, Unpacker
+from indexer.workspace.packing import Unpacker
+from indexer.workspace.records import Copy
 
 _IN_FLIGHT = 48  # URLs asked for and not yet taken: room to go on past a slow one
 _RESUME_WITHIN = 12 * 3600  # seconds; the next night's run should see the site as it is then

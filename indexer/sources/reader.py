@@ -16,7 +16,8 @@ from cala_core.page import Page, pack, unpack_links
 from indexer.sources.limits import MAX_BYTES, MAX_READING_TIME, TOO_LARGE
 from indexer.sources.reading import Reading, Recipe, Task, is_pdf, receive, send
 from indexer.sources.scope import moved
-from indexer.workspace.records import digest, pack_page
+from indexer.workspace.packing import pack_page
+from indexer.workspace.records import digest
 
 _REMEMBERED_BYTES = 32 * 2**20  # of blocks that need not be sent again
 

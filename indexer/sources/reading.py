@@ -32,6 +32,12 @@ class Reading(Struct, array_like=True, gc=False):
     refusal: str = ""
 
 
+def content_type_of(url: str, declared: str) -> str:
+    """Servers often offer a PDF as bytes to download."""
+    is_download = "/octet-stream" in declared and url.partition("?")[0].lower().endswith(".pdf")
+    return "application/pdf" if is_download else declared
+
+
 def is_pdf(content_type: str) -> bool:
     return content_type.lower().startswith("application/pdf")
 

@@ -33,6 +33,6 @@ def robots_tags(headers: list[str]) -> tuple[str, ...]:
         for part in header.lower().split(","):
             if named := _FOR_AGENT.match(part):
                 agent, part = named.groups()
-            if agent == AGENT:
+            if agent == AGENT and ":" not in part:
                 tags.update(part.split())
     return tuple(tag for tag in ("noindex", "nofollow") if tag in tags or "none" in tags)

@@ -29,8 +29,9 @@ def read_sitemap(url: str, body: bytes) -> tuple[list[str], list[str]]:
     entries = etree.iterparse(BytesIO(body), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False)
     with suppress(etree.XMLSyntaxError):
         for _, entry in entries:
-            if (text := (entry.findtext("{*}loc") or "").strip()) and (target := resolve(url, text)):
-                found[str(entry.tag).rpartition("}")[2]].append(target)
+            with suppress(UnicodeDecodeError):
+                if (text := (entry.findtext("{*}loc") or "").strip()) and (target := resolve(url, text)):
+                    found[str(entry.tag).rpartition("}")[2]].append(target)
             entry.clear()
     return found["url"], found["sitemap"]
 

@@ -22,6 +22,7 @@ from requests.structures import CaseInsensitiveDict
 from cala_core.errors import CalaError
 from cala_core.urls import origin, resolve
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
+from indexer.sources.reading import content_type_of
 from indexer.sources.robots import robots_tags
 from indexer.sources.settings import CrawlSettings
 
@@ -57,7 +58,7 @@ class Response(Struct):
 
     @property
     def content_type(self) -> str:
-        return self.headers.get("Content-Type", "")
+        return content_type_of(self.url, self.headers.get("Content-Type", ""))
 
     @property
     def robots_tags(self) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from cala_core.errors import CalaError
 from cala_core.urls import normalize, origin, page_key, resolve
 from indexer.sources.harvest import Harvest
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
-from indexer.sources.reading import Task, is_html, is_page
+from indexer.sources.reading import Task, content_type_of, is_html, is_page
 from indexer.sources.robots import robots_tags
 from indexer.sources.scope import EXCLUDED, OUTSIDE, Scope, moved
 
@@ -127,7 +127,8 @@ def _capture(record: Any) -> _Capture | None:
         capture = _Capture(url, 200, record.content_type or "")
     elif record.rec_type == "response" and http and http.get_statuscode().isdecimal():
         tags = robots_tags([value for name, value in http.headers if name.lower() == "x-robots-tag"])
-        capture = _Capture(url, int(http.get_statuscode()), http.get_header("Content-Type", ""), tags=tags)
+        content_type = content_type_of(url, http.get_header("Content-Type", ""))
+        capture = _Capture(url, int(http.get_statuscode()), content_type, tags=tags)
         if 300 <= capture.status < 400 and (location := http.get_header("Location")):
             capture.location = resolve(url, location)
     else:

@@ -15,7 +15,8 @@ from cala_core.page import Page
 from cala_core.patterns.classes import UrlClasses
 from cala_core.urls import page_key
 from indexer.workspace.database import FILE_NAME, connect
-from indexer.workspace.records import SiteRecord, Unpacker
+from indexer.workspace.packing import Unpacker
+from indexer.workspace.records import SiteRecord
 
 __all__ = ["SiteRecord", "Workspace"]
 

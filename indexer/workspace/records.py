@@ -1,14 +1,8 @@
 """The values that the workspace stores."""
 
-from collections.abc import Mapping
 from hashlib import sha256
 
-from msgspec import Struct, msgpack
-from msgspec.structs import replace
-
-from cala_core.page import Block, Page
-
-_SHARED_FROM = 256  # bytes of links from which a block is stored once for all the pages that show it
+from msgspec import Struct
 
 
 class Outline(Struct, frozen=True):
@@ -60,46 +54,3 @@ def digest(*parts: bytes) -> bytes:
     for part in parts:
         hasher.update(part)
     return hasher.digest()[:16]
-
-
-def pack_page(page: Page, digests: dict[bytes, bytes]) -> tuple[bytes, dict[bytes, bytes]]:
-    """Encode `page` with a digest in place of each long block's links.
-
-    Also returns those blocks by digest: empty if `digests` held them already, and else added to it.
-    """
-    blocks = []
-    shared: dict[bytes, bytes] = {}
-    for block in page.blocks:
-        if len(block.packed) >= _SHARED_FROM:
-            if name := digests.get(block.packed):
-                shared.setdefault(name, b"")
-            else:
-                name = digests[block.packed] = digest(block.packed)
-                shared[name] = block.packed
-            block = replace(block, packed=name)
-        blocks.append(block)
-    return msgpack.encode(replace(page, blocks=tuple(blocks))), shared
-
-
-class Unpacker:
-    """Undoes `pack_page`. Pages that show the same block hold the same object."""
-
-    def __init__(self, shared: Mapping[bytes, bytes]) -> None:
-        self.used: set[bytes] = set()  # the digests met so far
-        self._shared = shared
-        self._blocks: dict[Block, Block] = {}
-        self._decode = msgpack.Decoder(Page).decode
-
-    def __call__(self, data: bytes) -> Page:
-        page = self._decode(data)
-        known = self._blocks.get
-        page.blocks = tuple([known(block) or self._restore(block) for block in page.blocks])
-        return page
-
-    def _restore(self, block: Block) -> Block:
-        restored = block
-        if packed := self._shared.get(block.packed):
-            restored = replace(block, packed=packed)
-            self.used.add(block.packed)
-        self._blocks[block] = restored
-        return restored

@@ -10,9 +10,11 @@ from msgspec.structs import replace
 
 from cala_core.page import Page
 from indexer.workspace import read_blocks, read_mined, read_sites
-from indexer.workspace.records import Contents, Copy, SiteRecord, Unpacker
+from indexer.workspace.packing import PageOnDisk, Unpacker
+from indexer.workspace.records import Contents, Copy, SiteRecord
 
 _SAVE_EVERY = 1.0  # seconds of work that a kill can cost
+_TEXT_IN_MEMORY = 30_000_000  # characters; that of further pages is read again when it is needed
 
 
 class SiteStore:
@@ -25,6 +27,7 @@ class SiteStore:
         self._run = (self.record.run if self.record else 0) + 1
         self._ids: dict[tuple[str, bytes], int] = {}  # by URL and digest
         self._pages: dict[int, Page] = {}
+        self._text_held = 0
         self._saved = time.monotonic()
         decode = msgpack.Decoder(Copy).decode
         for number, run, record in database.execute(
@@ -47,8 +50,7 @@ class SiteStore:
     def page(self, copy: Copy) -> Page:
         number = self._ids[copy.url, copy.digest]
         if number not in self._pages:
-            row = self._database.execute("SELECT page FROM pages WHERE id=?", (number,)).fetchone()
-            self._pages[number] = self._unpack(row[0])
+            self._hold(number, self._load(number))
         return self._pages[number]
 
     def stage(self, copy: Copy, page: bytes = b"", shared: Mapping[bytes, bytes] = {}) -> None:
@@ -65,7 +67,7 @@ class SiteStore:
                     self._blocks[name] = packed
                     execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, packed))
             self._ids[copy.url, copy.digest] = number
-            self._pages[number] = self._unpack(page)
+            self._hold(number, page)
         self.save_if_due()
 
     def save_if_due(self) -> None:
@@ -113,6 +115,15 @@ class SiteStore:
     @cached_property
     def _unpack(self) -> Unpacker:
         return Unpacker(self._blocks)
+
+    def _load(self, number: int) -> bytes:
+        packed: bytes = self._database.execute("SELECT page FROM pages WHERE id=?", (number,)).fetchone()[0]
+        return packed
+
+    def _hold(self, number: int, packed: bytes) -> None:
+        page = self._unpack(packed)
+        self._text_held += len(page.text)
+        self._pages[number] = page if self._text_held <= _TEXT_IN_MEMORY else PageOnDisk.of(page, number, self._load)
 
     def _writing(self) -> sqlite3.Connection:
         if not self._database.in_transaction:

@@ -1,0 +1,69 @@
+"""Many sites on a Dask cluster: each is the job that `cala index` runs, in a workspace of its own."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from cala_core.errors import CalaError
+from indexer.backends import Backend
+from indexer.config import Config
+from indexer.jobs import Job
+from indexer.pipeline import run_jobs
+from indexer.report import Report
+from indexer.workspace.records import digest
+
+_CONNECT_SECONDS = 10
+
+
+def run_on_cluster(
+    address: str,
+    jobs: Sequence[Job],
+    data: Path,
+    config: Config,
+    open_clusters: Callable[[], Mapping[str, Backend]],
+    force: bool = False,
+) -> Iterator[Report]:
+    """Yield each site's report as it is done. `open_clusters` is called on the workers, and says where they publish.
+
+    The scheduler gives the site of a worker that dies to another, which resumes it if it sees the same `data`.
+    """
+    try:
+        import distributed
+    except ImportError as error:
+        raise CalaError("--cluster needs Dask: pip install 'cala-search[cluster]'.") from error
+    dask: Any = distributed  # its functions are not annotated
+    try:
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CalaError(f"Cannot reach a Dask scheduler at {address}.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise CalaError(f"The Dask scheduler at {address} has no workers.") from error
+        futures = {
+            client.submit(_Errand(job, data.absolute(), config, open_clusters, force), pure=False): job for job in jobs
+        }
+        for future in dask.as_completed(futures, loop=client.loop):
+            try:
+                yield future.result()
+            except Exception as error:  # whatever befalls one site on its worker
+                source = futures[future].source
+                cause = error if isinstance(error, CalaError) else f"its worker failed ({type(error).__name__})."
+                yield Report(source=source, error=f"{source}: {cause}")
+
+
+class _Errand:
+    """A call without arguments, because Dask logs the arguments of a task that fails, and these may hold secrets."""
+
+    def __init__(
+        self, job: Job, data: Path, config: Config, open_clusters: Callable[[], Mapping[str, Backend]], force: bool
+    ) -> None:
+        self._job, self._config, self._open_clusters, self._force = job, config, open_clusters, force
+        readable = "-".join(re.findall(r"[\w.]+", job.source.rpartition("://")[2]))[-60:]
+        self._data = data / "sites" / f"{readable}-{digest(job.source.encode())[:4].hex()}"
+
+    def __call__(self) -> Report:
+        [report] = run_jobs([self._job], self._data, self._config, self._open_clusters(), self._force)
+        return report

@@ -1,0 +1,91 @@
+"""`cala index`, `export` and `remove` as a user runs them."""
+
+import json
+import socket
+
+import pytest
+from click.testing import CliRunner
+
+from cala_cli.indexing import ProgressLine
+from cala_cli.main import main
+from tests.indexer.conftest import serve  # noqa: F401
+from tests.indexer.live_site import page
+
+
+@pytest.fixture
+def cala(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda *words: CliRunner().invoke(main, words, catch_exceptions=False)
+
+
+@pytest.fixture
+def site(serve):  # noqa: F811
+    def with_menu(title, *links):
+        return page(title, *links).replace("<body>", '<body><nav><a href="/">Home</a> <a href="/a">Apples</a> <a href="/b">Birches</a></nav>')  # fmt: skip  # noqa: E501
+
+    shell = "<div id=app></div><script src=a.js></script>"
+    routes = {"/": with_menu("Home"), "/a": with_menu("Apples", "/gone", "/app"), "/b": with_menu("Birches")}
+    return serve({**routes, "/app": shell})
+
+
+def test_index_says_what_it_found_and_export_lists_it(cala, site):
+    done = cala("index", site.url, "--header", "X-Key: a: b", "--cookie", "a=1; b=2=3", "--delay", "0")
+    assert (done.exit_code, done.stderr) == (0, "")
+    for words in ("4 pages", "Apples · Birches", "Sub-sites", "No place", f"/gone, from {site.origin}/a", "--render"):
+        assert words in done.stdout
+    assert (site.log[-1].headers["X-Key"], site.log[-1].headers["Cookie"]) == ("a: b", "a=1; b=2=3")
+
+    home, apples, *_ = map(json.loads, cala("export").stdout.splitlines())
+    fixed = "url title parent children ancestors confidence main_menu breadcrumb class links aliases indexed"
+    assert set(fixed.split()) <= set(home)
+    assert (home["parent"], home["children"]) == (None, [site.origin + "/a", site.origin + "/b"])
+    assert (apples["parent"], apples["main_menu"]) == (site.url, True)
+    assert apples["ancestors"] == [{"url": site.url, "title": "Home"}]
+    assert apples["links"] == [site.url, site.origin + "/b", site.origin + "/app"]
+
+    assert cala("remove", site.origin + "/b").exit_code == 0
+    assert len(cala("export").stdout.splitlines()) == 3
+    assert json.loads(cala("index", site.url, "--json").stdout)["outline"]["pages"] == 4
+
+
+def test_bad_input_gets_one_sentence_and_harms_nothing(cala, site, tmp_path):
+    assert "Nothing has been indexed in cala-data" in cala("export").stderr
+    assert cala("remove", site.url).exit_code == 1
+    assert not (tmp_path / "cala-data").exists()
+    cala("index", site.url)
+    before = cala("export").stdout
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "notes.txt").write_text("Just some notes.")
+    (tmp_path / "cut.warc").write_text(f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {site.url}\r\nCon")
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        for source, words in {
+            f"http://me:sesame@127.0.0.1:{unused.getsockname()[1]}/": "connection refused",
+            site.origin + "/none": "answers 404",
+            "nowhere": "nowhere does not exist",
+            "empty": "holds no HTML",
+            "notes.txt": "not a WARC",
+            "cut.warc": "truncated",
+        }.items():
+            done = cala("index", source)
+            assert (done.exit_code, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+            assert words in done.stderr
+            assert "sesame" not in done.stderr
+    assert cala("export").stdout == before
+
+
+@pytest.mark.parametrize("words", [[], ["x", "--header", "sesame"], ["x", "--cluster", "tcp://127.0.0.1:0"]])
+def test_misuse_exits_with_2(cala, words):
+    done = cala("index", *words)
+    assert done.exit_code == 2
+    assert "sesame" not in done.stderr
+
+
+def test_progress_is_drawn_on_a_terminal_only_and_as_plain_text(capsys, monkeypatch):
+    ProgressLine()("Reading", "site.test/", 1, 2)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    ProgressLine()("Reading", "site.test/\a", 1200, 2400)
+    drawn = capsys.readouterr().err
+    assert "1,200 of 2,400" in drawn
+    assert "\a" not in drawn

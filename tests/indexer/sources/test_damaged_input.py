@@ -1,0 +1,100 @@
+"""Seeded damage to what sites send. Each reader gives a result or a reason; none raises."""
+
+import gzip
+import random
+import re
+
+import pytest
+
+from cala_core.selectors import ContentSelectors
+from indexer.sources.readers import Readers
+from indexer.sources.reading import Recipe, Task
+from indexer.sources.robots import Robots
+from indexer.sources.scope import Filter
+from indexer.sources.sitemaps import read_sitemap
+from indexer.workspace.packing import Unpacker
+from tests.indexer.live_site import page, pdf
+
+URL = "https://site.test/"
+SPLINTERS = [b"\0", b"\xff\xfe", b"<", b"&#xD800;", b"&", b'"', b"<!--", b"<![CDATA[", b"%", b"*", b"\r", b"http://["]
+HTML = page(
+    "Home",
+    "/a?x=1",
+    "../b#c",
+    "//site.test:80/",
+    text='<nav><ol><li class="active"><a href="/">Home</a> › <a href="x" rel="up">X</a></ol></nav><dl><dt id=t>T</dl>',
+    head='<base href="/d/"><meta charset="utf-8"><meta http-equiv="refresh" content="5;url=/r"><link rel=canonical '
+    'href=/c><script type="application/ld+json">{"@type": "BreadcrumbList", "itemListElement": [{"position": 1, '
+    '"item": {"@id": "/"}}]}</script>',
+).encode()
+
+
+def damaged(whole, count, seed):
+    rng = random.Random(seed)
+    for _ in range(count):
+        body = whole
+        for _ in range(rng.randint(1, 5)):
+            at, other = rng.randrange(len(body) + 1), rng.randrange(len(body) + 1)
+            piece = rng.choice([rng.choice(SPLINTERS), rng.randbytes(3), body[other : other + 40], b""])
+            body = body[:at] + piece + body[at + rng.choice([0, 1, 9, 60]) :]
+        yield body
+
+
+@pytest.fixture(scope="module")
+def readers():
+    with Readers(Recipe(ContentSelectors())) as readers:
+        yield readers
+
+
+def test_damaged_html_is_still_a_page_with_web_links(readers):
+    readings = readers.read(*(Task(URL, "text/html", body) for body in damaged(HTML, 600, seed=1)))
+    assert {reading.refusal for reading in readings} == {""}
+    pages = [Unpacker(reading.shared)(reading.page) for reading in readings]
+    assert all(link.url.startswith(("http://", "https://")) for read in pages for link in read.links())
+
+
+def test_a_damaged_pdf_is_read_or_refused(readers):
+    readings = readers.read(*(Task(URL, "application/pdf", body) for body in damaged(pdf("Words", "T"), 100, seed=2)))
+    assert {reading.refusal for reading in readings} == {"", "damaged or locked PDF"}
+
+
+def test_a_reader_that_dies_is_replaced_and_no_page_is_lost(readers):
+    tasks = [Task(URL + name, "text/html", HTML) for name in "ab"]
+    before = readers.read(*tasks)
+    for process in readers._processes:
+        if process._child:
+            process._child.kill()
+    assert readers.read(*tasks) == before
+
+
+def test_damage_after_a_rule_leaves_the_rule_standing():
+    tail = b"Allow: /a*b$\nCrawl-delay: 1.5\nSitemap: https://site.test/s.xml\nUser-agent: x\nRequest-rate: 1/5s\n"
+    for body in damaged(tail, 1000, seed=3):
+        robots = Robots(b"User-agent: *\nDisallow: /private/\n" + body)
+        assert not robots.allows(URL + "private/page")
+        assert robots.crawl_delay >= 0
+
+
+def test_a_damaged_sitemap_gives_what_came_before_the_damage():
+    head = f"<urlset><url><loc>{URL}first</loc></url>".encode()
+    tail = f"<url><loc>{URL}a?x=1&amp;y=2</loc><lastmod>2026</lastmod></url></urlset>".encode()
+    for body in damaged(tail, 500, seed=4):
+        pages, _ = read_sitemap(URL, head + body)
+        assert pages[0] == URL + "first"
+    for body in [*damaged(gzip.compress(head + tail, mtime=0), 200, seed=5), *damaged(head + tail, 500, seed=6), b""]:
+        assert all(url.startswith("http") for urls in read_sitemap(URL, body) for url in urls)
+
+
+def test_a_sitemap_cannot_read_files(tmp_path):
+    (tmp_path / "secret").write_text("sesame")
+    doctype = f'<!DOCTYPE u [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+    assert read_sitemap(URL, f"{doctype}<urlset><url><loc>{URL}&x;</loc></url></urlset>".encode()) == ([URL], [])
+
+
+def test_patterns_match_as_the_regular_expression_that_they_stand_for():
+    rng = random.Random(7)
+    for _ in range(3000):
+        pattern = rng.choice(["/", "a"]) + "".join(rng.choices("ab/*", k=rng.randrange(5))) + rng.choice(["", "$"])
+        path = "/" + "".join(rng.choices("ab/", k=rng.randrange(6)))
+        expected = (re.match if pattern[0] == "/" else re.search)(pattern.replace("*", ".*"), path)
+        assert Filter([pattern], []).admits("https://site.test" + path) is bool(expected), (pattern, path)

@@ -1,0 +1,167 @@
+"""The workspace under kills, rivals, full disks and other versions."""
+
+import random
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing, contextmanager
+
+import pytest
+
+from cala_core.errors import CalaError
+from indexer import pipeline
+from indexer.export import export
+from indexer.pipeline import index
+from indexer.removal import remove
+from indexer.workspace import Workspace, database
+from tests.indexer.live_site import flat_site, found, page, paths, word
+
+
+@pytest.fixture
+def site(serve, data):
+    site = serve(flat_site(3))
+    index(site.url, data=data)
+    return site
+
+
+def sql(data, statement):
+    with closing(sqlite3.connect(data / database.FILE_NAME)) as connection, connection:
+        return connection.execute(statement).fetchall()
+
+
+def start_indexing(url, data):
+    """Returns once the process has made its imports and saves often, so that a kill falls within the work."""
+    program = (
+        "import sys, indexer.sources.crawl, indexer.mined_site, indexer.pipeline, indexer.workspace.store as store;"
+        "from cala_cli.main import main; store._SAVE_EVERY = 0.01; print(flush=True); main(sys.argv[1:])"
+    )
+    command = [sys.executable, "-c", program, "index", url, "--data", str(data)]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process.stdout.readline()
+    return process
+
+
+def test_a_kill_at_any_moment_leaves_a_whole_index_and_the_next_run_finishes(serve, tmp_path):
+    site = serve(flat_site(30))
+    index(site.url, data=tmp_path / "old")
+    site.routes = flat_site(40) | {f"/p{n}": page(f"New {word(n)}", "/") for n in range(10, 40)}
+    del site.routes["/p0"]
+
+    with start_indexing(site.url, shutil.copytree(tmp_path / "old", tmp_path / "new")) as undisturbed:
+        began = time.monotonic()
+        undisturbed.stdout.readline()
+        duration = time.monotonic() - began
+    old, new = list(export(tmp_path / "old")), list(export(tmp_path / "new"))
+    assert old != new
+
+    rng, interrupted = random.Random(8), 0
+    for moment in range(20):
+        data = shutil.copytree(tmp_path / "old", tmp_path / str(moment))
+        with start_indexing(site.url, data) as process:
+            time.sleep(duration * (moment + rng.random()) / 20)
+            process.kill()
+        interrupted += list(export(data)) == old
+        assert list(export(data)) in (old, new)
+        assert (found(data, word(0)), found(data, word(39))) in ((["/p0"], []), ([], ["/p39"]))
+        index(site.url, data=data)
+        assert (list(export(data)), found(data, word(0)), found(data, word(39))) == (new, [], ["/p39"])
+    assert interrupted
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_an_interrupted_crawl_resumes_without_fetching_again(serve, data, ending):
+    reached, released = threading.Event(), threading.Event()
+    site = serve(flat_site(150))
+    site.etags = False
+    site.routes["/p100"] = lambda request: (reached.set(), released.wait(30), page("Slow"))[-1]
+    with start_indexing(site.url, data) as process:
+        assert reached.wait(30)
+        process.send_signal(ending)
+        assert b"Traceback" not in process.communicate(timeout=20)[1]
+    released.set()
+    site.log.clear()
+    index(site.url, data=data)
+    assert len(paths(data)) == 151
+    assert "/p0" not in site.requested()
+
+
+def test_a_second_writer_is_turned_away_and_readers_are_not(site, data):
+    with database.sole_writer(data):
+        for write in (lambda: index(site.url, data=data), lambda: remove(site.url, data)):
+            with pytest.raises(CalaError, match="Another cala is writing"):
+                write()
+        assert len(paths(data)) == 4
+
+
+def test_a_full_disk_is_named_and_harms_nothing(site, data, monkeypatch):
+    @contextmanager
+    def nearly_full(folder):
+        with database.connect(folder) as connection:
+            connection.execute("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk
+            yield connection
+
+    before = list(export(data))
+    site.routes["/p0"] = page("Long", text="many words " * 50_000)
+    with monkeypatch.context() as patched, pytest.raises(CalaError, match=r"disk .* is full"):
+        patched.setattr(pipeline, "connect", nearly_full)
+        index(site.url, data=data)
+    assert list(export(data)) == before
+    index(site.url, data=data)
+    assert found(data, "many words") == ["/p0"]
+
+
+def test_a_newer_workspace_is_refused_untouched(site, data):
+    sql(data, f"PRAGMA user_version = {len(database.MIGRATIONS) + 1}")
+    files = {file: file.read_bytes() for file in data.rglob("*") if file.is_file()}
+    for use in (lambda: index(site.url, data=data), lambda: paths(data), lambda: remove(site.url, data)):
+        with pytest.raises(CalaError, match="newer cala"):
+            use()
+    assert files == {file: file.read_bytes() for file in data.rglob("*") if file.is_file()}
+
+
+def test_a_later_format_migrates_todays_workspace_wholly_or_not_at_all(site, data, monkeypatch):
+    before, today = list(export(data)), database.MIGRATIONS
+    step = ("CREATE TABLE sizes (site TEXT, pages INTEGER)", "INSERT INTO sizes SELECT site, count(*) FROM copies")
+    monkeypatch.setattr(database, "MIGRATIONS", (*today, step, ("DROP TABLE absent",)))
+    with pytest.raises(CalaError, match="no such table"):
+        paths(data)
+    assert sql(data, "PRAGMA user_version") == [(len(today),)]
+
+    monkeypatch.setattr(database, "MIGRATIONS", (*today, step))
+    assert list(export(data)) == before
+    assert (sql(data, "PRAGMA user_version"), sql(data, "SELECT pages FROM sizes")) == ([(len(today) + 1,)], [(4,)])
+    assert index(site.url, data=data)[0].extracted == 0
+
+
+def test_a_damaged_workspace_says_so(data):
+    data.mkdir()
+    (data / database.FILE_NAME).write_text("not a database " * 100)
+    with pytest.raises(CalaError, match="is damaged"):
+        paths(data)
+
+
+def test_a_menu_on_every_page_is_stored_and_held_once_and_goes_with_them(serve, data):
+    def with_menu(name):
+        menu = [f"/p{number}" for number in range(6)] + [f"/{name}/{number}.png" for number in range(200)]
+        return {path: page(f"Page {path}", *menu) for path in ("/", *menu[:6])}
+
+    site = serve({})
+    for name in ("first", "second"):
+        site.routes = with_menu(name)
+        [report] = index(site.url, data=data)
+        menus = [max((block.packed for block in read.blocks), key=len) for read in Workspace(data).pages(report.site)]
+        assert (len(menus), len(set(map(id, menus)))) == (7, 1)
+        assert sql(data, "SELECT packed FROM blocks") == [(menus[0],)]
+        assert sql(data, "SELECT count(*) FROM pages") == [(7,)]
+
+
+def test_text_that_is_left_on_disk_gives_the_same_index(site, data, tmp_path, monkeypatch):
+    monkeypatch.setattr("indexer.workspace.store._TEXT_IN_MEMORY", 0)
+    index(site.url, data=tmp_path / "lean", include=["/p1", "/p2"])
+    index(site.url, data=tmp_path / "lean")
+    assert list(export(tmp_path / "lean")) == list(export(data))
+    assert found(tmp_path / "lean", f"about {word(1)}") == ["/p1"]
