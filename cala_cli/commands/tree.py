@@ -68,6 +68,8 @@ def _write_sitemap(forest: "Forest", site_key: str, home: str, out: Path | None)
     from cala_cli.tree_formats import sitemap
     from cala_core.urls import origin
 
+    if origin(home).endswith(".localhost"):
+        raise CalaError(f"A sitemap needs the site's public address, not {home}: index it with --base-url.")
     folder = f"{origin(home)}/{quote(site_key.partition('/')[2])}"
     urls, barred = sitemap.locations(forest, folder)
     if barred:

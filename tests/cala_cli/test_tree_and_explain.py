@@ -78,6 +78,12 @@ def test_a_large_sitemap_becomes_an_index_with_its_parts_beside_it(data, tmp_pat
     assert [len(locations((tmp_path / f"map-{n}.xml").read_text())) for n in (1, 2)] == [50, 29]
 
 
+def test_a_sitemap_never_lists_the_made_up_address_of_a_folder(tmp_path):
+    (tmp_path / "index.html").write_text("<title>Handbook</title><p>Welcome")
+    index(tmp_path, data=tmp_path / "data")
+    assert "--base-url" in cala(tmp_path / "data", "tree", "--format=sitemap", status=1)
+
+
 def test_several_sites_are_shown_together_but_never_share_a_sitemap(two_sites):
     assert len(cala(two_sites, "tree", "--depth", 0).splitlines()) == 2
     assert "name one of town.example/, docs.example/handbook/" in cala(two_sites, "tree", "--format=sitemap", status=1)
