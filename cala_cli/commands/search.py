@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cala_cli.options import config_option, data_option
+from cala_cli.terminal import plain
 
 if TYPE_CHECKING:
     from cala_core.search.results import Hit, Results, Span
-
-# A page's text must not drive the terminal.
-_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " ")
 
 
 @click.command("search")
@@ -46,25 +44,25 @@ def command(query: tuple[str, ...], data: Path, config_path: Path | None, as_jso
         return
     for rank, hit in enumerate(results.hits, results.offset + 1):
         click.echo("\n    ".join(_lines(rank, hit)) + "\n")
-    click.echo(_plain(_summary(results)), err=True)
+    click.echo(plain(_summary(results)), err=True)
 
 
 def _lines(rank: int, hit: "Hit") -> list[str]:
     notes = [hit.edition, "pinned" * hit.pinned, f"without {', '.join(hit.missing)}" * bool(hit.missing)]
     lines = [
-        f"{rank:>2}. {click.style(_plain(hit.title), bold=True)}" + "".join(f" [{_plain(n)}]" for n in notes if n),
-        click.style(_plain(hit.heading.url if hit.heading else hit.url), fg="blue"),
+        f"{rank:>2}. {click.style(plain(hit.title), bold=True)}" + "".join(f" [{plain(n)}]" for n in notes if n),
+        click.style(plain(hit.heading.url if hit.heading else hit.url), fg="blue"),
     ]
     if hit.ancestors:
-        lines.append(click.style(_plain(" › ".join(step.title for step in hit.ancestors)), dim=True))
+        lines.append(click.style(plain(" › ".join(step.title for step in hit.ancestors)), dim=True))
     if hit.snippet:
-        lines.append(_highlighted(_plain(hit.snippet), hit.highlights))
-    if shown := [click.style(_plain(child.title), bold=child.matches) for child in hit.children if child.shown]:
+        lines.append(_highlighted(plain(hit.snippet), hit.highlights))
+    if shown := [click.style(plain(child.title), bold=child.matches) for child in hit.children if child.shown]:
         more = hit.child_count - len(shown)
         lines.append("Below: " + " · ".join(shown) + f" · {more} more" * bool(more))
     for label, links in (("Top links", hit.top_links), ("Also in", hit.copies)):
         if links:
-            lines.append(f"{label}: " + _plain(" · ".join(link.title for link in links)))
+            lines.append(f"{label}: " + plain(" · ".join(link.title for link in links)))
     return lines
 
 
@@ -79,7 +77,3 @@ def _highlighted(text: str, spans: "list[Span]") -> str:
     for start, end in reversed(spans):
         text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
     return text
-
-
-def _plain(text: str) -> str:
-    return text.translate(_CONTROLS)

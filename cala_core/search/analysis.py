@@ -21,11 +21,13 @@ _UPPER_HALF = "".join(map(chr, range(128, 256)))
 _OPERATORS = "!#$%&*+-/:<=>?@\\^|~"
 _WORDS = _table(_ALPHANUMERIC + _UPPER_HALF, _ALPHANUMERIC.lower() + _UPPER_HALF)
 _LINES = _WORDS[:10] + b"\n" + _WORDS[11:]
-_CASED = _table(_ALPHANUMERIC, _ALPHANUMERIC)
+_CASED = _table(_ALPHANUMERIC + "_", _ALPHANUMERIC + "_")
 _SYMBOLS = _table(_OPERATORS, _OPERATORS)
 
 _NOT_ASCII = re.compile(rb"([\x80-\xff][\x80-\xff]*)")  # `+` would lose the fast scan for the first byte
-_MIXED_CASE = re.compile(rb" ([A-Za-z][a-z0-9]*+[A-Z][A-Za-z0-9]*+)")
+_IDENTIFIER = re.compile(rb" ((?:[A-Za-z][a-z0-9]*+[A-Z_]|_)\w*+)")
+_OPTION = re.compile(rb"--[A-Za-z][\w-]*")
+_WHOLE = re.compile(r"(--[a-z][\w-]*|(?=[a-z_])[a-z0-9]*_\w*)(?:\(\)?)?", re.ASCII)
 _PART = re.compile(rb"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+|[0-9]+")
 _MOST_PARTS = 8  # more is a hash or base 64, not a name
 
@@ -69,9 +71,16 @@ def symbols(data: bytes) -> list[bytes]:
     return sorted(set(data.translate(_SYMBOLS).split()))
 
 
-def identifier_parts(data: bytes) -> bytes:
-    """Further words for the mixed-case names in a text: for `getUserId` get, user, id, getuser and userid."""
-    return b" ".join(map(_runs_of_parts, dict.fromkeys(_MIXED_CASE.findall(b" " + data.translate(_CASED)))))
+def identifier_words(data: bytes) -> bytes:
+    """What `fold` loses of the names in a text: `user_id` and `--no-gui` whole, and the parts of `getUserId`."""
+    identifiers = _IDENTIFIER.findall(b" " + data.translate(_CASED))
+    return b" ".join((*map(_further_words, identifiers), *_OPTION.findall(data))).lower()
+
+
+def whole_identifier(text: str) -> str | None:
+    """The word that `identifier_words` keeps for this part of a query, if it is such a name."""
+    found = _WHOLE.fullmatch(text.lower())
+    return found[1] if found else None
 
 
 def split_identifier(name: str) -> tuple[str, ...]:
@@ -80,11 +89,14 @@ def split_identifier(name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=1 << 15)
-def _runs_of_parts(name: bytes) -> bytes:
-    parts = _PART.findall(name)
-    count = len(parts) if len(parts) <= _MOST_PARTS else 0
-    runs = (parts[start : start + size] for size in range(1, count) for start in range(count - size + 1))
-    return b" ".join(map(b"".join, runs)).lower()
+def _further_words(identifier: bytes) -> bytes:
+    """For `getUserId`: get, user, id, getuser and userid."""
+    found = [identifier] if b"_" in identifier else []
+    for word in identifier.split(b"_"):
+        parts = [] if word.islower() or word.isupper() else _PART.findall(word)
+        count = len(parts) if len(parts) <= _MOST_PARTS else 0
+        found += (b"".join(parts[at : at + size]) for size in range(1, count) for at in range(count - size + 1))
+    return b" ".join(found)
 
 
 @lru_cache(maxsize=1 << 16)

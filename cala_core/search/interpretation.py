@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from cala_core.search.analysis import encode, is_unspaced, split_identifier, symbols, words
+from cala_core.search.analysis import encode, is_unspaced, split_identifier, symbols, whole_identifier, words
 from cala_core.search.lexicon import Lexicon
-from cala_core.search.syntax import Piece, pieces
+from cala_core.search.syntax import MAX_PIECES, Piece, pieces
 
 Phrase = tuple[str, ...]
 
@@ -16,7 +16,11 @@ Phrase = tuple[str, ...]
 _VARIANT = 0.8
 _SYNONYM = 0.8
 _RESPELLED = 0.6
+_SCATTERED = 0.3
 _COMPLETION = 0.35
+
+
+_JOINT = re.compile(r"(?<=\w{3})[./-](?=[^\W\d]\w\w)")
 
 
 class Term(Struct):
@@ -66,7 +70,8 @@ class Interpreter:
         typed = pieces(query)
         worded = [piece for piece in typed if words(piece.text)]
         excluded = [piece for piece in worded if piece.negated and not self._is_an_option(piece, worded)]
-        wanted = list(self._join_synonyms([piece for piece in worded if piece not in excluded], query))
+        joined = self._join_synonyms([piece for piece in worded if piece not in excluded], query)
+        wanted = [part for piece in joined for part in self._parts(piece)][:MAX_PIECES]
         terms, corrected = [], query
         for piece in reversed(wanted):  # from the end, so that corrections leave earlier positions as they are
             end = piece.start + len(piece.text)
@@ -98,6 +103,17 @@ class Interpreter:
             yield first
             wanted = wanted[size:]
 
+    def _parts(self, piece: Piece) -> Iterator[Piece]:
+        """`str.split` and `user-defined` are two terms, which score more side by side. `e-mail` and `3.11` are one."""
+        if piece.quoted or piece.text.startswith("-") or words(piece.text) in self._synonyms:
+            yield piece
+            return
+        start = piece.start
+        for text in _JOINT.split(piece.text):
+            if words(text):
+                yield Piece(text, start, quoted=False, negated=False)
+            start += len(text) + 1
+
     def _corrected(self, piece: Piece, unfinished: bool) -> str:
         if piece.quoted or words(piece.text) in self._synonyms:
             return piece.text
@@ -119,8 +135,15 @@ class Interpreter:
     def _term(self, text: str, quoted: bool, unfinished: bool) -> Term:
         lexicon, phrase = self._lexicon, words(text)
         *head, last = phrase
-        term = Term(text, phrase, {phrase: 1.0}, max(map(lexicon.rarity, phrase)), quoted)
+        term = Term(text, phrase, {phrase: 1.0}, sum(map(lexicon.rarity, phrase)), quoted)
         if quoted:
+            return term
+        whole = whole_identifier(text)
+        if whole and lexicon.pages_with(whole):
+            term.forms, term.rarity = {(whole,): 1.0, phrase: _SCATTERED}, lexicon.rarity(whole)
+            return term
+        if whole and unfinished and (completions := lexicon.completions(whole)):
+            term.forms |= {(completion,): _COMPLETION for completion in completions}
             return term
         term.optional = not head and last in lexicon.function_words and text.isalpha()
         endings: dict[str, float] = {}

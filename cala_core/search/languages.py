@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 _STEMMED = frozenset(
     "ar ca cs da de el en eo es et eu fa fi fr ga hi hu hy id it lt ne nl no pl pt ro ru sr sv ta tr yi".split()  # noqa: SIM905
@@ -13,7 +13,8 @@ _SAME_AS = {"nb": "no", "nn": "no"}
 
 # Folded, like everything that is compared with them.
 _FUNCTION_WORDS = {
-    "en": "the of and to a in is for that with on as are be by it this or an from at how do i what can my you",
+    "en": "the of and to a in is for that with on as are be by it this or an from at how do i what can my you"
+    " about does into me per should there versus vs was we when where which who why will your",
     "de": "der die das und ist den dem des ein eine einen mit von zu fur auf im in sich nicht werden wird sie wie ich",
     "fr": "le la les de des du un une et est en dans pour que qui sur au aux par avec l d ce vous sont comment",
     "es": "el la los las de del un una y es en para que por con se al su como lo mas son",

@@ -76,4 +76,6 @@ class Lexicon:
 
     def _completions(self, prefix: str) -> list[str]:
         known = self._beginning(prefix)
-        return [word for word in nlargest(_MOST_COMPLETIONS, known, key=known.__getitem__) if word != prefix]
+        # A name with underscores is in the index word by word too, so only a part of one needs it whole.
+        longer = (word for word in known if word != prefix and ("_" in prefix or "_" not in word))
+        return nlargest(_MOST_COMPLETIONS, longer, key=known.__getitem__)

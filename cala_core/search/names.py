@@ -6,28 +6,52 @@ from typing import Literal
 
 from cala_core.search.analysis import encode, fold
 
-Kind = Literal["title", "heading", "term", "label"]
+Kind = Literal["title", "heading", "label", "defined", "signature"]
 
-_NUMBERING = re.compile(rb"\n(?:[A-Z][a-z]+ (?:\d+|[A-Z]+)\.|(?:\d+|[A-Z](?=\.\d))(?:\.\d+)*\.?)(?: |\xc2\xa0)+")
+_NUMBERING = re.compile(
+    rb"\n(?:[A-Z][a-z]+%b(?:\d+|[A-Z]+)\.|(?:\d+|[A-Z](?=\.\d))(?:\.\d+)*\.?)%b+" % ((rb"(?: |\xc2\xa0)",) * 2)
+)
 # What follows a name: its parameters, or a dash or colon and then a description.
-_SEQUEL = re.compile(rb"(?:\(| \[| \xe2\x80[\x93\x94] | --? |: )[^\n]*")
+_SEQUEL = re.compile(rb"[( :](?<!\n.)(?:(?<=\()|(?<= )(?:\xe2\x80[\x93\x94]|--?) |(?<=:) )[^\n]*")
+_SIGNATURE = re.compile(rb"\n([A-Za-z_][\w.]*+) ?\(")
 
 
 def name(kind: Kind, words: Iterable[str]) -> str:
-    return f"{kind}:{'_'.join(words)}"
+    """The order of the words makes no difference."""
+    return f"{kind}:{'_'.join(sorted(words))}"
 
 
 def verbatim(title: str) -> str:
-    """Keeps the punctuation and accents that tell `C++` from `C#`."""
+    """Keeps the order, punctuation and accents, which tell `C++` from `C#`."""
     return "verbatim:" + "_".join(title.casefold().split())
 
 
 def short_forms(lines: bytes) -> bytes:
-    """Each line without its numbering and sequel, folded: `9.2. abs(x)` gives `abs`."""
-    return fold(_SEQUEL.sub(b"", _NUMBERING.sub(b"\n", b"\n" + lines))[1:], lines=True)
+    """Each line without its numbering and sequel: `9.2. abs(x)` gives `abs`."""
+    return _SEQUEL.sub(b"", _NUMBERING.sub(b"\n", b"\n" + lines))[1:]
 
 
-def names(kind: Kind, folded_lines: bytes) -> bytes:
-    """`name` for each of many lines at once."""
-    prefix = encode(name(kind, ()))
-    return prefix + (b" " + prefix).join(map(b"_".join, map(bytes.split, folded_lines.split(b"\n"))))
+def of_page(title: bytes, headings: bytes, terms: bytes, labels: bytes, text: bytes) -> bytes:
+    """Every `name` of a page. `headings`, `terms` and `labels` have one a line."""
+    found: dict[Kind, bytes] = {
+        "title": title + b"\n" + short_forms(title),
+        "heading": short_forms(headings),
+        "label": short_forms(labels),
+        "defined": _defined(terms),
+        # Manuals also define functions on plain lines such as `abs(x)`. Beside marked ones, those are only examples.
+        "signature": b"" if _SIGNATURE.search(terms) else b"\n".join(set(_SIGNATURE.findall(text))),
+    }
+    return b" ".join(_names(kind, lines) for kind, lines in found.items() if lines)
+
+
+def _defined(terms: bytes) -> bytes:
+    """Of terms such as `class os.Path(a)` and `--eval code`: all of it, either end, and the last dotted part."""
+    found = set(short_forms(terms).split(b"\n"))
+    for chunks in filter(None, map(bytes.split, list(found))):
+        found.update((chunks[0], chunks[-1], chunks[-1].rpartition(b".")[2]))
+    return b"\n".join(found)
+
+
+def _names(kind: Kind, lines: bytes) -> bytes:
+    prefix, words = encode(name(kind, ())), map(bytes.split, fold(lines, lines=True).split(b"\n"))
+    return prefix + (b" " + prefix).join(map(b"_".join, map(sorted, words)))

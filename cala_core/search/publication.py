@@ -10,8 +10,8 @@ from cala_core.document import Document
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.link_graph import LinkGraph
 from cala_core.patterns.classes import UrlClasses
-from cala_core.search import languages, names
-from cala_core.search.analysis import encode, fold, identifier_parts, symbols
+from cala_core.search import languages, names, ranking
+from cala_core.search.analysis import encode, fold, identifier_words, symbols
 from cala_core.search.editions import Editions
 from cala_core.search.pagerank import pagerank
 from cala_core.search.query import Keyword, TextField
@@ -41,7 +41,7 @@ class Publication:
     def __init__(self, site: str, hierarchy: Hierarchy, graph: LinkGraph, url_classes: UrlClasses) -> None:
         self._site = site
         self._hierarchy = hierarchy
-        self._graph = graph
+        self._pageranks = dict(zip(graph.urls, pagerank(graph), strict=True))
         self._url_classes = url_classes
         self._cards = _cards(hierarchy)
         self._editions = Editions(card.node.url for card in self._cards.values() if card.node.url)
@@ -56,6 +56,7 @@ class Publication:
             detected = languages.detect(text.folded)
             card.language = languages.primary(document.language) or detected
             self._written_in.update({card.language, detected})
+            card.standing = ranking.standing(len(text.raw), self._pageranks[document.url])
             card.edition = self._editions.label(document.url)
             original = self._editions.original(document.url, card.number, fields["title"], text.folded, detected)
             card.copies = self._copies[original]
@@ -116,9 +117,8 @@ class Publication:
         )
 
     def _top_pages(self) -> dict[str, list[int]]:
-        ranks = dict(zip(self._graph.urls, pagerank(self._graph), strict=True))
         top: defaultdict[str, list[int]] = defaultdict(list)
-        for card in sorted(self._found, key=lambda card: (-ranks.get(card.node.key, 0), card.number)):
+        for card in sorted(self._found, key=lambda card: (-self._pageranks[card.node.key], card.number)):
             node = card.node
             # Every trail already leads to the root.
             if node.key not in (self._hierarchy.home, node.subsite) and len(top[node.subsite]) < _TOP_PAGES:
@@ -162,23 +162,22 @@ def _analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
     sections = [encode(f"\n{section.heading}\n{section.text}\n") for section in document.sections]
     folded_sections = list(map(fold, sections))
     raw, folded = b"".join(sections), b"".join(folded_sections)
-    kinds: dict[tuple[TextField, names.Kind], bytes] = {
-        ("title", "title"): _lines([document.title]),
-        ("headings", "heading"): _lines(section.heading for section in document.sections),
-        ("terms", "term"): _lines(term for term, _ in document.terms),
-        ("labels", "label"): _lines(document.link_labels),
+    title = _lines([document.title])
+    headings = _lines(section.heading for section in document.sections)
+    terms = _lines(term for term, _ in document.terms)
+    labels = _lines(document.link_labels)
+    about = b" ".join((title, encode(document.description), labels, b""))
+    elsewhere = fold(about) + identifier_words(about + raw)
+    fields: dict[TextField, bytes] = {
+        "text": folded + elsewhere,
+        "title": fold(title) + b" " + identifier_words(title),
+        "headings": fold(headings, lines=True),
+        "terms": fold(terms, lines=True),
+        "labels": fold(labels),
+        "symbols": b" ".join(symbols(about + raw)),
+        "names": encode(names.verbatim(document.title)) + b" " + names.of_page(title, headings, terms, labels, raw),
     }
-    fields: dict[TextField, bytes] = {}
-    whole = [encode(names.verbatim(document.title))]
-    for (field, kind), lines in kinds.items():
-        fields[field] = fold(lines, lines=True)
-        if lines:
-            whole.append(names.names(kind, names.short_forms(lines)))
-    whole.append(names.names("title", fields["title"]))
-    title, headings, terms, labels = kinds.values()
-    about = b" ".join((title, encode(document.description), labels))
-    elsewhere = b" ".join((b"", fold(about), identifier_parts(about + raw), b""))
-    text = PageText(
+    return fields, PageText(
         raw,
         folded,
         list(accumulate(map(len, sections), initial=0)),
@@ -189,8 +188,3 @@ def _analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
         document.description,
         elsewhere,
     )
-    fields["title"] += b" " + identifier_parts(title)
-    fields["text"] = folded + elsewhere
-    fields["names"] = b" ".join(whole)
-    fields["symbols"] = b" ".join(symbols(about + raw))
-    return fields, text

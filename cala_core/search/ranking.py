@@ -4,24 +4,36 @@ from collections.abc import Iterator
 from itertools import islice, pairwise
 
 from cala_core.search import names
+from cala_core.search.analysis import words
 from cala_core.search.interpretation import Meaning, Phrase, Term
 from cala_core.search.query import Best, Bool, Fixed, Query, TextField, Words
 
-FIELDS: dict[TextField, float] = {"text": 1.0, "title": 0.6, "headings": 0.3, "terms": 0.3, "labels": 0.3}
-ADJACENT: dict[TextField, float] = {"text": 0.6, "title": 0.3, "headings": 0.3}
-# For a query that equals one of a page's names, times the rarity of its terms.
-NAMES: dict[names.Kind, float] = {"heading": 1.0, "term": 1.0, "label": 0.5}
-IN_A_ROW = 1.5
-OTHER_FORMS = 0.3
-NEARLY_TITLE = 1.5
-SYMBOL = 1.0
+# Times BM25. The small fields repeat words of "text", so their weights are what they add.
+FIELDS: dict[TextField, float] = {"text": 1.0, "title": 0.4, "headings": 0.2, "terms": 0.15, "labels": 0.2}
+ADJACENT: dict[TextField, float] = {"text": 0.5, "title": 0.15, "headings": 0.3}
+FURTHER_FORMS = 0.15
 FRAGMENT = 0.5
-# Far above any sum of the others.
-EXACT_TITLE = 1000.0
+
+# Times the rarity of the words. Unlike BM25, these are worth no less on a long page.
+NAMED: dict[names.Kind, float] = {"title": 3.0, "heading": 2.0, "defined": 2.0, "signature": 1.5, "label": 1.0}
+FURTHER_NAMES = 0.2
+DEFINES_A_TERM = 1.0
+ALL_IN: dict[TextField, float] = {"title": 0.5, "headings": 0.5}
+IN_A_ROW = 1.0
+
+MANY = 3
+PARENT_OF_MANY = 1.05
+SYMBOL = 3.0
+EXACT_TITLE = 1000.0  # far above any sum of the others
 PINNED = 100_000.0
 
-_FORMS_IN_SMALL_FIELDS = 6
-_LONGEST_PAIRED = 6  # a longer query is a quotation, for which the whole phrase is enough
+_FEW_FORMS = 4  # for all evidence but the text's
+_FEW_TERMS = 6  # a longer query is a quotation, for which the whole phrase is enough
+
+
+def standing(length: int, pagerank: float) -> float:
+    """A factor on all of a page's scores. BM25 is too hard on long pages, and links are a mild vote."""
+    return float(((length + 200) / 3000) ** 0.06 * pagerank**0.04)
 
 
 def complete(meaning: Meaning) -> Query:
@@ -45,48 +57,68 @@ def partial(meaning: Meaning) -> Query | None:
 
 
 def evidence(meaning: Meaning) -> tuple[Query, ...]:
-    """Clauses whose sum is the score of a page that matches."""
-    found: list[Query] = [Fixed(Words("symbols", (symbol,)), SYMBOL) for symbol in meaning.symbols]
-    for term in meaning.required:
-        for field, weight in FIELDS.items():
-            forms = islice(term.forms.items(), None if field == "text" else _FORMS_IN_SMALL_FIELDS)
-            found.append(Best(tuple(Words(field, form, weight * worth) for form, worth in forms), OTHER_FORMS))
-    for phrase, share in _phrases(meaning):
-        found += (Words(field, phrase, weight * share) for field, weight in ADJACENT.items())
-    if len(meaning.terms) > 1:  # BM25 alone would let a short page with the words scattered beat a long one
+    """Clauses whose sum is the score of a page that holds every term."""
+    found = [*_of_terms(meaning), *_of_pairs(meaning)]
+    found += (Fixed(Words("symbols", (symbol,)), SYMBOL) for symbol in meaning.symbols)
+    found.append(Fixed(Words("names", (names.verbatim(meaning.text),)), EXACT_TITLE))
+    if meaning.terms:
+        found += Fixed(_named("title", meaning.words), EXACT_TITLE), _of_names(meaning)
+    if len(meaning.terms) > 1:
+        found += (Words(field, meaning.words, weight) for field, weight in ADJACENT.items())
         found.append(Fixed(Words("text", meaning.words), IN_A_ROW * meaning.rarity))
-    return (*found, *_names(meaning))
+        for field, weight in ALL_IN.items():
+            found.append(Fixed(Bool(tuple(_held(term, field) for term in meaning.required)), weight * meaning.rarity))
+    return tuple(found)
 
 
-def consolation(meaning: Meaning) -> tuple[Query, ...]:
-    """Further clauses for partial matches."""
-    return tuple(Words("text", fragment, FRAGMENT) for term in meaning.required for fragment in term.fragments)
+def partial_evidence(meaning: Meaning) -> tuple[Query, ...]:
+    """The same for a page that lacks some."""
+    fragments = (Words("text", fragment, FRAGMENT) for term in meaning.required for fragment in term.fragments)
+    return *_of_terms(meaning), *_of_pairs(meaning), *fragments
 
 
-def _held(term: Term) -> Query:
-    return Bool(should=tuple(Words("text", form) for form in term.forms))
+def _forms(term: Term, field: TextField) -> Iterator[tuple[Phrase, float]]:
+    return islice(term.forms.items(), None if field == "text" else _FEW_FORMS)
+
+
+def _held(term: Term, field: TextField = "text") -> Query:
+    return Bool(should=tuple(Words(field, form) for form, _ in _forms(term, field)))
 
 
 def _excluded(meaning: Meaning) -> tuple[Query, ...]:
     return tuple(Words("text", phrase) for phrase in meaning.excluded)
 
 
-def _phrases(meaning: Meaning) -> Iterator[tuple[Phrase, float]]:
-    terms = meaning.terms
-    if len(terms) > 1:
-        yield meaning.words, 1.0
-    if 2 < len(terms) <= _LONGEST_PAIRED:
-        yield from ((a.words + b.words, 0.5) for a, b in pairwise(terms) if not (a.optional or b.optional))
+def _named(kind: names.Kind, phrase: Phrase) -> Query:
+    return Words("names", (names.name(kind, phrase),))
 
 
-def _names(meaning: Meaning) -> Iterator[Query]:
-    yield Fixed(Words("names", (names.verbatim(meaning.text),)), EXACT_TITLE)
-    if not meaning.terms:
-        return
-    yield Fixed(Words("names", (names.name("title", meaning.words),)), EXACT_TITLE)
-    last = meaning.terms[-1]
-    head = meaning.words[: -len(last.words)]
-    forms = list(islice(last.forms.items(), _FORMS_IN_SMALL_FIELDS))
-    for kind, weight in (NAMES | {"title": NEARLY_TITLE}).items():
-        spellings = ((Words("names", (names.name(kind, head + form),)), worth) for form, worth in forms)
-        yield Best(tuple(Fixed(spelling, weight * worth * meaning.rarity) for spelling, worth in spellings))
+def _of_terms(meaning: Meaning) -> Iterator[Query]:
+    required = meaning.required
+    for term in required:
+        for field, weight in FIELDS.items():
+            yield Best(tuple(Words(field, form, weight * worth) for form, worth in _forms(term, field)), FURTHER_FORMS)
+        if len(required) > 1:
+            yield Fixed(_named("defined", term.words), DEFINES_A_TERM * term.rarity)
+
+
+def _of_pairs(meaning: Meaning) -> Iterator[Query]:
+    if 2 < len(meaning.terms) <= _FEW_TERMS:
+        for one, other in pairwise(meaning.terms):
+            if not (one.optional or other.optional):
+                yield from (Words(field, one.words + other.words, weight / 2) for field, weight in ADJACENT.items())
+
+
+def _of_names(meaning: Meaning) -> Query:
+    """For a page whose title, or a heading or term, is the query: in any order, and with one word in another form."""
+    typed = [term.words for term in meaning.terms]
+    wordings = {meaning.words: 1.0}
+    for index, term in enumerate(meaning.terms if len(typed) <= _FEW_TERMS else ()):
+        for form, worth in islice(term.forms.items(), _FEW_FORMS):
+            wordings.setdefault(sum([*typed[:index], words(" ".join(form)), *typed[index + 1 :]], ()), worth)
+    rarity = meaning.rarity
+    kinds = (
+        Best(tuple(Fixed(_named(kind, phrase), weight * worth * rarity) for phrase, worth in wordings.items()))
+        for kind, weight in NAMED.items()
+    )
+    return Best(tuple(kinds), FURTHER_NAMES)

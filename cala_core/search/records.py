@@ -16,6 +16,7 @@ class Card(Struct, array_like=True, gc=False):
     stop: int = 0  # its section is the numbers from its own up to this
     children: list[tuple[int, str, str]] = []  # number, URL and name of each child page
     sections: list[int] = []  # the children that have children
+    standing: float = 1.0
     language: str = ""
     edition: str = ""
     copies: list[int] = []  # itself among them, if it has any

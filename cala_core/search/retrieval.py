@@ -17,7 +17,6 @@ from cala_core.search.scope import Scope, pages
 from cala_core.search.settings import SearchSettings
 from cala_core.search.snapshot import Match
 
-ANCESTOR = 0.02  # a page's score grows by this share for each hit below it
 _REORDERED = 30  # the same on every page of results, so that paging neither skips nor repeats
 _MOST_MATCHING_CHILDREN = 1000
 
@@ -44,14 +43,12 @@ class Retrieval:
         limit = max(needed, _REORDERED) * self._copies + 1
         found = catalog.snapshot.top(Bool((self._in_scope(self._complete),), evidence), limit)
         self._all_complete = {(match.site, match.number) for match in found} if len(found) < limit else None
-        self.ranked = self._collapsed(self._with_ancestors_raised(found))
+        self.ranked = self._collapsed(self._reordered(found))
         self.complete = len(self.ranked)
         if self._partial and self.complete < needed:
-            rest = Bool(
-                (self._in_scope(self._partial),), evidence + ranking.consolation(self.meaning), (self._complete,)
-            )
+            rest = Bool((self._in_scope(self._partial),), ranking.partial_evidence(self.meaning), (self._complete,))
             found = catalog.snapshot.top(rest, limit)
-            self.ranked = self._collapsed([(match.site, match.number) for match in found], self.ranked)
+            self.ranked = self._collapsed(self._reordered(found), self.ranked)
 
     def count(self) -> tuple[int, int, Facets]:
         """How many hits there are in all, how many of them are complete, and where they lie."""
@@ -92,17 +89,22 @@ class Retrieval:
         found = self._catalog.find(urls, self._scope.keys)
         return list(dict.fromkeys(found[url] for url in urls if url in found))
 
-    def _with_ancestors_raised(self, found: Sequence[Match]) -> list[Ref]:
+    def _reordered(self, found: Sequence[Match]) -> list[Ref]:
+        """Weigh the best matches by what only the site's structure can tell."""
         refs = [(match.site, match.number) for match in found]
         best = refs[:_REORDERED]
-        trails = zip(best, self._catalog.trails(best), strict=True)
-        # Every hit is below the root.
-        below = Counter((site, card.number) for (site, _), trail in trails for card in trail[1:])
-        scores = {
-            ref: match.score * (1 + ANCESTOR * min(below[ref], 10) * (match.score < ranking.EXACT_TITLE))
-            for ref, match in zip(best, found, strict=False)
-        }
-        return sorted(best, key=lambda ref: -scores[ref]) + refs[_REORDERED:]
+        cards = self._catalog.cards(best)
+        below = Counter((site, card.above) for (site, _), card in zip(best, cards, strict=True))
+        scores = {}
+        for ref, card, match in zip(best, cards, found, strict=False):
+            certain, score = divmod(match.score, ranking.EXACT_TITLE)
+            scores[ref] = (
+                certain,
+                score
+                * card.standing
+                * (ranking.PARENT_OF_MANY if below[ref] >= ranking.MANY and card.above is not None else 1),
+            )
+        return sorted(best, key=scores.__getitem__, reverse=True) + refs[_REORDERED:]
 
     def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref] = ()) -> list[Ref]:
         """`earlier`, then the preferred copy of each further page, where the best of its copies stood."""

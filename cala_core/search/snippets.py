@@ -38,7 +38,7 @@ class _Sought:
 
     def __init__(self, term: Term) -> None:
         self.term = term
-        self.phrases = [[word.encode() for word in form] for form in term.forms]
+        self.phrases = [fold(encode(" ".join(form))).split() for form in term.forms]
         self.singles = {phrase[0] for phrase in self.phrases if len(phrase) == 1}
         self.runs = [b" %b " % b" ".join(phrase) for phrase in self.phrases if len(phrase) > 1]
         # Looking for `instal` also finds `installs`. A phrase is looked for by its longest word.
@@ -115,8 +115,8 @@ class Highlighter:
         section = bisect_right(page.starts, at) - 1
         if about_the_page or section == 0:
             return self._cut(page, at)
-        heading = page.landmarks.split(b"\n", section + 1)[section]
-        return self._cut(page, at, heading.decode(), page.anchors[section])
+        heading = page.landmarks.split(b"\n", section + 1)[section].decode()
+        return self._cut(page, at, heading, page.anchors[section])
 
     def highlights(self, text: str) -> list[Span]:
         if self._symbols:
@@ -152,16 +152,18 @@ class Highlighter:
             return None
         lines, folded_lines = page.landmarks.split(b"\n"), folded.split(b"\n")
         fitting = [n for n in sorted(numbers) if page.anchors[n] and self._holds_all(folded_lines[n].split())]
-        short = names.short_forms(b"\n".join(lines[n] for n in fitting)).split(b"\n")
+        short = fold(names.short_forms(b"\n".join(lines[n] for n in fitting)), lines=True).split(b"\n")
         named = [(len(words), n) for n, words in zip(fitting, map(bytes.split, short), strict=False)
                  if self._holds_all(words)]  # fmt: skip
         if not named:
             return None
         number = min(named)[1]
         line, is_heading = lines[number], number < len(page.starts) - 1
-        at = page.starts[number] if is_heading else page.raw.find(b"\n%b\n" % line)
-        at = at if at >= 0 else page.raw.find(line)
-        return (at + 1, line.decode(), page.anchors[number]) if at >= 0 else None
+        at = page.starts[number] if is_heading else page.raw.find(b"\n" + line)
+        if at < 0:
+            return None
+        after = page.raw.find(b"\n", at + 1) + 1  # the hit shows that line already
+        return min(after, len(page.raw) - 1), line.decode(), page.anchors[number]
 
     def _best_position(self, page: PageText) -> int | None:
         """In the folded text; for a query of symbols, in the raw."""

@@ -115,7 +115,9 @@ class Engine:
             case Best(()) | Bool((), ()):
                 return Native.empty_query()
             case Best(options, others):
-                return Native.disjunction_max_query([self._translate(option, rescale) for option in options], others)
+                return Native.disjunction_max_query(
+                    [self._translate(option, rescale) for option in options], float(others)
+                )
             case Bool(must, should, must_not):
                 kinds = (Occur.Must, must), (Occur.Should, should), (Occur.MustNot, must_not)
                 return Native.boolean_query([(kind, self._translate(q, rescale)) for kind, part in kinds for q in part])

@@ -152,14 +152,14 @@ class Finding:
             backend, P("/a", "Guide", "Intro.", sections=sections, terms=(("retry_limit (integer)", "r"),))
         )
         for query, fragment, opening in (
-            ("timeout", "time%20outs", "Timeouts Thirty"),
-            ("retry_limit", "r", "retry_limit (integer) How often"),
+            ("timeout", "time%20outs", "Thirty"),
+            ("retry_limit", "r", "How often"),
             ("zebra", "options", "…é é"),
         ):
             hit = site.first(query)
             assert (hit.url, hit.heading.url) == (f"{HOST}/a", f"{HOST}/a#{fragment}")
             assert hit.snippet.startswith(opening)
-            assert marked(hit)[0].lower().startswith(query)
+        assert (hit.heading.title, marked(hit)) == ("Options", ["zebra"])
         hit = site.first("guide")
         assert (hit.heading, hit.title_highlights, hit.snippet[:6]) == (None, [(0, 5)], "Intro.")
 
