@@ -41,7 +41,7 @@ class Pager(Struct):
 class Listing(Struct):
     results: Results
     links: str  # the kind under each hit, if the settings didn't choose it
-    homes: list[Placement]  # to browse, while there is no query
+    starts: list[Placement]  # to browse, while there is no query
     is_counted: bool
 
     @property

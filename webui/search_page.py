@@ -2,11 +2,14 @@
 
 from flask import abort, request
 
+from cala_core.search.results import Placement
 from webui.access import OwnerPages, VisitorPages, sees_private_sites, visible_sites
 from webui.listing import LAST_PAGE, PAGE_SIZE, Listing
 from webui.parameters import FILTERS, page_number, search_request
 from webui.rendering import render
 from webui.service import current
+
+MAX_STARTS = 12
 
 pages = VisitorPages("search", __name__)
 comparison = OwnerPages("compare", __name__)
@@ -56,6 +59,16 @@ def _listing(links: str = "") -> Listing:
     }
     results = searcher.search(search_request(parameters), sees_private_sites())
     if results.query.strip():
-        return Listing(results, links, homes=[], is_counted=counts is not None)
-    homes = searcher.locate([site.home for site in visible_sites().values()])
-    return Listing(results, links, homes=[home for home in homes if home], is_counted=False)
+        return Listing(results, links, starts=[], is_counted=counts is not None)
+    return Listing(results, links, starts=[] if results.section else _starts(), is_counted=False)
+
+
+def _starts() -> list[Placement]:
+    """The sites, or the sections of the only one."""
+    locate = current().searcher.locate
+    sites = [site.home for key, site in visible_sites().items() if (request.args.get("site") or key) == key]
+    homes = [home for home in locate(sites[:MAX_STARTS]) if home]
+    if len(homes) != 1:
+        return homes
+    sections = [page for page in locate([child.url for child in homes[0].children]) if page and page.children]
+    return sections[:MAX_STARTS] or homes

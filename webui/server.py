@@ -16,6 +16,7 @@ from indexer.config import Config
 from indexer.searcher import Searcher
 from webui.app import create_app
 
+MAX_HEADER_BYTES = 64 << 10  # with the URL, which a page of results repeats in each of its links
 MAX_BODY_BYTES = 32 << 20
 
 
@@ -55,6 +56,7 @@ def serve(
             clear_untrusted_proxy_headers=False,  # the cookie's Secure flag follows X-Forwarded-Proto
             connection_limit=500,  # each open browser keeps a few
             asyncore_use_poll=True,
+            max_request_header_size=MAX_HEADER_BYTES,
             max_request_body_size=MAX_BODY_BYTES,
         ).run()
 

@@ -1,17 +1,25 @@
+from uuid import UUID
+
 import pytest
 
 from cala_core.errors import CalaError
 from tests.indexer.backends.contract.sites import HOST, P
 from tests.webui.harbour import OWNER, TOKEN, client_for, publish, read, texts
-from webui.access import OwnerPages, is_owner
-from webui.blueprint import SECTIONS
+from webui.access import is_owner
+
+FOR_VISITORS = {
+    *("/", "/results", "/dialog", "/count", "/explore", "/sign-in", "/sign-out", "/assets/<path:filename>"),
+    *("/api/search", "/api/health", "/api/openapi.json"),
+}
+PATH_VALUES = {"kind": "html", "name": UUID(int=1), "number": 0}
 
 
 def owner_routes(app):
-    blueprints = {f"cala.{section.name}" for section, _ in SECTIONS if isinstance(section, OwnerPages)}
-    rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint.rpartition(".")[0] in blueprints]
+    """Every other route, so that a new one cannot be left open by mistake."""
+    rules = [rule for rule in app.url_map.iter_rules() if rule.rule not in FOR_VISITORS]
     assert {"/review", "/compare"} <= {rule.rule for rule in rules}
-    return [(method, rule.rule) for rule in rules for method in rule.methods & {"GET", "POST"}]
+    paths = [rule.build(PATH_VALUES, append_unknown=False)[1] for rule in rules]
+    return [(method, path) for rule, path in zip(rules, paths, strict=True) for method in rule.methods - {"OPTIONS"}]
 
 
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer é"}])

@@ -125,7 +125,7 @@ def test_the_owner_sees_both_kinds_side_by_side(client):
 
 
 def test_empty_states_offer_a_way_on(client):
-    assert texts(read(client, "/"), ".start li")[:3] == ["Boats", "Guide", "Fees"]
+    assert texts(read(client, "/"), ".starts h3") == ["Boats", "Guide", "Fees"]
     assert href(read(client, "/", q="zzzzqq"), "Explore the site") == "/explore"
     assert href(read(client, "/", q="sand", section=f"{HOST}/fees"), "Search everywhere") == "/?q=sand"
     assert href(read(client, "/", 400, q="sand", section="gone"), "Search everywhere") == "/?q=sand"

@@ -40,10 +40,11 @@
       if (link?.matches("[data-refine]")) {
         event.preventDefault();
         refine(search, new URL(link.href).searchParams);
-      } else if (link || event.target === dialog || event.target.closest(".close")) {
+      } else if (link || event.target.closest(".close")) {
         dialog.close(); // a link may lead to a heading of this very page
       }
     });
+    dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close()); // on the backdrop
     dialog.addEventListener("keydown", (event) => {
       // A search field would use Escape to empty itself.
       if (!event.isComposing && (event.key === "Escape" || isShortcut(event))) {
@@ -53,7 +54,7 @@
     });
     // To the page's own shortcuts, typing in a shadow root doesn't look like typing in a field.
     for (const type of ["keydown", "keypress", "keyup"]) dialog.addEventListener(type, (event) => event.stopPropagation());
-    return { dialog, search };
+    return { host: root.host, dialog, search };
   }
 
   /** Follow a link to a section, a view or a page of results, and keep its filters for further typing. */
@@ -71,14 +72,15 @@
     // The first opening waits for the network, and people don't.
     let typed = "";
     const keep = (event) => {
-      if (event.key.length > 1 || event.ctrlKey || event.metaKey) return;
+      if (event.key?.length !== 1 || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       event.stopImmediatePropagation();
       typed += event.key;
     };
     addEventListener("keydown", keep, true);
     try {
-      const { dialog, search } = await (loading ??= load());
+      const { host, dialog, search } = await (loading ??= load());
+      if (!host.isConnected) document.body.append(host); // some sites navigate by replacing the body
       if (!dialog.open) dialog.showModal();
       search.field.focus();
       search.field.select();
@@ -97,7 +99,7 @@
   }
 
   function isShortcut(event) {
-    return (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && event.key === "k";
+    return (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && event.key.toLowerCase() === "k";
   }
 
   function openOn(type, isWanted) {

@@ -76,6 +76,16 @@ def test_neither_sides_styles_or_shortcuts_reach_the_other(new_page, origins, sc
     assert violations(page) == []
 
 
+def test_it_closes_on_the_backdrop_and_outlives_a_replaced_body(page, origins):
+    page.goto(origins[0])
+    for _ in range(2):
+        page.keyboard.press("Control+k")
+        expect(page.get_by_role("dialog")).to_be_visible()
+        page.mouse.click(2, 2)
+        expect(page.get_by_role("dialog")).to_be_hidden()
+        page.evaluate("document.body.innerHTML = '<h1>Next page</h1>'")
+
+
 def test_it_speaks_the_language_of_the_page(page, origins):
     page.goto(f"{origins[0]}/de")
     page.keyboard.press("Control+k")
