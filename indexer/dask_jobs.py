@@ -49,9 +49,8 @@ def run_on_cluster(
             try:
                 yield future.result()
             except Exception as error:  # whatever befalls one site on its worker
-                source = futures[future].source
-                cause = error if isinstance(error, CalaError) else f"its worker failed ({type(error).__name__})."
-                yield Report(source=source, error=f"{source}: {cause}")
+                cause = str(error) if isinstance(error, CalaError) else f"Its worker failed ({type(error).__name__})."
+                yield Report(source=futures[future].source, error=cause)
 
 
 class _Errand:

@@ -19,9 +19,9 @@ class IndexingFailed(CalaError):
     """At least one site was left as it was. The others have been indexed, and `reports` tells of them all."""
 
     def __init__(self, reports: list[Report]) -> None:
-        errors = [report.error for report in reports if report.error]
-        count = f"{len(errors)} of {len(reports)} sites failed. " if len(reports) > 1 else ""
-        super().__init__(count + " ".join(errors))
+        lines = [f"  {report.source}: {report.error}" for report in reports if report.error]
+        several = "\n".join([f"{len(lines)} of {len(reports)} sites failed:", *lines])
+        super().__init__(several if len(reports) > 1 else reports[0].error)
         self.reports = reports
 
 
@@ -65,7 +65,10 @@ def run_jobs(
             try:
                 with explained(data):
                     report = SiteRun(job, database, publisher, force, progress).run(paces)
-            except CalaError as error:
+            except Exception as error:
+                if len(jobs) == 1 and not isinstance(error, CalaError):
+                    raise
                 database.rollback()
-                report = Report(source=job.source, error=str(error))
+                cause = str(error) if isinstance(error, CalaError) else f"cala itself failed ({error!r})."
+                report = Report(source=job.source, error=cause)
             yield report

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -30,6 +31,10 @@ class Publisher:
         self._backends: dict[str, Backend] = {**clusters, EMBEDDED: EmbeddedBackend(data)}
         self._pins = load_pins(config)
         self._own_classes = load_own_classes(config)
+
+    def warm_up(self) -> None:
+        """Import the miners now, while the other cores are extracting, rather than later with those cores idle."""
+        import_module("indexer.mined_site")
 
     def publish(
         self,

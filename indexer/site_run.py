@@ -119,6 +119,7 @@ class SiteRun:
                 recipe=digest(extractor_version(), msgpack.encode((recipe, job.is_url, job.crawl.render))),
                 private=job.is_url and job.crawl.has_credentials,
                 admits=admits,
+                on_change=self._publisher.warm_up,
                 progress=self._progress,
             )
             try:

@@ -12,14 +12,16 @@ def extractor_version() -> bytes:
     return _digest(
         "cala_core/extract/*.py",
         "cala_core/page.py",
+        "cala_core/selectors.py",
         "cala_core/urls.py",
         "indexer/sources/reader.py",
         "indexer/sources/pdf.py",
+        "indexer/workspace/packing.py",
     )
 
 
 def publisher_version() -> bytes:
-    return _digest("cala_core/**/*.py", "indexer/backends/**/*.py", "indexer/publishing.py")
+    return _digest("cala_core/**/*.py", "indexer/backends/**/*.py", "indexer/mined_site.py")
 
 
 @cache

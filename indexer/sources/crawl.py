@@ -9,6 +9,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from itertools import islice
 
 from msgspec import Struct
 
@@ -56,7 +57,8 @@ class Crawl:
         self._fetcher = fetcher
         self._settings = settings
         self._landing = landing = land(fetcher, recall, private=settings.has_credentials)
-        fetcher.freeze_cookies()
+        if not settings.has_cookies:  # a session may be renewed as it goes
+            fetcher.freeze_cookies()
         self.scope = Scope.at(base_url) if base_url else landing.scope
         self.move = (landing.scope.root, self.scope.root) if base_url else None
         self._back = (self.scope.root, landing.scope.root) if base_url else None
@@ -148,7 +150,10 @@ class Crawl:
             return self._fail(url, visit.error.reason)
         if response and (response.status >= 500 or response.status in (408, 429)):
             return self._fail(url, f"status {response.status}")
-        self._outage.answered()
+        if response and response.status in (401, 403) and url in harvest.store.live:
+            self._outage.failed(url, f"status {response.status}")  # one page has been closed; most, and we are blocked
+        else:
+            self._outage.answered()
         if response is None or response.status == 304:
             known = harvest.known(url)
             return harvest.keep(known) if known else harvest.fail(url, "status 304")
@@ -217,7 +222,7 @@ class Crawl:
 
     def _in_sitemaps(self) -> list[str]:
         sitemaps = Sitemaps(self._fetcher, self._landing.scope, self.scope)
-        urls = [self._public(url) for url in sitemaps.pages()]
+        urls = [self._public(url) for url in islice(sitemaps.pages(), self._settings.max_pages)]
         if sitemaps.failed:
             self._harvest.report.failed |= sitemaps.failed
             urls += sorted(filter(self.scope.own, self._harvest.store.live))

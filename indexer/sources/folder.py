@@ -53,12 +53,22 @@ class Folder:
         for reason in self._skipped:
             harvest.report.skip(reason)
         self._read(harvest, [file for file in self._files if not is_pdf(file.content_type)])
+        self._add_bare_names(harvest)
         # A PDF that lies in the folder unlinked has not been offered to visitors.
         if pdfs := [file for file in self._files if is_pdf(file.content_type)]:
             blocks = {block.packed: block for page in harvest.pages() for block in page.blocks}
             links = {link.url.partition("?")[0] for block in blocks.values() for link in block.links}
             linked = {page_key(url) for url in links if url.lower().endswith(".pdf")}
             self._read(harvest, [file for file in pdfs if page_key(file.url) in linked])
+
+    def _add_bare_names(self, harvest: Harvest) -> None:
+        """Many hosts serve `a.html` as `a`. The home page's links tell whether the site counts on that."""
+        copies = harvest.contents.copies
+        bare = {url.removesuffix(".html"): url for url in copies if url.endswith(".html")}
+        bare = {name: url for name, url in bare.items() if f"{name}/" not in copies}
+        home = copies.get(self.start)
+        if home and any(link.url.rstrip("/") in bare for link in harvest.store.page(home).links()):
+            harvest.contents.redirects |= bare
 
     def _read(self, harvest: Harvest, files: list[_File]) -> None:
         changed = []

@@ -26,6 +26,7 @@ class Harvest:
         recipe: bytes,
         private: bool,
         admits: Callable[[str], bool],
+        on_change: Callable[[], None],
         progress: Progress | None,
     ) -> None:
         self.store = store
@@ -39,6 +40,7 @@ class Harvest:
         self.doubt = ""  # why this may be an outage rather than the site's new state
         self._recipe = recipe
         self._private = private
+        self._on_change = on_change  # called when the first page has been extracted
         self._progress = progress
 
     def known(self, url: str) -> Copy | None:
@@ -69,6 +71,8 @@ class Harvest:
             )
             self.store.stage(copy, reading.page, reading.shared)
             self.report.extracted += 1
+            if self.report.extracted == 1:
+                self._on_change()
             self.contents.copies[url] = copy
             return copy
         known = self.known(url)

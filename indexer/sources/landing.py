@@ -65,9 +65,10 @@ def _check(response: Response, given: str, *, private: bool) -> None:
 def _scope(given: str, landed: str, *, private: bool) -> Scope:
     """The folder that was asked for, on the host that answered; failing that, the folder that it moved to."""
     asked = origin(landed) + given[len(origin(given)) :].partition("?")[0]
-    for scope in (Scope(f"{asked.rstrip('/')}/"), Scope(asked)):
-        if landed.startswith(scope.root):
-            return scope
+    if landed.startswith(f"{asked}/"):
+        return Scope(f"{asked}/")
+    if Scope(asked).own(landed.partition("?")[0]):
+        return Scope(asked)
     if private:
         raise CalaError(f"{given} redirects to {landed.partition('?')[0]}: if that is a login, renew the credentials.")
     return Scope(landed)

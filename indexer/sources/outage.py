@@ -44,9 +44,11 @@ class Outage:
             harvest.doubt = f"was mostly down: {len(self._failed):,} of {asked:,} URLs failed ({reason})"
         elif harvest.is_complete and 4 * has < had:
             harvest.doubt = f"now shows {has:,} of the {had:,} pages that it had"
+        elif not harvest.gone.isdisjoint(before) and not self._is_up():
+            harvest.doubt = "stopped showing even its start page, as when a session ends or a firewall steps in"
 
     def _is_up(self) -> bool:
         try:
-            return self._fetcher.request(self._start, wanted=lambda content_type: False).status < 429
+            return self._fetcher.request(self._start, wanted=lambda content_type: False).status == 200
         except FetchError:
             return False

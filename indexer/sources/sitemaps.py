@@ -7,7 +7,7 @@ from contextlib import suppress
 from io import BytesIO
 
 from cala_core.urls import normalize, resolve
-from indexer.sources.fetcher import Fetcher, FetchError, Refused
+from indexer.sources.fetcher import Fetcher, FetchError
 from indexer.sources.limits import MAX_BYTES, MAX_REDIRECTS, MAX_SITEMAPS
 from indexer.sources.scope import Scope
 
@@ -55,13 +55,11 @@ class Sitemaps:
             listed, hops = waiting.popleft()
             # A staging site's files name the public host.
             url = scope.on_host(listed.replace(self._public.root, scope.root, 1))
-            if not url or url in seen or hops > MAX_REDIRECTS:
+            if not url or url in seen or hops > MAX_REDIRECTS or not self._fetcher.allows(url):
                 continue
             seen.add(url)
             try:
                 response = self._fetcher.request(url)
-            except Refused:
-                continue
             except FetchError as error:
                 self.failed[url] = error.reason
                 continue

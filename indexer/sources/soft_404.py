@@ -27,8 +27,9 @@ class Soft404:
         self._shows_home = self._probe is not None and _alike(self._probe, home)
 
     def matches(self, page: Page) -> bool:
-        if page.is_file or page_key(page.url) == page_key(self._home.url):
-            return False
+        return not page.is_file and self._looks_missing(page) and page_key(page.url) != page_key(self._home.url)
+
+    def _looks_missing(self, page: Page) -> bool:
         if page.url == self._error_url or (_TITLE.search(page.title) and not ABOUT_ERRORS.search(page.url)):
             return True
         if self._probe is None:

@@ -7,6 +7,7 @@ import ssl
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -224,6 +225,9 @@ class _TimedStream(io.RawIOBase):
         if (left := self._deadline - time.monotonic()) <= 0:
             raise TimeoutError
         self._socket.settimeout(left)
+        # A server that holds its body back until its headers are acknowledged would stall 40 ms on every page.
+        with suppress(AttributeError):  # only Linux has the option, and TLS within TLS has no socket to set it on
+            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
         return int(self._stream.readinto(buffer))
 
     def close(self) -> None:

@@ -37,7 +37,7 @@ def test_listed_sites_are_all_refreshed_each_with_its_own_settings(serve, tmp_pa
     """)
     monkeypatch.setenv("SITE_KEY", "sesame")
     config = Config.load(tmp_path / "cala.toml")
-    with pytest.raises(IndexingFailed, match=f"1 of 4 sites failed. Cannot fetch {down.origin}") as raised:
+    with pytest.raises(IndexingFailed, match=f"1 of 4 sites failed:\n  {down.url}: .* answers 500") as raised:
         index(data=data, config=config)
     assert [(report.outline.pages, report.private) for report in raised.value.reports[1:]] == [
         (3, True),

@@ -72,6 +72,7 @@ def test_a_page_that_fails_keeps_its_last_good_copy_and_what_lies_behind_it(site
         ({"/robots.txt": "User-agent: *\nDisallow: /"}, "forbidden by robots.txt"),
         ({"/p7": page("Changed")} | {f"/p{n}": Reply(status=500) for n in range(6)}, r"mostly down.*status 500"),
         ({f"/p{n}": Reply(status=404) for n in range(8)}, "now shows 1 of the 9 pages"),
+        ({f"/p{n}": Reply(status=403) for n in range(5)}, r"mostly down.*status 403"),
         ({"/": page("Back soon")}, "now shows 1 of the 9 pages"),
         ({f"/p{n}": page("Database error") for n in range(8)}, "now shows 2 of the 9 pages"),
     ],
@@ -85,6 +86,17 @@ def test_a_site_that_is_down_leaves_the_index_as_it_was(site, data, routes, reas
     site.routes = good
     [report] = index(site.url, data=data)
     assert (list(export(data)), report.published) == (before, False)
+
+
+def test_a_session_that_ends_midway_removes_nothing(site, data):
+    def sign_out(request):
+        site.routes["/"] = redirect("/login", 302)
+        return site.routes["/"]
+
+    site.routes |= {"/p7": sign_out, "/login": page("Sign in")}
+    with pytest.raises(CalaError, match="stopped showing even its start page"):
+        index(site.url, data=data)
+    assert found(data, word(7)) == ["/p7"]
 
 
 def test_force_accepts_a_site_that_has_really_shrunk(site, data):

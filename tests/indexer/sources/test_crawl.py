@@ -80,6 +80,13 @@ def test_the_start_urls_own_redirect_sets_the_scope(serve, data, given, landed, 
     assert next(export(data)).url == real.origin + landed
 
 
+def test_a_server_that_drops_the_last_slash_does_not_widen_the_scope(serve, data):
+    site = serve({"/docs/": redirect("/docs"), "/docs": page("Docs", "/docs/a", "/about"), "/docs/a": page("A")})
+    index(site.origin + "/docs/", data=data)
+    assert paths(data) == ["/docs", "/docs/a"]
+    assert "/about" not in site.requested()
+
+
 def test_noindex_hides_a_page_and_nofollow_stops_fetching(serve, data):
     def meta(content):
         return f'<meta name="robots" content="{content}">'

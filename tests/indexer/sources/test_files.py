@@ -55,6 +55,12 @@ def test_a_folder_is_read_as_a_static_host_would_serve_it(tmp_path, data):
     assert found(data, "binding") == ["/book/terms.pdf"]
 
 
+def test_links_may_leave_out_dot_html(tmp_path, data):
+    files = {"index.html": page("Home", "/a"), "a.html": page("A", "/a/b/"), "a/b.html": page("B")}
+    index(write(tmp_path / "out", files), data=data, base_url=BASE)
+    assert [exported.links for exported in export(data)] == [[BASE + "/a.html"], [BASE + "/a/b.html"], []]
+
+
 def test_symbolic_links_are_followed_only_within_the_folder(tmp_path, data):
     write(tmp_path, {"secret/index.html": page("Secret"), "out/index.html": page("Home"), "out/v2/a.html": page("A")})
     links = {"leak": "../secret", "leak.html": "../secret/index.html", "latest": "v2", "v2/up": "..", "self": "self"}
