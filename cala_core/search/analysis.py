@@ -90,10 +90,13 @@ def split_identifier(name: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 15)
 def _further_words(identifier: bytes) -> bytes:
-    """For `getUserId`: get, user, id, getuser and userid."""
-    found = [identifier] if b"_" in identifier else []
+    """For `getUserId`: get, user, id, getuser and userid. For `user_id`: itself."""
+    whole = identifier if b"_" in identifier else b""
+    if identifier.islower() or identifier.isupper():
+        return whole
+    found = [whole]
     for word in identifier.split(b"_"):
-        parts = [] if word.islower() or word.isupper() else _PART.findall(word)
+        parts = _PART.findall(word)
         count = len(parts) if len(parts) <= _MOST_PARTS else 0
         found += (b"".join(parts[at : at + size]) for size in range(1, count) for at in range(count - size + 1))
     return b" ".join(found)

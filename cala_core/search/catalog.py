@@ -1,7 +1,7 @@
 """A snapshot's records as values, read in batches as they are needed."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 from cala_core.hierarchy import Hierarchy
 from cala_core.search.lexicon import Lexicon
@@ -18,8 +18,9 @@ class Catalog:
         self.snapshot = snapshot
         self.sites = snapshot.sites
         self._cards: dict[Ref, Card] = {}
-        self.lexicon = lru_cache(maxsize=64)(self._lexicon)
-        self.hierarchy = lru_cache(maxsize=None)(self._hierarchy)
+        # Caching methods would make a cycle, and a replaced index would stay on disk until it was collected.
+        self.lexicon = lru_cache(maxsize=64)(partial(Lexicon, snapshot))
+        self.hierarchy = cache(partial(_hierarchy, snapshot))
 
     def cards(self, refs: Sequence[Ref]) -> list[Card]:
         for site, keys in _by_site(ref for ref in refs if ref not in self._cards).items():
@@ -55,12 +56,10 @@ class Catalog:
                     del spellings[url]
         return found
 
-    def _lexicon(self, sites: tuple[str, ...]) -> Lexicon:
-        return Lexicon(self.snapshot, [self.sites[site] for site in sites])
 
-    def _hierarchy(self, site: str) -> Hierarchy:
-        cards = sorted(map(unpack_card, self.snapshot.scan(site, "card")), key=lambda card: card.number)
-        return Hierarchy.of(self.sites[site].home, (card.node for card in cards))
+def _hierarchy(snapshot: Snapshot, site: str) -> Hierarchy:
+    cards = sorted(map(unpack_card, snapshot.scan(site, "card")), key=lambda card: card.number)
+    return Hierarchy.of(snapshot.sites[site].home, (card.node for card in cards))
 
 
 def crumb(card: Card) -> Crumb:

@@ -17,12 +17,14 @@ _LANGUAGE = r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?"
 _EDITION = re.compile(rf"/({_VERSION}|{_LANGUAGE})(?=/)|[?&](?:lang|language|locale|hl|version)=([\w.-]+)")
 _MOST_NUMBERS = 30  # more bare numbers in one place are the ids of things, not versions
 _SKETCH = 96
-_ALIKE = 0.7
+# The share of words that copies have in common. It takes more where the URL leaves doubt, as `/hr/` and `/it/` do.
+_ALIKE_VERSIONS = 0.5
+_ALIKE = 0.75
 
 
 class _Original(Struct):
     number: int
-    title: bytes
+    title: list[str]  # without version or chapter numbers
     language: str
     sketch: frozenset[int]
 
@@ -54,14 +56,23 @@ class Editions:
         """The number of the first page seen of which this is a copy, or else its own."""
         if url not in self._pages:
             return number
-        title = b" ".join(folded_title.translate(None, b"0123456789").split())
+        slot, label = self._pages[url]
+        title = [word for word in folded_title.decode().split() if not re.fullmatch(rf"\d+|{_VERSION}", word)]
+        alike = _ALIKE_VERSIONS if is_unmistakable(label) else _ALIKE
         sketch = frozenset(sorted(map(crc32, set(folded_text.split())))[:_SKETCH])
-        originals = self._originals[self._pages[url][0]]
+        originals = self._originals[slot]
         for other in originals:
-            if (other.title, other.language) == (title, language) and _likeness(sketch, other.sketch) >= _ALIKE:
+            if (other.title, other.language) == (title, language) and _likeness(sketch, other.sketch) >= alike:
                 return other.number
         originals.append(_Original(number, title, language, sketch))
         return number
+
+
+def is_unmistakable(label: str, language: str = "") -> bool:
+    """Whether a label names an edition even without a copy to prove it: `v2` does, `12` and `hr` need not."""
+    return any(
+        primary(part) == language or (re.fullmatch(_VERSION, part) and not part.isdigit()) for part in label.split()
+    )
 
 
 def _likeness(one: frozenset[int], other: frozenset[int]) -> float:

@@ -20,6 +20,7 @@ _SCATTERED = 0.3
 _COMPLETION = 0.35
 
 
+_FAR_COMMONER = 30
 _JOINT = re.compile(r"(?<=\w{3})[./-](?=[^\W\d]\w\w)")
 
 
@@ -115,20 +116,25 @@ class Interpreter:
             start += len(text) + 1
 
     def _corrected(self, piece: Piece, unfinished: bool) -> str:
-        if piece.quoted or words(piece.text) in self._synonyms:
+        lexicon, phrase = self._lexicon, words(piece.text)
+        if piece.quoted or phrase in self._synonyms or all(map(lexicon.pages_with, phrase)):
             return piece.text
-        lexicon = self._lexicon
 
         def correct(match: re.Match[str]) -> str:
             folded = words(match[0])
-            if len(folded) != 1 or lexicon.pages_with(word := folded[0]) or lexicon.variants(word):
+            if len(folded) != 1 or lexicon.pages_with(word := folded[0]):
                 return match[0]
             if unfinished and match.end() == len(piece.text) and lexicon.completions(word):
                 return match[0]
             parts = split_identifier(match[0])
             if len(parts) > 1 and self._holds([parts], ""):
                 return match[0]
-            return lexicon.correction(word) or match[0]
+            correction, variants = lexicon.correction(word), lexicon.variants(word)
+            if not correction or correction in variants:
+                return match[0]
+            # A typo can share its stem with some rare word by chance.
+            likelier = not variants or lexicon.pages_with(correction) > _FAR_COMMONER * lexicon.pages_with(variants[0])
+            return correction if likelier else match[0]
 
         return re.sub(r"[^\W_]+", correct, piece.text)
 
@@ -164,9 +170,9 @@ class Interpreter:
             term.forms |= {(*synonym[:-1], variant): _SYNONYM * _VARIANT for variant in lexicon.variants(synonym[-1])}
         if any(map(is_unspaced, phrase)):
             # Never single characters, and no pair out of a word of three: they are in too many other words.
-            term.fragments = list(pairwise(phrase)) if len(phrase) > 3 else []
+            term.fragments = list(pairwise(phrase[:MAX_PIECES])) if len(phrase) > 3 else []
         elif head:
-            term.fragments = [(word,) for word in phrase]
+            term.fragments = [(word,) for word in phrase[:MAX_PIECES]]
             if lexicon.pages_with(joined := "".join(phrase)):  # e-mail, email
                 term.forms.setdefault((joined,), _RESPELLED)
         elif text.isascii() and len(parts := split_identifier(text)) > 1:  # MultiStop, multi_stop

@@ -1,15 +1,18 @@
 """The words that sites really use. Stems, prefixes and typos are all resolved here, into words of the index."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, partial
 from heapq import nlargest
 from itertools import takewhile
 from math import log
+from operator import eq
 from string import ascii_lowercase
 
 from cala_core.search import languages
-from cala_core.search.snapshot import SiteInfo, Snapshot
+from cala_core.search.snapshot import Snapshot
+
+_LookUp = Callable[[str], Mapping[str, int]]
 
 _MOST_VARIANTS = 24
 _MOST_COMPLETIONS = 12
@@ -23,18 +26,17 @@ def rarity(pages_with_word: int, pages: int) -> float:
 class Lexicon:
     """Of some sites only, so that no correction gives away a word of a private one."""
 
-    def __init__(self, snapshot: Snapshot, sites: Sequence[SiteInfo]) -> None:
-        self._snapshot = snapshot
-        self._sites = sorted(sites, key=lambda site: -site.pages)
+    def __init__(self, snapshot: Snapshot, keys: Sequence[str]) -> None:
+        sites = sorted((snapshot.sites[key] for key in keys), key=lambda site: -site.pages)
+        spoken = list(dict.fromkeys(language for site in sites for language in site.written_in or ("en",)))
         self._pages = sum(site.pages for site in sites)
-        self._languages = list(dict.fromkeys(tag for site in self._sites for tag in site.written_in or ("en",)))
-        self.function_words = languages.FUNCTION_WORDS.get(next(iter(self._languages), ""), frozenset())
-        self._beginning = lru_cache(maxsize=1024)(self._look_up)
-        self.variants = lru_cache(maxsize=4096)(self._variants)
-        self.completions = lru_cache(maxsize=4096)(self._completions)
+        self._beginning = lru_cache(maxsize=1024)(partial(_beginning, snapshot, keys))
+        self.function_words = languages.FUNCTION_WORDS.get(next(iter(spoken), ""), frozenset())
+        self.variants = lru_cache(maxsize=4096)(partial(_variants, self._beginning, spoken))
+        self.completions = lru_cache(maxsize=4096)(partial(_completions, self._beginning))
 
     def pages_with(self, word: str) -> int:
-        return self._beginning(word[:3]).get(word, 0) if len(word) > 1 else self._beginning(word).get(word, 0)
+        return self._beginning(word[:3]).get(word, 0)
 
     def rarity(self, word: str) -> float:
         return rarity(self.pages_with(word), self._pages)
@@ -46,36 +48,39 @@ class Lexicon:
         from rapidfuzz import distance, process  # few queries need it
 
         # A slip either spares the first letter, or is the only one.
-        known = dict(self._beginning(word[0]))
         starts = {word[1:], word[1] + word[0] + word[2:]}
         starts.update(letter + rest for letter in {*ascii_lowercase, *word} for rest in (word, word[1:]))
-        known |= {start: pages for start in starts if (pages := self.pages_with(start))}
-        slips = 1 if len(word) < 8 else 2
-        near = process.extract(word, list(known), scorer=distance.OSA.distance, score_cutoff=slips, limit=None)
-        return min(((slips, -known[other], other) for other, slips, _ in near), default=(None,))[-1]
+        known = [*self._beginning(word[0]), *filter(self.pages_with, starts)]
+        most = 1 if len(word) < 8 else 2
+        near = process.extract(word, known, scorer=distance.OSA.distance, score_cutoff=most, limit=None)
+        ranked = sorted((slips, -self.pages_with(other), other) for other, slips, _ in near if other.isalpha())
+        return ranked[0][-1] if ranked else None
 
-    def _look_up(self, prefix: str) -> Mapping[str, int]:
-        if len(self._sites) == 1:
-            return self._snapshot.words(self._sites[0].key, prefix)
-        merged: Counter[str] = Counter()
-        for site in self._sites:
-            merged.update(self._snapshot.words(site.key, prefix))
-        return merged
 
-    def _variants(self, word: str) -> list[str]:
-        """Other words with the same stem in one of the sites' languages."""
-        found: dict[str, int] = {}
-        for language in self._languages if len(word) > 2 else ():
-            [stem] = languages.stems(language, [word])
-            shared = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(word, stem, strict=False))))
-            known = self._beginning(word[: max(shared - 1, 3 if shared > 2 else 2)])  # copy, copies; make, making
-            stemmed = zip(known.items(), languages.stems(language, list(known)), strict=True)
-            found.update(entry for entry, other in stemmed if other == stem)
-        found.pop(word, None)
-        return nlargest(_MOST_VARIANTS, found, key=found.__getitem__)
+def _beginning(snapshot: Snapshot, sites: Sequence[str], prefix: str) -> Mapping[str, int]:
+    if len(sites) == 1:
+        return snapshot.words(sites[0], prefix)
+    merged: Counter[str] = Counter()
+    for site in sites:
+        merged.update(snapshot.words(site, prefix))
+    return merged
 
-    def _completions(self, prefix: str) -> list[str]:
-        known = self._beginning(prefix)
-        # A name with underscores is in the index word by word too, so only a part of one needs it whole.
-        longer = (word for word in known if word != prefix and ("_" in prefix or "_" not in word))
-        return nlargest(_MOST_COMPLETIONS, longer, key=known.__getitem__)
+
+def _variants(beginning: _LookUp, spoken: Sequence[str], word: str) -> list[str]:
+    """Other words with the same stem in one of the languages, the commonest first."""
+    found: dict[str, int] = {}
+    for language in spoken if len(word) > 2 else ():
+        [stem] = languages.stems(language, [word])
+        shared = len(list(takewhile(bool, map(eq, word, stem))))
+        known = beginning(word[: max(shared - 1, 3 if shared > 2 else 2)])  # copy, copies; make, making
+        stemmed = zip(known.items(), languages.stems(language, list(known)), strict=True)
+        found.update(entry for entry, other in stemmed if other == stem)
+    found.pop(word, None)
+    return nlargest(_MOST_VARIANTS, found, key=found.__getitem__)
+
+
+def _completions(beginning: _LookUp, prefix: str) -> list[str]:
+    known = beginning(prefix)
+    # A name with underscores is in the index word by word too, so only a part of one needs it whole.
+    longer = (word for word in known if word != prefix and ("_" in prefix or "_" not in word))
+    return nlargest(_MOST_COMPLETIONS, longer, key=known.__getitem__)

@@ -12,7 +12,7 @@ from cala_core.link_graph import LinkGraph
 from cala_core.patterns.classes import UrlClasses
 from cala_core.search import languages, names, ranking
 from cala_core.search.analysis import encode, fold, identifier_words, symbols
-from cala_core.search.editions import Editions
+from cala_core.search.editions import Editions, is_unmistakable
 from cala_core.search.pagerank import pagerank
 from cala_core.search.query import Keyword, TextField
 from cala_core.search.records import Card, PageText, pack
@@ -86,6 +86,7 @@ class Publication:
         for card in cards:
             if len(card.copies) == 1:
                 card.copies = []
+                card.edition = card.edition if is_unmistakable(card.edition, card.language) else ""
             yield "card", str(card.number), pack(card)
         addresses = {page_key(alias): card.number for card in cards for alias in card.node.aliases}
         addresses |= {page_key(card.node.url): card.number for card in cards if card.node.url}
@@ -155,7 +156,7 @@ def _largest(sections: Sequence[Card]) -> list[int]:
 
 
 def _lines(texts: Iterable[str]) -> bytes:
-    return encode("\0".join(texts).replace("\n", " ").replace("\0", "\n"))
+    return encode("\n".join([text.replace("\n", " ") for text in texts]))
 
 
 def _analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:

@@ -121,16 +121,19 @@ class Highlighter:
     def highlights(self, text: str) -> list[Span]:
         if self._symbols:
             return [found.span() for found in re.finditer("|".join(map(re.escape, self._symbols)), text)]
-        characters = None if text.isascii() else list(map(_fold_character, text))
-        folded = b"".join(characters) if characters else fold(text.encode())
+        folded, characters = fold(text.encode("ascii", "replace")), None  # a byte for each character
         words = folded.split()
+        if not text.isascii() and words != fold(encode(text)).split():  # more than dashes and curly quotes
+            characters = list(map(_fold_character, text))
+            folded = b"".join(characters)
+            words = folded.split()
         runs = [(index, index) for index, word in enumerate(words) if word in self._singles]
         for phrase in self._phrases:
             starts = (index for index, word in enumerate(words) if word == phrase[0])
             runs += ((i, i + len(phrase) - 1) for i in starts if words[i : i + len(phrase)] == phrase)
         if runs:
-            places = [word.span() for word in _WORD.finditer(folded)]
-            spans = _merged(sorted((places[first][0], places[last][1]) for first, last in runs))
+            places = list(_WORD.finditer(folded))
+            spans = _merged(sorted((places[first].start(), places[last].end()) for first, last in runs))
         else:  # a part of an identifier
             inside = ((folded.find(word), len(word)) for word in self._words if len(word) > 2)
             spans = _merged(sorted((at, at + size) for at, size in inside if at >= 0))

@@ -1,5 +1,6 @@
 """One site's Tantivy index: writing it, and translating queries for it."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -55,6 +56,8 @@ def writing_index(folder: Path) -> Iterator[Callable[["Entry"], None]]:
     finally:
         with _as_os_error():
             writer.wait_merging_threads()
+    (folder / "meta.json").chmod(folder.stat().st_mode & 0o666)  # Tantivy lets only its owner read it
+    (folder / ".managed.json").unlink()  # likewise, and of use only to another writer
 
 
 @contextmanager
@@ -65,13 +68,28 @@ def _as_os_error() -> Iterator[None]:
         raise OSError(str(error)) from error
 
 
+@contextmanager
+def _lockable(folder: Path) -> Iterator[Path]:
+    """Tantivy writes a lock file even to open an index. A server that may only read gets a folder of links."""
+    if os.access(folder, os.W_OK) and os.access(folder / ".tantivy-meta.lock", os.W_OK):
+        yield folder
+        return
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as place:
+        for file in folder.resolve().glob("[!.]*"):
+            Path(place, file.name).symlink_to(file)
+        yield Path(place)
+
+
 class Engine:
     def __init__(self, folder: Path, site: str) -> None:
-        index = tantivy.Index.open(str(folder))
-        index.config_reader("manual")
+        with _lockable(folder) as place:
+            index = tantivy.Index.open(str(place))
+            index.config_reader("manual")
+            self._searcher = index.searcher()
         self._site = site
         self._schema = index.schema
-        self._searcher = index.searcher()
 
     def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[Match]:
         hits = self._searcher.search(self._translate(query, rescale), limit, count=False).hits
