@@ -43,7 +43,7 @@ class TestEmbedded(Contract):
         ("c_return", "add_document", "/old"),
         ("c_return", "wait_merging_threads", "/old"),
         ("c_call", "fsync", "/old"),
-        ("c_return", "unlink", "/new"),
+        ("c_call", "rmdir", "/new"),
     ],
 )
 def test_a_killed_writer_leaves_one_whole_index_and_no_lasting_litter(backend, tmp_path, event, function, survivor):
