@@ -13,6 +13,8 @@ def load_own_classes(config: Config) -> dict[str, list[str]]:
         try:
             if not name.strip() or not name.isprintable():
                 raise CalaError(f"{name!r} cannot be the name of a class.")
+            if not written:
+                raise CalaError(f"{name!r} has no pattern.")
             for pattern in [written] if isinstance(written, str) else written:
                 syntax.check(pattern)
                 pattern = syntax.compose(*syntax.parts(pattern))

@@ -1,21 +1,30 @@
 """Through which classes a crawl reaches each class."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from cala_core.link_graph import LinkGraph
 from cala_core.patterns.evidence import Sighting, Sightings, hub_count
 
 _UNCLASSED = ""
+_SHORTEST_LIST = 5
 
 
 def from_links(graph: LinkGraph, class_of: Mapping[str, str]) -> dict[str, set[str]]:
+    """The steps that reach every page today, and for each class the list in which new pages will appear."""
+    classes = [class_of.get(url, _UNCLASSED) for url in graph.urls]
+    sources = _fewest_steps(graph, classes)
+    for target, source in _best_lists(graph, classes).items():
+        sources[target].add(source)
+    return {name: some - {_UNCLASSED} for name, some in sources.items()}
+
+
+def _fewest_steps(graph: LinkGraph, classes: list[str]) -> defaultdict[str, set[str]]:
     """Few steps between classes that still lead from the home page to every page that links reach.
 
     The walk goes as far as the steps chosen so far allow, and then adds the step that uncovers the most new pages.
     Links back to what is known, such as a product's breadcrumb, are thus never chosen.
     """
-    classes = [class_of.get(url, _UNCLASSED) for url in graph.urls]
     sources: defaultdict[str, set[str]] = defaultdict(set)
     beyond: defaultdict[tuple[str, str], set[int]] = defaultdict(set)  # the pages behind each step not yet chosen
     reached, waiting = {0}, [0]
@@ -39,7 +48,23 @@ def from_links(graph: LinkGraph, class_of: Mapping[str, str]) -> dict[str, set[s
             if waiting := sorted(beyond.pop(step)):
                 sources[step[1]].add(step[0])
                 reached.update(waiting)
-    return {name: some - {_UNCLASSED} for name, some in sources.items()}
+    return sources
+
+
+def _best_lists(graph: LinkGraph, classes: list[str]) -> dict[str, str]:
+    """For each class, the smaller one that lists most of it. Products that recommend each other are no such list."""
+    sizes = Counter(classes)
+    shown = dict.fromkeys((classes[page], group) for page, groups in enumerate(graph.shown) for group in groups)
+    on_home_page = set(graph.shown[0])
+    listed: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
+    for source, group in shown:
+        if group not in on_home_page and len(graph.groups[group]) >= _SHORTEST_LIST:
+            for page in graph.groups[group]:
+                listed[source, classes[page]].add(page)
+    steps = sorted(listed, key=lambda step: (len(listed[step]), -sizes[step[0]]))
+    return {
+        target: source for source, target in steps if sizes[source] < sizes[target] <= 2 * len(listed[source, target])
+    }
 
 
 def from_hubs(members: Mapping[str, Sightings]) -> dict[str, set[str]]:

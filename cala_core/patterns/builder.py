@@ -12,10 +12,13 @@ from cala_core.patterns.syntax import compose
 _FILE_TYPE = re.compile(r"\.(?:pdf|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?)$", re.IGNORECASE)
 
 
-def build(urls: Sightings, home: Sighting) -> list[list[str]]:
-    """Return the patterns of each kind of page. Files of one type are one kind, wherever they lie."""
+def build(urls: Sightings) -> list[list[str]]:
+    """Return the patterns of each kind of page. `urls` begin with the home page.
+
+    Files of one type are one kind, wherever they lie.
+    """
     kinds: defaultdict[str, list[str]] = defaultdict(list)
-    with_query = sum(bool(url.query) for url in urls)
+    home, with_query = urls[0], sum(bool(url.query) for url in urls)
     for paths, members in sorted(join_depths(routes(urls)).items(), key=lambda kind: -len(kind[1])):
         for conditions, some in by_query(members, _is_front(paths[0], members, home, with_query)):
             patterns = [compose(path, conditions) for path in paths]
@@ -28,6 +31,8 @@ def build(urls: Sightings, home: Sighting) -> list[list[str]]:
 
 def _is_front(route: Route, urls: Sightings, home: Sighting, with_query: int) -> bool:
     """Whether the path is the site's single way in, so that the query does the routing."""
-    if not route or (home in urls and (is_script(route[-1]) or home.url.partition("?")[0].endswith("/"))):
+    if not route:
         return True
-    return is_script(route[-1]) and (route[-1].startswith("index.") or len(urls) > 0.8 * with_query)
+    if is_script(route[-1]):
+        return home in urls or route[-1].startswith("index.") or len(urls) > 0.8 * with_query
+    return home in urls and home.url.partition("?")[0].endswith("/") and len(urls) > with_query / 4

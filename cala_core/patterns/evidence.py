@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
-from functools import reduce
+from functools import cached_property, lru_cache, partial, reduce
 from itertools import chain
 from operator import or_
 from typing import TypeVar
@@ -11,19 +11,37 @@ from urllib.parse import unquote, unquote_plus
 
 from msgspec import Struct
 
-from cala_core.page import Block, Page
-from cala_core.patterns.places import Places
-from cala_core.patterns.syntax import literal
+from cala_core.layout import LinkSet, PlacedBlock
+from cala_core.patterns.syntax import KEEP_BYTES, literal
+from cala_core.site import Site
 from cala_core.urls import split
 
 HUBS = 100  # so many pages suffice for p-estimators (conjecture 6.1 of the thesis)
-_TEMPLATE_SAMPLE = 40
+_TEMPLATE_SAMPLE = 20
 _FEWEST_PAGES = 3  # to speak of a template
 
+_NAME = re.compile(r"[.#][^.#:0-9]+(?![^.#:])")  # a class or id that numbers nothing
 _PARAMETER = re.compile(r"([^&;=]+)=?([^&;]*)")
 
 T = TypeVar("T")
 K = TypeVar("K", bound=Hashable)
+
+
+class Fetched:
+    """A page of the site. All of its URLs share one."""
+
+    def __init__(self, blocks: list[PlacedBlock]) -> None:
+        self._blocks = blocks
+
+    @cached_property
+    def template(self) -> set[str]:
+        """The places of its blocks, and every class and id on the way to them."""
+        steps = set(" ".join({placed.block.path for placed in self._blocks}).split())
+        return {placed.place for placed in self._blocks}.union(*map(_names_in, steps))
+
+
+_decode = partial(unquote_plus, errors=KEEP_BYTES)
+_names_in = lru_cache(maxsize=4096)(_NAME.findall)
 
 
 class Sighting(Struct, gc=False, eq=False):
@@ -34,8 +52,7 @@ class Sighting(Struct, gc=False, eq=False):
     query: dict[str, str]
     labels: dict[str, str]  # what links call it, by their place in the template
     hubs: int  # a bit for each sampled page that links to it
-    page: Page | None  # what it gave, if it was fetched
-    places: Places
+    page: Fetched | None
     paged: bool = False  # its path had a paging ending, which `segments` leaves out
 
 
@@ -43,26 +60,31 @@ Sightings = Sequence[Sighting]
 Branches = dict[str, list[Sighting]]  # the URLs that have each of some tokens
 
 
-def gather(pages: Sequence[Page], page_at: Callable[[str], Page | None], places: Places) -> list[Sighting]:
-    """Every URL on the first page's host that `pages` have or link to, in a fixed order."""
-    shown: dict[Block, int] = dict.fromkeys(chain.from_iterable(page.blocks for page in pages), 0)
-    for number, page in enumerate(spread(pages, HUBS)):
-        for block in page.blocks:
-            shown[block] |= 1 << number
+def gather(site: Site) -> list[Sighting]:
+    """Every URL on the home page's host that the site has or links to, the home page's first."""
+    hubs: defaultdict[LinkSet, int] = defaultdict(int)
+    for number, blocks in enumerate(spread(site.layout.blocks, HUBS)):
+        for placed in blocks:
+            hubs[placed.links] |= 1 << number
 
-    labels: defaultdict[str, dict[str, str]] = defaultdict(dict, {page.url: {} for page in pages})
-    hubs: defaultdict[str, int] = defaultdict(int)
-    for block, bits in shown.items():
-        where = places.of(block)
-        for link, style in zip(block.links, block.link_styles, strict=True):
-            labels[link.url][where[style]] = link.label
-            if bits:
-                hubs[link.url] |= bits
+    # A menu is read once, though its active item differs from page to page.
+    shown = {(placed.links, placed.place): placed for blocks in site.layout.blocks for placed in blocks}
+    labels: defaultdict[str, dict[str, str]] = defaultdict(dict, {page.url: {} for page in site.pages})
+    linked_by: defaultdict[str, int] = defaultdict(int)
+    for placed in shown.values():
+        for link, place in zip(placed.links.links, placed.link_places(), strict=True):
+            labels[link.url][place] = link.label
+    for links, bits in hubs.items():
+        for link in links.links:
+            linked_by[link.url] |= bits
 
-    host = host_of(pages[0].url)
+    fetched: dict[int | None, Fetched] = {
+        number: Fetched(site.layout.blocks[number]) for number, page in enumerate(site.pages) if not page.is_file
+    }
+    host = host_of(site.pages[0].url)
     return [
-        Sighting(url, *_tokens(url), labels[url], hubs.get(url, 0), page_at(url), places)
-        for url in sorted(labels)
+        Sighting(url, *_tokens(url), labels[url], linked_by.get(url, 0), fetched.get(site.number(url)))
+        for url in labels
         if url and host_of(url) == host
     ]
 
@@ -73,10 +95,10 @@ def host_of(url: str) -> str:
 
 def _tokens(url: str) -> tuple[tuple[str, ...], dict[str, str]]:
     _, path, query = split(url)
-    segments = [literal(unquote(segment)) for segment in path.split("/") if segment]
+    segments = [literal(unquote(segment, errors=KEEP_BYTES)) for segment in path.split("/") if segment]
     if segments and segments[-1] in ("index.html", "index.htm"):
         segments.pop()
-    return tuple(segments), {literal(unquote_plus(key)): unquote_plus(text) for key, text in _PARAMETER.findall(query)}
+    return tuple(segments), {literal(_decode(key)): _decode(text) for key, text in _PARAMETER.findall(query)}
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
@@ -106,8 +128,8 @@ class Traits:
     def __init__(self, urls: Collection[Sighting]) -> None:
         self.size = len(urls)
         self.places = Counter(chain.from_iterable(url.labels for url in urls))
-        fetched = {url.page.url: (url.places, url.page) for url in urls if url.page and not url.page.is_file}
-        sample = [places.template(page) for places, page in spread(list(fetched.values()), _TEMPLATE_SAMPLE)]
+        fetched = list(dict.fromkeys(url.page for url in urls if url.page))
+        sample = [page.template for page in spread(fetched, _TEMPLATE_SAMPLE)]
         counts = Counter(chain.from_iterable(sample))
         self.has_template = len(sample) >= _FEWEST_PAGES
         self._always = {part for part, count in counts.items() if count >= 0.8 * len(sample)}

@@ -16,7 +16,7 @@ class Focus:
             if name not in routes:
                 raise CalaError(f"There is no URL class {name!r}; the classes are {', '.join(routes) or 'not known'}.")
         self._classify = Classifier(site)
-        self._wanted: set[str | None] = {*(only or (*routes, None))} - {*skip}
+        self._wanted = set[str | None](only or [*routes, None]).difference(skip)
         # A URL of no class may be a list that is new to the site.
         self._needed = self._wanted | {None}
         waiting = [name for name in self._wanted if name]

@@ -1,7 +1,6 @@
 """Learning a site's URL classes: from a whole crawl, or from hubs alone."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -10,49 +9,41 @@ from cala_core.patterns import approaches
 from cala_core.patterns.builder import build
 from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.patterns.classifier import Classifier
-from cala_core.patterns.evidence import HUBS, Branches, Sighting, gather, grouped, host_of, spread
+from cala_core.patterns.evidence import Branches, Sighting, gather, grouped, host_of, spread
 from cala_core.patterns.naming import suggest_name
 from cala_core.patterns.own import OwnClasses, overlay
 from cala_core.patterns.paging import strip_paging
-from cala_core.patterns.places import Places
 from cala_core.patterns.relationships import relationships
 from cala_core.site import Site
 
 _EXAMPLES = 3
 
 
-def learn_classes(site: Site, own: OwnClasses = {}) -> UrlClasses:
+def learn_classes(site: Site, own: Mapping[str, Sequence[str]] = {}) -> UrlClasses:
     """Learn from every page of a site, and from the URLs that they link to."""
-
-    def page_at(url: str) -> Page | None:
-        number = site.number(url)
-        return None if number is None else site.pages[number]
-
-    learnt = _Learnt(site.pages, page_at, own)
+    learnt = _Learnt(site, own)
     return learnt.described(approaches.from_links(site.link_graph, learnt.class_of))
 
 
-def learn_from_hubs(start: Page, hubs: Sequence[Page], own: OwnClasses = {}) -> UrlClasses:
+def learn_from_hubs(start: Page, hubs: Sequence[Page], own: Mapping[str, Sequence[str]] = {}) -> UrlClasses:
     """Learn from the links of result or list pages, none of which need have been followed."""
-    pages = [start, *hubs]
-    learnt = _Learnt(pages, {page.url: page for page in pages}.get, own)
+    learnt = _Learnt(Site([start, *hubs], aliases=[]), own)
     return learnt.described(approaches.from_hubs(learnt.members))
 
 
 class _Learnt:
-    def __init__(self, pages: Sequence[Page], page_at: Callable[[str], Page | None], own: OwnClasses) -> None:
-        self._pages = pages
-        self._places = Places(spread(pages, HUBS))
-        urls = gather(pages, page_at, self._places)
+    def __init__(self, site: Site, own: OwnClasses) -> None:
+        self._site = site
+        urls = gather(site)
         paging = strip_paging(urls)
-        kinds, preferred = overlay(build(urls, next(url for url in urls if url.url == pages[0].url)), own)
+        kinds, preferred = overlay(build(urls), own)
 
         # Until it has a name, a class goes by its first pattern. Its members are what the classifier finds, so that
         # sizes and examples cannot disagree with it.
         drafts = {patterns[0]: tuple(patterns) for patterns in (*kinds, *own.values())}
         unnamed = tuple(UrlClass(first, patterns) for first, patterns in drafts.items())
-        self._site = UrlClasses(host_of(pages[0].url), unnamed, paging, preferred)
-        classify = Classifier(self._site)
+        self._draft = UrlClasses(host_of(urls[0].url), unnamed, paging, preferred)
+        classify = Classifier(self._draft)
         found = grouped(urls, lambda url: classify(url.url) or "")
 
         names = {name: patterns[0] for name, patterns in own.items()}
@@ -69,14 +60,10 @@ class _Learnt:
             UrlClass(name, self._patterns[name], len(urls), _examples(urls), tuple(sorted(reached_from.get(name, ()))))
             for name, urls in self.members.items()
         ]
-        pages = defaultdict(list)
-        for page in self._pages:
-            if name := self.class_of.get(page.url):
-                pages[name].append(page)
         return replace(
-            self._site,
+            self._draft,
             classes=tuple(sorted(classes, key=lambda entry: -entry.size)),
-            relationships=tuple(relationships(pages, self.class_of, self._places)),
+            relationships=tuple(relationships(self._site, self.class_of)),
         )
 
 

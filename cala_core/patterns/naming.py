@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from cala_core.patterns.parameters import SEARCH_KEY
 from cala_core.patterns.shapes import stem_and_extension
+from cala_core.patterns.siblings import VERB
 from cala_core.patterns.syntax import parts
 
 _WORD = re.compile(r"[^\W_]+")
@@ -30,7 +31,7 @@ def _candidates(pattern: str) -> Iterator[str]:
     words += map(_condition_words, conditions)
     words = [word for word in words if word not in _SAY_NOTHING] or [_by_shape(pattern)]
 
-    yield words[-1]
+    yield "-".join(words[-2:]) if VERB.fullmatch(words[-1]) and not conditions else words[-1]
     if last and "{" not in last and not conditions:
         yield f"{words[-1]}-list"
     yield "-".join(words[-2:])

@@ -24,7 +24,7 @@ _ACTION_KEY = re.compile(
 _FRONT_ACTION_KEY = re.compile(r"[acmr]|page")  # on other paths these are filters
 _REFINING_KEY = re.compile(
     r"\W*(?:page[ds]?|page_?(?:no|num|number|size)|pg|start(?:with)?|offset|limit|per_?page|sort.*|order.*|dir|direction"
-    r"|asc|desc|filter.*|lang|language|locale|hl|highlight|hilit|sid|.*\[.*\])",
+    r"|asc|desc|filter.*|.*facet.*|lang|language|locale|hl|highlight|hilit|sid|.*\[.*\])",
     re.IGNORECASE,
 )
 SEARCH_KEY = re.compile(r"q|s|query|search|keywords?", re.IGNORECASE)
@@ -130,10 +130,10 @@ def _by_subject(urls: Sightings) -> Iterator[tuple[Conditions, Sightings]]:
             yield (f"{subject}={literal(value)}",), by_value.pop(value)
         some = flatten(by_value)
         views = _by_commonest_key(some, subject)
-        pages = {url.page.url for url in some if url.page and set(_telling_keys(url)) == {subject}}
+        pages = {url.page for url in some if url.page and set(_telling_keys(url)) == {subject}}
         plain: list[Sighting] = []
         for view, viewed in views:
-            same_pages = [url.page.url in pages for url in viewed if url.page]
+            same_pages = [url.page in pages for url in viewed if url.page]
             if view and len(viewed) >= 3 and not (same_pages and all(same_pages)):
                 yield (_condition(subject, viewed), _condition(view, viewed)), viewed
             else:

@@ -2,73 +2,92 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import pairwise
 from statistics import pstdev
 
-from cala_core.page import Block, Page
+from cala_core.layout import PlacedBlock
 from cala_core.patterns.classes import Relationship
 from cala_core.patterns.evidence import spread
-from cala_core.patterns.places import Places
+from cala_core.site import Site
 
 _SAMPLE = 20  # pages of each class
 _LEAST_SHARE = 1 / 3
+_MOST_ROLES = 3  # more lists than this in one place are the items of a longer one
 _VARIABILITY = 0.5  # the thesis' θ: a place that repeats less evenly than this is one list, not several roles
 
-_STEP = re.compile(r"([^.#]*)(?:([.#])(.*))?")
+_TOKEN = re.compile(r"([.#:]?)([^.#:]+)")
+_TESTS = {"": "{}", ".": "[contains(@class,'{}')]", "#": "[@id='{}']", ":": "[count(preceding-sibling::*)={}]"}
+
+_Links = dict[int, set[str]]  # by the page that has them
 
 
-def relationships(
-    pages: Mapping[str, Sequence[Page]], class_of: Mapping[str, str], places: Places
-) -> Iterator[Relationship]:
-    """`pages` are by class. Links that are the same on every page are navigation, and relate nothing."""
+def relationships(site: Site, class_of: Mapping[str, str]) -> Iterator[Relationship]:
+    """Links that are the same on every page are navigation, and relate nothing."""
+
+    full_paths: dict[str, str] = {}  # an example of each place
 
     @cache
-    def links_in(block: Block) -> dict[tuple[str, str], set[str]]:
-        found, where = defaultdict(set), places.of(block)
-        for link, style in zip(block.links, block.link_styles, strict=True):
+    def links_in(placed: PlacedBlock) -> dict[tuple[str, str], set[str]]:
+        found = defaultdict(set)
+        for link, style in zip(placed.links.links, placed.block.link_styles, strict=True):
             if target := class_of.get(link.url):
-                found[target, where[style]].add(link.url)
+                found[target, placed.style_places[style]].add(link.url)
+        for place, style in zip(placed.style_places, placed.block.styles, strict=True):
+            full_paths[place] = placed.block.path + style
         return found
 
-    for source, all_pages in pages.items():
-        sample = spread(all_pages, _SAMPLE)
-        # For each target class and place: for each page that has it, the links of each block there.
-        seen: defaultdict[tuple[str, str], dict[str, list[set[str]]]] = defaultdict(lambda: defaultdict(list))
-        for page in sample:
-            for block in page.blocks:
-                for kind, urls in links_in(block).items():
-                    if urls != {page.url}:
-                        seen[kind][page.url].append(urls)
-        for (target, place), blocks_by_page in seen.items() if len(sample) > 1 else ():
-            if len(blocks_by_page) >= max(2, _LEAST_SHARE * len(sample)):
-                for ordinal, links in _roles(list(blocks_by_page.values())):
-                    if not _is_navigation(links):
-                        many = any(len(urls) > 1 for urls in links)
-                        share = round(len(links) / len(sample), 2)
-                        yield Relationship(source, target, _xpath(place), share, many, ordinal)
+    members = defaultdict(list)
+    for number, page in enumerate(site.pages):
+        if page.url in class_of:
+            members[class_of[page.url]].append(number)
+
+    for source, pages in members.items():
+        sample = spread(pages, _SAMPLE)
+        # For each target class and place, and each page that has such links: those of each block.
+        seen: defaultdict[tuple[str, str], dict[int, list[set[str]]]] = defaultdict(lambda: defaultdict(list))
+        for number in sample if len(sample) > 1 else ():
+            for placed in site.layout.blocks[number]:
+                for kind, urls in links_in(placed).items():
+                    if urls != {site.pages[number].url}:
+                        seen[kind][number].append(urls)
+        known: list[_Links] = []  # a picture and a title that lead to the same pages are one relationship
+        for (target, place), blocks in seen.items():
+            for ordinal, links in _roles(blocks):
+                if (
+                    len(links) >= max(2, _LEAST_SHARE * len(sample))
+                    and links not in known
+                    and not _is_navigation(links)
+                ):
+                    known.append(links)
+                    share, many = round(len(links) / len(sample), 2), any(len(urls) > 1 for urls in links.values())
+                    yield Relationship(source, target, _xpath(place, full_paths[place]), share, many, ordinal)
 
 
-def _roles(pages: list[list[set[str]]]) -> Iterator[tuple[int, list[set[str]]]]:
+def _roles(blocks: Mapping[int, list[set[str]]]) -> Iterator[tuple[int, _Links]]:
     """Two lists in one place on every page are two relationships; a number that varies is one, item by item."""
-    counts = [len(blocks) for blocks in pages]
-    usual = Counter(counts).most_common(1)[0][0]
-    if 1 < usual <= 3 and pstdev(counts) < _VARIABILITY:
-        for number in range(usual):
-            yield number + 1, [blocks[number] for blocks in pages if len(blocks) > number]
+    counts = [len(lists) for lists in blocks.values()]
+    if 1 < min(counts) <= _MOST_ROLES and pstdev(counts) < _VARIABILITY:
+        for number in range(min(counts)):
+            yield number + 1, {page: lists[number] for page, lists in blocks.items()}
     else:
-        yield 0, [set[str]().union(*blocks) for blocks in pages]
+        yield 0, {page: set[str]().union(*lists) for page, lists in blocks.items()}
 
 
-def _is_navigation(links: list[set[str]]) -> bool:
+def _is_navigation(links: _Links) -> bool:
     """Whether pages share nearly all these links. A menu may leave out the page that shows it."""
-    counts = Counter(url for urls in links for url in urls)
+    counts = Counter(url for urls in links.values() for url in urls)
     return sum(count for count in counts.values() if count >= 0.8 * len(links)) > counts.total() / 2
 
 
-def _xpath(place: str) -> str:
-    steps = []
-    for tag, mark, name in (_STEP.findall(step)[0] for step in place.split()):
-        test = {"": "", ".": f"[contains(@class,'{name}')]", "#": f"[@id='{name}']"}[mark]
-        steps.append(tag if "'" in name else tag + test)
-    return f"/html/{'/'.join(steps)}"
+def _xpath(place: str, full_path: str) -> str:
+    """A place holds a run of like elements once, as with sections in sections; after those, any descendant will do."""
+    tags = [_TOKEN.findall(step)[0][1] for step in full_path.split()]
+    steps = [_TOKEN.findall(step) for step in place.split()]
+    nested = {tag for tag, inner in pairwise(tags) if tag == inner} if len(tags) > len(steps) else set()
+    xpath = "/html/"
+    for step in steps:
+        xpath += "".join(_TESTS[mark].format(name) for mark, name in step if "'" not in name)
+        xpath += "//" if step[0][1] in nested else "/"
+    return xpath.rstrip("/")

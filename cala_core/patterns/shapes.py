@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"(%[0-9A-F]{2})|[0-9]+")
 _MARKED_ID = re.compile(r".+?([-_.,][a-zA-Z]{1,2}[-_]?)[0-9]+|([a-zA-Z]{1,2}[-_]?)[0-9]+([-_.,]).+")
 _ID = re.compile(r".+([-_.,])[0-9]+|[0-9]+([-_.,]).+")
 _NAMESPACE = re.compile(r"[@~+]|[^:]+:(?=.)")
-_PREFIX = re.compile(r"[^-_.]+[-_.]|[a-z]+(?=[A-Z])")
+_PREFIX = re.compile(r"[^-_.0-9%]+[-_.]|[a-z]+(?=[A-Z])")
 _SUFFIX = re.compile(r"[-_.][^-_.]+$")
 
 
@@ -81,7 +81,8 @@ def take_identifiers(branches: Branches) -> Iterator[tuple[str, Branches]]:
         for shape, family in families.items():
             urls = flatten(family)
             crowd = crowds.get(max(len(url.segments) for url in urls))
-            if not (crowd and len(family) < min(len(rest), crowd.size) and Traits(urls).pass_for(crowd)):
+            is_slight = len(family) < len(rest) and len({url.segments for url in urls}) <= 4 * len(family)
+            if not (crowd and is_slight and len(family) < crowd.size and Traits(urls).pass_for(crowd)):
                 yield shape, {token: branches.pop(token) for token in family}
 
 

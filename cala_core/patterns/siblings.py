@@ -18,7 +18,7 @@ _MOST_ACTIONS = 25  # on one kind of thing
 _FEWEST_COPIES = 5
 
 # Every controller has these, so sharing them does not make two folders one route.
-_VERB = re.compile(r"view|show|details?|display|read|index|list|edit|update|new|add|create|delete|print", re.IGNORECASE)
+VERB = re.compile(r"view|show|details?|display|read|index|list|edit|update|new|add|create|delete|print", re.IGNORECASE)
 _DIGIT = re.compile("[0-9]")
 _ID_SUFFIX = re.compile(r"[-_][0-9]+$")
 
@@ -89,7 +89,9 @@ class Siblings:
         users = Counter(chain.from_iterable(onward.values()))
         nouns = {word for word, count in users.items() if count > 1 and _is_noun(word)}
         alike = set()
-        for token, words in onward.items() if len(nouns) >= (2 if self._at_top else 1) else ():
+        for token, words in (
+            onward.items() if len(nouns) >= (2 if self._at_top and len(folders) < _CROWD / 2 else 1) else ()
+        ):
             shared = [count for word, count in words.items() if word in nouns]
             if 2 * sum(shared) > len(folders[token]) or (len(shared) > 2 and len(folders) >= _CROWD):
                 alike.add(token)
@@ -115,7 +117,10 @@ class Siblings:
             found = {token for token, ours in sections.items() if ours.pass_for(beside)}
             found |= {token for token in trees if sections[token].mingle_with(beside)}
         elif len(self._pages) - len(sections) >= _CROWD:
+            # Where one folder holds nearly the whole site, it may be a route (`/wiki`) as well as a mount.
+            slight = {token for token, ours in sections.items() if self._depth and ours.size <= len(self._pages) / 4}
             found = {token for token, ours in sections.items() if ours.match(beside)}
+            found |= {token for token in slight if sections[token].pass_for(beside)}
         else:
             found = set()
         for token in trees:
@@ -188,10 +193,12 @@ class Siblings:
     def _endpoints(self) -> set[str]:
         """Leaves that take parameters of their own, as `/search` does beside `/about`."""
         keys, users = self._parameters()
+        all_stand_alone = all(any(not url.query for url in self._pages[token]) for token in keys)
+        crowd = min(_CROWD, max(_FEWEST_COPIES, 0.8 * len(self._pages))) if all_stand_alone else _CROWD
 
         def is_endpoint(token: str) -> bool:
             urls = self._pages[token]
-            has_rare_key = any(users[key] < _CROWD for key in keys[token])
+            has_rare_key = any(users[key] < crowd for key in keys[token])
             if is_script(token):
                 return has_rare_key or all(url.query for url in urls)
             if self._at_top:
@@ -214,4 +221,4 @@ class Siblings:
 
 
 def _is_noun(word: str) -> bool:
-    return not (_DIGIT.search(word) or _VERB.fullmatch(word))
+    return not (_DIGIT.search(word) or VERB.fullmatch(word))

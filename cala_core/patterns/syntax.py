@@ -21,14 +21,15 @@ _WILDCARDS = {
     "{path}": r"[^/§][^§]*",
     "{text}": r"[^§]*",
 }
+KEEP_BYTES = "surrogateescape"  # not every site encodes its URLs in UTF-8
 _PATH_ENDS = "?#"
 _PIECES = re.compile(r"(\{[^{}]*\})")
-_SYNTAX = re.compile(r"[{}?#&;=%/\s\x00-\x1f\x7f-\x9f]")
+_SYNTAX = re.compile(r"[{}*?#&;=%/\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\udc80-\udcff]")
 
 
 def literal(text: str) -> str:
     """Spell a decoded token so that nothing in it reads as syntax."""
-    return _SYNTAX.sub(lambda found: quote(found[0], safe=""), text)
+    return _SYNTAX.sub(lambda found: quote(found[0], safe="", errors=KEEP_BYTES), text)
 
 
 def parts(pattern: str) -> tuple[list[str], list[str]]:
@@ -88,7 +89,9 @@ def ending_regex(paging: Iterable[str]) -> str:
 
 def segment_regex(segment: str, ending: str) -> str:
     # A wildcard must not take `index.html` or a page number for a value.
-    return (f"(?!{ending})/" if "{" in segment else "/") + _regex(segment, _PATH_ENDS)
+    before = f"(?!{ending})" if "{" in segment else ""
+    after = r"(?<!/index\.html)(?<!/index\.htm)" if "{path}" in segment else ""
+    return f"{before}/{_regex(segment, _PATH_ENDS)}{after}"
 
 
 def query_regex(conditions: Iterable[str]) -> str:
@@ -106,7 +109,7 @@ def _regex(template: str, ends: str) -> str:
     return "".join(
         _WILDCARDS[piece].replace("§", ends)
         if piece in _WILDCARDS
-        else "".join(_spellings(character, ends) for character in unquote(piece))
+        else "".join(_spellings(character, ends) for character in unquote(piece, errors=KEEP_BYTES))
         for piece in _PIECES.split(template)
     )
 
@@ -115,10 +118,7 @@ def _spellings(character: str, ends: str) -> str:
     """Matching every spelling spares the classifier from decoding URLs."""
     if character.isascii() and (character.isalnum() or character in "-_."):
         return character.replace(".", r"\.")
-    encoded = "".join(f"%{byte:02X}" for byte in character.encode())
-    plain = (
-        []
-        if character in ends or (character, ends) == ("/", _PATH_ENDS)
-        else ["[ +]" if character == " " else re.escape(character)]
-    )
+    encoded = "".join(f"%{byte:02X}" for byte in character.encode(errors=KEEP_BYTES))
+    may_be_plain = character.isprintable() and character not in ends and (character, ends) != ("/", _PATH_ENDS)
+    plain = ["[ +]" if character == " " else re.escape(character)] if may_be_plain else []
     return f"(?:{'|'.join(dict.fromkeys([*plain, encoded, encoded.lower()]))})"

@@ -20,6 +20,7 @@ _CHANGES_SOMETHING = re.compile(
     r"|save|delete|remove|create|add(?![a-z])|cart(?![a-z])|basket|checkout|comment|reply|vote|coupon|redeem)",
     re.IGNORECASE,
 )
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _COMMANDS = ("action", "do", "op", "cmd", "task", "_method")
 
 
@@ -73,7 +74,7 @@ def _read(form: html.FormElement, url: str, base: str, encoding: str) -> SearchF
         "ancestor::search | ancestor::*[@role='search']"
     )
     # A POST may change something, so a field that is merely called `q` is not reason enough to send one.
-    if _CHANGES_SOMETHING.search(purpose) or not (
+    if _CHANGES_SOMETHING.search(_HUMP.sub(" ", purpose)) or not (
         says_search or (not is_post and SEARCH_KEY.fullmatch(box.name or ""))
     ):
         return None

@@ -1,0 +1,118 @@
+"""`cala patterns`: learning, listing and modelling URL classes."""
+
+from pathlib import Path
+
+import click
+
+from cala_cli.class_sources import load_classes, only_site, patterns_option
+from cala_cli.options import config_option, data_option
+from cala_core.errors import CalaError
+
+_site_option = click.option("--site", metavar="KEY", help="Only this site of the workspace, such as example.org/docs/.")
+_MODEL_FORMATS = {".json": "json", ".graphml": "graphml", ".mmd": "mermaid"}
+
+
+@click.group("patterns")
+def command() -> None:
+    """Learn, list and model a site's classes of URLs."""
+
+
+@command.command()
+@click.argument("url")
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="cala-patterns.json",
+    show_default=True,
+    help="The file to write.",
+)
+@config_option
+def learn(url: str, out: Path, config_path: Path | None) -> None:
+    """Learn classes through the search form on the page at URL.
+
+    Makes at most 150 requests, and downloads none of the pages that the searches find.
+    """
+    from cala_cli.class_listing import as_text
+    from cala_core.patterns.learning import learn_from_hubs
+    from indexer.config import Config
+    from indexer.hubs.gathering import gather_hubs
+    from indexer.jobs import crawl_settings
+    from indexer.own_classes import load_own_classes
+    from indexer.sources.fetcher import Fetcher
+
+    if not url.lower().startswith(("http://", "https://")):
+        raise click.BadParameter("it must start with http:// or https://.", param_hint="URL")
+    if not out.parent.is_dir():
+        raise CalaError(f"Cannot write {out}: there is no folder {out.parent}.")
+    config = Config.load(config_path)
+    own = load_own_classes(config)
+    with Fetcher(url, crawl_settings(url, config)) as fetcher:
+        click.echo(f"Gathering hubs from {fetcher.url}", err=True)
+        hubs = gather_hubs(fetcher)
+    if hubs.why_lists:
+        click.echo(f"Using the site's list pages as hubs, because {hubs.why_lists}.", err=True)
+    if not hubs.pages:
+        raise CalaError(f"{hubs.start.url} leads to no page of its site that could be read, so nothing was learnt.")
+    classes = learn_from_hubs(hubs.start, hubs.pages, own)
+    _write(classes.to_json().decode(), out)
+    click.echo(as_text(classes))
+    discarded = f" ({hubs.discarded} empty or repeated ones discarded)" if hubs.discarded else ""
+    click.echo(f"Wrote {out} from {len(hubs.pages)} hubs{discarded}, after {fetcher.requests} requests.", err=True)
+
+
+@command.command()
+@data_option
+@patterns_option
+@_site_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "regex", "toml", "json"]),
+    default="text",
+    show_default=True,
+    help="regex is for other programs, toml to edit in cala.toml, json for --patterns.",
+)
+def show(data: Path, patterns: Path | None, site: str | None, form: str) -> None:
+    """List the classes with their patterns, sizes and examples."""
+    from cala_cli import class_listing
+
+    sites = load_classes(data, patterns, site)
+    if form == "json":
+        click.echo(only_site(sites).to_json())
+    elif form == "toml":
+        click.echo(class_listing.as_toml(only_site(sites)))
+    elif form == "regex":
+        click.echo("\n".join(map(class_listing.as_regex, sites.values())))
+    else:
+        click.echo("\n\n".join(map(class_listing.as_text, sites.values())))
+
+
+@command.command()
+@data_option
+@patterns_option
+@_site_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(list(_MODEL_FORMATS.values())),
+    help="The form to write.  [default: by the ending of --out, else json]",
+)
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+def model(data: Path, patterns: Path | None, site: str | None, form: str | None, out: Path | None) -> None:
+    """Write how the classes relate to each other."""
+    from cala_core.patterns.model import SiteModel
+
+    found = SiteModel.of(only_site(load_classes(data, patterns, site)))
+    writers = {"json": found.to_json, "graphml": found.to_graphml, "mermaid": found.to_mermaid}
+    text = writers[form or _MODEL_FORMATS.get(out.suffix.lower() if out else "", "json")]()
+    if out:
+        _write(text, out)
+    else:
+        click.echo(text.encode())
+
+
+def _write(text: str, out: Path) -> None:
+    try:
+        out.write_bytes(f"{text}\n".encode())
+    except OSError as error:
+        raise CalaError(f"Cannot write {out}: {error.strerror}.") from error

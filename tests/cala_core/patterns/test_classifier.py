@@ -1,0 +1,86 @@
+import re
+
+import pytest
+
+from cala_core.errors import CalaError
+from cala_core.patterns.classes import UrlClass, UrlClasses
+from cala_core.patterns.classifier import Classifier, regular_expressions
+
+PATTERNS = {
+    "home": "/",
+    "page": "/{slug}",
+    "document": "/{path}.html",
+    "summary": "/{slug}/summary.html",
+    "book": "/book/{number}",
+    "named book": "/book/{slug}",
+    "wiki": "/wiki/{path}",
+    "talk": "/wiki/Débat:{path}",
+    "edit": "/wiki/{path}?do=edit",
+    "revision": "/?id={text}&rev={number}",
+    "node": "/?q=node/{number}",
+}
+SITE = UrlClasses("example.org", tuple(UrlClass(name, (p,)) for name, p in PATTERNS.items()), ("/page/{number}",))
+ANSWERS = {
+    "https://example.org": "home",
+    "HTTP://WWW.Example.org/index.html#top": "home",
+    "/page/2/": "home",
+    "/about/": "page",
+    "/about/index.html": "page",
+    "/about.html": "document",
+    "/a/b/c.html": "document",
+    "/a/summary.html": "summary",
+    "/book/12?utm_source=x": "book",
+    "/book/12/page/3": "book",
+    "/book/12a": "named book",
+    "/book/12/cover": None,
+    "/wiki/a/b": "wiki",
+    "/wiki/D%C3%A9bat%3Aa": "talk",
+    "/wiki/D%c3%a9bat:a/b": "talk",
+    "/wiki/a?x=1;do=edit": "edit",
+    "/wiki/a?undo=edit&do=editor": "wiki",
+    "/wiki/a#?do=edit": "wiki",
+    "/?rev=3&id=": "revision",
+    "/?q=node%2F7": "node",
+    "/?q=node/7": "node",
+    "https://example.org.example.com/book/1": None,
+    "https://example.com/book/1": None,
+    "not a URL": None,
+    "": None,
+}
+
+
+@pytest.mark.parametrize(("url", "name"), ANSWERS.items())
+def test_the_narrowest_pattern_decides(url, name):
+    assert Classifier(SITE)(url) == name
+
+
+def test_exported_expressions_answer_as_the_classifier_does():
+    rules = list(regular_expressions(SITE))
+    assert {url: next((name for name, rule in rules if re.match(rule, url)), None) for url in ANSWERS} == ANSWERS
+
+
+def test_each_site_answers_for_its_own_host():
+    classify = Classifier(SITE, UrlClasses("example.com", (UrlClass("tome", ("/book/{number}",)),)))
+    assert [classify(f"https://example.{end}/book/1") for end in ("org", "com", "net")] == ["book", "tome", None]
+
+
+def test_no_classes_classify_nothing():
+    assert Classifier(UrlClasses())("/") is Classifier()("/") is None
+
+
+def test_classes_survive_storing():
+    assert UrlClasses.from_json(SITE.to_json()) == SITE
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ('{"format": 2, "classes": 5}', "has format 2"),
+        ("{}", "not a set of URL classes"),
+        ("<html>", "not a set of URL classes"),
+        ('{"format": 1, "classes": [{"name": "a", "patterns": ["/{id}"]}]}', "unknown wildcard"),
+    ],
+)
+def test_other_data_is_refused(data, message):
+    with pytest.raises(CalaError, match=message):
+        UrlClasses.from_json(data)
