@@ -47,7 +47,7 @@ export class LiveSearch {
     try {
       const response = await fetch(`${this.address}?${parameters}`, { signal });
       if (!response.ok) throw new Error(response.statusText);
-      this.results.replaceChildren(parse(await response.text(), this.address));
+      this.#replace(parse(await response.text(), this.address));
     } catch {
       if (!signal.aborted) this.#report(this.failure.textContent, true);
       return false;
@@ -58,6 +58,12 @@ export class LiveSearch {
     clearTimeout(this.#settling);
     this.#settling = setTimeout(() => this.#count(), SETTLED_MS);
     return true;
+  }
+
+  #replace(answer) {
+    const hadFocus = this.results.matches(":focus-within"); // ↓ was pressed before the answer came
+    this.results.replaceChildren(answer);
+    if (hadFocus) (this.results.querySelector("[data-hit]") ?? this.field).focus();
   }
 
   #report(status, failed) {

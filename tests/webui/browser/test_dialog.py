@@ -10,7 +10,8 @@ from tests.webui.harbour import publish, running
 from webui.blueprint import create_blueprint
 
 HOST_PAGE = """<!doctype html><html lang="{language}"><title>Harbour</title>
-<style>html {{ font-size: 10px }} * {{ color: darkred !important; letter-spacing: 3px }}
+<style>html {{ font-size: 10px }} body {{ display: flex; justify-content: space-around }}
+* {{ color: darkred !important; letter-spacing: 3px }}
 input {{ display: none }}</style>
 <main><h1>Harbour</h1><p class="hit button">Welcome</p><button data-cala-search>Find</button></main>
 <script>addEventListener("keydown", (event) => event.key === "s" && (document.title = "shortcut"))</script>

@@ -53,8 +53,7 @@ def test_searching_narrowing_and_more_links(new_page, server, scripts):
 
 
 def test_a_slow_answer_never_replaces_a_later_one(page, server):
-    held = []
-    page.route("**/results?q=yawl", lambda route: held.append(route))
+    page.route("**/results?q=yawl", lambda route: None)
     page.goto(server)
     with page.expect_request("**/results?q=yawl"):
         page.get_by_role("searchbox").fill("yawl")
@@ -62,6 +61,18 @@ def test_a_slow_answer_never_replaces_a_later_one(page, server):
         page.get_by_role("searchbox").fill("sloop")
     expect(page.locator("[data-hit]")).to_have_text(["Sloop"])
     expect(page.locator(".failure")).to_be_hidden()
+
+
+def test_the_focus_survives_an_answer_that_comes_after_the_arrow_key(page, server):
+    page.goto(f"{server}/?q=sloop")
+    page.get_by_role("searchbox").evaluate(
+        """field => {
+            field.value = "yawl";
+            field.dispatchEvent(new Event("input"));
+            document.querySelector("[data-hit]").focus();
+        }"""
+    )
+    expect(page.get_by_role("link", name="Yawl")).to_be_focused()
 
 
 def test_a_failed_search_says_what_to_do_and_that_works(page, server):
