@@ -1,6 +1,5 @@
 """Four ways to choose the links under a search result, each from the traffic of one period."""
 
-from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from heapq import nsmallest
@@ -11,6 +10,7 @@ from cala_core.study.traffic import Period, by_source
 MOST_LINKS = 10
 # A page's own clicks outweigh what the whole site suggests once it has had this many.
 PRIOR_CLICKS = 8
+_UNLINKED = 0.02  # the appeal of a page that cannot be reached in one click, against one that can
 
 
 class Choices:
@@ -36,15 +36,15 @@ class Choices:
 
     def learnt(self, page: str) -> list[str]:
         """The page's own next clicks, smoothed toward its children and the site's top pages."""
-        children = self._site.children(page)
+        children, links = self._site.children(page), self._site.links(page)
         others = {*self.top_linked(page), *self.top_pages(page)}.difference(children)
-        child_weight = self._child_share if children else 0.0
-        scores: Counter[str] = Counter(self._next.get(page))
-        expected = dict.fromkeys(scores, 0.0)
-        for group, weight in ((children, child_weight), (others, 1 - child_weight)):
-            views = sum(self._views[member] + 1 for member in group)
-            expected |= {member: PRIOR_CLICKS * weight * (self._views[member] + 1) / views for member in group}
-        return nsmallest(MOST_LINKS, expected, key=lambda link: (-scores[link] - expected[link], self._rank[link]))
+        child_share = self._child_share if children else 0.0
+        expected: dict[str, float] = dict(self._next.get(page, {}))
+        for group, share in ((children, child_share), (sorted(others), 1 - child_share)):
+            appeal = {link: (self._views[link] + 1) * (1 if link in links else _UNLINKED) for link in group}
+            total = sum(appeal.values())
+            expected |= {link: expected.get(link, 0) + PRIOR_CLICKS * share * appeal[link] / total for link in group}
+        return nsmallest(MOST_LINKS, expected, key=lambda link: (-expected[link], self._rank[link]))
 
     def learnt_links(self) -> dict[str, list[str]]:
         """For each page whose own clicks say enough. The others are best left with their children."""

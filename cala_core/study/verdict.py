@@ -38,9 +38,9 @@ def _headline(report: Report) -> str:
     saves = f"{LINKS_SHOWN} under each result would save"
     match _winner(report.comparisons[0]):
         case "child_links":
-            return f"Show child links: {saves} {children} of first clicks, against {top} for the site's top pages."
+            return f"Child links beat the site's top pages: {saves} {children} of first clicks, against {top}."
         case "top_pages":
-            return f"Show the site's top pages: {saves} {top} of first clicks, against {children} for child links."
+            return f"The site's top pages beat child links: {saves} {top} of first clicks, against {children}."
     return f"Child links and the site's top pages do about as well: {saves} {children} and {top} of first clicks."
 
 

@@ -1,8 +1,10 @@
 """Programs that declare themselves in their user agent."""
 
 from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
 
-from crawleruseragents import CRAWLER_USER_AGENTS_DATA  # type: ignore[import-untyped]
+from msgspec import Struct, json
 
 from indexer.logs.database import Database
 from indexer.logs.formats.layout import literal
@@ -17,14 +19,19 @@ _FEED_READER = (
 _BROWSERS = r"(?i)cubot|abbott"  # a make of telephone, and the like
 
 
+class _Listed(Struct):
+    pattern: str
+
+
 def remove_bots(db: Database) -> dict[str, int]:
     """Take the requests of declared bots out of the page views, and count them by name, busiest first."""
-    declared = "|".join([_OWN_WORD, _UNLISTED, *(bot["pattern"] for bot in CRAWLER_USER_AGENTS_DATA), _FEED_READER])
+    declared = "|".join([_OWN_WORD, _UNLISTED, *_listed_patterns(), _FEED_READER])
     name = f"regexp_extract(regexp_replace(agent, '{_BROWSERS}', '', 'g'), {literal(declared)})"
     # The names are stored before they are filtered, or else DuckDB would match each request and not each agent.
     db.run(
         f"""CREATE TABLE agents AS
-        SELECT *, {name} AS name FROM (SELECT agent, count(*) AS requests FROM requests WHERE fate = 'page' GROUP BY agent);
+        SELECT *, {name} AS name
+        FROM (SELECT agent, count(*) AS requests FROM requests WHERE fate = 'page' GROUP BY agent);
         DELETE FROM requests WHERE agent IN (SELECT agent FROM agents WHERE name <> '')"""
     )
     names: Counter[str] = Counter()
@@ -33,3 +40,11 @@ def remove_bots(db: Database) -> dict[str, int]:
     ):
         names[name.partition("(")[0].strip(" /;-")[:40]] += requests
     return dict(names.most_common())
+
+
+def _listed_patterns() -> list[str]:
+    """Importing the package would read its list in the locale's encoding, which fails unless that is UTF-8."""
+    package = find_spec("crawleruseragents")
+    assert package and package.origin
+    listed = Path(package.origin).with_name("crawler-user-agents.json").read_bytes()
+    return [bot.pattern for bot in json.decode(listed, type=list[_Listed])]

@@ -7,7 +7,7 @@ import lzma
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, cast
@@ -50,11 +50,9 @@ def find_logs(arguments: Iterable[str | Path]) -> list[LogFile]:
 def open_log(file: LogFile) -> Iterator[tuple[IO[bytes], Path | None]]:
     """Give the file's decompressed bytes, and its path if those are just what lies there."""
     try:
-        with file.path.open("rb") if file.path else nullcontext(sys.stdin.buffer) as source:
-            raw = BufferedReader(cast("BufferedReader", source))
+        with open(file.path or sys.stdin.fileno(), "rb", closefd=bool(file.path)) as raw:
             stream = _decompressing(raw)
             yield stream, file.path if stream is raw and file.path and file.path.is_file() else None
-            raw.detach()
     except (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
         raise CalaError(f"{file.name} is damaged or cut short: {error}.") from error
     except OSError as error:

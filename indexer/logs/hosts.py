@@ -1,5 +1,6 @@
 """Which host names in a log are the site's own. It may have been indexed under yet another."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -13,6 +14,7 @@ from indexer.logs.database import Database
 from indexer.logs.formats.layout import literal
 
 _SAMPLED_VIEWS = 10_000
+_NAME = re.compile(r"(?:[a-z0-9-]{1,63}\.){0,6}[a-z][a-z0-9-]{1,62}")
 _WITHOUT_ORIGIN = "regexp_replace({}, '^https?://[^/]*', '')"
 
 
@@ -39,7 +41,15 @@ def keep_own_hosts(db: Database, hierarchy: Hierarchy | None, given: Sequence[st
         kept = ", ".join(literal(host) for host in ["", "-", *logged] if bare_host(host) not in others)
         db.run(f"DELETE FROM requests WHERE host NOT IN ({kept})")
     linking = [] if given else _linking(db)
-    return Hosts(list(dict.fromkeys([*served, *linking, *indexed])), dict(others.most_common()))
+    return Hosts(list(dict.fromkeys([*served, *linking, *indexed])), _named(others))
+
+
+def _named(hosts: Counter[str]) -> dict[str, int]:
+    """A client can send anything as the host, its own address too."""
+    named: Counter[str] = Counter()
+    for host, requests in hosts.items():
+        named[host if _NAME.fullmatch(host) else "no name"] += requests
+    return dict(named.most_common())
 
 
 def _served(db: Database, hierarchy: Hierarchy | None, indexed: list[str], logged: dict[str, int]) -> list[str]:
@@ -70,8 +80,10 @@ def _linking(db: Database) -> list[str]:
             SELECT visitor, "at", {_WITHOUT_ORIGIN.format("split_part(request, ' ', 2)")} AS target, referrer
             FROM requests WHERE fate = 'page' AND visitor % {one_in} = 0),
         seen AS (SELECT visitor, target, min("at") AS "at" FROM sample GROUP BY ALL)
-        SELECT split_part(referrer, '/', 3), count(*), count(*) FILTER (seen."at" <= sample."at" AND seen.target <> sample.target)
-        FROM sample LEFT JOIN seen ON seen.visitor = sample.visitor AND seen.target = {_WITHOUT_ORIGIN.format("referrer")}
+        SELECT split_part(referrer, '/', 3), count(*),
+            count(*) FILTER (seen."at" <= sample."at" AND seen.target <> sample.target)
+        FROM sample
+        LEFT JOIN seen ON seen.visitor = sample.visitor AND seen.target = {_WITHOUT_ORIGIN.format("referrer")}
         WHERE starts_with(referrer, 'http') GROUP BY ALL ORDER BY ALL"""
     ):
         if not service_at(bare_host(host)):

@@ -7,12 +7,13 @@ _LONGEST = 200
 # Nothing says which field of a broken line is which, so all goes that could tell of a visitor.
 _PARTS = re.compile(
     r"""
-      (?P<kept> \[\d\d/\w{3}/\d{4}:[\d:]+[ ][+-]\d{4}\] | \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d | "[\w()-]{1,40}": | "-" | [{,] )
+      (?P<kept> \[\d\d/\w{3}/\d{4}:[\d:]+[ ][+-]\d{4}\] | \d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d
+      | "[\w()-]{1,40}": | "-" | [{,] )     # times, and the keys of JSON
     | (?P<request> "[A-Z]{3,7}[ ]/[\w/~-]* (?:\.[a-z]{1,5}\b)? ) [^"]* "?
     | " (?:[^"\\]|\\.)* "?                  # other quoted text, closed or not
     | [^\s"]+ (?= [ ]\[\d\d/ )              # the user's name, before the time
     | [^\s"]* [(/);] .*                     # all that follows a piece of a user agent
-    | [^\s",]* [\w:][.:]\w [^\s",]*         # addresses and host names
+    | [^\s",]* (?:\w[.:]\w|::) [^\s",]*     # addresses and host names
     """,
     re.VERBOSE,
 )

@@ -8,7 +8,8 @@ from indexer.logs.pieces import LONGEST_LINE
 from indexer.logs.tally import Tally
 from indexer.logs.views import Views
 
-_HOW_TO_LOG_REFERRERS = (
+_NO_REFERRERS = (
+    "The logs have no referrers: the search figures are unknown, and each page is taken to lead to the next. "
     'To log them, use the "combined" format in Apache or nginx; tick Referer in IIS; in Traefik set '
     "accessLog.fields.headers.names.Referer=keep; in Cloudflare Logpush add ClientRequestReferer. "
     "An AWS load balancer cannot log them: use the logs of the servers behind it, or CloudFront's."
@@ -20,10 +21,11 @@ FOLDERS = (
 
 
 def on_files(tally: Tally) -> Iterator[str]:
+    if tally.no_logs:
+        yield f"Left out, for not being an access log in UTF-8 and in a known format: {_some(tally.no_logs)}."
     if duplicates := sum(file.duplicates for file in tally.files):
-        copies = [file.name for file in tally.files if file.duplicates]
-        names = ", ".join(copies[:3]) + (f" and {len(copies) - 3} more" if len(copies) > 3 else "")
-        yield f"{duplicates:,} lines of {names} duplicate those of another file, and were counted once."
+        copies = _some([file.name for file in tally.files if file.duplicates])
+        yield f"{duplicates:,} lines of {copies} duplicate those of another file, and were counted once."
     if unreadable := tally.fates["unreadable"]:
         yield f"{unreadable:,} of the skipped lines are not UTF-8, or are longer than {LONGEST_LINE:,} bytes."
     for file in tally.files:
@@ -39,7 +41,7 @@ def on_visitors(db: Database, hosts: Hosts, views: Views) -> Iterator[str]:
     if not requests:
         return
     if not views.has_referrers:
-        yield f"The logs have no referrers: the search figures are unknown, and each page is taken to lead to the next. {_HOW_TO_LOG_REFERRERS}"
+        yield _NO_REFERRERS
     elif views.files_without_referrers:
         yield f"{len(views.files_without_referrers)} of the files have no referrers, so their searches are not counted."
     if views.hides_sources:
@@ -47,6 +49,10 @@ def on_visitors(db: Database, hosts: Hosts, views: Views) -> Iterator[str]:
     if not with_agent:
         yield "The logs have no user agents: bots are counted as people, and a visitor is an address."
     if private > requests / 2:
-        yield "Most visitors have private addresses. If those are a proxy's, log X-Forwarded-For to tell visitors apart."
+        yield "Most visitors have private addresses. If those are a proxy's, log X-Forwarded-For to tell them apart."
     if hosts.others:
-        yield f"Requests to other hosts were left out ({', '.join(list(hosts.others)[:3])}). --host names the site's own."
+        yield f"Requests to other hosts were left out ({_some(list(hosts.others))}). --host names the site's own."
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")

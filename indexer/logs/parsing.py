@@ -38,6 +38,8 @@ def insert_requests(lines: str, layout: Layout, asset_endings: Iterable[str], fi
     Most lines of a log are for assets. Their request is all that is looked at, which halves the work.
     """
     fields = layout.fields
+    # A log that was emptied while its server wrote to it begins with zero bytes.
+    lines = f"SELECT file, CASE WHEN line < '!' THEN ltrim(line, ' \t' || chr(0)) ELSE line END AS line FROM ({lines})"
     source = f"SELECT file, line, line AS raw FROM ({lines}) WHERE line <> '' AND NOT starts_with(line, '#')"
     for unwrap in layout.unwrap:
         source = f"SELECT file, {unwrap} AS line, raw FROM ({source})"

@@ -1,5 +1,6 @@
 """A log file as plain files that DuckDB can read, each in one format."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -47,15 +48,15 @@ def _block(stream: IO[bytes], size: int) -> bytes:
 
 def _layouts(file: LogFile, head: bytes, given: tuple[Layout, ...]) -> tuple[Layout, ...]:
     text = head.decode("utf-8-sig", errors="replace")
-    lines = [line for line in text.splitlines() if line.strip() and not line.startswith("#")]
+    trimmed = (line.lstrip(" \t\0") for line in re.findall("[^\r\n]+", text))
+    lines = [line for line in trimmed if line and not line.startswith("#")]
     for start in range(0, min(len(lines), SAMPLE * _SAMPLES), SAMPLE):
         if layouts := recognise(lines[start : start + SAMPLE], given=given):
             return layouts
-    if not lines:
+    if not lines and len(head) < _HEAD:
         return ()
-    raise NotALog(
-        f"{file.name} is not an access log in UTF-8 and in a known format. It begins: {masked(lines[0])[:80]}"
-    )
+    beginning = f" It begins: {masked(lines[0])[:80]}" if lines else ""
+    raise NotALog(f"{file.name} is not an access log in UTF-8 and in a known format.{beginning}")
 
 
 def _w3c_pieces(file: LogFile, header: bytes, blocks: Iterator[bytes]) -> Iterator[Piece]:

@@ -14,19 +14,21 @@ from indexer.logs.parsing import SCHEMA, insert_requests
 from indexer.logs.pieces import LONGEST_LINE, SAMPLE, NotALog, Piece, pieces
 
 _MOST_COPIED = 64 << 20  # bytes of decompressed lines that wait in the scratch folder
-_BUFFER = 16_000_000
+_AS_LINES = f"""columns = {{line: 'TEXT'}}, delim = '\n', quote = '', escape = '', header = false, auto_detect = false,
+    compression = 'none', hive_partitioning = false, strict_mode = false, buffer_size = 16000000,
+    max_line_size = {LONGEST_LINE}, store_rejects = true, rejects_line_size_limit = 1000"""
 _FORMATS_IN_A_FILE = 20
 _LINES_OF_A_FORMAT = 5  # fewer lines that differ from the rest of their file are damage, not another format
 
 
 class LogReader:
-    """Files are numbered as they are given. Those of one format are read together, since a query costs more than a small file."""
+    """Files are numbered as given. Those of one format are read together: a query costs more than a small file."""
 
     def __init__(
         self, db: Database, files: Sequence[LogFile], asset_endings: Iterable[str], format: str | None
     ) -> None:
         self.formats: list[dict[str, None]] = [{} for _ in files]  # the names of each file's, in order
-        self.refusals: list[str] = []  # about the files that are no logs
+        self.refusals: dict[str, NotALog] = {}  # by the name of the file
         self._db = db
         self._files = files
         self._asset_endings = sorted(asset_endings)
@@ -51,14 +53,13 @@ class LogReader:
                         self._read_waiting()
                         copied = 0
             except NotALog as refusal:
-                self.refusals.append(str(refusal))
+                self.refusals[file.name] = refusal
         self._read_waiting()
         for layout, numbers in self._second_tries.items():
             self._try_again(numbers, layout)
         if not self._given:
-            for (number,) in self._db.rows(
-                f"SELECT file FROM requests WHERE fate = 'skipped' GROUP BY file HAVING count(*) >= {_LINES_OF_A_FORMAT}"
-            ):
+            mixed = f"FROM requests WHERE fate = 'skipped' GROUP BY file HAVING count(*) >= {_LINES_OF_A_FORMAT}"
+            for (number,) in self._db.rows(f"SELECT file {mixed}"):
                 self._read_other_formats(number)
 
     def _add(self, number: int, piece: Piece) -> int:
@@ -80,9 +81,7 @@ class LogReader:
         for layout, waiting in self._waiting.items():
             numbers = [number for number, _ in waiting]
             paths = ", ".join(literal(glob.escape(str(path.absolute()))) for _, path in waiting)
-            source = f"""read_csv([{paths}], columns = {{line: 'TEXT'}}, delim = '\n', quote = '', escape = '',
-                header = false, auto_detect = false, compression = 'none', hive_partitioning = false, strict_mode = false,
-                store_rejects = true, rejects_line_size_limit = 1000, max_line_size = {LONGEST_LINE}, buffer_size = {_BUFFER})"""
+            source = f"read_csv([{paths}], {_AS_LINES})"
             self._insert(f"SELECT {numbers}[file_index::INT + 1] AS file, line FROM {source}", layout)
             self._db.run(
                 f"""INSERT INTO requests (file, fate, fingerprint, line)
@@ -109,7 +108,7 @@ class LogReader:
             sample = self._db.rows(
                 f"SELECT line FROM requests WHERE fate = 'skipped' AND file = {number} LIMIT {SAMPLE}"
             )
-            layouts = recognise([line for (line,) in sample], at_least=_LINES_OF_A_FORMAT)
+            layouts = recognise([line for (line,) in sample], at_least=max(_LINES_OF_A_FORMAT, len(sample) // 3))
             if not layouts or layouts[0].name in self.formats[number]:
                 return
             self.formats[number][layouts[0].name] = None

@@ -20,7 +20,7 @@ MAX_QUERIES = 50_000
 _LISTED = 25
 _LONGEST_QUERY = 100
 # People paste e-mail addresses, and telephone, account and card numbers, into search boxes.
-_PERSONAL = re.compile(r"\S@\S|(?:\d[ ./()-]{0,2}){7}")
+_PERSONAL = re.compile(r"\S@\S|(?:\d[ ./()-]{0,2}){7}|\d(?:\.\d+){3}")
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS queries (query TEXT PRIMARY KEY, searches INT, fruitless INT) WITHOUT ROWID;
@@ -114,7 +114,7 @@ class SearchCounts:
         (searches,) = self._db.execute("SELECT count FROM totals WHERE name = 'searches'").fetchone()
         if searches % (MAX_QUERIES // 10) == 0:
             self._db.execute(
-                "DELETE FROM queries WHERE query IN (SELECT query FROM queries ORDER BY searches DESC LIMIT -1 OFFSET ?)",
+                "DELETE FROM queries WHERE query NOT IN (SELECT query FROM queries ORDER BY searches DESC LIMIT ?)",
                 (MAX_QUERIES,),
             )
 

@@ -69,7 +69,8 @@ def count_visits(db: Database, views: Views) -> Visits:
     db.run(f"DROP TABLE requests; {_SESSIONS}")
     is_search, is_site_search = (_among(views, channel) for channel in (referrers.SEARCH_ENGINE, referrers.SITE_SEARCH))
     by_origin = db.rows("SELECT origin, count(*) FROM sessions GROUP BY origin")
-    arrivals = [Arrivals(*views.origins[origin], count) for origin, count in by_origin if views.origins[origin][0]]
+    named = ((views.origins[origin], count) for origin, count in by_origin)
+    arrivals = [Arrivals(channel, name, count) for (channel, name), count in named if channel]
     stamp = "strftime(make_timestamp({}(\"at\")), '%Y-%m-%dT%H:%M:%SZ')"
     site_search_clicks, first_view, last_view = db.rows(
         f"SELECT count(*) FILTER ({is_site_search}), {stamp.format('min')}, {stamp.format('max')} FROM steps"
@@ -101,15 +102,14 @@ def _traffic(db: Database, views: Views, is_search: str) -> Traffic:
 
     def counted(keys: str, rows: str, weight: str = "1") -> list[Counter[Any]]:
         """The counts of the whole log, of its earlier part and of its later."""
-        found = db.rows(
-            f"""SELECT sum({weight})::BIGINT, sum(CASE WHEN "at" // 60000000 <= {turn} THEN {weight} ELSE 0 END)::BIGINT, {keys}
+        whole, earlier, later = (Counter[Any]() for _ in range(3))
+        for count, early, *numbers in db.rows(
+            f"""SELECT sum({weight})::BIGINT, sum({weight} * ("at" // 60000000 <= {turn})::INT)::BIGINT, {keys}
             FROM {rows} GROUP BY {keys}"""
-        )
-        named = [(pages[row[2]], pages[row[3]]) if len(row) > 3 else pages[row[2]] for row in found]
-        return [
-            Counter({key: count for key, row in zip(named, found, strict=True) if (count := part(row))})
-            for part in (lambda row: row[0], lambda row: row[1], lambda row: row[0] - row[1])
-        ]
+        ):
+            key = (pages[numbers[0]], pages[numbers[1]]) if len(numbers) > 1 else pages[numbers[0]]
+            whole[key], earlier[key], later[key] = count, early, count - early
+        return [whole, +earlier, +later]
 
     searches = f"sessions WHERE {is_search}"
     whole, earlier, later = map(

@@ -51,7 +51,7 @@ def study_logs(
         bots = remove_bots(db)
         hosts = keep_own_hosts(db, hierarchy, settings.hosts)
         views = Views(db, hierarchy, finder, hosts.own)
-        remarks = [*reader.refusals, *notes.on_files(lines), *notes.on_visitors(db, hosts, views)]
+        remarks = [*notes.on_files(lines), *notes.on_visitors(db, hosts, views)]
         visits = count_visits(db, views)
 
     progress("")

@@ -19,6 +19,7 @@ class Tally(Struct):
     files: list[FileRead]
     fates: Counter[str]
     skipped_lines: list[SkippedLine]
+    no_logs: list[str]  # names of files
 
 
 def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
@@ -38,24 +39,27 @@ def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
         for number, line in db.rows(f"SELECT file, line FROM requests WHERE line IS NOT NULL LIMIT {_SHOWN}")
     ]
     if any(file.lines > file.skipped for file in read):
-        return Tally(read, fates, skipped)
+        return Tally(read, fates, skipped, list(reader.refusals))
     if skipped:
         formats = next(file.formats[0] for file in read if file.skipped)
         raise CalaError(f"No line of {skipped[0].file} fits {formats}. The first is: {skipped[0].text}")
     if reader.refusals:
-        raise CalaError(f"{reader.refusals[0]}\nIf it is one, give its Apache or nginx format string with --format.")
+        refusal = next(iter(reader.refusals.values()))
+        raise CalaError(f"{refusal}\nIf it is one, give its Apache or nginx format string with --format.")
     raise CalaError(f"There are no requests in {files[0].name if len(files) == 1 else 'these files'}.")
 
 
 def _remove_duplicates(db: Database) -> dict[int, int]:
     """Where two files are copies of one log, whole or in part, one holds the other's first line.
 
-    Only then are their lines compared, so that two servers' like lines stay two. A line is kept by the file that has it most often.
+    Only then are their lines compared, so that two servers' like lines stay two. A line is kept by the file that has
+    it most often.
     """
     pairs = db.rows(
-        """SELECT DISTINCT firsts.file, requests.file
-        FROM (SELECT file, arg_min(fingerprint, rowid) AS fingerprint FROM requests WHERE line IS NULL GROUP BY file) firsts
-        JOIN requests ON requests.fingerprint = firsts.fingerprint AND requests.file <> firsts.file"""
+        """WITH firsts AS (
+            SELECT file, arg_min(fingerprint, rowid) AS fingerprint FROM requests WHERE line IS NULL GROUP BY file)
+        SELECT DISTINCT firsts.file, requests.file
+        FROM firsts JOIN requests ON requests.fingerprint = firsts.fingerprint AND requests.file <> firsts.file"""
     )
     if not pairs:
         return {}
@@ -63,9 +67,8 @@ def _remove_duplicates(db: Database) -> dict[int, int]:
     db.run(
         f"""CREATE TABLE surplus AS
         WITH copies AS (SELECT fingerprint, file, count(*) AS lines FROM requests WHERE {overlapping} GROUP BY ALL)
-        FROM copies QUALIFY row_number() OVER (PARTITION BY fingerprint ORDER BY lines DESC, file) > 1"""
-    )
-    db.run(
-        "DELETE FROM requests USING surplus WHERE (requests.fingerprint, requests.file) = (surplus.fingerprint, surplus.file)"
+        FROM copies QUALIFY row_number() OVER (PARTITION BY fingerprint ORDER BY lines DESC, file) > 1;
+        DELETE FROM requests USING surplus
+        WHERE requests.fingerprint = surplus.fingerprint AND requests.file = surplus.file"""
     )
     return dict(db.rows("SELECT file, sum(lines) FROM surplus GROUP BY file"))

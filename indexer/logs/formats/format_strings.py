@@ -31,6 +31,8 @@ _ADDRESSES = r'[^\s"]*?(?:, [^\s"]+)*'
 # By variable or by role. Any other unquoted value ends at the first place where the rest of the line fits.
 _UNQUOTED = {
     "time_local": r"\d\d/\w{3}/[\d:.]+ [+-]\d{4}",
+    "agent": ".*?",
+    "host": r'[^\s"]*?',
     "status": r"\d{3}",
     "address": _ADDRESSES,
     "forwarded": _ADDRESSES,
@@ -44,6 +46,8 @@ def layouts_of(format_string: str) -> tuple[Layout, ...]:
     variables = by_role({name: name for name in _VARIABLE.findall(template)})
     if missing := missing_roles(variables):
         raise CalaError(f"The log format {format_string!r} has no {' and no '.join(missing)}.")
+    if unknown := re.search("%[^aAbBdfHIjmMpSyYzZ]", time_format or ""):
+        raise CalaError(f"The time in the log format has {unknown[0]}, which cannot be read.")
     name = f"the format {format_string}"
     quick = None if time_format else _by_splitting(name, template, variables)
     thorough = _by_matching(name, template, variables, time_format)
@@ -60,12 +64,12 @@ def _template(format_string: str) -> tuple[str, str | None]:
             case ["log_format", _, *pieces]:
                 text = "".join(piece for piece in pieces if not piece.startswith("escape="))
     text = text.replace('\\"', '"').replace("\\t", "\t").replace("$is_args", "")
-    time_formats = []
+    time_formats: list[str] = []
 
     def translate(directive: re.Match[str]) -> str:
         argument, letter = (directive[1] or "").removeprefix("begin:").removeprefix("end:"), directive[2]
         if letter == "t" and "%" in argument and not time_formats:
-            time_formats.append(argument.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S"))
+            time_formats.append(argument.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S").replace("%e", "%d"))
             return "${time}"
         if letter == "t":
             return "${msec}" if argument in ("sec", "msec", "usec") else "${_}" if argument else "[${time_local}]"

@@ -16,7 +16,7 @@ _PREFIXES = (
     ("syslog", _SYSLOG),
     ("syslog", r"<\d+>1 \S+ \S+ \S+ \S+ \S+ (?:-|(?:\[[^\]]*\])+) "),
     ("a container's log", rf"{_STAMP} std(?:out|err) [FP] "),
-    ("Docker Compose", r"[\w.@-]+ +\| "),
+    ("Docker Compose", r"(?:\x1b\[[\d;]*m)?[\w.@-]+ +\|(?:\x1b\[0m)? (?:\x1b\[0m)?"),
     ("Docker", rf"{_STAMP}Z "),
 )
 _ENVELOPES = (("Docker", "log"), ("the journal", "MESSAGE"), ("JSON", "message"))

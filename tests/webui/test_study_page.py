@@ -1,0 +1,103 @@
+import gzip
+import io
+import json
+import os
+import shutil
+import zipfile
+
+import pytest
+
+from indexer.logs.samples import study_samples
+from tests.indexer.logs.logs import GOOGLE, line
+from tests.indexer.logs.town import index_town
+from tests.webui.harbour import OWNER, client_for, read, texts
+
+LOG = f"{line('/', 0, GOOGLE)}\n".encode()
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    return index_town(tmp_path_factory.mktemp("town"))
+
+
+@pytest.fixture
+def data(town, tmp_path):
+    return shutil.copytree(town, tmp_path / "data")
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "scratch"))
+    return tmp_path / "scratch"
+
+
+def upload(client, *chunks):
+    site = read(client, "/logs", headers=OWNER).get_element_by_id("upload").get("data-site")
+    url, offset = client.post("/logs/uploads", headers=OWNER).json["url"], 0
+    for chunk in chunks:
+        if (answer := client.put(f"{url}/0?offset={offset}", data=chunk, headers=OWNER)).status_code != 200:
+            return answer
+        offset += len(chunk)
+    return client.post(url, json={"site": site, "names": ["access.log"]}, headers=OWNER)
+
+
+def test_every_route_needs_the_token(data):
+    client = client_for(data)
+    rules = [rule for rule in client.application.url_map.iter_rules() if rule.endpoint.startswith("cala.logs.")]
+    values = {"kind": "json", "name": "00000000-0000-0000-0000-000000000000", "number": 0}
+    answers = {
+        client.open(rule.build({name: values[name] for name in rule.arguments})[1], method=method).status_code
+        for rule in rules
+        for method in rule.methods - {"OPTIONS"}
+    }
+    assert answers == {401}
+
+
+def test_an_upload_is_studied_and_then_gone(data, scratch):
+    client = client_for(data)
+    assert client.get("/logs/study.json", headers=OWNER).status_code == 404
+    assert upload(client, LOG[:30], LOG[30:]).status_code == 200
+    assert "1 of 1 sessions came from a search engine" in texts(read(client, "/logs", headers=OWNER), ".verdict li")[0]
+    assert list(scratch.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("chunks", "status", "message"),
+    [
+        ([LOG * 4000] * 2, 413, "more than 1 MB."),
+        ([gzip.compress(LOG * 8000)], 413, "more than 1 MB once decompressed"),
+        ([gzip.compress(bytes(5_000_000))], 400, "access.log is not an access log"),
+    ],
+    ids=["large", "large when unpacked", "no log"],
+)
+def test_a_refused_upload_leaves_the_earlier_study(data, scratch, chunks, status, message):
+    client = client_for(data, logs={"upload_limit_mb": 1})
+    upload(client, LOG)
+    answer = upload(client, *chunks)
+    assert answer.status_code == status
+    assert message in answer.json["error"]
+    assert client.get("/logs/study.json", headers=OWNER).json["lines"] == 1
+    assert list(scratch.iterdir()) == []
+
+
+def test_an_abandoned_upload_is_discarded(data, scratch):
+    client = client_for(data)
+    client.post("/logs/uploads", headers=OWNER)
+    os.utime(next(scratch.iterdir()), (0, 0))
+    read(client, "/logs", headers=OWNER)
+    assert list(scratch.iterdir()) == []
+
+
+def test_the_report_can_be_downloaded_with_the_own_search_s_counts(data):
+    report = study_samples(data)
+    client = client_for(data, logs={"count_searches": True})
+    client.application.extensions["cala"].counts.clicked("child")
+    html, as_json, archive = (client.get(f"/logs/study.{kind}", headers=OWNER).data for kind in ("html", "json", "zip"))
+    assert b"simulated" in html
+    assert b"This search's own results" in html
+    assert (json.loads(as_json)["sessions"], json.loads(as_json)["own_search"]["links"][2]["clicked"]) == (
+        report.sessions,
+        1,
+    )
+    assert len(zipfile.ZipFile(io.BytesIO(archive)).read("shortcuts.csv").splitlines()) == 11
