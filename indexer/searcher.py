@@ -1,7 +1,10 @@
 """Searching a back end: the one object that the web UI, the command line and the Python API call."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import wraps
 from pathlib import Path
+from typing import ParamSpec, TypeVar
 
 from cala_core.errors import CalaError
 from cala_core.hierarchy import Hierarchy
@@ -11,9 +14,22 @@ from cala_core.search.catalog import Catalog
 from cala_core.search.request import SearchRequest
 from cala_core.search.results import Placement, Results
 from cala_core.search.settings import SearchSettings
-from cala_core.search.snapshot import SiteInfo
+from cala_core.search.snapshot import SiteInfo, Superseded
 from indexer.backends import Backend
 from indexer.config import Config
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _starting_again(read: Callable[P, T]) -> Callable[P, T]:
+    @wraps(read)
+    def until_whole(*arguments: P.args, **options: P.kwargs) -> T:
+        while True:
+            with suppress(Superseded):
+                return read(*arguments, **options)
+
+    return until_whole
 
 
 class Searcher:
@@ -31,10 +47,12 @@ class Searcher:
 
         return cls(EmbeddedBackend(data), config)
 
+    @_starting_again
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
         catalog = self._catalog()
         return answer.search(catalog, request, self._settings, _visible(catalog, include_private))
 
+    @_starting_again
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
         """The place of each page, named by any of its URLs; None for one that is not known."""
         catalog = self._catalog()
@@ -43,10 +61,12 @@ class Searcher:
     def sites(self) -> Mapping[str, SiteInfo]:
         return self._catalog().sites
 
+    @_starting_again
     def hierarchy(self, site: str) -> Hierarchy:
         """A site's whole tree: the same object until the index changes."""
         return self._catalog_with(site).hierarchy(site)
 
+    @_starting_again
     def url_classes(self, site: str) -> UrlClasses:
         return UrlClasses.from_json(self._catalog_with(site).snapshot.records(site, "site", ["classes"])["classes"])
 

@@ -8,6 +8,11 @@ _DAMPING = 0.85
 _ROUNDS = 12  # only the order of the first few matters, and it settles early
 
 
+def link_counts(graph: LinkGraph) -> list[int]:
+    sizes = list(map(len, graph.groups))
+    return [sum(map(sizes.__getitem__, groups)) for groups in graph.shown]
+
+
 def pagerank(graph: LinkGraph) -> list[float]:
     """Rank flows from pages to groups of links to pages, so a menu costs its length once, not once a page."""
     showing: list[list[int]] = [[] for _ in graph.groups]
@@ -18,8 +23,7 @@ def pagerank(graph: LinkGraph) -> list[float]:
     for group, targets in enumerate(graph.groups):
         for page in targets:
             leading[page].append(group)
-    sizes = list(map(len, graph.groups))
-    degrees = [sum(map(sizes.__getitem__, groups)) or 1 for groups in graph.shown]
+    degrees = [count or 1 for count in link_counts(graph)]
     ranks = [1.0] * len(graph.urls)
     for _ in range(_ROUNDS):
         share = list(map(truediv, ranks, degrees)).__getitem__

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
 
 from msgspec import Struct
 
@@ -10,12 +9,12 @@ from cala_core.document import Document
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.link_graph import LinkGraph
 from cala_core.patterns.classes import UrlClasses
-from cala_core.search import languages, names, ranking
-from cala_core.search.analysis import encode, fold, identifier_words, symbols
+from cala_core.search import languages, ranking
 from cala_core.search.editions import Editions, is_unmistakable
-from cala_core.search.pagerank import pagerank
+from cala_core.search.page_fields import analyse
+from cala_core.search.pagerank import link_counts, pagerank
 from cala_core.search.query import Keyword, TextField
-from cala_core.search.records import Card, PageText, pack
+from cala_core.search.records import Card, pack
 from cala_core.search.snapshot import SiteInfo, Table
 from cala_core.urls import origin, page_key
 
@@ -42,6 +41,7 @@ class Publication:
         self._site = site
         self._hierarchy = hierarchy
         self._pageranks = dict(zip(graph.urls, pagerank(graph), strict=True))
+        self._own_links = _own_links(graph)
         self._url_classes = url_classes
         self._cards = _cards(hierarchy)
         self._editions = Editions(card.node.url for card in self._cards.values() if card.node.url)
@@ -52,11 +52,13 @@ class Publication:
     def entries(self, documents: Iterable[Document]) -> Iterator[Entry]:
         for document in documents:
             card = self._cards[document.url]
-            fields, text = _analyse(document)
+            fields, text = analyse(document)
             detected = languages.detect(text.folded)
             card.language = languages.primary(document.language) or detected
             self._written_in.update({card.language, detected})
-            card.standing = ranking.standing(len(text.raw), self._pageranks[document.url])
+            card.standing = ranking.standing(
+                len(text.raw), self._own_links[document.url], self._pageranks[document.url]
+            )
             card.edition = self._editions.label(document.url)
             original = self._editions.original(document.url, card.number, fields["title"], text.folded, detected)
             card.copies = self._copies[original]
@@ -151,41 +153,12 @@ def _cards(hierarchy: Hierarchy) -> dict[str, Card]:
     return cards
 
 
+def _own_links(graph: LinkGraph) -> dict[str, int]:
+    """How many more links each page has than the site's plainer pages, whose links are all navigation."""
+    counts = link_counts(graph)
+    usual = sorted(counts)[len(counts) // 4]
+    return {url: max(0, count - usual) for url, count in zip(graph.urls, counts, strict=True)}
+
+
 def _largest(sections: Sequence[Card]) -> list[int]:
     return sorted(card.number for card in sorted(sections, key=lambda card: card.number - card.stop)[:_MOST_SECTIONS])
-
-
-def _lines(texts: Iterable[str]) -> bytes:
-    return encode("\n".join([text.replace("\n", " ") for text in texts]))
-
-
-def _analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
-    sections = [encode(f"\n{section.heading}\n{section.text}\n") for section in document.sections]
-    folded_sections = list(map(fold, sections))
-    raw, folded = b"".join(sections), b"".join(folded_sections)
-    title = _lines([document.title])
-    headings = _lines(section.heading for section in document.sections)
-    terms = _lines(term for term, _ in document.terms)
-    labels = _lines(document.link_labels)
-    about = b" ".join((title, encode(document.description), labels, b""))
-    elsewhere = fold(about) + identifier_words(about + raw)
-    fields: dict[TextField, bytes] = {
-        "text": folded + elsewhere,
-        "title": fold(title) + b" " + identifier_words(title),
-        "headings": fold(headings, lines=True),
-        "terms": fold(terms, lines=True),
-        "labels": fold(labels),
-        "symbols": b" ".join(symbols(about + raw)),
-        "names": encode(names.verbatim(document.title)) + b" " + names.of_page(title, headings, terms, labels, raw),
-    }
-    return fields, PageText(
-        raw,
-        folded,
-        list(accumulate(map(len, sections), initial=0)),
-        list(accumulate(map(len, folded_sections), initial=0)),
-        headings + b"\n" + terms,
-        fields["headings"] + b"\n" + fields["terms"],
-        ([section.anchor for section in document.sections] or [""]) + [anchor for _, anchor in document.terms],
-        document.description,
-        elsewhere,
-    )

@@ -11,18 +11,20 @@ from cala_core.search.query import Best, Bool, Fixed, Query, TextField, Words
 # Times BM25. The small fields repeat words of "text", so their weights are what they add.
 FIELDS: dict[TextField, float] = {"text": 1.0, "title": 0.4, "headings": 0.2, "terms": 0.15, "labels": 0.2}
 ADJACENT: dict[TextField, float] = {"text": 0.5, "title": 0.15, "headings": 0.3}
-FURTHER_FORMS = 0.15
+FURTHER_FORMS = 0.15  # the share that counts of all forms of a term but the best
 FRAGMENT = 0.5
 
 # Times the rarity of the words. Unlike BM25, these are worth no less on a long page.
 NAMED: dict[names.Kind, float] = {"title": 3.0, "heading": 2.0, "defined": 2.0, "signature": 1.5, "label": 1.0}
-FURTHER_NAMES = 0.2
+FURTHER_NAMES = 0.2  # likewise
 DEFINES_A_TERM = 1.0
 ALL_IN: dict[TextField, float] = {"title": 0.5, "headings": 0.5}
 IN_A_ROW = 1.0
 
-MANY = 3
+# A factor for the parent of `MANY` of the best matches.
 PARENT_OF_MANY = 1.05
+MANY = 3
+
 SYMBOL = 3.0
 EXACT_TITLE = 1000.0  # far above any sum of the others
 PINNED = 100_000.0
@@ -31,9 +33,13 @@ _FEW_FORMS = 4  # for all evidence but the text's
 _FEW_TERMS = 6  # a longer query is a quotation, for which the whole phrase is enough
 
 
-def standing(length: int, pagerank: float) -> float:
-    """A factor on all of a page's scores. BM25 is too hard on long pages, and links are a mild vote."""
-    return float(((length + 200) / 3000) ** 0.06 * pagerank**0.04)
+def standing(length: int, links: int, pagerank: float) -> float:
+    """A factor on a page's scores, from the bytes and links of its own content.
+
+    BM25 is too hard on long pages, a table of contents holds many words and explains none, and links are a mild vote.
+    """
+    size = length + 200
+    return float((size / 3000) ** 0.06 * (1 + 200 * links / size) ** -0.1 * pagerank**0.04)
 
 
 def complete(meaning: Meaning) -> Query:

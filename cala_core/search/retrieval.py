@@ -97,13 +97,9 @@ class Retrieval:
         below = Counter((site, card.above) for (site, _), card in zip(best, cards, strict=True))
         scores = {}
         for ref, card, match in zip(best, cards, found, strict=False):
-            certain, score = divmod(match.score, ranking.EXACT_TITLE)
-            scores[ref] = (
-                certain,
-                score
-                * card.standing
-                * (ranking.PARENT_OF_MANY if below[ref] >= ranking.MANY and card.above is not None else 1),
-            )
+            certain, score = divmod(match.score, ranking.EXACT_TITLE)  # pins and exact titles stay on top
+            is_parent = below[ref] >= ranking.MANY and card.above is not None  # the root is above everything
+            scores[ref] = certain, score * card.standing * (ranking.PARENT_OF_MANY if is_parent else 1)
         return sorted(best, key=scores.__getitem__, reverse=True) + refs[_REORDERED:]
 
     def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref] = ()) -> list[Ref]:

@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from cala_core.errors import CalaError
 from cala_core.search.query import Keyword, Query, Within
 
 Table = Literal["card", "text", "address", "site"]
@@ -39,8 +40,12 @@ class Tally(Struct):
     ranges: list[int]
 
 
+class Superseded(CalaError):
+    """What a snapshot reads has gone, because a newer one has been published. Start again with that."""
+
+
 class Snapshot(Protocol):
-    """Every site as it was at one moment. Stays usable while a newer one is published. Shared by threads."""
+    """Every site as it was at one moment; it answers for that moment or raises `Superseded`. Shared by threads."""
 
     @property
     def sites(self) -> Mapping[str, SiteInfo]: ...

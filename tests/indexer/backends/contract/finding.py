@@ -67,7 +67,7 @@ class Finding:
             results = site.results(typo)
             assert (results.corrected, results.hits[0].title) == ("install", "Install"), typo
         assert site.results("Install confgiuraton").corrected == "Install configuration"
-        assert site.results("guild").corrected is None
+        assert site.results("guild").corrected is site.results("guiding").corrected is None
         assert site.paths("guild") == ["/b"]
 
     def test_every_prefix_of_a_word_finds_it(self, backend):
@@ -189,6 +189,17 @@ class Finding:
         assert [(hit.title, hit.pinned) for hit in results.hits] == [("Careers", True), ("News", True), ("Jobs", False)]
         assert results.total == 3
         assert site.paths("jobs", section=f"{HOST}/jobs") == ["/jobs"]
+
+    def test_a_table_of_contents_yields_to_the_page_that_it_lists(self, backend):
+        others = [P(f"/{n}", "Other") for n in range(20)]
+        contents = P("/contents", "Contents", "Otters, voles", links=tuple(page.path for page in others))
+        assert Published(backend, contents, P("/a", "Rivers", "Otters swim"), *others).paths("otters")[0] == "/a"
+
+    def test_a_name_with_underscores_beats_its_words_in_prose(self, backend):
+        prose = P("/prose", "A", "The current database, that is, the current database.")
+        site = Published(backend, prose, P("/name", "B", f"{FILLER}current_database () gives its name."))
+        assert site.paths("current_database") == ["/name", "/prose"]
+        assert site.paths("current_da") == ["/name"]
 
     def test_versions_collapse_into_one_labelled_hit(self, backend):
         text = " ".join(f"word{number}" for number in range(40))
