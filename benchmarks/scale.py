@@ -2,7 +2,7 @@
 
 python -m benchmarks.scale --pages 100000            a folder, against one a tenth as large
 python -m benchmarks.scale --pages 100000 --crawl    the same site over loopback
-python -m benchmarks.scale --pages 5000 --menu 3000  where every page holds a long menu
+python -m benchmarks.scale --pages 30000 --menu 3000 where every page holds a long menu
 """
 
 import argparse
@@ -34,7 +34,7 @@ class Site:
         self.pages = pages
         self._words = ["".join(rng.choices(syllables, k=rng.randint(1, 4))) for _ in range(50_000)]
         self._zipf = list(accumulate(1 / rank for rank in range(1, len(self._words) + 1)))
-        self._menu = self._list(range(1, min(pages, menu + 1)))
+        self._menu = self._list(range(1, menu + 1))
 
     def path(self, number: int) -> str:
         return f"/{number % 100}/{number}.html" if number else "/index.html"

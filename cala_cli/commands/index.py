@@ -1,11 +1,15 @@
 """`cala index`: from a site to a search index."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from cala_cli.cluster_options import backends_for, cluster_options
 from cala_cli.options import config_option, data_option
+
+if TYPE_CHECKING:
+    from indexer.backends.cluster import ClusterBackend
 
 
 def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -37,12 +41,14 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 @click.option(
     "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For an answer.  [default: 30]"
 )
+@click.option("--ignore-nofollow", is_flag=True, default=None, help="Follow links that your site marks nofollow.")
 @click.option("--render", is_flag=True, default=None, help="Run pages that are empty without JavaScript in a browser.")
 @click.option("--header", "headers", multiple=True, callback=_pairs, metavar="'NAME: VALUE'", help="Send this header.")
 @click.option("--cookie", "cookies", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="Send this cookie.")
 @click.option("--auth", metavar="USER:PASSWORD", help="Basic authentication.")
 @click.option("--proxy", metavar="URL", help="Fetch through this proxy.  [default: from the environment]")
 @click.option("--ca-bundle", metavar="FILE", help="Trust this private CA's certificates.")
+@cluster_options("Also publish to this Elasticsearch or OpenSearch.")
 @click.option("--force", is_flag=True, help="Publish even a site that is unchanged, or that looks mostly down.")
 @click.option("--verbose", is_flag=True, help="List every failure and broken link.")
 @click.option("--json", "as_json", is_flag=True, help="Print each site's summary as a line of JSON.")
@@ -52,6 +58,7 @@ def command(
     config_path: Path | None,
     base_url: str | None,
     start: str | None,
+    to: "ClusterBackend | None",
     force: bool,
     verbose: bool,
     as_json: bool,
@@ -74,4 +81,6 @@ def command(
     if not sources and not config.table("sites", list[Any]):
         raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs = plan(sources, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0})
-    show_reports(run_jobs(jobs, data, config, {}, force, progress), progress, as_json=as_json, full=verbose)
+    show_reports(
+        run_jobs(jobs, data, config, backends_for(to), force, progress), progress, as_json=as_json, full=verbose
+    )

@@ -74,7 +74,9 @@ class Crawl:
 
     def gather(self, harvest: Harvest) -> None:
         self._harvest = harvest
-        self._frontier = frontier = Frontier(self.scope, self._objection, harvest.report)
+        self._frontier = frontier = Frontier(
+            self.scope, self._objection, harvest.report, obey_nofollow=not self._settings.ignore_nofollow
+        )
         self._outage = Outage(self._fetcher, self._landing.response.url)
         self._soft_404: Soft404 | None = None
         for url, target in self._landing.redirects.items():
@@ -95,6 +97,8 @@ class Crawl:
             harvest.is_complete = False
             harvest.report.notes.append(f"The crawl stopped at {self._settings.max_pages:,} URLs; see --max-pages.")
         frontier.close()
+        if harvest.report.skipped.get("nofollow", 0) > len(harvest.contents.copies) == 1:
+            harvest.report.notes.append("The start page says nofollow; if the site is yours, see --ignore-nofollow.")
         self._outage.assess(harvest, self.scope)
 
     def _crawl(self, lanes: Lanes, limit: int) -> None:

@@ -11,6 +11,7 @@ from indexer.sources.scope import OUTSIDE, Scope
 from indexer.sources.traps import Traps
 
 NOT_A_PAGE = "not a page"
+_BARREN_STEPS = 10
 # Not .txt, .js or .py: documentation has pages named after such files.
 _ASSET = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|css|woff2?|ttf|eot|mp[34]|m4[av]|og[gv]|wav|webm|avi|mov"
@@ -20,16 +21,20 @@ _ASSET = re.compile(
 
 
 class Frontier:
-    def __init__(self, scope: Scope, objection: Callable[[str], str | None], report: Report) -> None:
+    def __init__(
+        self, scope: Scope, objection: Callable[[str], str | None], report: Report, *, obey_nofollow: bool
+    ) -> None:
         """`objection` gives the reason, if there is one, not to fetch a URL that is in scope."""
         self._scope = scope
         self._objection = objection
         self._report = report
+        self._obey_nofollow = obey_nofollow
         self._traps = Traps(scope.root)
         self._queue: deque[str] = deque()
         self._seen: set[str] = set()
         self._followed: set[bytes] = set()  # blocks, so that a menu is walked once
-        self._suspects: set[str] = set()  # waiting or cut, and linked only from barren pages
+        self._suspects: dict[str, int] = {}  # linked only from barren pages: how many in a row led there
+        self._asked: dict[str, int] = {}  # suspects that have been handed out
         self._cut: set[str] = set()
         self._nofollow: set[str] = set()
 
@@ -42,30 +47,33 @@ class Frontier:
 
     def add(self, urls: Iterable[str]) -> None:
         """Add URLs from a source that is not under suspicion."""
-        self._enqueue(self._new(urls), suspect=False)
+        self._enqueue(self._new(urls), 0)
 
     def follow(self, page: Page) -> None:
         blocks = [block for block in page.blocks if block.packed not in self._followed]
         urls = [url for url in (page.refresh, page.canonical) if url]
         for block in blocks:
             for link in block.links:
-                if page.nofollow or "nofollow" in link.rel:
+                if self._obey_nofollow and (page.nofollow or "nofollow" in link.rel):
                     self._nofollow.add(link.url)
                 elif link.url:
                     urls.append(link.url)
         new = self._new(urls)
         barren = bool(new) and self._traps.is_barren(page)
-        self._enqueue(new, suspect=barren)
-        if not (barren or page.nofollow):
+        # A pager may repeat what other lists have shown and still lead somewhere. A page that fans out gets no grace.
+        steps = self._asked.pop(page.url, 0) + 1 if len(new) == 1 else _BARREN_STEPS
+        self._enqueue(new, steps if barren else 0)
+        if not (barren or (page.nofollow and self._obey_nofollow)):
             self._followed.update(block.packed for block in blocks)
 
     def pop(self) -> str | None:
         while self._queue:
             url = self._queue.popleft()
-            if url in self._suspects and self._traps.is_exhausted(url):
+            if self._suspects.get(url, 0) >= _BARREN_STEPS and self._traps.is_exhausted(url):
                 self._cut.add(url)
                 continue
-            self._suspects.discard(url)
+            if url in self._suspects:
+                self._asked[url] = self._suspects.pop(url)
             return url
         return None
 
@@ -94,7 +102,7 @@ class Frontier:
                     self._report.skip(reason)
                 else:
                     new.append(url)
-        return new
+        return list(dict.fromkeys(new))
 
     def _reason_to_skip(self, url: str) -> str | None:
         if len(url) > MAX_URL_LENGTH:
@@ -103,12 +111,12 @@ class Frontier:
             return NOT_A_PAGE
         return self._objection(url)
 
-    def _enqueue(self, urls: list[str], *, suspect: bool) -> None:
-        for url in dict.fromkeys(urls):
-            if url not in self._suspects or (url in self._cut and not suspect):
+    def _enqueue(self, urls: list[str], barren_steps: int) -> None:
+        for url in urls:
+            if url not in self._suspects or (url in self._cut and not barren_steps):
                 self._queue.append(url)
-            if suspect:
-                self._suspects.add(url)
+            if barren_steps:
+                self._suspects.setdefault(url, barren_steps)
             else:
-                self._suspects.discard(url)
+                self._suspects.pop(url, None)
                 self._cut.discard(url)

@@ -18,6 +18,7 @@ class CrawlSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     connections: Annotated[int, Meta(ge=1, le=32)] = 4
     delay: Annotated[float, Meta(ge=0)] | None = None  # None leaves it to the fetcher
     timeout: Annotated[float, Meta(gt=0)] = 30
+    ignore_nofollow: bool = False
     render: bool = False
     headers: dict[str, str] = {}
     cookies: dict[str, str] = {}

@@ -98,6 +98,7 @@ def test_noindex_hides_a_page_and_nofollow_stops_fetching(serve, data):
             "/b": Reply(page("Birch", "/b1"), headers={"X-Robots-Tag": "noindex"}),
             "/c": page("Cedar", "/never1", head=meta("nofollow")),
             "/d": Reply(page("Damson", "/never2"), headers={"X-Robots-Tag": "cala: nofollow"}),
+            "/e": page("Elm", "/a", "/b", head=meta("nofollow")),
             "/a1": page("Acorn"),
             "/b1": page("Berry"),
         }
@@ -109,6 +110,8 @@ def test_noindex_hides_a_page_and_nofollow_stops_fetching(serve, data):
         assert (found(data, "birch"), found(data, "cedar")) == ([], ["/c"])
         assert report.skipped == {"nofollow": 3}
     assert not [path for path in site.requested() if "never" in path]
+    assert "--ignore-nofollow" in index(site.origin + "/e", data=data, force=True)[0].notes[0]
+    assert len(index(site.url, data=data, ignore_nofollow=True)[0].broken) == 3
 
 
 def test_sitemaps_their_indexes_and_gzip_lead_to_unlinked_pages(serve, data):
@@ -238,6 +241,17 @@ def test_a_long_list_whose_pages_only_bring_links_is_no_trap(serve, data):
     site = serve({"/": page("Home", "/list?page=0"), **lists, **items})
     index(site.url, data=data)
     assert set(items) <= set(paths(data))
+
+
+def test_a_pager_that_repeats_itself_for_a_while_is_followed_among_barren_pages(serve, data):
+    def listing(path):
+        return f'<title>List</title><p>Seen before.</p><a href="{path}">Next</a>'
+
+    tags = {f"/?tag={word(n)}": listing(f"/?tag={word(n)}&page=2") for n in range(120)}
+    pager = {f"/?page={n}": listing(f"/?page={n + 1}") for n in range(5)}
+    site = serve({"/": page("Home", *tags, "/?page=0"), **tags, **pager, "/?page=5": page("Oldest")})
+    index(site.url, data=data)
+    assert found(data, "oldest") == ["/?page=5"]
 
 
 def test_the_result_does_not_depend_on_the_servers_timing(serve, tmp_path):
