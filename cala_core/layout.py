@@ -99,7 +99,9 @@ def _fixed_tokens(pages: Sequence[Page]) -> set[str]:
         pages_with.update(frozenset().union(*(tokens_of(b.path + " ".join(b.styles)) for b in page.blocks)))
         for block in page.blocks:
             first = first_seen.setdefault(block.packed, block)
-            if first.styles != block.styles and len(block.styles) <= 20 and first.path == block.path:
+            if first.path != block.path and first.path.rpartition(" ")[0] == block.path.rpartition(" ")[0]:
+                comes_and_goes.update(tokens_of(first.path) ^ tokens_of(block.path))
+            elif first.styles != block.styles and len(block.styles) <= 20 and first.path == block.path:
                 pairs = set(zip(first.link_styles, block.link_styles, strict=True))
                 comes_and_goes.update(
                     frozenset().union(*(tokens_of(first.styles[a]) ^ tokens_of(block.styles[b]) for a, b in pairs))

@@ -5,9 +5,6 @@ from functools import lru_cache
 
 from msgspec import Struct, msgpack
 
-# Raise this when the same bytes would give another `Page`: stored pages are then extracted again.
-EXTRACTOR_VERSION = 1
-
 # A line of `Page.text` may begin with one of these, a detail and DETAIL_END. They are control characters that no
 # character reference can produce, so taking them out of the source keeps them unambiguous.
 HEADING_LINE = "\x82"  # detail: the fragment that leads to it

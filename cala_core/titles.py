@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from cala_core.page import Page
 from cala_core.urls import split
 
-_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«›/]|::)\s+|:\s+|\s*[|｜]\s*|\s+(?=[(\[][^()\[\]]+[)\]]$)")
+_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«›/]|::)\s+|:\s+|\s*[|｜]\s*|\s+(?=[(\[].+[)\]]$)")
 _SHARE_WITH_SITE_NAME = 0.3
 
 

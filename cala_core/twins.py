@@ -1,12 +1,12 @@
 """Finds the URLs that stand for one page: spellings, redirects, meta refreshes, canonical links and copies."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from cala_core.lines import plain_lines, repeated_lines
-from cala_core.page import Page
+from cala_core.page import Page, unpack_links
 from cala_core.urls import page_key, split
 
 _EDITION = re.compile(r"v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|next|dev|[a-z]{2}(?:[-_][a-z]{2,4})?", re.IGNORECASE)
@@ -21,16 +21,29 @@ def fold_twins(pages: Sequence[Page], redirects: Mapping[str, str], start: str) 
 class _Folder:
     def __init__(self, pages: Sequence[Page], redirects: Mapping[str, str], start: str) -> None:
         self._start = start
-        self._pages = sorted(pages, key=self._preference)
+        self._pages = sorted(pages, key=lambda page: page.url)
         self._redirects = redirects
         self._redirects_by_key = {page_key(url): redirects[url] for url in sorted(redirects)}
         self.by_url = {page.url: page for page in self._pages}
-        self._by_key = {page_key(page.url): page for page in reversed(self._pages)}
+        self._by_key: dict[str, Page] = {}
+        for page in self._pages:
+            other = self._by_key.setdefault(page_key(page.url), page)
+            self._by_key[page_key(page.url)] = page if other is page else min(page, other, key=self._preference)
         self._moves = {page.url: twin for page in self._pages if (twin := self._declared_twin(page))}
         self._fold_copies()
 
-    def _preference(self, page: Page) -> tuple[bool, bool, bool, int, str]:
-        return bool(page.refresh), page.noindex, page.url != self._start, len(page.url), page.url
+    def _preference(self, page: Page) -> tuple[bool, bool, bool, int, int, str]:
+        """Among twins, keep the URL that the site itself uses most."""
+        url = page.url
+        return bool(page.refresh), page.noindex, url != self._start, -self._times_linked[url], len(url), url
+
+    @cached_property
+    def _times_linked(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for packed, times in Counter(block.packed for page in self._pages for block in page.blocks).items():
+            for link in unpack_links(packed):
+                counts[link.url] += times
+        return counts
 
     def _find(self, url: str) -> Page | None:
         """The fetched page that a request for `url` would end at."""
@@ -90,7 +103,8 @@ class _Folder:
         for page in self._pages:
             if page.url not in self._moves and page.text:
                 alike[page.title, page.text].append(page)
-        for first, *copies in alike.values():
+        for twins in alike.values():
+            first, *copies = sorted(twins, key=self._preference) if len(twins) > 1 else twins
             for copy in copies:
                 same_links = not self._extra_links(copy, first) and not self._extra_links(first, copy)
                 if same_links and not _are_editions(first.url, copy.url):

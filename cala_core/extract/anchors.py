@@ -13,6 +13,7 @@ from cala_core.page import PROSE
 _LONGEST_LABEL = 200
 _LONGEST_LEAD = 24
 _WORD = re.compile(r"\w")
+_WORDS = re.compile(r"[^\W\d]{2}")
 _resolve = lru_cache(maxsize=1 << 16)(urls.resolve)
 
 
@@ -26,6 +27,11 @@ class Entry(Struct, gc=False):
     position: int = 0
     path: str = ""
     depth: int = 0
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it stands alone, not in a sentence."""
+        return not self.lead and not (self.url and _WORDS.search(self.element.tail or ""))
 
 
 class Resolver:

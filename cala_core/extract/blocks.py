@@ -6,7 +6,6 @@ becomes part of the menu's block, one level deeper.
 """
 
 import re
-from collections import Counter
 from functools import lru_cache
 
 from lxml import etree
@@ -20,12 +19,36 @@ Element = etree._Element
 
 _LISTS = frozenset({"ul", "ol", "dl", "menu"})
 _RUNNING_TEXT = frozenset({"p", "pre", "code", "body", "html"})
-_NO_HEADING = frozenset({"script", "style", "svg", "select", "form", "noscript", "template", "p", "pre"})
+_INLINE = frozenset(
+    {
+        "a",
+        "area",
+        "b",
+        "bdi",
+        "button",
+        "code",
+        "em",
+        "font",
+        "i",
+        "label",
+        "nobr",
+        "small",
+        "span",
+        "strong",
+        "sub",
+        "sup",
+        "tt",
+        "u",
+    }
+)
+_NO_HEADING = frozenset({"script", "style", "svg", "select", "form", "noscript", "template", "pre"})
 _LONGEST_HEADING = 60
 _MOST_UNLINKED_ITEMS = 12  # more than this and the element is text with some links, not a menu with some headings
 _LONG_LIST = 40
 _MOST_COLUMNS = 12
 _WORD = re.compile(r"\w")
+_CLASS = re.compile(r"\.[^.#:\s]+")
+_LEVEL_CLASS = re.compile(r"\.(?:[^.#\s]*[-_])?(?:level|lvl|depth|indent|tier)[-_]?(\d)(?!\d)", re.IGNORECASE)
 _CLASSES_AND_ID = re.compile(r"[.#:]\S*")
 
 
@@ -51,7 +74,6 @@ def find_blocks(root: Element, anchors: dict[Element, Entry]) -> list[FoundBlock
         return []
     parts = _Simplifier(anchors).visit(root, "", 0)
     groups = _separate(root, "", parts)
-    groups.sort(key=lambda group: group.entries[0].position)
     return [_finish(group) for group in groups if any(entry.url for entry in group.entries)]
 
 
@@ -94,9 +116,17 @@ class _Simplifier:
                     parts.append(heading)
                 continue
             below = self.visit(child, path, nesting + 1)
-            if not with_unlinked and not parts and type(below[0]) is list and (heading := _heading_of(child, path)):
+            if (
+                not with_unlinked
+                and not parts
+                and below
+                and type(below[0]) is list
+                and (heading := _heading_of(child, path))
+            ):
                 parts.append(heading)
             parts += below
+        if not parts:
+            return parts
         if is_list:
             return [_nest(element, path, parts)]
         if len(parts) == 1:
@@ -121,12 +151,16 @@ def _tags(path: str) -> str:
 
 def _heading(element: Element, parent_path: str) -> Entry | None:
     """An element without links as an entry, if it reads like one."""
-    if element.tag in _NO_HEADING or len(element) > 3:
+    if element.tag in _NO_HEADING or len(element) > 3 or (element.tag == "p" and (element.text or "").endswith(".")):
         return None
     text = " ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split())
     if len(text) > _LONGEST_HEADING or not _WORD.search(text) or any(a.get("href") for a in element.iter("a")):
         return None
-    return Entry(element, "", text, path=parent_path + _selector(element.tag, element.get("class"), element.get("id")))
+    path = parent_path + _selector(element.tag, element.get("class"), element.get("id"))
+    if element.tag == "tr":
+        element = element[0] if len(element) else element
+        path += _selector(element.tag, element.get("class"), element.get("id"))
+    return Entry(element, "", text, path=path)
 
 
 def _heading_of(container: Element, parent_path: str) -> Entry | None:
@@ -167,18 +201,16 @@ def _join(element: Element, path: str, parts: list[_Part]) -> list[_Part]:
     lone = [part for part in parts if isinstance(part, Entry)]
     links = [entry for entry in lone if entry.url]
     if len(lone) == len(parts):
+        if len(links) == 1 and len(lone) <= 2 and element.tag in _INLINE:
+            return [links[0]]
         head, last = lone[0], lone[-1]
-        if len(lone) == 2 and _is_bare(head) and _is_bare(last) and _is_recursion(head.path, last.path, path):
+        if len(lone) == 2 and head.is_bare and last.is_bare and _is_recursion(head.path, last.path, path):
             return [head, [_Group(last.element, last.path, [last])]]
-    elif len(lone) == 1 and parts[0] is lone[0] and _is_bare(lone[0]):
+    elif len(lone) == 1 and parts[0] is lone[0] and lone[0].is_bare:
         return parts  # a head and its submenu, if the parent has more such items
-    elif len(links) > 1 and _is_menu(parts, links):
+    elif _is_menu(parts, lone, path):
         return [_nest(element, path, parts)]
     return [_separate(element, path, parts)]
-
-
-def _is_bare(entry: Entry) -> bool:
-    return not entry.lead and " p" not in _tags(entry.path)[-5:]
 
 
 def _is_recursion(head: str, other: str, parent_path: str) -> bool:
@@ -187,15 +219,38 @@ def _is_recursion(head: str, other: str, parent_path: str) -> bool:
     return other.startswith(" div") and other.endswith(head) and other != head
 
 
-def _is_menu(parts: list[_Part], links: list[Entry]) -> bool:
-    """Whether the lone links are alike, as items are, and the groups between them hold no running text."""
-    if not all(map(_is_bare, links)):
+def _is_menu(parts: list[_Part], lone: list[Entry], path: str) -> bool:
+    """Whether the lone entries are alike, as items are, and the groups between them hold no running text."""
+    links = [entry for entry in lone if entry.url]
+    if not links or not all(entry.is_bare for entry in links) or not isinstance(parts[0], Entry):
         return False
-    depths = Counter(entry.path.count(" ") for entry in links)
-    if max(depths.values()) < max(2, len(links) * 0.6):
+    if len(lone) < 2 or len(_kinds(lone if len(links) == 1 else links, path)) > 1:
         return False
     groups = (group for part in parts if not isinstance(part, Entry) for group in part)
     return not any(entry.lead == PROSE for group in groups for entry in group.entries)
+
+
+def _kinds(entries: list[Entry], path: str) -> list[list[Entry]]:
+    """Cut the entries that meet in one element where their wrappers differ, as a logo's and a trail's do."""
+    kinds: list[list[Entry]] = []
+    last_tag, last_classes = "", frozenset[str]()
+    for entry in entries:
+        tag, classes = _wrapper(entry.path[len(path) :])
+        if not kinds or tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
+            kinds.append([])
+        kinds[-1].append(entry)
+        last_tag, last_classes = tag, classes
+    return kinds
+
+
+@lru_cache(maxsize=1 << 14)
+def _wrapper(style: str) -> tuple[str, frozenset[str]]:
+    """The tag and classes of an entry's outermost wrapper. Inline elements and cells don't set entries apart."""
+    step = style.split()[0] if style else "a"
+    tag = _tags(step)
+    if tag in _INLINE or (tag in ("td", "tr") and style.count(" ") <= 4):
+        return "", frozenset()
+    return tag, frozenset(_CLASS.findall(step))
 
 
 def _nest(element: Element, path: str, parts: list[_Part]) -> list[_Group]:
@@ -219,23 +274,33 @@ def _nest(element: Element, path: str, parts: list[_Part]) -> list[_Group]:
 
 
 def _separate(element: Element, path: str, parts: list[_Part]) -> list[_Group]:
-    """Keep groups apart, naming each by the heading before it. The lone links form one more."""
+    """Keep groups apart, naming each by the heading before it. Lone entries form a group of each kind."""
     groups: list[_Group] = []
     lone: list[Entry] = []
     for number, part in enumerate(parts):
         if isinstance(part, Entry):
-            if not lone:
-                groups.append(_Group(element, path, lone))
             lone.append(part)
             continue
-        if number and lone and parts[number - 1] is lone[-1] and not lone[-1].url:
+        if lone and parts[number - 1] is lone[-1] and not lone[-1].url:
             heading = lone.pop().label
-            part[0].heading = part[0].heading or heading
-            if not lone:
-                groups.pop()
+            if part:
+                part[0].heading = part[0].heading or heading
         groups += part
-    _number_headings(lone)
-    return groups
+    for kind in _kinds(lone, path):
+        links = [entry for entry in kind if entry.url]
+        if links:
+            _number_headings(kind)
+            is_far = len(kind) == 1 and kind[0].path != path
+            groups.append(_Group(element, _container_of(kind[0].path, path) if is_far else path, kind))
+    return sorted(groups, key=lambda group: group.entries[0].position)
+
+
+def _container_of(link_path: str, at_least: str) -> str:
+    """Where a lone link's block would be if it had company."""
+    path = link_path.rpartition(" ")[0]
+    while len(path) > len(at_least) and _tags(path.rpartition(" ")[2]) in _INLINE:
+        path = path.rpartition(" ")[0]
+    return path
 
 
 def _number_headings(entries: list[Entry]) -> None:
@@ -246,6 +311,8 @@ def _number_headings(entries: list[Entry]) -> None:
 
 def _finish(group: _Group) -> FoundBlock:
     entries = group.entries
+    if len(entries) > 2 and not any(entry.depth for entry in entries):
+        _indent(entries, len(group.path))
     links = [Link(e.url, e.label, e.depth, e.element.get("rel", ""), e.lead) for e in entries]
     paths: dict[str, int] = {}
     styles = [paths.setdefault(entry.path, len(paths)) for entry in entries]
@@ -258,6 +325,27 @@ def _finish(group: _Group) -> FoundBlock:
         in_text=len(entries) < _LONG_LIST or not _holds_only(group.element, entries),
     )
     return FoundBlock(block, group.element, entries)
+
+
+def _indent(entries: list[Entry], start: int) -> None:
+    """A flat list may show its levels by numbered classes, or by spaces that don't collapse."""
+    levels = [_level_class(entry.path[start:]) for entry in entries]
+    if len(set(levels)) == 1 and " t" in entries[0].path[start:]:
+        levels = [_leading_spaces(entry) for entry in entries]
+    if levels[0] == min(levels) < max(levels):
+        for entry, level in zip(entries, levels, strict=True):
+            entry.depth = level - levels[0]
+
+
+@lru_cache(maxsize=1 << 14)
+def _level_class(style: str) -> int:
+    level = _LEVEL_CLASS.search(style)
+    return int(level[1]) if level else 0
+
+
+def _leading_spaces(entry: Entry) -> int:
+    parent = entry.element.getparent() if entry.url else entry.element
+    return 0 if parent is None or (parent.text or "").strip() else (parent.text or "").count("\xa0")
 
 
 def _holds_only(element: Element, entries: list[Entry]) -> bool:

@@ -24,6 +24,7 @@ from cala_core.mining.nodes import build_hierarchy
 from cala_core.mining.order import order_children
 from cala_core.mining.pins import resolve_pins
 from cala_core.mining.slots import find_slots
+from cala_core.mining.standing import by_standing, standings
 from cala_core.mining.verdict import Verdict
 from cala_core.mining.witnesses import WITNESSES
 from cala_core.site import Site
@@ -35,35 +36,40 @@ def mine(site: Site, pins: Mapping[str, str | None] | None = None, witnesses: Co
     trails = breadcrumbs.find_trails(navigation)
     declared_trails = declared.declared_trails(navigation)
     menus = find_menus(navigation)
-    subsites = main_menu.find_subsites(navigation, menus)
     slots = find_slots(navigation)
     chains = sequence.find_chains(navigation, slots)
-    in_menus, in_lists = client_menus.propose(navigation, menus)
-    main_menus = [subsite.menu for subsite in subsites]
-    testimony: dict[str, Iterable[Edge]] = {
-        "main menu": main_menu.propose(subsites),
-        "client menu": in_menus,
-        "server menu": server_menus.propose(menus),
-        "trail": breadcrumbs.propose(navigation, trails),
-        "local menu": local_menus.propose(navigation, [menu for menu in menus if menu not in main_menus]),
-        "declared": declared.propose(navigation, declared_trails),
-        "up link": up_links.propose(navigation, slots),
-        "active item": active_items.propose(menus),
-        "nested list": in_lists,
-        "list page": list_pages.propose(navigation),
-        "folder": folders.propose(navigation),
-        "link": lone_links.propose(navigation),
+    verdict = Verdict(navigation, witnesses)
+
+    client, nested = client_menus.propose(navigation, menus)
+    local, site_wide = local_menus.propose(navigation, menus)
+    structure = {
+        "client menu": client,
+        "server menu": list(server_menus.propose(menus)),
+        "local menu": local,
+        "trail": list(breadcrumbs.propose(navigation, trails)),
+        "declared": list(declared.propose(navigation, declared_trails)),
+        "nested list": nested,
     }
-    verdict = Verdict(navigation)
-    for witness, edges in testimony.items():
-        if witness in witnesses:
-            verdict.hear(witness, edges)
+    firm = (edge for edges in structure.values() for edge in edges if edge.strength > 0.5)
+    in_menus = {page for edge in firm for page in (edge.child, edge.parent)}
+    in_menus.update(edge.child for edge in site_wide if len(edge.source.entries) <= 10)
+    standing = standings(navigation, in_menus)
+    listed = list(by_standing(list_pages.propose(navigation, in_menus), standing))
+    for witness, edges in structure.items():
+        verdict.hear(witness, edges)
+    verdict.hear("site-wide link", site_wide)
+    verdict.hear("up link", by_standing(up_links.propose(navigation, slots, listed), standing))
+    verdict.hear("active item", active_items.propose(menus))
+    verdict.hear("list page", listed)
+    verdict.hear("folder", by_standing(folders.propose(navigation), standing))
+    verdict.hear("link", by_standing(lone_links.propose(navigation), standing))
+    verdict.decide()
+    verdict.decide()
+    subsites = main_menu.find_subsites(navigation, menus, [verdict.parent_of(page) for page in range(navigation.size)])
+    verdict.hear("main menu", main_menu.propose(subsites))
     verdict.decide()
     verdict.cross_examine()
-    verdict.decide()
-    if "sequence" in witnesses:
-        verdict.hear("sequence", sequence.propose(chains, verdict.parent_of))
-    verdict.cross_examine()
+    verdict.hear("sequence", sequence.propose(chains, verdict.parent_of))
     pinned = resolve_pins(navigation, pins or {})
     for page, parent in pinned.items():
         if parent is None:

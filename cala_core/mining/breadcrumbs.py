@@ -7,8 +7,9 @@ that same prefix as its own trail.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -18,6 +19,8 @@ from cala_core.mining.navigation import HOME, Navigation, Outline
 from cala_core.page import PROSE
 
 _MOST_ENTRIES = 18  # ten levels, and other links in the same container
+_NAMED = re.compile("crumb|brotkrum|ariane", re.IGNORECASE)
+_Showing = tuple[Outline, tuple[int, ...]]  # a block, and which of its entries
 _CLASS = re.compile(r"\.[^.#:\s]+")
 
 
@@ -33,35 +36,38 @@ class Trail(Struct, frozen=True, gc=False):
 
 
 class Features(Struct):
-    """Of a candidate's breadcrumb graph."""
+    """Of a candidate's breadcrumb graph. Fractions are shares of its trails."""
 
     pages: int
     nodes: int  # distinct prefixes
-    depth: int
     predecessors: float  # in how many places a page appears, on average
     label_ratio: float  # labels for each page linked; "Up" is one label for many
     from_home: float
     names_itself: float
     goes_on: float
     confirmed: int  # prefixes that the page behind their last crumb shows too
-    confirmed_deep: int
-    refuted: int
-    descends: float  # the share of steps that lead further from the home page
+    confirmed_deep: int  # of those, the ones with several crumbs
+    refuted: int  # prefixes whose page shows something else
+    descends: float  # each crumb lies further from the home page than the one before
+    leads_here: float  # the last crumb's page links to the page that shows it
+    has_steps: float  # several crumbs
+    is_named: bool  # a class or an id says "breadcrumb"
 
 
 def find_trails(navigation: Navigation) -> dict[int, Trail]:
     """The trail of each page that shows one."""
     accepted = []
-    for trails in _candidates(navigation):
-        features = _features(trails, navigation)
+    for identifier, trails in _candidates(navigation):
+        features = _features(trails, navigation, identifier)
         if _is_breadcrumb(features):
-            accepted.append((features, trails))
-    accepted.sort(key=lambda found: (-found[0].confirmed + found[0].refuted, -found[0].names_itself, -found[0].pages))
+            merit = features.confirmed - 2 * features.refuted, features.nodes / features.predecessors**8, features.pages
+            accepted.append((merit, features.names_itself, trails))
+    accepted.sort(key=lambda found: found[:2], reverse=True)
     found: dict[int, Trail] = {}
-    for _, trails in accepted:
+    for *_, trails in accepted:
         # A second element is the trail of another template, or else a rival on the same pages.
         shared = trails.keys() & found.keys()
-        if len(shared) < len(trails) / 2 or all(trails[page].crumbs == found[page].crumbs for page in shared):
+        if len(shared) < len(trails) / 4 or all(trails[page].crumbs == found[page].crumbs for page in shared):
             found = trails | found
     return found
 
@@ -76,13 +82,14 @@ def propose(navigation: Navigation, trails: dict[int, Trail]) -> Iterator[Edge]:
                 yield Edge(page, HOME, 0.6 if trail.names_itself else 0.4, "home only", trail.headings[-1])
     for crumbs, trail in {trail.crumbs: trail for trail in trails.values()}.items():
         for index, crumb in enumerate(crumbs):
-            strength = 0.7 if index or trail.from_home else 0.25
+            strength = 0.7 if index or trail.from_home else 0.1
             above = crumbs[index - 1] if index else HOME
             yield Edge(crumb, above, strength, "passing", trail.headings[index], trail.labels[index])
 
 
-def _candidates(navigation: Navigation) -> Iterator[dict[int, Trail]]:
-    by_identifier: dict[tuple[str, int], dict[int, tuple[Outline, tuple[int, ...]]]] = defaultdict(dict)
+def _candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]:
+    by_identifier: dict[tuple[str, int], dict[int, _Showing]] = defaultdict(dict)
+    in_records: Counter[str] = Counter()
     identify = cache(_style_identifiers)
     for page, blocks in enumerate(navigation.blocks):
         occurrences: dict[str, int] = {}
@@ -92,11 +99,14 @@ def _candidates(navigation: Navigation) -> Iterator[dict[int, Trail]]:
                     occurrence = occurrences[identifier] = occurrences.get(identifier, -1) + 1
                     if occurrence < 2:
                         by_identifier[identifier, occurrence][page] = shown.outline, indexes
+                    elif occurrence == 3:
+                        in_records[identifier] += 1
     read = set()
-    for showings in by_identifier.values():
-        if len(set(showings.values())) > 1 and (signature := tuple(showings.items())) not in read:
+    for (identifier, _), showings in sorted(by_identifier.items(), key=lambda item: not _NAMED.search(item[0][0])):
+        is_possible = 1 < len(showings) >= 50 * in_records[identifier]
+        if is_possible and (signature := tuple(showings.items())) not in read:
             read.add(signature)
-            yield {page: _read(navigation, page, *showing) for page, showing in showings.items()}
+            yield identifier, {page: _read(navigation, page, *showing) for page, showing in showings.items()}
 
 
 def _style_identifiers(block: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
@@ -153,45 +163,48 @@ def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[in
     return Trail(tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on)
 
 
-def _features(trails: dict[int, Trail], navigation: Navigation) -> Features:
-    distinct = {trail.crumbs: trail for trail in trails.values() if trail.crumbs}
-    nodes = {crumbs[: index + 1] for crumbs in distinct for index in range(len(crumbs))}
-    linked = {node[-1] for node in nodes}
-    verdicts: Counter[tuple[bool, bool]] = Counter()
-    for node in nodes:
-        if own := trails.get(node[-1]):
-            verdicts[own.crumbs == node[:-1] and not own.goes_on, len(node) > 1] += 1
-        elif len(node) > 1:
-            verdicts[False, True] += 1
-    depths = navigation.link_depths
-    steps = [(trail.crumbs[-1], page) for page, trail in trails.items() if trail.crumbs]
+def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str) -> Features:
+    shown = [(page, trail) for page, trail in trails.items() if trail.crumbs and navigation.first_page[page] == page]
+    labels = {trail.crumbs: trail.labels for _, trail in shown}
+    nodes = {crumbs[: index + 1] for crumbs in labels for index in range(len(crumbs))}
+    called = {pair for crumbs in labels for pair in zip(labels[crumbs], crumbs, strict=True)}
+    linked = len({crumb for _, crumb in called}) or 1
+    judged = [node for node in nodes if node[-1] in trails]
+    confirmed = [node for node in judged if (own := trails[node[-1]]).crumbs == node[:-1] and not own.goes_on]
+    sample, depths = shown[:: max(1, len(shown) // 40)], navigation.link_depths
+
+    def share(test: Callable[[int, Trail], bool]) -> float:
+        return sum(test(page, trail) for page, trail in sample) / max(1, len(sample))
+
+    titled = sum(navigation.is_title(label, crumb) for label, crumb in called)
     return Features(
         pages=len(trails),
         nodes=len(nodes),
-        depth=max(map(len, distinct), default=0),
-        predecessors=len(nodes) / max(1, len(linked)),
-        label_ratio=len({label for trail in distinct.values() for label in trail.labels}) / max(1, len(linked)),
-        from_home=sum(trails[page].from_home for _, page in steps) / max(1, len(steps)),
-        names_itself=sum(trails[page].names_itself for _, page in steps) / max(1, len(steps)),
+        predecessors=len(nodes) / linked,
+        label_ratio=max(len({label for label, _ in called}), titled) / linked,
+        from_home=share(lambda _, trail: trail.from_home),
+        names_itself=share(lambda _, trail: trail.names_itself),
         goes_on=sum(trail.goes_on for trail in trails.values()) / len(trails),
-        confirmed=verdicts[True, False] + verdicts[True, True],
-        confirmed_deep=verdicts[True, True],
-        refuted=verdicts[False, False] + verdicts[False, True],
-        descends=sum(depths[above] < depths[page] for above, page in steps) / max(1, len(steps)),
+        confirmed=len(confirmed),
+        confirmed_deep=sum(len(node) > 1 for node in confirmed),
+        refuted=len(judged) - len(confirmed),
+        descends=share(lambda _, trail: all(depths[a] < depths[b] for a, b in pairwise(trail.crumbs))),
+        leads_here=share(lambda page, trail: navigation.links_to(trail.crumbs[-1], page)),
+        has_steps=share(lambda _, trail: len(trail.crumbs) > 1),
+        is_named=bool(_NAMED.search(identifier)),
     )
 
 
 def _is_breadcrumb(graph: Features) -> bool:
     """Precision first: a wrong trail outweighs every other witness."""
-    if (
-        graph.predecessors > 1.3
-        or graph.label_ratio < 0.6
-        or graph.goes_on > 0.1
-        or graph.confirmed < 2 * graph.refuted
-    ):
+    is_tree = graph.nodes and graph.predecessors <= 1.3 and graph.label_ratio >= 0.6
+    if not is_tree or graph.goes_on > 0.1 or graph.confirmed < 2 * graph.refuted:
         return False
-    if graph.from_home >= 0.8:
-        return graph.confirmed >= (1 if graph.names_itself >= 0.8 else 2)
-    if graph.confirmed_deep:
-        return graph.descends >= 0.5 or (graph.names_itself >= 0.8 and graph.confirmed_deep >= 2)
-    return graph.names_itself >= 0.8 and graph.confirmed >= 2
+    has_ends = (graph.from_home >= 0.8) + (graph.names_itself >= 0.8)
+    if graph.is_named or (graph.from_home >= 0.8 and graph.confirmed + has_ends >= 3):
+        return True
+    if graph.confirmed_deep >= 2 and graph.nodes > 3:
+        return bool(has_ends) or graph.descends >= 0.5  # a class's superclasses recur too, but lead nowhere deeper
+    # Where only the leaves show a trail, nothing can confirm it but the links that lead down along it.
+    leads_down = graph.leads_here >= 0.8 and graph.descends >= 0.8 and not graph.refuted
+    return leads_down and (graph.from_home >= 0.8 or (has_ends and graph.confirmed >= 2) or graph.has_steps >= 0.8)

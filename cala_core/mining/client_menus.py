@@ -1,7 +1,7 @@
 """Parents from nesting: in menus (Keller's client menus, §6.3.1.1), and in tables of contents and site maps."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from cala_core.mining.evidence import Edge
 from cala_core.mining.menu_miner import Menu
@@ -10,13 +10,14 @@ from cala_core.mining.navigation import HOME, Navigation, Outline
 
 def propose(navigation: Navigation, menus: list[Menu]) -> tuple[list[Edge], list[Edge]]:
     """The edges of menus, and those of lists that stand on a page or two."""
-    menu_places = {menu.element.place for menu in menus}
+    elements = dict.fromkeys(menu.element for menu in menus)
+    menu_places = {blocks[0].placed.place for element in elements for blocks in element.blocks_on.values()}
     places: dict[Outline, str] = {}
     for page in navigation.voters:
         for shown in navigation.blocks[page]:
             places.setdefault(shown.outline, shown.placed.place)
     in_menus: dict[tuple[str, int], dict[int, Edge]] = defaultdict(dict)
-    in_lists: dict[tuple[Outline, int], dict[int, Edge]] = defaultdict(dict)
+    in_lists: dict[tuple[str, int], dict[int, Edge]] = defaultdict(dict)
     for outline, place in places.items():
         if max(outline.heads) < 0:
             continue
@@ -28,7 +29,7 @@ def propose(navigation: Navigation, menus: list[Menu]) -> tuple[list[Edge], list
                 known = in_menus[place, edge.child].setdefault(edge.parent, edge)
                 known.strength = max(known.strength, edge.strength)
             else:
-                in_lists[outline, edge.child].setdefault(edge.parent, edge)
+                in_lists[place, edge.child].setdefault(edge.parent, edge)
     return _shared_out(in_menus.values()), _shared_out(in_lists.values())
 
 
@@ -40,7 +41,7 @@ def _nested_entries(outline: Outline) -> Iterator[Edge]:
                 yield Edge(target, owner, 1, outline, headings, outline.links[index].label)
 
 
-def _shared_out(rivals) -> list[Edge]:
+def _shared_out(rivals: Iterable[dict[int, Edge]]) -> list[Edge]:
     """A page that one source shows under several others belongs to each of them that much less."""
     edges = []
     for by_parent in rivals:

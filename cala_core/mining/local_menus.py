@@ -3,22 +3,30 @@
 The pages that show a menu are a section, and a section's own page is the one through which visitors enter it.
 """
 
-from collections.abc import Iterator
-
 from cala_core.mining.evidence import Edge
 from cala_core.mining.menu_miner import Menu
 from cala_core.mining.navigation import HOME, Navigation
 
 
-def propose(navigation: Navigation, menus: list[Menu]) -> Iterator[Edge]:
+def propose(navigation: Navigation, menus: list[Menu]) -> tuple[list[Edge], list[Edge]]:
+    """The edges of sections' menus, and those of menus that a whole site shows.
+
+    The second kind may be a footer's pages, but as well the latest posts or the months of an archive.
+    """
+    local: list[Edge] = []
+    site_wide: list[Edge] = []
+    sites: list[tuple[int, set[int]]] = []
     for menu in menus:
         if (owner := owner_of(navigation, menu)) is None:
             continue
-        # A site-wide list may be a footer's pages, but as well the latest posts or the months of an archive.
-        is_site_wide = owner == HOME and len(menu.pages) > len(menu.entries) * 2
+        if not any(len(menu.pages & pages) > len(menu.pages) / 2 for _, pages in sites):
+            sites.append((owner, menu.pages))
+        is_site_wide = any(root == owner and len(menu.pages) > len(pages) / 2 for root, pages in sites)
+        is_site_wide &= len(menu.pages) > len(menu.entries) * 2
         for entry in menu.entries:
             label, headings = menu.state.entries.get(entry, ("", ()))
-            yield Edge(entry, owner, 0.3 if is_site_wide else 1, menu, headings, label)
+            (site_wide if is_site_wide else local).append(Edge(entry, owner, 1, menu, headings, label))
+    return local, site_wide
 
 
 def owner_of(navigation: Navigation, menu: Menu) -> int | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from cala_core.mining.depths import UNREACHED
 from cala_core.mining.evidence import Edge
-from cala_core.mining.navigation import HOME, UNREACHED, Navigation
+from cala_core.mining.navigation import HOME, Navigation
 
 
 def propose(navigation: Navigation) -> Iterator[Edge]:

@@ -1,6 +1,7 @@
 """The choice of the main menu (Keller §6.3.1.3), and with it the site's boundaries (§6.2.4.2)."""
 
 from collections.abc import Iterator
+from statistics import fmean as mean
 
 from msgspec import Struct
 
@@ -28,19 +29,25 @@ class Subsite(Struct):
         return [entry for entry in inside if len(entries[entry][1]) == least]
 
 
-def find_subsites(navigation: Navigation, menus: list[Menu]) -> list[Subsite]:
-    """Choose a main menu, then another for the pages that don't show it, and so on."""
+def find_subsites(navigation: Navigation, menus: list[Menu], parents: list[int | None]) -> list[Subsite]:
+    """Choose a main menu, then another for the pages that don't show it, and so on.
+
+    `parents` is the tree as the other witnesses see it.
+    """
+    below = _descendant_counts(parents)
     subsites: list[Subsite] = []
     covered: set[int] = set()
-    candidates = [menu for menu in menus if len(set(menu.entries) - {HOME}) > 1 and _stands_first(navigation, menu)]
+    candidates = [
+        menu for menu in menus if len(set(menu.entries) - {HOME}) > 1 and not _is_beside_a_pager(navigation, menu)
+    ]
     while candidates := [menu for menu in candidates if len(menu.pages & covered) <= len(menu.pages) / 4]:
         rivals = [menu for menu in candidates if HOME in menu.pages] if not subsites else []
         widest = (rivals or candidates)[0]
         rivals = [menu for menu in rivals or candidates if len(menu.pages & widest.pages) >= 0.4 * len(widest.pages)]
-        menu = max(rivals, key=lambda rival: _merit(navigation, rival))
+        is_hosts = not subsites and (HOME in widest.pages or len(widest.pages) > 0.8 * len(navigation.voters))
+        root = HOME if is_hosts else owner_of(navigation, widest)
+        menu = max(rivals, key=lambda rival: _merit(navigation, rival, root, parents, below))
         candidates.remove(menu)
-        is_hosts = not subsites and (HOME in menu.pages or len(menu.pages) > len(navigation.voters) / 2)
-        root = HOME if is_hosts else owner_of(navigation, menu)
         if root is not None and (is_hosts or (root != HOME and len(menu.pages) >= _FEWEST_PAGES_OF_A_SUBSITE)):
             subsites.append(Subsite(root, menu, menu.pages - covered))
             covered |= menu.pages
@@ -52,35 +59,47 @@ def _samples(menu: Menu) -> list[int]:
     return pages[:: max(1, len(pages) // 15)]
 
 
-def _stands_first(navigation: Navigation, menu: Menu) -> bool:
-    """Leave out bars that are mostly other links, such as previous and next."""
-    shares = [len(menu.entries) / len(menu.element.state_on[page].entries) for page in _samples(menu)]
-    return max(shares) > 0.6
+def _is_beside_a_pager(navigation: Navigation, menu: Menu) -> bool:
+    """A link or two in the bar that holds "previous" and "next" are tools, not the site's sections."""
+    leads_to = navigation.site.layout.label_targets
+    states = [menu.element.state_on[page] for page in _samples(menu)]
+    paged = sum(any(len(leads_to.get(label, ())) > 5 for label, _ in state.entries.values()) for state in states)
+    return len(set(menu.entries) - {HOME}) <= 3 and paged > len(states) / 2
 
 
-def _merit(navigation: Navigation, menu: Menu) -> float:
+def _merit(navigation: Navigation, menu: Menu, root: int | None, parents: list[int | None], below: list[int]) -> float:
     """Keller's K: the more of the site lies below a menu and the earlier it stands, the likelier it is the main one."""
     before = after = 0
     for page in _samples(menu):
         blocks = navigation.blocks[page]
         position = blocks.index(menu.element.blocks_on[page][0])
+        sizes = [len(shown.outline.links) for shown in blocks]
         own = [len(shown.outline.pages) < 0.5 * len(menu.pages) for shown in blocks]
-        before += any(own[:position])
-        after += any(own[position + 1 :])
-    entries = [entry for entry in menu.entries if entry != HOME]
-    nested = {target for shown in menu.state.blocks for target in shown.outline.targets if target > HOME}
-    hubs = sum(_is_hub(navigation, entry, menu) for entry in entries) / len(entries)
-    size = min(len(entries), 6) / (1 + max(0, len(entries) - 15) / 15)
-    earliness = (1 + 3 * after) / (1 + 3 * after + before * 3)
+        before += any(own[:position]) + (sum(sizes[:position]) > 15)
+        after += any(own[position + 1 :]) + (position < len(blocks) / 2)
+    earliness = (1 + after) / (1 + after + before)
+    entries = [entry for entry in menu.entries if entry not in (HOME, root)]
+    on_top = [entry for entry in entries if parents[entry] in (root, None)]
+    coverage = min(1, sum(below[entry] for entry in on_top) / len(menu.pages))
+    size = min(len(entries), 5) / (1 + max(0, len(entries) - 15) / 30)
+    own_share = mean(len(menu.entries) / len(menu.element.state_on[page].entries) for page in _samples(menu))
     return (
-        len(menu.pages) * size * (0.5 + hubs + min(1, (len(nested) - len(entries)) / len(entries))) * (0.15 + earliness)
+        len(menu.pages)
+        * size
+        * (0.1 + len(on_top) / max(1, len(entries)))
+        * (0.2 + coverage)
+        * (0.15 + earliness)
+        * min(1, own_share + 0.4)
     )
 
 
-def _is_hub(navigation: Navigation, page: int, menu: Menu) -> bool:
-    """Whether a page leads on to pages that the site's templates don't."""
-    local = (shown.outline for shown in navigation.blocks[page] if len(shown.outline.pages) < 0.5 * len(menu.pages))
-    return len({target for outline in local for target in outline.targets if target > HOME} - {page}) >= 3
+def _descendant_counts(parents: list[int | None]) -> list[int]:
+    counts = [0] * len(parents)
+    for parent in parents:
+        while parent is not None:
+            counts[parent] += 1
+            parent = parents[parent]
+    return counts
 
 
 def propose(subsites: list[Subsite]) -> Iterator[Edge]:

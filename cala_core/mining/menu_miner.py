@@ -41,7 +41,15 @@ class Menu(Struct, eq=False, gc=False):
 def find_menus(navigation: Navigation) -> list[Menu]:
     """The most widely shown first."""
     menus = [menu for element in _elements(navigation) for menu in _levels(element)]
+    menus = [menu for menu in menus if not _is_switch(navigation, menu)]
     return sorted(menus, key=lambda menu: -len(menu.pages))
+
+
+def _is_switch(navigation: Navigation, menu: Menu) -> bool:
+    """A language or version switch joins each page to its own editions, in the same words on every page."""
+    labels = (label for entry, (label, _) in menu.state.entries.items() if entry in menu.entries)
+    leads_to = navigation.site.layout.label_targets
+    return len(menu.pages) <= len(menu.entries) and all(len(leads_to.get(label, ())) > 2 for label in labels)
 
 
 def _elements(navigation: Navigation) -> Iterator[Element]:
@@ -52,7 +60,7 @@ def _elements(navigation: Navigation) -> Iterator[Element]:
             for shown in navigation.blocks[page]:
                 if is_navigational[shown.outline]:
                     shown_at[shown.placed.place][page].append(shown)
-    for place, pages in shown_at.items():
+    for place, pages in _join_templates(shown_at).items():
         if len(pages) > 1:
             states: dict[tuple[Outline, ...], State] = {}
             state_on = {}
@@ -62,6 +70,20 @@ def _elements(navigation: Navigation) -> Iterator[Element]:
                 states[key].pages.append(page)
                 state_on[page] = states[key]
             yield Element(place, list(states.values()), state_on, dict(pages))
+
+
+def _join_templates(shown_at: dict[str, dict[int, list[Shown]]]) -> dict[str, dict[int, list[Shown]]]:
+    """Two places are one element in two templates if they show the same links, and never on the same page."""
+    joined: dict[str, dict[int, list[Shown]]] = {}
+    first_place: dict[Outline, str] = {}
+    for place, pages in sorted(shown_at.items(), key=lambda item: -len(item[1])):
+        outlines = dict.fromkeys(shown.outline for blocks in pages.values() for shown in blocks)
+        twins = (first_place[outline] for outline in outlines if outline in first_place and len(outline.links) > 2)
+        home = next((twin for twin in dict.fromkeys(twins) if joined[twin].keys().isdisjoint(pages)), place)
+        joined.setdefault(home, {}).update(pages)
+        for outline in outlines:
+            first_place.setdefault(outline, home)
+    return joined
 
 
 def _is_navigational(outline: Outline) -> bool:

@@ -6,12 +6,12 @@ from functools import cached_property
 from msgspec import Struct
 
 from cala_core.layout import HEADING, LinkSet, PlacedBlock
-from cala_core.mining.pagers import first_pages
+from cala_core.mining.depths import UNREACHED, link_depths
+from cala_core.mining.pagers import find_series
 from cala_core.page import Link
 from cala_core.site import Site
 
 HOME = 0
-UNREACHED = 1 << 30
 _MOST_SHOWINGS_OF_A_LIST = 3
 _LARGEST_BAR = 14  # links in a trail or a bar of up, previous and next links
 
@@ -30,11 +30,15 @@ class Outline(Struct, eq=False, gc=False):
         target = self.targets[index]
         while (index := self.heads[index]) >= 0:
             head = self.targets[index]
-            if head > HOME and head != target:
+            if head != target and (head > HOME or (head == HOME and not self._is_logo(index))):
                 return head, headings
             if head == HEADING:
                 headings = (self.links[index].label, *headings)
         return None, headings
+
+    def _is_logo(self, index: int) -> bool:
+        """A link to the home page with the whole menu below it, not an item like the others."""
+        return all(head < 0 or head >= index for head in self.heads) and -1 not in self.heads[index + 1 :]
 
 
 class Shown(Struct, gc=False):
@@ -55,33 +59,13 @@ class Navigation:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.size = len(site.pages)
-        self.first_page = first_pages(site)
-        self.link_depths = self._link_depths()
+        self.first_page, self.turns = find_series(site)
+        self.link_depths = link_depths(site, self.first_page)
         self._outlines: dict[LinkSet, Outline] = {}
         self.blocks = [[Shown(b, self._outline(b.links)) for b in blocks] for blocks in site.layout.blocks]
         self.outlines = list(self._outlines.values())
-        # What no link reaches (a recorded search, say) must not vote, unless the site hardly links at all.
-        reached = [page for page in range(self.size) if self.link_depths[page] < UNREACHED]
-        self.voters = reached if len(reached) * 3 > self.size else list(range(self.size))
-
-    def _link_depths(self) -> list[int]:
-        """Clicks from the home page. Turning a list's pages costs none."""
-        graph = self.site.link_graph
-        depths = [UNREACHED] * self.size
-        depths[HOME] = 0
-        level, followed = [HOME], set()
-        while level:
-            below = []
-            for page in level:
-                for group in set(graph.shown[page]) - followed:
-                    followed.add(group)
-                    for target in graph.groups[group]:
-                        if depths[target] == UNREACHED:
-                            turns = self.first_page[target] == self.first_page[page]
-                            depths[target] = depths[page] + (not turns)
-                            (level if turns else below).append(target)
-            level = below
-        return depths
+        # What no link reaches (a recorded search, say) must not vote.
+        self.voters = [page for page in range(self.size) if self.link_depths[page] < UNREACHED]
 
     def _outline(self, links: LinkSet) -> Outline:
         if links not in self._outlines:
@@ -90,7 +74,10 @@ class Navigation:
             pages = sorted({first_page[page] for page in links.pages})
             if len(pages) == 1 and HEADING in targets:
                 self._resolve_own_entry(pages[0], links.links, targets)
-            self._outlines[links] = Outline(links.links, tuple(targets), _heads(links.links), pages)
+            heads = _heads(links.links)
+            if max(heads) >= 0:
+                self._resolve_section_entries(links.links, targets, heads)
+            self._outlines[links] = Outline(links.links, tuple(targets), heads, pages)
         return self._outlines[links]
 
     def _resolve_own_entry(self, page: int, links: tuple[Link, ...], targets: list[int]) -> None:
@@ -99,6 +86,18 @@ class Navigation:
             own = (n for n, link in enumerate(links) if not link.url and link.label.casefold() in self.names[page])
             if (index := max(own, default=None)) is not None:
                 targets[index] = page
+
+    def _resolve_section_entries(self, links: tuple[Link, ...], targets: list[int], heads: tuple[int, ...]) -> None:
+        """A submenu's first entry may be the section's own page, or a mere child that the heading borrows as its link."""
+        for first in range(1, len(links)):
+            head, page = first - 1, targets[first]
+            if heads[first] == head and page > HOME and targets[head] in (HEADING, page):
+                title = self.site.titles[page].casefold()
+                heading, label = links[head].label.casefold(), links[first].label.casefold()
+                if heading in title and label not in title:
+                    targets[head] = page
+                elif label in title and heading not in title:
+                    targets[head] = HEADING
 
     @cached_property
     def names(self) -> list[set[str]]:
@@ -118,7 +117,7 @@ class Navigation:
         """Each page's links by place, its later pages' links included. Long and site-wide menus are left out."""
         runs: list[dict[str, list[Sighting]]] = [defaultdict(list) for _ in range(self.size)]
         read: dict[PlacedBlock, list[tuple[str, Sighting]]] = {}
-        for page in sorted(self.voters, key=self._page_order):
+        for page in self.reading_order:
             own = runs[self.first_page[page]]
             for shown in self.blocks[page]:
                 outline = shown.outline
@@ -137,9 +136,10 @@ class Navigation:
                     own[place].append(sighting)
         return runs
 
-    def _page_order(self, page: int) -> tuple[bool, int, str]:
-        url = self.site.pages[page].url
-        return self.first_page[page] != page, len(url), url
+    @cached_property
+    def reading_order(self) -> list[int]:
+        """The voters, with a list's later pages after its first and in their order."""
+        return sorted(self.voters, key=lambda page: (self.turns[page], page))
 
     @staticmethod
     def is_own(outline: Outline) -> bool:

@@ -1,9 +1,11 @@
 """Puts siblings in the site's own order: that of the menu, list or chain which shows most of them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 
 from cala_core.mining.navigation import Navigation
+
+_LARGEST_MENU = 200  # a larger one is not read again for every parent
 
 
 def order_children(
@@ -24,6 +26,12 @@ def order_children(
                 merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else 0.7)
                 order = tuple(siblings)
                 orders[parent][order] = max(merit, orders[parent].get(order, 0))
+    later_pages: dict[int, list[int]] = defaultdict(list)
+    for page in navigation.reading_order:
+        later_pages[navigation.first_page[page]].append(page)
+    for parent, children in families.items():
+        if len(children) > 1 and (order := _as_shown(navigation, later_pages[parent], set(children))):
+            orders[parent][order] = max(len(order), orders[parent].get(order, 0))
     return {parent: _merge(orders[parent], children) for parent, children in families.items()}
 
 
@@ -36,10 +44,20 @@ def _sequences(
         yield chain, None, 1.02
     for outline in navigation.outlines:
         yield outline.targets, set(outline.pages), 0.98 if navigation.is_own(outline) else 1.01
-    for page, runs in enumerate(navigation.runs):
-        for run in runs.values():
-            if len(run) > 1 and run[0].outline is not run[-1].outline:
-                yield (sighting.target for sighting in run if not sighting.link.lead), {page}, 1
+
+
+def _as_shown(navigation: Navigation, pages: list[int], children: set[int]) -> tuple[int, ...]:
+    """The children as their parent's page shows them. One that it shows twice stands where most of its siblings do."""
+    found = []
+    for page in pages:
+        for shown in navigation.blocks[page]:
+            targets = shown.outline.targets
+            if len(targets) <= _LARGEST_MENU or navigation.is_own(shown.outline):
+                places = shown.placed.link_places() if not children.isdisjoint(targets) else ()
+                found += [(target, place) for target, place in zip(targets, places, strict=False) if target in children]
+    sizes = Counter(place for _, place in set(found))
+    best = dict(sorted(reversed(found), key=lambda sighting: sizes[sighting[1]]))
+    return tuple(dict.fromkeys(child for child, place in found if best[child] == place))
 
 
 def _merge(orders: dict[tuple[int, ...], float], children: list[int]) -> list[int]:

@@ -2,51 +2,66 @@
 
 import re
 from collections import defaultdict
+from enum import Enum, auto
 
+from cala_core.page import Link
 from cala_core.site import Site
 
-_NUMBER = re.compile(r"\W*(?:\w+\W+)?\d{1,5}(?:\W+\d{1,5})?\W*")  # "2", "[2]", "Page 2", "11-20"
+_PAGE_NUMBER = re.compile(r"\W*(?:[^\W\d]+\W*)?(\d{1,5})(?:\W+\d{1,5})?\W*")  # "2", "[2]", "Page 2", "11-20"
 _WORDS = re.compile(r"[^\W\d_]+")
 _LONGEST_STEP_LABEL = 30
 
 
-def first_pages(site: Site) -> list[int]:
-    """For each page, the first page of the series that it continues, or else itself.
+class _Role(Enum):
+    NUMBER = auto()  # "2": leads to a later page, whatever else links there
+    STEP = auto()  # "Older posts", "1": leads to some page of the same series
+    NAME = auto()  # calls the page something, so it stands on its own
+
+
+def find_series(site: Site) -> tuple[list[int], list[int]]:
+    """For each page, the first page of the series that it continues (or else itself), and its number in it.
 
     A later page has the title of the page before it, give or take "page 2", and no link calls it by that title.
     """
     words = [tuple(_WORDS.findall(title.lower())) for title in site.titles]
-    steps: dict[int, set[int]] = defaultdict(set)
-    named = {0}
+    series: dict[int, set[int]] = defaultdict(set)
+    named, numbered = {0}, set()
+    numbers: dict[int, int] = {}
     for links in site.layout.link_sets:
         for link, target in zip(links.links, links.targets, strict=True):
-            if target < 0 or target in named or links.pages == [target]:
+            if target < 0 or links.pages == [target] or (target in named and not link.label[-1:].isdigit()):
                 continue
-            is_step = len(link.label) <= _LONGEST_STEP_LABEL and not _names(link.label, words[target])
             alike = [page for page in links.pages[:3] if page != target and _are_alike(words[page], words[target])]
-            if is_step and alike and _is_pager(site, link.label, link.rel, alike[0], target):
-                steps[target].update(alike)
-            elif not is_step or not (alike or _NUMBER.fullmatch(link.label)):
+            role = _role(site, link, alike[0], target, words[target]) if alike else _Role.NAME
+            if role is not _Role.NAME:
+                series[target].add(alike[0])
+                series[alike[0]].add(target)
+                if number := _PAGE_NUMBER.fullmatch(link.label):
+                    numbers[target] = int(number[1])
+                numbered.update([target] if role is _Role.NUMBER else [])
+            elif not link.label.isdecimal():
                 named.add(target)
 
-    followers: dict[int, list[int]] = defaultdict(list)
-    for page in sorted(steps.keys() - named):
-        for source in steps[page]:
-            followers[source].append(page)
     first = list(range(len(site.pages)))
-    queue = sorted(page for page in followers if page in named or page not in steps)
-    for page in queue:
-        for follower in followers.pop(page, ()):
-            if first[follower] == follower:
-                first[follower] = first[page]
-                queue.append(follower)
-    return first
-
-
-def _names(label: str, title: tuple[str, ...]) -> bool:
-    """Whether a label gives the title, as "Chapter 2" does and "Page 2" of "News, page 2" does not."""
-    said = tuple(_WORDS.findall(label.lower()))
-    return bool(said) and said == title[: len(said)]
+    turns = [0] * len(first)
+    stands_alone = (named - numbered) | {0}
+    by_claim = sorted(
+        series,
+        key=lambda page: (
+            page not in stands_alone,
+            page in numbered,
+            len(site.titles[page]),
+            len(site.pages[page].url),
+        ),
+    )
+    for start in by_claim:
+        queue = [start] if start in series else []
+        for page in queue:
+            for other in sorted(series.pop(page, ())):
+                if other in series and other not in stands_alone and first[other] == other:
+                    first[other], turns[other] = start, numbers.get(page, turns[page]) + 1
+                    queue.append(other)
+    return first, [numbers.get(page, turn) if turn else 0 for page, turn in enumerate(turns)]
 
 
 def _are_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
@@ -55,22 +70,19 @@ def _are_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     return bool(shorter) and extra <= 4 and shorter in (longer[: len(shorter)], longer[extra:])
 
 
-def _is_pager(site: Site, label: str, rel: str, source: int, target: int) -> bool:
-    """A number, or any short label between pages that differ by no more than a page number in their titles."""
-    one, other = site.titles[source], site.titles[target]
-    is_numbered = any(map(str.isdigit, other.replace(one, "")))
-    if site.pages[source].heading != site.pages[target].heading and not is_numbered:
-        return False
-    if _NUMBER.fullmatch(label):
-        return one == other or is_numbered
-    if not (one == other or (is_numbered and (one in other or _WORDS.findall(one) == _WORDS.findall(other)))):
-        return False
-    return "next" in rel.split() or _lists_alike(site, source, target)
-
-
-def _lists_alike(site: Site, one: int, other: int) -> bool:
-    """Whether both pages have links of their own at the same place."""
-    places = [
-        {block.place for block in site.layout.blocks[page] if len(block.links.pages) <= 3} for page in (one, other)
-    ]
-    return len(places[0] & places[1]) > 1
+def _role(site: Site, link: Link, source: int, target: int, title_words: tuple[str, ...]) -> _Role:
+    """What a link is to a page whose title is like that of the page on which the link stands."""
+    said = tuple(_WORDS.findall(link.label.lower()))
+    if len(link.label) > _LONGEST_STEP_LABEL or (said and said == title_words[: len(said)]):
+        return _Role.NAME  # "Chapter 2" of "Chapter 2", unlike "Page 2" of "News, page 2"
+    shorter, longer = sorted((site.titles[source], site.titles[target]), key=len)
+    same_heading = site.pages[source].heading == site.pages[target].heading
+    adds_number = shorter in longer and any(map(str.isdigit, longer.replace(shorter, "")))
+    renumbered = shorter != longer and _WORDS.findall(shorter) == _WORDS.findall(longer)
+    if not (adds_number or renumbered or (shorter == longer and same_heading)):
+        return _Role.NAME
+    if number := _PAGE_NUMBER.fullmatch(link.label):
+        is_later = int(number[1]) > 1 and not said and not renumbered
+        return _Role.NUMBER if is_later else _Role.STEP
+    is_generic = len(site.layout.label_targets.get(link.label, ())) != 1
+    return _Role.STEP if shorter != longer or "next" in link.rel.split() or is_generic else _Role.NAME

@@ -1,6 +1,5 @@
-"""Previous/next chains. They give siblings their order and, as a book is read depth first, hint at parents."""
+"""Previous/next chains. They give siblings their order, and a page between two siblings is one of them."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -8,19 +7,23 @@ from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation
 from cala_core.mining.slots import Slot
 
+_MOST_SLOTS = 12
 
-def find_chains(navigation: Navigation, slots: dict[tuple[str, str], Slot]) -> list[list[int]]:
-    """Pages in reading order."""
-    steps = [slot for slot in slots.values() if len(set(slot.values())) >= 0.9 * len(slot)]
-    steps = sorted((slot for slot in steps if not _is_swap(slot)), key=len, reverse=True)[:12]
-    listed = {pair for outline in navigation.outlines if len(outline.targets) > 3 for pair in pairwise(outline.targets)}
+
+def find_chains(navigation: Navigation, slots: list[Slot]) -> list[list[int]]:
+    """Pages in reading order. Of two slots that undo each other, "next" is the one that runs as the site's lists do."""
+    steps = [slot for slot in slots if len(set(slot.targets.values())) >= 0.9 * len(slot.targets)]
+    steps = sorted((slot for slot in steps if not _undoes(slot, slot)), key=lambda slot: -len(slot.targets))
+    steps = steps[:_MOST_SLOTS]
+    lists = (outline.targets for outline in navigation.outlines if len(outline.targets) > 3)
+    listed = {pair for targets in lists for pair in pairwise(targets)} if steps else set()
     following: dict[int, int] = {}
     for slot in steps:
-        if slot is slots.get(("rel", "next")) or any(_are_inverse(slot, other) for other in steps):
-            forward = sum(pair in listed for pair in slot.items()) + (HOME in slot)
-            backward = sum(pair[::-1] in listed for pair in slot.items()) + (HOME in slot.values())
-            if forward > backward or (forward == backward and slot is slots.get(("rel", "next"))):
-                following = slot | following
+        if slot.relation == "next" or any(_undoes(other, slot) for other in steps):
+            forward = sum(pair in listed for pair in slot.targets.items()) + (HOME in slot.targets)
+            backward = sum(pair[::-1] in listed for pair in slot.targets.items()) + (HOME in slot.targets.values())
+            if forward + (slot.relation == "next") > backward:
+                following = slot.targets | following
     chains = []
     for page in sorted(following.keys() - following.values()) or sorted(following)[:1]:
         chain = [page]
@@ -30,31 +33,25 @@ def find_chains(navigation: Navigation, slots: dict[tuple[str, str], Slot]) -> l
     return chains
 
 
-def _is_swap(slot: Slot) -> bool:
-    """A language switch leads there and back again."""
-    return sum(slot.get(target) == page for page, target in slot.items()) > len(slot) / 2
-
-
-def _are_inverse(slot: Slot, other: Slot) -> bool:
-    return sum(other.get(target) == page for page, target in slot.items()) >= 0.7 * len(slot)
+def _undoes(back: Slot, forth: Slot) -> bool:
+    return sum(back.targets.get(target) == page for page, target in forth.targets.items()) >= 0.7 * len(forth.targets)
 
 
 def propose(chains: list[list[int]], parent_of: Callable[[int], int | None]) -> Iterator[Edge]:
-    """Given a first tree: where the chain walks it depth first, a page follows its parent or one of its relatives."""
+    """Places pages that a first verdict left out, on chains that walk its tree depth first as a book is read."""
     for number, chain in enumerate(chains):
-        parents = [parent_of(page) for page in chain]
-        agreement = Counter(
-            parent in (before, parents[index])
-            for index, (before, parent) in enumerate(zip(chain, parents[1:], strict=False))
-            if parent is not None
-        )
-        if agreement[True] <= agreement[False]:
+        placed = [(page, parent) for page in chain if (parent := parent_of(page)) is not None]
+        fitting = sum(parent in before for before, (_, parent) in pairwise(placed))
+        if fitting < 0.6 * (len(placed) - 1):
             continue
-        latest: int | None = chain[0]
-        for index in range(1, len(chain)):
-            page, after = chain[index], parents[index + 1] if index + 1 < len(chain) else None
-            if after is not None and after != page and after in (chain[index - 1], parents[index - 1]):
-                yield Edge(page, after, 1, number)
-            elif parents[index] is None and latest is not None:
-                yield Edge(page, latest, 0.6, number)
-            latest = latest if parents[index] is None else parents[index]
+        latest, waiting = chain[0] if parent_of(chain[0]) is None else parent_of(chain[0]), []
+        for before, page in pairwise(chain):
+            parent = parent_of(page)
+            if parent is None:
+                waiting.append((before, page))
+                continue
+            # Where the next page's parent stands just before the gap, the gap holds its elder children.
+            above = parent if waiting and parent == waiting[0][0] else latest
+            yield from (Edge(gap, above, 1, number) for _, gap in waiting if above is not None)
+            latest, waiting = parent, []
+        yield from (Edge(gap, latest, 0.6, number) for _, gap in waiting if latest is not None)

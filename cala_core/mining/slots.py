@@ -4,54 +4,67 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
+from msgspec import Struct
+
 from cala_core.mining.declared import related
 from cala_core.mining.navigation import Navigation
 from cala_core.page import PROSE
 
-Slot = dict[int, int]  # page → target
-
 _FIRST_WORD = re.compile(r"[^\W\d]+")
 _FEWEST_PAGES = 3
+_MOST_LINKS_AT_A_PLACE = 16
 _RELATIONS = ("up", "prev", "next")
 
 
-def find_slots(navigation: Navigation) -> dict[tuple[str, str], Slot]:
-    """By place and first word. A slot that `rel` names has the place "rel"."""
-    targets: dict[tuple[str, str], dict[int, int]] = defaultdict(dict)
-    crowded: dict[tuple[str, str], set[int]] = defaultdict(set)
+class Slot(Struct, eq=False, gc=False):
+    targets: dict[int, int]  # by page
+    relation: str = ""  # if `rel` gives one
+    is_worded_alike: bool = False  # its labels begin with one word, wherever they lead
 
-    def note(key: tuple[str, str], page: int, target: int) -> None:
-        if targets[key].setdefault(page, target) != target:
+
+def find_slots(navigation: Navigation) -> list[Slot]:
+    """A slot is known by its `rel`, by its place, or by its place and first word."""
+    found: dict[tuple[str, str, str], dict[int, int]] = defaultdict(dict)
+    crowded: dict[tuple[str, str, str], set[int]] = defaultdict(set)
+
+    def note(key: tuple[str, str, str], page: int, target: int | None) -> None:
+        if target is not None and target != page and found[key].setdefault(page, target) != target:
             crowded[key].add(page)
 
     for page, runs in enumerate(navigation.runs):
-        for relation in _RELATIONS if navigation.site.pages[page].relations else ():
-            if (target := related(navigation, page, relation)) not in (None, page) and target is not None:
-                note(("rel", relation), page, target)
+        for relation, _ in navigation.site.pages[page].relations:
+            note(("rel", "", relation), page, related(navigation, page, relation))
         for place, run in runs.items():
-            if len(run) > 16:
-                crowded[place, ""].add(page)
+            if len(run) > _MOST_LINKS_AT_A_PLACE:
+                crowded["place", place, ""].add(page)
                 continue
             for sighting in run:
                 link = sighting.link
-                if sighting.target != page and link.lead != PROSE:
-                    note((place, ""), page, sighting.target)
-                    note((place, _first_word(link.lead or link.label)), page, sighting.target)
+                if link.lead != PROSE:
+                    note(("place", place, ""), page, sighting.target)
+                    note(
+                        ("lead" if link.lead else "label", place, _first_word(link.lead or link.label)),
+                        page,
+                        sighting.target,
+                    )
                     if link.rel in _RELATIONS:
-                        note(("rel", link.rel), page, sighting.target)
+                        note(("rel", "", link.rel), page, sighting.target)
 
-    slots: dict[tuple[str, str], Slot] = {}
-    distinct = set()
-    for key, slot in sorted(targets.items(), key=lambda item: item[0][0] != "rel"):
-        is_single = len(crowded[key]) <= len(slot) / 10
-        is_slot = key[0] == "rel" or (len(slot) >= _FEWEST_PAGES and len(set(slot.values())) > 1)
-        if is_single and is_slot and (signature := tuple(slot.items())) not in distinct:
-            distinct.add(signature)
-            slots[key] = {page: target for page, target in slot.items() if page not in crowded[key]}
-    return slots
+    slots: dict[tuple[tuple[int, int], ...], Slot] = {}
+    for (kind, place, word), targets in found.items():
+        several = crowded[kind, place, word]
+        is_slot = kind == "rel" or (len(targets) >= _FEWEST_PAGES and len(set(targets.values())) > 1)
+        if is_slot and len(several) <= len(targets) / 10:
+            single = {page: target for page, target in targets.items() if page not in several}
+            slot = slots.setdefault(tuple(single.items()), Slot(single))
+            slot.relation = word if kind == "rel" else slot.relation
+            if kind == "label":
+                titles = (navigation.site.titles[target] for target in set(single.values()))
+                slot.is_worded_alike |= any(_first_word(title) != word for title in titles)
+    return list(slots.values())
 
 
 @lru_cache(maxsize=1 << 14)
 def _first_word(text: str) -> str:
     word = _FIRST_WORD.search(text)
-    return word[0].casefold() if word else text[:1] or " "
+    return word[0].casefold() if word else text[:1]

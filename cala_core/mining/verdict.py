@@ -1,7 +1,8 @@
 """Weighs the witnesses' edges and picks one parent for each page."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Iterator
+from heapq import nlargest
 from math import exp
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from cala_core.mining.navigation import HOME, Navigation
 from cala_core.mining.witnesses import WITNESSES
 
 _LEAST_SUPPORT = 0.3  # a wrong parent is worse than none
+_FIRM_SUPPORT = 2.5
 _PRIOR_CASES = 3  # how many cases a source's presumed trust is worth
 _SHARPNESS = 1.5
 
@@ -18,19 +20,21 @@ _SHARPNESS = 1.5
 class Candidate(Struct, gc=False):
     parent: int
     edges: list[tuple[str, Edge]]
+    votes: dict[str, float] = {}
     support: float = 0
     confidence: float = 0
 
 
 class Verdict:
-    def __init__(self, navigation: Navigation) -> None:
+    def __init__(self, navigation: Navigation, witnesses: Container[str]) -> None:
+        self._witnesses = witnesses
         self._first_page = navigation.first_page
         self._trust: dict[tuple[str, Hashable], float] = {}
         self.candidates: list[dict[int, Candidate]] = [{} for _ in range(navigation.size)]
         self.chosen: list[Candidate | None] = [None] * navigation.size
 
     def hear(self, witness: str, edges: Iterable[Edge]) -> None:
-        for edge in edges:
+        for edge in edges if witness in self._witnesses else ():
             if edge.child not in (HOME, edge.parent) and self._first_page[edge.child] == edge.child:
                 candidates = self.candidates[edge.child]
                 if edge.parent in candidates:
@@ -51,7 +55,10 @@ class Verdict:
         ranked = []
         for page, candidates in enumerate(self.candidates):
             for candidate in candidates.values():
-                candidate.support = self._support(candidate.edges)
+                candidate.votes = self._votes(candidate)
+                candidate.support = sum(candidate.votes.values())
+            if len(candidates) > 1:
+                self._prefer_the_nearer(page, candidates)
             ranked += [(page, candidate) for candidate in candidates.values() if candidate.support >= _LEAST_SUPPORT]
         ranked.sort(key=lambda pair: -pair[1].support)
         self.chosen = [None] * len(self.chosen)
@@ -59,39 +66,48 @@ class Verdict:
             if self.chosen[page] is None and page not in self.ancestors(candidate.parent):
                 self.chosen[page] = candidate
 
-    def _support(self, edges: list[tuple[str, Edge]], without: Hashable = None) -> float:
+    def _votes(self, candidate: Candidate) -> dict[str, float]:
         """Each witness counts once, with its strongest edge."""
-        best: dict[str, float] = {}
-        for witness, edge in edges:
-            if (source := (witness, edge.source)) != without:
-                best[witness] = max(best.get(witness, 0), edge.strength * self._trust.get(source, 1))
-        return sum(WITNESSES[witness].weight * strength for witness, strength in best.items())
+        votes: dict[str, float] = {}
+        for witness, edge in candidate.edges:
+            vote = WITNESSES[witness].weight * edge.strength * self._trust.get((witness, edge.source), 1)
+            if vote > votes.get(witness, 0):
+                votes[witness] = vote
+        return votes
+
+    def _prefer_the_nearer(self, page: int, candidates: dict[int, Candidate]) -> None:
+        """A front page lists what its categories list. It then says little against them: it is an ancestor as well."""
+        nearer: dict[int, float] = {}
+        for candidate in candidates.values():
+            if candidate.support < _LEAST_SUPPORT or page in (above := list(self.ancestors(candidate.parent))):
+                continue
+            for ancestor in candidates.keys() & above:
+                # What one list names side by side are siblings, not a page and its parent.
+                listed = self.candidates[candidate.parent].get(ancestor)
+                if not listed or _lists(listed).isdisjoint(_lists(candidates[ancestor])):
+                    nearer[ancestor] = max(nearer.get(ancestor, 0), candidate.support)
+        for ancestor, support in nearer.items():
+            candidate = candidates[ancestor]
+            loose = {witness: vote for witness, vote in candidate.votes.items() if WITNESSES[witness].skips_levels}
+            if support >= 0.7 * max(loose.values(), default=0) or support >= _FIRM_SUPPORT:
+                candidate.votes |= {witness: vote * 0.25 for witness, vote in loose.items()}
+                candidate.support = sum(candidate.votes.values())
 
     def cross_examine(self) -> None:
-        """Trust each source as far as the parents that it names are those that the other sources would choose."""
-        agreed: Counter[tuple[str, Hashable]] = Counter()
-        judged: Counter[tuple[str, Hashable]] = Counter()
+        """Trust each source as far as the parents that it names are those that the other witnesses would choose."""
+        agreed: dict[tuple[str, Hashable], float] = defaultdict(float)
+        judged: dict[tuple[str, Hashable], float] = defaultdict(float)
         for candidates in self.candidates:
-            if not candidates:
-                continue
-            first, *others = sorted(candidates.values(), key=lambda candidate: -candidate.support)
-            for witness, edge in first.edges:
-                source = witness, edge.source
-                support = self._support(first.edges, without=source)
-                rival = others[0].support if others else 0
-                weight = min(1, max(support, rival) / 2) * min(1, abs(support - rival))
-                judged[source] += weight
-                if support >= rival:
-                    agreed[source] += weight
-                elif others[0].parent in self.ancestors(first.parent):
-                    agreed[source] += weight * 0.7
-            weight = min(1, first.support / 2)
-            for other in others:
-                finer = first.parent in self.ancestors(other.parent)
-                margin = weight * min(1, first.support - other.support)
-                for witness, edge in other.edges:
-                    judged[witness, edge.source] += margin
-                    agreed[witness, edge.source] += margin * 0.4 * finer
+            leaders = nlargest(3, candidates.values(), key=lambda candidate: candidate.support)
+            picks: dict[str, tuple[float, int]] = {}
+            for candidate in candidates.values():
+                for witness, edge in candidate.edges:
+                    if witness not in picks:
+                        picks[witness] = max((c.support - c.votes.get(witness, 0), c.parent) for c in leaders)
+                    support, pick = picks[witness]
+                    if (weight := min(1, (support - 1) / 3)) > 0:
+                        judged[witness, edge.source] += weight
+                        agreed[witness, edge.source] += weight * (pick == candidate.parent)
         for source, cases in judged.items():
             presumed = WITNESSES[source[0]].presumed
             self._trust[source] = (agreed[source] + presumed * _PRIOR_CASES) / (cases + _PRIOR_CASES) / presumed
@@ -106,3 +122,7 @@ class Verdict:
             total = sum(odds.values()) + exp(-_SHARPNESS * top)
             for parent, candidate in candidates.items():
                 candidate.confidence = round(odds[parent] / total, 3)
+
+
+def _lists(candidate: Candidate) -> set[Hashable]:
+    return {edge.source for witness, edge in candidate.edges if witness == "list page"}

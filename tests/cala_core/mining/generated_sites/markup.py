@@ -39,7 +39,8 @@ class Markup:
         return cls(*map(rng.choice, choices), rng.random() < 0.5, rng.random() < 0.3)
 
     def name(self, word):
-        return word if self.telling_names else f"c{crc32(word.encode()) % 4096:x}"
+        # Nothing in the HTML tells an opaque level class from a colour; only the style sheet does.
+        return word if self.telling_names or word.startswith("level-") else f"c{crc32(word.encode()) % 4096:x}"
 
     def box(self, word, html, tag="div"):
         tag = tag if self.telling_names or tag not in ("nav", "header", "footer", "aside", "main") else "div"

@@ -1,0 +1,57 @@
+"""How far each page lies from the home page."""
+
+from collections import Counter, defaultdict
+from heapq import heappop, heappush
+
+from cala_core.layout import LinkSet
+from cala_core.page import PROSE
+from cala_core.site import Site
+
+UNREACHED = 1 << 30
+_FEWEST_LINKS_TO_AN_ISLAND = 5
+
+
+def link_depths(site: Site, first_page: list[int]) -> list[int]:
+    """Clicks, near enough. Turning a list's pages costs none; a short cut through a submenu, text or an index, more."""
+    depths = [UNREACHED] * len(site.pages)
+    indexes = _indexes(site, first_page)
+    followed: set[LinkSet] = set()
+    queue = [(0, 0)]
+    while queue or (queue := _island(site, depths)):
+        depth, page = heappop(queue)
+        if depths[page] < UNREACHED:
+            continue
+        depths[page] = depth
+        for links in {block.links for block in site.layout.blocks[page]} - followed:
+            followed.add(links)
+            step = 3 if first_page[page] in indexes and _is_local(site, links) else 1
+            for link, target in zip(links.links, links.targets, strict=True):
+                if target >= 0 and depths[target] == UNREACHED:
+                    cost = 0 if first_page[target] == first_page[page] else step + link.depth + (link.lead == PROSE)
+                    heappush(queue, (depth + cost, target))
+    return depths
+
+
+def _is_local(site: Site, links: LinkSet) -> bool:
+    return len(links.pages) <= max(3, len(site.pages) / 15)
+
+
+def _indexes(site: Site, first_page: list[int]) -> set[int]:
+    """Pages that list more than a third of the site."""
+    listed: dict[int, set[int]] = defaultdict(set)
+    for links in site.layout.link_sets:
+        if _is_local(site, links):
+            for page in links.pages[:10]:
+                listed[first_page[page]].update(links.targets)
+    return {page for page, targets in listed.items() if len(targets) > max(12, len(site.pages) / 3)}
+
+
+def _island(site: Site, depths: list[int]) -> list[tuple[int, int]]:
+    """A part that only a script leads to, such as a language in a `select`, is entered by its most linked page."""
+    linked: Counter[int] = Counter()
+    for links in site.layout.link_sets:
+        if depths[links.pages[0]] == UNREACHED:
+            linked.update(
+                {target: len(links.pages) for target in links.targets if target >= 0 and depths[target] == UNREACHED}
+            )
+    return [(1, page) for page, count in linked.most_common(1) if count >= _FEWEST_LINKS_TO_AN_ISLAND]
