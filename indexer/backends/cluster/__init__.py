@@ -1,0 +1,189 @@
+"""The back end for Elasticsearch and OpenSearch.
+
+A site is written to a fresh index. One request then gives it the alias and deletes the site's other indices, and that
+is the only change that a reader can see, so a writer may die at any moment. Writers of different sites never meet.
+"""
+
+import threading
+import time
+from base64 import b64decode
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from msgspec import msgpack
+
+from cala_core.document import Document
+from cala_core.errors import CalaError
+from cala_core.search.lexicon import rarity
+from cala_core.search.records import FORMAT
+from indexer.backends import Structure
+from indexer.backends.cluster.layout import ABOUT, DEFINITION, ONLY_PAGES, RECORD, About, Kind, Names, Versioned
+from indexer.backends.cluster.snapshot import ClusterSnapshot
+from indexer.cluster import Cluster, bulk
+from indexer.cluster.connection import Connection, Json, checked_index_name
+from indexer.cluster.failures import ClusterError, NoSuchIndex
+
+_FRESH_SECONDS = 1.0  # for this long, a reader does not ask whether the alias has moved
+
+
+class NotOurIndex(CalaError):
+    """The name is taken by an index that cala did not publish."""
+
+
+class ClusterBackend:
+    """`index` is the alias. Connects on first use, and can be pickled."""
+
+    def __init__(self, cluster: Cluster, index: str = "cala") -> None:
+        self.cluster = cluster
+        self.index = checked_index_name(index)
+        self.address = f"{cluster.url}/{index}"
+        self.connection = Connection(cluster)
+        self._names = Names(index)
+        self._opening = threading.Lock()
+        self._current: ClusterSnapshot | None = None
+        self._fresh_until = 0.0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.cluster, self.index)
+
+    def check(self) -> None:
+        """Raise what would stop `publish` at its start. A long crawl should not be the way to find out."""
+        self._survey(hurried=True)
+
+    def publish(self, site: str, documents: Iterable[Document], structure: Structure, *, private: bool = False) -> None:
+        from indexer.backends.cluster.documents import of_pages  # a search starts faster without it
+
+        self._replace(site, "pages", of_pages(site, documents, structure, private))
+
+    def remove(self, site: str) -> bool:
+        was_there = any(about.site == site and about.info for about in self._survey(hurried=False)[0].values())
+        if indices := self._indices(self._names.pattern(site)):
+            self.connection.request("DELETE", f"/{','.join(indices)}", ignore_unavailable="true")
+        self._expire()
+        return was_there
+
+    def set_learnt_links(self, site: str, links: Mapping[str, Sequence[str]]) -> None:
+        from indexer.backends.cluster.documents import of_links
+
+        if site not in self.snapshot().sites:
+            raise CalaError(f"There is no site {site!r} in {self.address}.")
+        self._replace(site, "links", of_links(site, links))
+
+    def snapshot(self) -> ClusterSnapshot:
+        current, asked = self._current, time.monotonic()
+        if current and asked < self._fresh_until:
+            return current
+        live = self._live()  # outside the lock: if the cluster is down, each caller waits only for its own answer
+        with self._opening:
+            if self._current is None or self._current.indices.keys() != live:
+                indices, bm25_scale = self._survey(hurried=True)
+                if not indices:
+                    self._current = None
+                    raise CalaError(f"There is no index {self.address}; make one with `cala index SOURCE --to URL`.")
+                self._current = ClusterSnapshot(self.connection, indices, bm25_scale, self._is_superseded)
+            self._fresh_until = asked + _FRESH_SECONDS
+            return self._current
+
+    def _expire(self) -> None:
+        with self._opening:
+            self._fresh_until = 0.0
+
+    def _is_superseded(self, snapshot: ClusterSnapshot) -> bool:
+        self._expire()
+        return snapshot.indices.keys() != self._live()
+
+    def _live(self, *, hurried: bool = True) -> set[str]:
+        live = set(self.connection.get(f"/{self.index}/_alias", hurried=hurried) or ())
+        if not all(map(self._names.is_own, live)):
+            raise NotOurIndex(
+                f"{self.address} was not published by cala. Choose another --index, or add to it with `cala augment`."
+            )
+        return live
+
+    def _survey(self, *, hurried: bool) -> tuple[dict[str, About], float]:
+        """What each live index holds, and the factor that brings this server's BM25 to the scale of our weights.
+
+        Some servers leave out BM25's constant factor k1 + 1. With it, the only word of a field scores its rarity.
+        """
+        while live := self._live(hurried=hurried):
+            try:
+                body = {"query": {"term": {ABOUT: ABOUT}}, "size": len(live), "_source": [RECORD]}
+                hits = self.connection.search(sorted(live), body)["hits"]["hits"]
+            except ClusterError as error:
+                if not isinstance(error, NoSuchIndex) and self._live(hurried=hurried) == live:
+                    raise
+                continue
+            indices = {hit["_index"]: self._about(b64decode(hit["_source"][RECORD])) for hit in hits}
+            if damaged := live - indices.keys():
+                raise CalaError(
+                    f"The index {min(damaged)} at {self.cluster.url} is damaged; delete it and publish again."
+                )
+            return indices, rarity(1, 1) / hits[0]["_score"]
+        return {}, 1.0
+
+    def _about(self, record: bytes) -> About:
+        if msgpack.decode(record, type=Versioned).format > FORMAT:
+            raise CalaError(f"The index {self.address} was made by a newer cala; upgrade to use it.")
+        return msgpack.decode(record, type=About)
+
+    def _replace(self, site: str, kind: Kind, operations: Iterable[bytes]) -> None:
+        self._survey(hurried=False)
+        index = self._names.fresh(site, kind)
+        try:
+            self._fill(index, site, operations)
+        except BaseException:
+            with suppress(ClusterError):  # the site's next publication deletes it otherwise
+                self.connection.request("DELETE", f"/{index}", hurried=True)
+            raise
+        try:
+            self._switch(index, site, kind)
+        finally:
+            self._expire()
+
+    def _fill(self, index: str, site: str, operations: Iterable[bytes]) -> None:
+        # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
+        try:
+            self.connection.request("PUT", f"/{index}", {**DEFINITION, "aliases": {_draft(index): {}}})
+        except ClusterError as error:
+            if error.status != 400 or not self._indices(index):  # else it was made by a try whose answer was lost
+                raise
+        for rejection in bulk.send(self.connection, f"/{_draft(index)}/_bulk", operations, require_alias="true"):
+            if rejection.status == 404:
+                raise self._overtaken(site)
+            raise ClusterError(
+                f"The cluster at {self.cluster.url} rejected a document of {site} ({rejection.reason}); "
+                f"{self.index} is as it was."
+            )
+        self.connection.request("POST", f"/{index}/_refresh", ignore_unavailable="true")
+
+    def _switch(self, index: str, site: str, kind: Kind) -> None:
+        tried = None
+        while index in (indices := self._indices(self._names.pattern(site, kind))):
+            if self.index in indices[index]["aliases"]:  # by a try whose answer was lost
+                return
+            actions = [
+                {"add": {"index": index, "alias": self.index, "filter": ONLY_PAGES}},
+                {"remove": {"index": index, "alias": _draft(index)}},
+                *({"remove_index": {"index": other}} for other in indices if other != index),
+            ]
+            try:
+                self.connection.request("POST", "/_aliases", {"actions": actions})
+                return
+            except ClusterError as error:
+                if error.status != 404 or indices == tried:  # 404: one of those indices has just gone
+                    raise
+                tried = indices
+        raise self._overtaken(site)
+
+    def _indices(self, pattern: str) -> Json:
+        """Those that are ours, live or not, each with its aliases."""
+        found = self.connection.get(f"/{pattern}/_alias") or {}
+        return {index: aliases for index, aliases in found.items() if self._names.is_own(index)}
+
+    def _overtaken(self, site: str) -> CalaError:
+        return CalaError(f"Another run published or removed {site} in {self.address} meanwhile; its result stands.")
+
+
+def _draft(index: str) -> str:
+    return f"{index}-draft"

@@ -1,0 +1,132 @@
+"""The indices that an alias named at one moment, searched as one."""
+
+from base64 import b64decode
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+from msgspec import msgpack
+
+from cala_core.search.query import Keyword, Query, Within
+from cala_core.search.snapshot import Match, Superseded, Table, Tally
+from indexer.backends.cluster.layout import FIELDS, ONLY_PAGES, RECORD, About, shelf_id, shelf_of
+from indexer.backends.cluster.translation import translate
+from indexer.cluster.connection import Connection, Json
+from indexer.cluster.failures import ClusterError, NoSuchIndex
+
+_SHELVES_A_REQUEST = 1000
+_LAST_CHARACTER = chr(0x10FFFF)
+
+_unpack_shelf = msgpack.Decoder(dict[str, bytes]).decode
+_unpack_words = msgpack.Decoder(tuple[list[str], list[int]]).decode
+
+
+class ClusterSnapshot:
+    """`is_superseded` asks the cluster whether the alias has moved on."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        indices: Mapping[str, About],
+        bm25_scale: float,
+        is_superseded: Callable[["ClusterSnapshot"], bool],
+    ) -> None:
+        self.indices = indices
+        by_site = sorted(indices.items(), key=lambda item: item[1].site)
+        self.sites = {about.site: about.info for _, about in by_site if about.info}
+        self._pages = {about.site: index for index, about in by_site if about.info}
+        self._links = {about.site: index for index, about in by_site if not about.info}
+        self._connection = connection
+        self._bm25_scale = bm25_scale
+        self._is_superseded = is_superseded
+        self._vocabulary = lru_cache(maxsize=2048)(self._read_vocabulary)
+
+    def top(self, query: Query, limit: int) -> list[Match]:
+        if not self.sites:
+            return []
+        # The sort values say all that is needed, so no document is read.
+        body = {"size": limit, "sort": ["_score", "site", "number"], "stored_fields": "_none_"}
+        # With several indices, the rarity of a word is first gathered from all, so that their scores compare.
+        search_type = "dfs_query_then_fetch" if len(self.sites) > 1 else "query_then_fetch"
+        hits = self._search(query, {**body, "track_total_hits": False}, search_type=search_type)["hits"]["hits"]
+        return [Match(site, number, score) for score, site, number in (hit["sort"] for hit in hits)]
+
+    def tally(
+        self, query: Query, keywords: Sequence[Keyword] = (), ranges: Sequence[Within] = (), originals: bool = False
+    ) -> Tally:
+        if not self.sites:
+            return Tally(0, 0, {keyword: {} for keyword in keywords}, [0] * len(ranges))
+        wanted: Json = {keyword: {"terms": {"field": FIELDS[keyword], "size": 100}} for keyword in keywords}
+        if ranges:
+            bounds = [{"key": str(within.start), "from": within.start, "to": within.stop} for within in ranges]
+            wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}}
+        if originals:
+            distinct = {"distinct": {"cardinality": {"field": "original"}}}
+            wanted["originals"] = {"terms": {"field": "site", "size": len(self.sites)}, "aggs": distinct}
+        answer = self._search(query, {"size": 0, "track_total_hits": True, "aggs": wanted})
+        buckets = {name: answer["aggregations"][name]["buckets"] for name in wanted}
+        counts = {name: {bucket["key"]: bucket["doc_count"] for bucket in found} for name, found in buckets.items()}
+        return Tally(
+            answer["hits"]["total"]["value"],
+            sum(bucket["distinct"]["value"] for bucket in buckets.get("originals", ())),
+            {keyword: counts[keyword] for keyword in keywords},
+            [counts["ranges"][str(within.start)] for within in ranges],
+        )
+
+    def words(self, site: str, prefix: str) -> Mapping[str, int]:
+        words, pages = self._vocabulary(site, prefix[0])
+        found = slice(bisect_left(words, prefix), bisect_left(words, prefix + _LAST_CHARACTER))
+        return dict(zip(words[found], pages[found], strict=True))
+
+    def records(self, site: str, table: Table, keys: Sequence[str]) -> Mapping[str, bytes]:
+        index = self._pages[site]
+        return self._read(index, keys) if table == "text" else self._shelved(index, table, keys)
+
+    def scan(self, site: str, table: Table) -> Iterator[bytes]:
+        index = self._pages[site]
+        if table != "text":
+            shelves = range(self.indices[index].shelves.get(table, 0))
+            yield from (record for shelf in self._shelves(index, table, shelves) for record in shelf.values())
+            return
+        with self._watching():
+            pages = self._connection.scroll(index, {"query": ONLY_PAGES, "_source": [RECORD]})
+            yield from (b64decode(page["_source"][RECORD]) for page in pages)
+
+    def learnt_links(self, site: str, urls: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        records = self._shelved(self._links[site], "links", urls) if site in self._links else {}
+        return {url: msgpack.decode(record) for url, record in records.items()}
+
+    def _read_vocabulary(self, site: str, initial: str) -> tuple[list[str], list[int]]:
+        record = self._shelved(self._pages[site], "words", [initial]).get(initial)
+        return _unpack_words(record) if record else ([], [])
+
+    def _shelved(self, index: str, table: str, keys: Sequence[str]) -> dict[str, bytes]:
+        count, wanted = self.indices[index].shelves.get(table), set(keys)
+        shelves = self._shelves(index, table, list({shelf_of(key, count) for key in wanted}) if count else [])
+        return {key: shelf[key] for shelf in shelves for key in wanted & shelf.keys()}
+
+    def _shelves(self, index: str, table: str, numbers: Sequence[int]) -> Iterator[dict[str, bytes]]:
+        for start in range(0, len(numbers), _SHELVES_A_REQUEST):
+            ids = [shelf_id(table, number) for number in numbers[start : start + _SHELVES_A_REQUEST]]
+            yield from map(_unpack_shelf, self._read(index, ids).values())
+
+    def _read(self, index: str, ids: Sequence[str]) -> dict[str, bytes]:
+        with self._watching():
+            return {key: b64decode(record) for key, record in self._connection.sources(index, ids, RECORD).items()}
+
+    def _search(self, query: Query, body: Json, **options: str) -> Json:
+        body = {"query": translate(query, self._bm25_scale), **body}
+        with self._watching():
+            return self._connection.search(list(self._pages.values()), body, **options)
+
+    @contextmanager
+    def _watching(self) -> Iterator[None]:
+        """An index that is deleted under a request fails it in many ways, so any failure may mean that."""
+        try:
+            yield
+        except ClusterError as error:
+            # An index goes a moment before the alias is seen to move.
+            if self._is_superseded(self) or isinstance(error, NoSuchIndex):
+                raise Superseded("The index was replaced while it was being read; try again.") from error
+            raise

@@ -1,0 +1,18 @@
+"""How a `Place` is mapped, in our indices and in others'."""
+
+from indexer.cluster.connection import Json
+
+KEYWORD: Json = {"type": "keyword", "ignore_above": 8000}  # Lucene refuses a term of more than 32 KB
+INTEGER: Json = {"type": "integer"}
+
+# Titles are left unmapped: a search over all fields would find every page by the words of its neighbours.
+PLACE: Json = {
+    "url": KEYWORD,
+    "site": KEYWORD,
+    "parent": KEYWORD,
+    "depth": INTEGER,
+    "ancestors": {"dynamic": False, "properties": {"url": KEYWORD}},
+    "children": {"type": "object", "enabled": False},
+    "child_count": INTEGER,
+    "class": KEYWORD,
+}
