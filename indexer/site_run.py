@@ -95,11 +95,8 @@ class SiteRun:
         self._report.notes.append(f"Results link to {scope.root}; give the real address with --base-url.")
 
     def _source_name(self) -> str:
-        return (
-            self._job.source
-            if self._job.is_url
-            else os.fsencode(Path(self._job.source).resolve()).decode(errors="replace")
-        )
+        source = self._job.source
+        return source if self._job.is_url else os.fsencode(Path(source).resolve()).decode(errors="replace")
 
     def _store_for(self, scope: Scope) -> SiteStore:
         """The site that has this scope or, failing that, pages in it; else a new one."""

@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from cala_core.errors import CalaError
 from cala_core.page import Page
-from cala_core.urls import normalize, resolve
+from cala_core.urls import normalize, origin, resolve
 from indexer.sources.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
 from indexer.sources.frontier import NOT_A_PAGE, Frontier
 from indexer.sources.harvest import Harvest
@@ -91,15 +91,9 @@ class Crawl:
             frontier.begin(self._first)
             self._crawl(lanes, limit=1)
             self._soft_404 = self._probe()
-            frontier.add([self.start, *self._seeds, *self._known_in_part(), *self._in_sitemaps()])
+            frontier.add(self._unlinked())
             self._crawl(lanes, limit=self._settings.max_pages - 1)
-        if frontier.pop():
-            harvest.is_complete = False
-            harvest.report.notes.append(f"The crawl stopped at {self._settings.max_pages:,} URLs; see --max-pages.")
-        frontier.close()
-        if harvest.report.skipped.get("nofollow", 0) > len(harvest.contents.copies) == 1:
-            harvest.report.notes.append("The start page says nofollow; if the site is yours, see --ignore-nofollow.")
-        self._outage.assess(harvest, self.scope)
+        self._conclude()
 
     def _crawl(self, lanes: Lanes, limit: int) -> None:
         in_flight: deque[tuple[str, Callable[[], _Visit]]] = deque()
@@ -216,21 +210,29 @@ class Crawl:
         is_error = target and PROBE not in target and ABOUT_ERRORS.search(target, len(self._landing.scope.origin))
         return Soft404(home, probe, self._public(target) if target and is_error else None)
 
-    def _known_in_part(self) -> list[str]:
-        """When only a part of a site is crawled, its pages may be linked from the rest alone."""
-        return (
-            sorted(filter(self.scope.own, self._harvest.store.live))
-            if self._harvest.store.key != self.scope.key
-            else []
-        )
-
-    def _in_sitemaps(self) -> list[str]:
-        sitemaps = Sitemaps(self._fetcher, self._landing.scope, self.scope)
+    def _unlinked(self) -> list[str]:
+        """Pages that no link need lead to."""
+        harvest, sitemaps = self._harvest, Sitemaps(self._fetcher, self._landing.scope, self.scope)
         urls = [self._public(url) for url in islice(sitemaps.pages(), self._settings.max_pages)]
-        if sitemaps.failed:
-            self._harvest.report.failed |= sitemaps.failed
-            urls += sorted(filter(self.scope.own, self._harvest.store.live))
-        return urls
+        harvest.report.failed |= sitemaps.failed
+        # Known pages may be listed only in the sitemap that failed, or linked only from the rest of the site.
+        if sitemaps.failed or harvest.store.key != self.scope.key:
+            urls += sorted(filter(self.scope.own, harvest.store.live))
+        return [self.start, *self._seeds, *urls]
+
+    def _conclude(self) -> None:
+        harvest, notes = self._harvest, self._harvest.report.notes
+        if self._frontier.pop():
+            harvest.is_complete = False
+            notes.append(f"The crawl stopped at {self._settings.max_pages:,} URLs; see --max-pages.")
+        self._frontier.close()
+        if harvest.report.skipped.get("nofollow", 0) > len(harvest.contents.copies) == 1:
+            notes.append("The start page says nofollow; if the site is yours, see --ignore-nofollow.")
+        if self._settings.has_credentials and origin(self._fetcher.url) != self._landing.scope.origin:
+            notes.append(f"{self._landing.scope.origin} was sent no credentials; start from there if it needs them.")
+        if self.start in harvest.report.broken:
+            raise CalaError(f"The start page {self.start} does not exist.")
+        self._outage.assess(harvest, self.scope)
 
     def _public(self, url: str) -> str:
         return moved(self._landing.scope.on_host(url) or url, self.move)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from cala_core.extract import PageRefused, extract
 from cala_core.page import Page, pack, unpack_links
-from indexer.sources.limits import MAX_BYTES, MAX_READING_TIME, TOO_LARGE
+from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import Reading, Recipe, Task, is_pdf, receive, send
 from indexer.sources.scope import moved
 from indexer.workspace.packing import pack_page
@@ -92,12 +92,13 @@ def serve() -> None:
     sys.stdout = sys.stderr
     gc.freeze()
     with suppress(EOFError, BrokenPipeError), Path(os.devnull).open("w") as nowhere:
-        reader = Reader(msgpack.decode(receive(requests), type=Recipe))
+        recipe = msgpack.decode(receive(requests), type=Recipe)
+        reader = Reader(recipe)
         send(replies, b"ready")
         while True:
             tasks = msgpack.decode(receive(requests), type=list[Task])
             # Ends the process even from inside a C library; the indexer then refuses the page and starts another.
-            faulthandler.dump_traceback_later(MAX_READING_TIME, exit=True, file=nowhere)
+            faulthandler.dump_traceback_later(recipe.seconds, exit=True, file=nowhere)
             readings = [reader.read(task) for task in tasks]
             faulthandler.cancel_dump_traceback_later()
             send(replies, msgpack.encode(readings))

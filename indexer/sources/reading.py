@@ -5,6 +5,7 @@ from typing import IO
 from msgspec import Struct
 
 from cala_core.selectors import ContentSelectors
+from indexer.sources.limits import MAX_READING_TIME
 
 
 class Recipe(Struct, frozen=True):
@@ -12,6 +13,7 @@ class Recipe(Struct, frozen=True):
 
     selectors: ContentSelectors
     move: tuple[str, str] | None = None  # the root of a staging site, and the public one that replaces it
+    seconds: float = MAX_READING_TIME  # after which a reader gives up
 
 
 class Task(Struct, array_like=True, gc=False):

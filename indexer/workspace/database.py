@@ -37,6 +37,7 @@ def connect(folder: Path) -> Iterator[sqlite3.Connection]:
             _migrate(database, folder)
         database.execute("PRAGMA foreign_keys = ON")
         database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("PRAGMA cache_spill = OFF")  # or readers would be locked out until the next commit
         yield database
 
 

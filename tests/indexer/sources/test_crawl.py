@@ -80,6 +80,14 @@ def test_the_start_urls_own_redirect_sets_the_scope(serve, data, given, landed, 
     assert next(export(data)).url == real.origin + landed
 
 
+def test_start_names_another_home_page(serve, data):
+    site = serve({"/": page("Splash"), "/main": page("Main", "/")})
+    index(site.url, data=data, start="/main")
+    assert next(export(data)).title == "Main"
+    with pytest.raises(CalaError, match="/mian does not exist"):
+        index(site.url, data=data, start="/mian")
+
+
 def test_a_server_that_drops_the_last_slash_does_not_widen_the_scope(serve, data):
     site = serve({"/docs/": redirect("/docs"), "/docs": page("Docs", "/docs/a", "/about"), "/docs/a": page("A")})
     index(site.origin + "/docs/", data=data)

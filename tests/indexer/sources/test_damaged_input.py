@@ -1,6 +1,7 @@
 """Seeded damage to what sites send. Each reader gives a result or a reason; none raises."""
 
 import gzip
+import os
 import random
 import re
 
@@ -65,6 +66,13 @@ def test_a_reader_that_dies_is_replaced_and_no_page_is_lost(readers):
         if process._child:
             process._child.kill()
     assert readers.read(*tasks) == before
+
+
+def test_a_page_that_takes_for_ever_is_refused_and_its_neighbours_are_read(tmp_path):
+    os.mkfifo(tmp_path / "endless")
+    tasks = [Task(URL, "text/html", path=bytes(tmp_path / "endless")), Task(URL, "text/html", HTML)]
+    with Readers(Recipe(ContentSelectors(), seconds=0.7)) as readers:
+        assert [reading.refusal for reading in readers.read(*tasks)] == ["too slow or too large to read", ""]
 
 
 def test_damage_after_a_rule_leaves_the_rule_standing():
