@@ -1,9 +1,12 @@
 """Many sites on a Dask cluster: each is the job that `cala index` runs, in a workspace of its own."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from indexer.backends import Backend
@@ -21,10 +24,10 @@ def run_on_cluster(
     jobs: Sequence[Job],
     data: Path,
     config: Config,
-    open_clusters: Callable[[], Mapping[str, Backend]],
+    clusters: Mapping[str, Backend],
     force: bool = False,
 ) -> Iterator[Report]:
-    """Yield each site's report as it is done. `open_clusters` is called on the workers, and says where they publish.
+    """Yield each site's report as it is done. The workers publish to `clusters`.
 
     The scheduler gives the site of a worker that dies to another, which resumes it if it sees the same `data`.
     """
@@ -42,9 +45,7 @@ def run_on_cluster(
             client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
         except TimeoutError as error:
             raise CalaError(f"The Dask scheduler at {address} has no workers.") from error
-        futures = {
-            client.submit(_Errand(job, data.absolute(), config, open_clusters, force), pure=False): job for job in jobs
-        }
+        futures = {client.submit(_Errand(job, data, config, clusters, force), pure=False): job for job in jobs}
         for future in dask.as_completed(futures, loop=client.loop):
             try:
                 yield future.result()
@@ -56,13 +57,26 @@ def run_on_cluster(
 class _Errand:
     """A call without arguments, because Dask logs the arguments of a task that fails, and these may hold secrets."""
 
-    def __init__(
-        self, job: Job, data: Path, config: Config, open_clusters: Callable[[], Mapping[str, Backend]], force: bool
-    ) -> None:
-        self._job, self._config, self._open_clusters, self._force = job, config, open_clusters, force
+    def __init__(self, job: Job, data: Path, config: Config, clusters: Mapping[str, Backend], force: bool) -> None:
+        self._job = job = _with_whole_paths(job)
+        self._config = copy(config)
+        self._config.path = config.path.absolute()
+        self._clusters, self._force = clusters, force
         readable = "-".join(re.findall(r"[\w.]+", job.source.rpartition("://")[2]))[-60:]
-        self._data = data / "sites" / f"{readable}-{digest(job.source.encode())[:4].hex()}"
+        self._data = data.absolute() / "sites" / f"{readable}-{digest(job.source.encode())[:4].hex()}"
 
     def __call__(self) -> Report:
-        [report] = run_jobs([self._job], self._data, self._config, self._open_clusters(), self._force)
+        [report] = run_jobs([self._job], self._data, self._config, self._clusters, self._force)
         return report
+
+
+def _with_whole_paths(job: Job) -> Job:
+    """A worker has another current folder."""
+
+    def whole(path: str) -> str:
+        return str(Path(path).absolute())
+
+    crawl = job.crawl
+    crawl = replace(crawl, ca_bundle=crawl.ca_bundle and whole(crawl.ca_bundle))
+    job = replace(job, crawl=replace(crawl, patterns=crawl.patterns and whole(crawl.patterns)))
+    return job if job.is_url else replace(job, source=whole(job.source), more=tuple(map(whole, job.more)))

@@ -49,6 +49,7 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 @click.option("--proxy", metavar="URL", help="Fetch through this proxy.  [default: from the environment]")
 @click.option("--ca-bundle", metavar="FILE", help="Trust this private CA's certificates.")
 @cluster_options("Also publish to this Elasticsearch or OpenSearch.")
+@click.option("--cluster", "scheduler", metavar="ADDRESS", help="Run each site on a worker of this Dask scheduler.")
 @click.option("--force", is_flag=True, help="Publish even a site that is unchanged, or that looks mostly down.")
 @click.option("--verbose", is_flag=True, help="List every failure and broken link.")
 @click.option("--json", "as_json", is_flag=True, help="Print each site's summary as a line of JSON.")
@@ -59,6 +60,7 @@ def command(
     base_url: str | None,
     start: str | None,
     to: "ClusterBackend | None",
+    scheduler: str | None,
     force: bool,
     verbose: bool,
     as_json: bool,
@@ -68,6 +70,9 @@ def command(
 
     SOURCE is a URL, a folder of HTML or a WARC file. Without one, every site that cala.toml lists is refreshed.
     """
+    if scheduler and not to:
+        raise click.UsageError("--cluster needs --to, where its workers publish.")
+
     import gc
 
     gc.set_threshold(200_000, 50, 1000)  # nearly all that indexing allocates lives to its end
@@ -81,6 +86,10 @@ def command(
     if not sources and not config.table("sites", list[Any]):
         raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs = plan(sources, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0})
-    show_reports(
-        run_jobs(jobs, data, config, backends_for(to), force, progress), progress, as_json=as_json, full=verbose
-    )
+    if scheduler:
+        from indexer.dask_jobs import run_on_cluster
+
+        reports = run_on_cluster(scheduler, jobs, data, config, backends_for(to), force)
+    else:
+        reports = run_jobs(jobs, data, config, backends_for(to), force, progress)
+    show_reports(reports, progress, as_json=as_json, full=verbose)

@@ -21,7 +21,8 @@ def cala(tmp_path, monkeypatch):
 @pytest.fixture
 def site(serve):  # noqa: F811
     def with_menu(title, *links):
-        return page(title, *links).replace("<body>", '<body><nav><a href="/">Home</a> <a href="/a">Apples</a> <a href="/b">Birches</a></nav>')  # fmt: skip  # noqa: E501
+        menu = '<nav><a href="/">Home</a> <a href="/a">Apples</a> <a href="/b">Birches</a></nav>'
+        return page(title, *links).replace("<body>", f"<body>{menu}")
 
     shell = "<div id=app></div><script src=a.js></script>"
     routes = {"/": with_menu("Home"), "/a": with_menu("Apples", "/gone", "/app"), "/b": with_menu("Birches")}

@@ -1,20 +1,23 @@
 import os
+import signal
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from click.testing import CliRunner
 from distributed import Client, LocalCluster
 
+from cala_cli.main import main
 from cala_core.errors import CalaError
-from indexer.backends.embedded import EmbeddedBackend
+from indexer.backends.cluster import ClusterBackend
+from indexer.cluster import Cluster
 from indexer.config import Config
 from indexer.dask_jobs import run_on_cluster
 from indexer.export import export
 from indexer.jobs import plan
 from indexer.pipeline import IndexingFailed, index
-from tests.indexer.live_site import Reply, flat_site, found, page, paths, word
+from tests.indexer.live_site import Reply, flat_site, page, paths, word
 
 
 def test_listed_sites_are_all_refreshed_each_with_its_own_settings(serve, tmp_path, data, monkeypatch):
@@ -82,29 +85,39 @@ def test_a_script_needs_no_main_guard(serve, tmp_path):
     assert (done.stdout, done.stderr) == ("6\n", "")
 
 
-def test_a_dask_worker_that_is_killed_midway_loses_nothing(serve, tmp_path, data):
-    slow, quick, down = serve(flat_site(60)), serve({"/": page("Quick")}), serve({}, Reply(status=404))
-    jobs, shared = plan([slow.url, quick.url, down.url], Config()), tmp_path / "shared"
-    killed = threading.Event()
+@pytest.fixture(scope="module")
+def dask():
     with (
-        LocalCluster(2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=0) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
         Client(cluster) as client,
     ):
+        yield client
 
-        def kill_the_busy_workers(request):
-            if not killed.is_set():
-                killed.set()
-                pids = client.run(os.getpid)
-                for worker, tasks in client.processing().items():
-                    if tasks:
-                        os.kill(pids[worker], 9)
-            return page(word(50))
 
-        slow.routes["/p50"] = kill_the_busy_workers
-        reports = run_on_cluster(
-            cluster.scheduler_address, jobs, data, Config(), lambda: {"x": EmbeddedBackend(shared)}
-        )
-        outcomes = {report.source: (report.outline.pages, bool(report.error)) for report in reports}
-    assert outcomes == {slow.url: (61, False), quick.url: (1, False), down.url: (0, True)}
+def test_dask_workers_index_each_site_in_a_workspace_of_its_own(dask, serve, data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "built").mkdir()
+    (tmp_path / "built" / "index.html").write_text(page("Built"))
+    up, down = serve(flat_site(2)), serve({})
+    reports = run_on_cluster(dask.scheduler.address, plan([up.url, down.url, "built"], Config()), data, Config(), {})
+    outcomes = {report.source: (report.outline.pages, "answers 404" in report.error) for report in reports}
+    assert outcomes == {up.url: (3, False), down.url: (0, True), str(tmp_path / "built"): (1, False)}
+    [workspace] = data.glob(f"sites/*{up.server_port}-*")
+    assert paths(workspace) == ["/", "/p0", "/p1"]
+
+
+def test_a_dask_worker_that_is_killed_midway_loses_nothing(dask, serve, data, cluster_url, index_name):
+    def kill_the_busy_workers(request):
+        slow.routes["/p50"] = page(word(50))
+        pids = dask.run(os.getpid)
+        for worker, tasks in dask.processing().items():
+            if tasks:
+                os.kill(pids[worker], signal.SIGKILL)
+
+    slow, quick = serve(flat_site(60) | {"/p50": kill_the_busy_workers}), serve({"/": page("Quick")})
+    target = ["--to", cluster_url, "--index", index_name, "--data", str(data)]
+    done = CliRunner().invoke(main, ["index", slow.url, quick.url, "--cluster", dask.scheduler.address, *target])
+    assert done.exit_code == 0, done.output
     assert slow.requested().count("/robots.txt") == 2
-    assert (found(shared, word(59)), found(shared, "quick")) == (["/p59"], ["/"])
+    sites = ClusterBackend(Cluster(cluster_url), index_name).snapshot().sites
+    assert {site.home: site.pages for site in sites.values()} == {slow.url: 61, quick.url: 1}
