@@ -7,11 +7,40 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cala_core.errors import CalaError
+
 if TYPE_CHECKING:
     from indexer.backends import Backend
     from indexer.backends.cluster import ClusterBackend
+    from indexer.config import Config
+    from indexer.searcher import Searcher
 
 Command = Callable[..., None]
+OpenSearcher = Callable[[Path, "Config"], "Searcher"]
+
+
+def _url_map(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
+    if not values:
+        return {}
+    from indexer.augmenting.documents import parse_url_map
+
+    try:
+        return parse_url_map(values)
+    except CalaError as error:
+        raise click.BadParameter(str(error)) from error
+
+
+url_field_option = click.option(
+    "--url-field", metavar="NAME", default="url", show_default=True, help="Where a foreign document has its URL."
+)
+url_map_option = click.option(
+    "--map",
+    "url_map",
+    metavar="FROM=TO",
+    multiple=True,
+    callback=_url_map,
+    help="Read a foreign URL that begins with FROM as beginning with TO.",
+)
 
 
 def cluster_options(
@@ -36,12 +65,48 @@ def cluster_options(
             from indexer.backends.cluster import ClusterBackend
             from indexer.cluster import Cluster
 
-            cluster = Cluster(to, api_key=to_api_key, auth=to_auth, ca=to_ca and Path(to_ca))
+            cluster = Cluster(to, api_key=to_api_key, auth=to_auth, ca=to_ca)
             return command(to=ClusterBackend(cluster, index), **others)
 
         return with_cluster
 
     return decorate
+
+
+def searcher_options(command: Command) -> Command:
+    """Add the options that choose what is searched. The command gets `open_searcher(data, config)` for them all."""
+
+    @cluster_options("Search this Elasticsearch or OpenSearch: an index of ours, or someone else's.")
+    @url_field_option
+    @click.option("--title-field", metavar="NAME", default="title", show_default=True, help="Where it has its title.")
+    @click.option("--text-field", metavar="NAME", help="Where it has its text.  [default: body or content]")
+    @url_map_option
+    @wraps(command)
+    def with_searcher(
+        to: "ClusterBackend | None",
+        url_field: str,
+        title_field: str,
+        text_field: str | None,
+        url_map: dict[str, str],
+        **others: Any,
+    ) -> None:
+        def open_searcher(data: Path, config: "Config") -> "Searcher":
+            from indexer.searcher import Searcher
+
+            if to and to.is_foreign():
+                from indexer.augmenting.documents import Addressing
+                from indexer.augmenting.searching import Fields, ForeignSearcher
+
+                fields = Fields(Addressing(url_field, url_map), title_field, text_field)
+                return ForeignSearcher(to.connection, to.index, fields, data, config)
+            searcher = Searcher(to, config) if to else Searcher.open(data, config)
+            searcher.sites()  # a missing index is the likelier mistake
+            refuse_given("is for --to with someone else's index.", "url_field", "title_field", "text_field", "url_map")
+            return searcher
+
+        command(open_searcher=open_searcher, **others)
+
+    return with_searcher
 
 
 def backends_for(to: "ClusterBackend | None") -> "dict[str, Backend]":

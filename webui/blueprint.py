@@ -13,7 +13,7 @@ from indexer.config import Config
 from indexer.logs.search_counts import SearchCounts
 from indexer.logs.settings import LogSettings
 from indexer.searcher import Searcher
-from webui import api, classes, explorer, search_page, session, study_page
+from webui import api, augment_api, classes, explorer, search_page, session, study_page
 from webui.access import MIN_TOKEN_LENGTH, OwnerPages
 from webui.failures import answer_cala_error, answer_http_error
 from webui.headers import add_headers
@@ -31,6 +31,7 @@ SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (study_page.pages, "Logs"),
     (api.routes, None),
     (api.open_routes, None),
+    (augment_api.routes, None),
     (session.pages, None),
 )
 

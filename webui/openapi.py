@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.json import schema_components
 
+from cala_core.place import Place
 from cala_core.search.request import MAX_LIMIT, MAX_OFFSET, SearchRequest
 from cala_core.search.results import Results
 
@@ -21,11 +22,17 @@ SEARCH_PARAMETERS = {
     "tree": "Also arrange the hits as a tree.",
     "locale": "The reader's language, ahead of `Accept-Language`. Chooses among copies and filters nothing.",
 }
+AUGMENT_PARAMETERS = {
+    "url_field": "The field that holds a hit's URL.",
+    "map": "FROM=TO: read a URL that begins with FROM as beginning with TO.",
+}
 _RANGES = {"offset": {"minimum": 0, "maximum": MAX_OFFSET}, "limit": {"minimum": 1, "maximum": MAX_LIMIT}}
 
 
 def describe_api(root: str) -> dict[str, Any]:
-    (results, _), schemas = schema_components([Results, SearchRequest], ref_template="#/components/schemas/{name}")
+    (results, place, _), schemas = schema_components(
+        [Results, Place, SearchRequest], ref_template="#/components/schemas/{name}"
+    )
     fields = schemas.pop("SearchRequest")["properties"] | {"locale": {"type": "string"}}
     parameters = [
         {"name": name, "in": "query", "description": meaning, "schema": fields[name] | _RANGES.get(name, {})}
@@ -60,10 +67,36 @@ def describe_api(root: str) -> dict[str, Any]:
         "servers": [{"url": root}],
         "paths": {
             "/api/search": {"get": search},
+            "/api/augment": {"post": _augment(place, unavailable)},
             "/api/health": {"get": health},
             "/api/openapi.json": {"get": description},
         },
         "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    }
+
+
+def _augment(place: dict[str, Any], unavailable: dict[str, Any]) -> dict[str, Any]:
+    kinds = {"url_field": {"type": "string", "default": "url"}, "map": {"type": "array", "items": {"type": "string"}}}
+    with_hits = {"type": "object", "required": ["hits"]}
+    placed = {"type": "object", "properties": {"cala": {"anyOf": [place, {"type": "null"}]}}}
+    given = {"anyOf": [{"type": "array", "items": {"type": ["string", "object"]}}, with_hits]}
+    return {
+        "operationId": "augment",
+        "summary": "Add each page's place to another engine's hits.",
+        "parameters": [
+            {"name": name, "in": "query", "description": meaning, "schema": kinds[name]}
+            for name, meaning in AUGMENT_PARAMETERS.items()
+        ],
+        "requestBody": {"required": True, **_answer("URLs, records or an Elasticsearch response.", given)},
+        "security": [{"token": []}],
+        "responses": {
+            "200": _answer(
+                "The same, each hit with `cala`.", {"anyOf": [{"type": "array", "items": placed}, with_hits]}
+            ),
+            "400": _error("The body holds no hits, or a parameter is unknown or has a bad value."),
+            "401": _error("The token is missing or wrong."),
+            "503": unavailable,
+        },
     }
 
 

@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cala_cli.cluster_options import backends_for, cluster_options
 from cala_cli.options import config_option
 from cala_cli.terminal import plain
 
 if TYPE_CHECKING:
     from cala_core.study.report import Report
+    from indexer.backends import Backend
+    from indexer.backends.cluster import ClusterBackend
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -30,6 +33,7 @@ _FOLDER = click.Path(file_okay=False, path_type=Path)
 @click.option("--csv", type=_FOLDER, help="Write the report's tables into this folder.")
 @click.option("--apply", is_flag=True, help="Show the links learnt from these logs under search results.")
 @click.option("--unapply", is_flag=True, help="Go back to child links under search results. Takes no FILES.")
+@cluster_options("Also --apply or --unapply in this Elasticsearch or OpenSearch.")
 @config_option
 def command(
     files: tuple[str, ...],
@@ -41,6 +45,7 @@ def command(
     csv: Path | None,
     apply: bool,
     unapply: bool,
+    to: "ClusterBackend | None",
     config_path: Path | None,
     **overrides: Any,
 ) -> None:
@@ -55,6 +60,8 @@ def command(
         raise click.UsageError("Give --data or --hierarchy, not both.")
     if not data and (apply or unapply or site_name):
         raise click.UsageError("--apply, --unapply and --site need --data.")
+    if to and not (apply or unapply):
+        raise click.UsageError("--to needs --apply or --unapply.")
     if unapply and (files or apply):
         raise click.UsageError("--unapply takes neither FILES nor --apply.")
     if not files and not unapply and sys.stdin.isatty():
@@ -70,11 +77,12 @@ def command(
     from indexer.logs.sites import site_in_file, site_in_workspace
     from indexer.logs.study import study_logs
 
+    clusters = list(backends_for(to).values())
     given = {name: value for name, value in overrides.items() if value}
     settings = msgspec.structs.replace(Config.load(config_path).table("logs", LogSettings), **given)
     site = site_in_workspace(data, site_name) if data else site_in_file(hierarchy) if hierarchy else None
     if unapply and data and site:
-        _apply(data, site.key, {})
+        _apply(data, site.key, {}, clusters)
         return
     logs = find_logs(files or ["-"])
     study = study_logs(logs, site, settings, progress=_show_progress if sys.stderr.isatty() else lambda _: None)
@@ -93,7 +101,7 @@ def command(
         if apply and not learnt_links:
             raise click.ClickException("No page has enough clicks to learn links from, so nothing was applied.")
         if apply:
-            _apply(data, site.key, learnt_links)
+            _apply(data, site.key, learnt_links, clusters)
 
 
 def _show_progress(step: str) -> None:
@@ -116,9 +124,10 @@ def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
         raise click.ClickException(f"Cannot write {error.filename}: {error.strerror}.") from error
 
 
-def _apply(data: Path, site: str, links: dict[str, list[str]]) -> None:
+def _apply(data: Path, site: str, links: dict[str, list[str]], clusters: "list[Backend]") -> None:
     from indexer.backends.embedded import EmbeddedBackend
     from indexer.logs.saved import applied
 
-    EmbeddedBackend(data).set_learnt_links(site, links)
+    for backend in (*clusters, EmbeddedBackend(data)):
+        backend.set_learnt_links(site, links)
     click.echo(applied(links), err=True)

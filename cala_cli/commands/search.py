@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cala_cli.cluster_options import OpenSearcher, searcher_options
 from cala_cli.options import config_option, data_option
 from cala_cli.terminal import plain
 
@@ -23,11 +24,19 @@ if TYPE_CHECKING:
 @click.option("--section", metavar="URL", help="Only this page and those below it.")
 @click.option("--subsite", metavar="URL", help="Only the sub-site with this root.")
 @click.option("--language", metavar="CODE", help="Only pages in this language.")
-@click.option("--class", "url_class", metavar="PATTERN", help="Only pages of this URL class.")
+@click.option("--class", "url_class", metavar="NAME", help="Only pages of this URL class.")
 @click.option(
     "--links", type=click.Choice(["auto", "children", "top", "both", "none"]), help="The links under each hit."
 )
-def command(query: tuple[str, ...], data: Path, config_path: Path | None, as_json: bool, **parameters: Any) -> None:
+@searcher_options
+def command(
+    query: tuple[str, ...],
+    data: Path,
+    config_path: Path | None,
+    as_json: bool,
+    open_searcher: OpenSearcher,
+    **parameters: Any,
+) -> None:
     """Search the index.
 
     QUERY may hold "quoted phrases" and -excluded words. Put `--` before an argument that begins with a dash.
@@ -36,9 +45,8 @@ def command(query: tuple[str, ...], data: Path, config_path: Path | None, as_jso
 
     from cala_core.search.request import SearchRequest
     from indexer.config import Config
-    from indexer.searcher import Searcher
 
-    results = Searcher.open(data, Config.load(config_path)).search(SearchRequest(query=" ".join(query), **parameters))
+    results = open_searcher(data, Config.load(config_path)).search(SearchRequest(query=" ".join(query), **parameters))
     if as_json:
         click.echo(msgspec.json.encode(results))
         return

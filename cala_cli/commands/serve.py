@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from cala_cli.cluster_options import OpenSearcher, searcher_options
 from cala_cli.options import config_option, data_option
 
 
@@ -14,7 +15,10 @@ from cala_cli.options import config_option, data_option
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--prefix", default="", help="The path that a proxy shows the search under, such as /search.")
 @click.option("--public", is_flag=True, help="Open sites that were fetched with credentials to everyone.")
-def command(data: Path, config_path: Path | None, host: str, port: int, prefix: str, public: bool) -> None:
+@searcher_options
+def command(
+    data: Path, config_path: Path | None, host: str, port: int, prefix: str, public: bool, open_searcher: OpenSearcher
+) -> None:
     """Serve the search pages and the API.
 
     Prints a link with the token for the owner's pages. Set CALA_TOKEN to keep one token across restarts.
@@ -22,4 +26,5 @@ def command(data: Path, config_path: Path | None, host: str, port: int, prefix: 
     from indexer.config import Config
     from webui.server import serve
 
-    serve(data, Config.load(config_path), host, port, prefix=prefix, public=public)
+    config = Config.load(config_path)
+    serve(data, config, host, port, prefix=prefix, public=public, searcher=open_searcher(data, config))

@@ -54,7 +54,7 @@ class Connection:
     def get(self, path: str, *, hurried: bool = False, **parameters: str) -> Json | None:
         """None if there is no such thing."""
         try:
-            found: Json = self.request("GET", path, hurried=hurried, **parameters)
+            found: Json = self.request("GET", path, None, hurried=hurried, **parameters)
         except ClusterError as error:
             if error.status == 404:
                 return None
@@ -87,8 +87,8 @@ class Connection:
         def attempt() -> dict[str, Any]:
             documents = self.client.send("POST", f"/{index}/_mget", parameters, body, _JSON, _HURRIED_SECONDS)["docs"]
             for document in documents:
-                if "error" in document:  # it has no status of its own
-                    raise refusal(self.url, 503, document)
+                if error := document.get("error"):  # it has no status of its own
+                    raise refusal(self.url, 404 if error["type"] == "index_not_found_exception" else 503, document)
             return {document["_id"]: document["_source"][field] for document in documents if document["found"]}
 
         return retrying(attempt, hurried=True)

@@ -24,10 +24,6 @@ class Passing(ClusterError):
     """The same request may succeed later."""
 
 
-class NoSuchIndex(ClusterError):
-    pass
-
-
 def retrying(attempt: Callable[[], T], *, hurried: bool = False) -> T:
     for pause in PAUSES[:_HURRIED_PAUSES] if hurried else PAUSES:
         try:
@@ -47,8 +43,6 @@ def refusal(url: str, status: int, answer: Any) -> ClusterError:
         return ClusterError(f"The cluster at {url} refused the credentials (401); {cure}.", status)
     reason = cause(answer.get("error")) if isinstance(answer, dict) else ""
     message = f"The cluster at {url} answered {status}{reason and f' ({reason})'}."
-    if reason.startswith("index_not_found_exception"):
-        return NoSuchIndex(message, status)
     return Passing(message, status) if is_passing(status) else ClusterError(message, status)
 
 

@@ -5,7 +5,9 @@ import json
 import re
 import threading
 from dataclasses import dataclass
+from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from operator import attrgetter
 from urllib.parse import parse_qs
 
 import urllib3
@@ -128,11 +130,15 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _is_documented(request):
-    from elasticsearch import Elasticsearch
-    from elasticsearch.client import IndicesClient
-
     for pattern, name in _ENDPOINTS.items():
         if re.fullmatch(pattern, f"{request.method} {request.path}"):
-            method = getattr(IndicesClient if "." in name else Elasticsearch, name.rpartition(".")[2])
-            return {key.lstrip("_") for key in parse_qs(request.query)} <= inspect.signature(method).parameters.keys()
+            return {key.lstrip("_") for key in parse_qs(request.query)} <= _parameters(name)
     return False
+
+
+@cache
+def _parameters(name):
+    from elasticsearch import Elasticsearch
+
+    unconnected = Elasticsearch("http://cluster.invalid:9200")
+    return set(inspect.signature(attrgetter(name)(unconnected)).parameters)

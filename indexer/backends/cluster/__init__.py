@@ -1,7 +1,7 @@
 """The back end for Elasticsearch and OpenSearch.
 
-A site is written to a fresh index. One request then gives it the alias and deletes the site's other indices, and that
-is the only change that a reader can see, so a writer may die at any moment. Writers of different sites never meet.
+A site is written to a fresh index. One request then moves the alias to it from the site's earlier index, and that is
+the only change that a reader can see, so a writer may die at any moment. Writers of different sites never meet.
 """
 
 import threading
@@ -22,13 +22,9 @@ from indexer.backends.cluster.layout import ABOUT, DEFINITION, ONLY_PAGES, RECOR
 from indexer.backends.cluster.snapshot import ClusterSnapshot
 from indexer.cluster import Cluster, bulk
 from indexer.cluster.connection import Connection, Json, checked_index_name
-from indexer.cluster.failures import ClusterError, NoSuchIndex
+from indexer.cluster.failures import ClusterError
 
 _FRESH_SECONDS = 1.0  # for this long, a reader does not ask whether the alias has moved
-
-
-class NotOurIndex(CalaError):
-    """The name is taken by an index that cala did not publish."""
 
 
 class ClusterBackend:
@@ -51,6 +47,10 @@ class ClusterBackend:
         """Raise what would stop `publish` at its start. A long crawl should not be the way to find out."""
         self._survey(hurried=True)
 
+    def is_foreign(self) -> bool:
+        """Whether the name is taken by an index that cala did not publish."""
+        return not all(map(self._names.is_own, self._named(hurried=True)))
+
     def publish(self, site: str, documents: Iterable[Document], structure: Structure, *, private: bool = False) -> None:
         from indexer.backends.cluster.documents import of_pages  # a search starts faster without it
 
@@ -58,9 +58,7 @@ class ClusterBackend:
 
     def remove(self, site: str) -> bool:
         was_there = any(about.site == site and about.info for about in self._survey(hurried=False)[0].values())
-        if indices := self._indices(self._names.pattern(site)):
-            self.connection.request("DELETE", f"/{','.join(indices)}", ignore_unavailable="true")
-        self._expire()
+        self._switch(self._names.pattern(site), None)
         return was_there
 
     def set_learnt_links(self, site: str, links: Mapping[str, Sequence[str]]) -> None:
@@ -93,10 +91,13 @@ class ClusterBackend:
         self._expire()
         return snapshot.indices.keys() != self._live()
 
+    def _named(self, *, hurried: bool) -> set[str]:
+        return set(self.connection.get(f"/{self.index}/_alias", hurried=hurried) or ())
+
     def _live(self, *, hurried: bool = True) -> set[str]:
-        live = set(self.connection.get(f"/{self.index}/_alias", hurried=hurried) or ())
+        live = self._named(hurried=hurried)
         if not all(map(self._names.is_own, live)):
-            raise NotOurIndex(
+            raise CalaError(
                 f"{self.address} was not published by cala. Choose another --index, or add to it with `cala augment`."
             )
         return live
@@ -110,8 +111,8 @@ class ClusterBackend:
             try:
                 body = {"query": {"term": {ABOUT: ABOUT}}, "size": len(live), "_source": [RECORD]}
                 hits = self.connection.search(sorted(live), body)["hits"]["hits"]
-            except ClusterError as error:
-                if not isinstance(error, NoSuchIndex) and self._live(hurried=hurried) == live:
+            except ClusterError:
+                if self._live(hurried=hurried) == live:
                     raise
                 continue
             indices = {hit["_index"]: self._about(b64decode(hit["_source"][RECORD])) for hit in hits}
@@ -136,10 +137,8 @@ class ClusterBackend:
             with suppress(ClusterError):  # the site's next publication deletes it otherwise
                 self.connection.request("DELETE", f"/{index}", hurried=True)
             raise
-        try:
-            self._switch(index, site, kind)
-        finally:
-            self._expire()
+        if not self._switch(self._names.pattern(site, kind), index):
+            raise self._overtaken(site)
 
     def _fill(self, index: str, site: str, operations: Iterable[bytes]) -> None:
         # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
@@ -157,24 +156,42 @@ class ClusterBackend:
             )
         self.connection.request("POST", f"/{index}/_refresh", ignore_unavailable="true")
 
-    def _switch(self, index: str, site: str, kind: Kind) -> None:
+    def _switch(self, pattern: str, successor: str | None) -> bool:
+        """Leave only `successor` of the indices that fit `pattern`, and make it live. False if it has gone."""
         tried = None
-        while index in (indices := self._indices(self._names.pattern(site, kind))):
-            if self.index in indices[index]["aliases"]:  # by a try whose answer was lost
-                return
-            actions = [
-                {"add": {"index": index, "alias": self.index, "filter": ONLY_PAGES}},
-                {"remove": {"index": index, "alias": _draft(index)}},
-                *({"remove_index": {"index": other}} for other in indices if other != index),
-            ]
+        while indices := self._indices(pattern):
+            if successor and successor not in indices:
+                break
             try:
-                self.connection.request("POST", "/_aliases", {"actions": actions})
-                return
+                if actions := self._switching(indices, successor):
+                    self.connection.request("POST", "/_aliases", {"actions": actions})
             except ClusterError as error:
-                if error.status != 404 or indices == tried:  # 404: one of those indices has just gone
+                # 404: another run changed one of them, or an earlier try did, whose answer was lost.
+                if error.status != 404 or indices == tried:
                     raise
                 tried = indices
-        raise self._overtaken(site)
+                continue
+            finally:
+                self._expire()
+            # Only now, so that a reader whose index has gone finds the alias moved.
+            if earlier := indices.keys() - {successor}:
+                self.connection.request("DELETE", f"/{','.join(earlier)}", ignore_unavailable="true")
+            return True
+        return False
+
+    def _switching(self, indices: Json, successor: str | None) -> list[Json]:
+        actions: list[Json] = []
+        for index, about in indices.items():
+            is_live = self.index in about["aliases"]
+            if index != successor:
+                # Deleting a rival's draft in the same step means that of two runs for one site, only one goes live.
+                actions.append(
+                    {"remove": {"index": index, "alias": self.index}} if is_live else {"remove_index": {"index": index}}
+                )
+            elif not is_live:
+                actions.append({"add": {"index": index, "alias": self.index, "filter": ONLY_PAGES}})
+                actions.append({"remove": {"index": index, "alias": _draft(index)}})
+        return actions
 
     def _indices(self, pattern: str) -> Json:
         """Those that are ours, live or not, each with its aliases."""

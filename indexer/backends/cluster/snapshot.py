@@ -13,7 +13,7 @@ from cala_core.search.snapshot import Match, Superseded, Table, Tally
 from indexer.backends.cluster.layout import FIELDS, ONLY_PAGES, RECORD, About, shelf_id, shelf_of
 from indexer.backends.cluster.translation import translate
 from indexer.cluster.connection import Connection, Json
-from indexer.cluster.failures import ClusterError, NoSuchIndex
+from indexer.cluster.failures import ClusterError
 
 _SHELVES_A_REQUEST = 1000
 _LAST_CHARACTER = chr(0x10FFFF)
@@ -126,7 +126,6 @@ class ClusterSnapshot:
         try:
             yield
         except ClusterError as error:
-            # An index goes a moment before the alias is seen to move.
-            if self._is_superseded(self) or isinstance(error, NoSuchIndex):
+            if self._is_superseded(self):
                 raise Superseded("The index was replaced while it was being read; try again.") from error
             raise
