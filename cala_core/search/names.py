@@ -1,12 +1,12 @@
 """Whole titles, headings and terms as single words, so that a query that equals one can be told from a mention."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from cala_core.search.analysis import encode, fold
 
-Kind = Literal["title", "heading", "label", "defined", "signature"]
+Kind = Literal["title", "heading", "label", "defined", "listed", "signature"]
 
 _NUMBERING = re.compile(
     rb"\n(?:[A-Z][a-z]+%b(?:\d+|[A-Z]+)\.|(?:\d+|[A-Z](?=\.\d))(?:\.\d+)*\.?)%b+" % ((rb"(?: |\xc2\xa0)",) * 2)
@@ -31,20 +31,26 @@ def short_forms(lines: bytes) -> bytes:
     return _SEQUEL.sub(b"", _NUMBERING.sub(b"\n", b"\n" + lines))[1:]
 
 
-def of_page(title: bytes, headings: bytes, terms: bytes, labels: bytes, text: bytes) -> bytes:
-    """Every `name` of a page. `headings`, `terms` and `labels` have one a line."""
+def of_page(title: bytes, headings: bytes, labels: bytes, terms: Sequence[tuple[str, str]], text: bytes) -> bytes:
+    """Every `name` of a page. `headings` and `labels` have one a line; each of `terms` comes with its anchor."""
+    # A term that can be linked to is defined here. One that cannot may be a mere row of a table.
+    defined = encode("\n".join([term for term, anchor in terms if anchor]))
+    listed = encode("\n".join([term for term, anchor in terms if not anchor]))
     found: dict[Kind, bytes] = {
         "title": title + b"\n" + short_forms(title),
         "heading": short_forms(headings),
         "label": short_forms(labels),
-        "defined": _defined(terms),
+        "defined": _subjects(defined),
+        "listed": _subjects(listed),
         # Manuals also define functions on plain lines such as `abs(x)`. Beside marked ones, those are only examples.
-        "signature": b"" if _SIGNATURE.search(terms) else b"\n".join(set(_SIGNATURE.findall(text))),
+        "signature": b""
+        if _SIGNATURE.search(b"\n" + defined + b"\n" + listed)
+        else b"\n".join(set(_SIGNATURE.findall(text))),
     }
     return b" ".join(_names(kind, lines) for kind, lines in found.items() if lines)
 
 
-def _defined(terms: bytes) -> bytes:
+def _subjects(terms: bytes) -> bytes:
     """Of terms such as `class os.Path(a)` and `--eval code`: all of it, either end, and the last dotted part."""
     found = set(short_forms(terms).split(b"\n"))
     for chunks in filter(None, map(bytes.split, list(found))):

@@ -27,7 +27,9 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
         "terms": fold(terms, lines=True),
         "labels": fold(labels),
         "symbols": b" ".join(symbols(about + raw)),
-        "names": encode(names.verbatim(document.title)) + b" " + names.of_page(title, headings, terms, labels, raw),
+        "names": encode(names.verbatim(document.title))
+        + b" "
+        + names.of_page(title, headings, labels, document.terms, raw),
     }
     return fields, PageText(
         raw,

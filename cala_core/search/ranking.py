@@ -9,17 +9,25 @@ from cala_core.search.interpretation import Meaning, Phrase, Term
 from cala_core.search.query import Best, Bool, Fixed, Query, TextField, Words
 
 # Times BM25. The small fields repeat words of "text", so their weights are what they add.
-FIELDS: dict[TextField, float] = {"text": 1.0, "title": 0.4, "headings": 0.2, "terms": 0.15, "labels": 0.2}
-ADJACENT: dict[TextField, float] = {"text": 0.5, "title": 0.15, "headings": 0.3}
+FIELDS: dict[TextField, float] = {"text": 1.0, "title": 0.4, "headings": 0.2, "terms": 0.15, "labels": 0.3}
+ADJACENT: dict[TextField, float] = {"title": 0.2, "headings": 0.4}
+PAIRS: dict[TextField, float] = {"text": 0.25, "title": 0.1, "headings": 0.2}  # neighbours within a longer query
 FURTHER_FORMS = 0.15  # the share that counts of all forms of a term but the best
 FRAGMENT = 0.5
 
 # Times the rarity of the words. Unlike BM25, these are worth no less on a long page.
-NAMED: dict[names.Kind, float] = {"title": 3.0, "heading": 2.0, "defined": 2.0, "signature": 1.5, "label": 1.0}
+NAMED: dict[names.Kind, float] = {
+    "title": 3.0,
+    "heading": 1.5,
+    "defined": 2.5,
+    "signature": 1.5,
+    "listed": 0.5,
+    "label": 1.0,
+}
 FURTHER_NAMES = 0.2  # likewise
 DEFINES_A_TERM = 1.0
 ALL_IN: dict[TextField, float] = {"title": 0.5, "headings": 0.5}
-IN_A_ROW = 1.0
+IN_A_ROW = 1.2
 
 # A factor for the parent of `MANY` of the best matches.
 PARENT_OF_MANY = 1.05
@@ -112,7 +120,7 @@ def _of_pairs(meaning: Meaning) -> Iterator[Query]:
     if 2 < len(meaning.terms) <= _FEW_TERMS:
         for one, other in pairwise(meaning.terms):
             if not (one.optional or other.optional):
-                yield from (Words(field, one.words + other.words, weight / 2) for field, weight in ADJACENT.items())
+                yield from (Words(field, one.words + other.words, weight) for field, weight in PAIRS.items())
 
 
 def _of_names(meaning: Meaning) -> Query:

@@ -78,7 +78,7 @@ class Retrieval:
             return bool(self._catalog.snapshot.top(self._in_scope(held), 1))
         in_a_row = Words("text", tuple(word for phrase in phrases[-2:] for word in phrase), 10)
         found = self._catalog.snapshot.top(Bool((held, *self._scope.filters), (in_a_row,)), 5)
-        pattern = re.compile(rb"%b(?<![\w-]%b)\b" % ((re.escape(encode(literal).lower()),) * 2))
+        pattern = re.compile(rb"%b(?<![\w-]%b)(?!\w)" % ((re.escape(encode(literal).lower()),) * 2))
         texts = self._catalog.texts([(match.site, match.number) for match in found])
         return any(pattern.search(text.raw.lower()) for text in texts)
 

@@ -21,7 +21,9 @@ from cala_core.search.results import Span
 LENGTH = 220  # characters
 _LEAD = 70  # of them before the match, at most
 _WINDOW = 160  # folded bytes on each side of an occurrence
-_TRIED = 12  # occurrences
+_TRIED = 12  # occurrences of a term
+_MOST_LOOKED_AT = 1000  # words that begin like it
+_LONGEST_ENDING = 60
 _WORD = re.compile(rb"\S+")
 _SENTENCE_START = re.compile(r"\n|[.!?] |[。！？]")
 
@@ -52,19 +54,18 @@ class _Sought:
         return bool(self.runs) and any(map((b" %b " % b" ".join(words)).__contains__, self.runs))
 
     def positions(self, folded: bytes, start: int = 0) -> Iterator[int]:
-        """Where it occurs as whole words."""
+        """Where it occurs as whole words, in a text that has a space before each word."""
         reach = 8 * max(map(len, self.runs), default=0)
         for needle in self.needles:
-            at = folded.find(needle, start)
-            for _ in range(300):
-                if at < 0:
+            at = start
+            for _ in range(_MOST_LOOKED_AT):
+                at = folded.find(b" " + needle, at) + 1
+                if not at:
                     break
-                if at == 0 or folded[at - 1] <= 32:
-                    if folded[at : at + 80].split(None, 1)[0] in self.singles:
-                        yield at
-                    elif reach and (offset := self._start_of_run(folded, at, reach)) is not None:
-                        yield offset
-                at = folded.find(needle, at + len(needle))
+                if folded[at : at + len(needle) + _LONGEST_ENDING].split(None, 1)[0] in self.singles:
+                    yield at
+                elif reach and (first := self._start_of_run(folded, at, reach)) is not None:
+                    yield first
 
     def _start_of_run(self, folded: bytes, at: int, reach: int) -> int | None:
         after = folded[at : at + reach].split()
@@ -150,14 +151,15 @@ class Highlighter:
         if not self._sought:
             return None
         folded = page.folded_landmarks
-        numbers = {folded.count(b"\n", 0, at) for at in islice(self._sought[0].positions(folded), 2 * _TRIED)}
+        found = self._sought[0].positions(b" " + folded.replace(b"\n", b" "))
+        numbers = {folded.count(b"\n", 0, at) for at in islice(found, 2 * _TRIED)}
         if not numbers:
             return None
         lines, folded_lines = page.landmarks.split(b"\n"), folded.split(b"\n")
         fitting = [n for n in sorted(numbers) if page.anchors[n] and self._holds_all(folded_lines[n].split())]
         short = fold(names.short_forms(b"\n".join(lines[n] for n in fitting)), lines=True).split(b"\n")
-        named = [(len(words), n) for n, words in zip(fitting, map(bytes.split, short), strict=False)
-                 if self._holds_all(words)]  # fmt: skip
+        wordings = zip(map(bytes.split, short), fitting, strict=False)
+        named = [(len(words), n) for words, n in wordings if self._holds_all(words)]
         if not named:
             return None
         number = min(named)[1]

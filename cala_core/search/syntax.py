@@ -8,6 +8,7 @@ MAX_LENGTH = 1000  # characters; what follows is not read
 MAX_PIECES = 32
 
 _PIECE = re.compile(r'(-)?(?:["“„«]([^"“”«»]*)["”“»]|(\S+))')
+_SHORT_OPTION = re.compile(r"[A-Za-z](?![\w-])")
 
 
 class Piece(Struct, frozen=True):
@@ -23,7 +24,7 @@ def pieces(query: str) -> list[Piece]:
         minus, phrase, word = match.groups()
         if phrase is not None:
             found.append(Piece(phrase, match.start(2), quoted=True, negated=bool(minus)))
-        elif minus and len(word) > 1 and word[0].isalpha():  # not `--no-gui`, `-l`, `-1` or `->`
+        elif minus and word[0].isalpha() and not _SHORT_OPTION.match(word):  # not `--no-gui`, `-1` or `->` either
             found.append(Piece(word, match.start(3), quoted=False, negated=True))
         else:
             found.append(Piece(match[0], match.start(), quoted=False, negated=False))

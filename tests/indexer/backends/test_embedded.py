@@ -83,3 +83,13 @@ def test_a_search_reads_only_the_nodes_near_its_hits(backend, monkeypatch):
     monkeypatch.delattr(type(snapshot), "scan")
     assert site.paths("otter") == ["/a"]
     assert 0 < len(read) < 5
+
+
+def test_a_server_that_may_only_read_writes_nothing(backend, tmp_path, monkeypatch):
+    site = Published(backend, P("/a", "Otter"))
+    [folder] = tmp_path.glob("index/site-*")
+    (folder / ".tantivy-meta.lock").unlink()
+    monkeypatch.setattr("os.access", lambda *_: False)
+    assert site.paths("otter") == ["/a"]
+    assert not (folder / ".tantivy-meta.lock").exists()
+    assert (folder / "meta.json").stat().st_mode & 0o044 == folder.stat().st_mode & 0o044

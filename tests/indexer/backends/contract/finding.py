@@ -125,6 +125,7 @@ class Finding:
         text = (
             'Say "hello, world" to gcc -Wall -o a.out; it\'s 5€ (or less) at AT&T: a+b=c, x -> y, NOT title:foo* '
             "~/.inputrc 🎉 naïve हिन्दी ภาษาไทย العربية <b>bold</b> C:\\temp 1,000.50 e-mail -5 °C [a TO b] -verbose"
+            " exit -v, then -rw------- ends"
         )
         site = Published(backend, P("/a", "A", text), P("/b", "B", "hello gcc at less"))
         chunks, chance = text.split(), random.Random(1)
