@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
     separator = ":" if option.name == "headers" else "="
-    parts = values if option.name == "headers" else [part for value in values for part in value.split(";") if part]
+    parts = values if option.name == "headers" else [part for value in values for part in value.strip("; ").split(";")]
     if not all(separator in part for part in parts):
         raise click.BadParameter(f"write it as {option.metavar}.")  # without quoting it: it may be a secret
     return {name.strip(): value.strip() for name, _, value in (part.partition(separator) for part in parts)}

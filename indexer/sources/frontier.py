@@ -8,7 +8,7 @@ from cala_core.page import Page
 from indexer.report import Report
 from indexer.sources.limits import MAX_URL_LENGTH
 from indexer.sources.scope import OUTSIDE, Scope
-from indexer.sources.traps import Traps
+from indexer.sources.traps import Traps, turns_page
 
 NOT_A_PAGE = "not a page"
 _BARREN_STEPS = 10
@@ -47,7 +47,8 @@ class Frontier:
 
     def add(self, urls: Iterable[str]) -> None:
         """Add URLs from a source that is not under suspicion."""
-        self._enqueue(self._new(urls), 0)
+        for url in self._new(urls):
+            self._enqueue(url, 0)
 
     def follow(self, page: Page) -> None:
         blocks = [block for block in page.blocks if block.packed not in self._followed]
@@ -59,10 +60,12 @@ class Frontier:
                 elif link.url:
                     urls.append(link.url)
         new = self._new(urls)
-        barren = bool(new) and self._traps.is_barren(page)
-        # A pager may repeat what other lists have shown and still lead somewhere. A page that fans out gets no grace.
-        steps = self._asked.pop(page.url, 0) + 1 if len(new) == 1 else _BARREN_STEPS
-        self._enqueue(new, steps if barren else 0)
+        barren = (bool(new) or page.url in self._asked) and self._traps.is_barren(page)
+        steps = self._asked.pop(page.url, 0)
+        for url in new:
+            # A pager may repeat what other lists have shown and still lead somewhere. What fans out gets no such grace.
+            step = 1 if len(new) == 1 or (barren and turns_page(page.url, url)) else _BARREN_STEPS
+            self._enqueue(url, steps + step if barren else 0)
         if not (barren or (page.nofollow and self._obey_nofollow)):
             self._followed.update(block.packed for block in blocks)
 
@@ -111,12 +114,11 @@ class Frontier:
             return NOT_A_PAGE
         return self._objection(url)
 
-    def _enqueue(self, urls: list[str], barren_steps: int) -> None:
-        for url in urls:
-            if url not in self._suspects or (url in self._cut and not barren_steps):
-                self._queue.append(url)
-            if barren_steps:
-                self._suspects.setdefault(url, barren_steps)
-            else:
-                self._suspects.pop(url, None)
-                self._cut.discard(url)
+    def _enqueue(self, url: str, barren_steps: int) -> None:
+        if url not in self._suspects or (url in self._cut and not barren_steps):
+            self._queue.append(url)
+        if barren_steps:
+            self._suspects.setdefault(url, barren_steps)
+        else:
+            self._suspects.pop(url, None)
+            self._cut.discard(url)

@@ -213,6 +213,13 @@ def calendar(path):
     return f'<title>{name} {year}</title><p>No events.</p><a href="{near[0]}">Back</a> <a href="{near[1]}">On</a>'
 
 
+def diary(path):
+    year, month, *day = map(int, re.findall(r"\d+", path))
+    days = "" if day else "".join(f'<td><a href="/trap/{year}/{month}/{n}">{n}</a>' for n in range(1, 29))
+    following = f'<a href="/trap/{year + month // 12}/{month % 12 + 1}">Next</a>'
+    return f"<title>Diary</title><table>{days}</table>{following}<p>Made in {random.random():.6f} s"
+
+
 def facets(path):
     chosen = dict(parse_qsl(urlsplit(path).query))
     options = [(name, value) for name in ("size", "colour", "make", "age", "fit", "cut") for value in "vwxyz"]
@@ -229,7 +236,8 @@ def sessions(path, ids=count()):  # noqa: B008
 
 
 @pytest.mark.parametrize(
-    ("entry", "trap"), [("/trap/2026/1", calendar), ("/trap/", facets), ("/trap/", deeper), ("/trap/", sessions)]
+    ("entry", "trap"),
+    [("/trap/2026/1", calendar), ("/trap/2026/1", diary), ("/trap/", facets), ("/trap/", deeper), ("/trap/", sessions)],
 )
 def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, trap):
     chain = {f"/trap/real{number}/": page(word(number), f"/trap/real{number + 1}/") for number in range(3)}
@@ -253,7 +261,7 @@ def test_a_long_list_whose_pages_only_bring_links_is_no_trap(serve, data):
 
 def test_a_pager_that_repeats_itself_for_a_while_is_followed_among_barren_pages(serve, data):
     def listing(path):
-        return f'<title>List</title><p>Seen before.</p><a href="{path}">Next</a>'
+        return f'<title>List</title><p>Seen before.</p><a href="{path}">Next</a> <a href="{path}00">Last</a>'
 
     tags = {f"/?tag={word(n)}": listing(f"/?tag={word(n)}&page=2") for n in range(120)}
     pager = {f"/?page={n}": listing(f"/?page={n + 1}") for n in range(5)}
