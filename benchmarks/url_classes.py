@@ -65,9 +65,8 @@ def main() -> None:
     site.link_graph  # noqa: B018 (mining needs it too, so learning does not pay for it)
     started = time.process_time()
     classes = learn_classes(site)
-    print(
-        f"learning: {len(classes.classes)} classes from {len(site.pages):,} pages, {time.process_time() - started:.2f} s"
-    )
+    seconds = time.process_time() - started
+    print(f"Learning: {len(classes.classes)} classes from {len(site.pages):,} pages in {seconds:.2f} s")
 
     urls, classify = generate_urls(arguments.urls, seed=2), Classifier(classes)
     started = time.process_time()

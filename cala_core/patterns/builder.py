@@ -9,6 +9,7 @@ from cala_core.patterns.parameters import by_query, is_script
 from cala_core.patterns.paths import Route, routes
 from cala_core.patterns.syntax import compose
 
+_MOST_KINDS = 250
 _FILE_TYPE = re.compile(r"\.(?:pdf|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?)$", re.IGNORECASE)
 
 
@@ -17,15 +18,18 @@ def build(urls: Sightings) -> list[list[str]]:
 
     Files of one type are one kind, wherever they lie.
     """
-    kinds: defaultdict[str, list[str]] = defaultdict(list)
     home, with_query = urls[0], sum(bool(url.query) for url in urls)
-    for paths, members in sorted(join_depths(routes(urls)).items(), key=lambda kind: -len(kind[1])):
-        for conditions, some in by_query(members, _is_front(paths[0], members, home, with_query)):
-            patterns = [compose(path, conditions) for path in paths]
-            # One URL makes no pattern, unless it holds a number that others will vary.
-            if len(some) > 1 or home in some or "{number}" in patterns[0]:
-                file_type = _FILE_TYPE.search(patterns[0])
-                kinds[file_type[0].lower() if file_type else patterns[0]] += patterns
+    found = [
+        ([compose(path, conditions) for path in paths], some)
+        for paths, members in join_depths(routes(urls)).items()
+        for conditions, some in by_query(members, _is_front(paths[0], members, home, with_query))
+    ]
+    kinds: defaultdict[str, list[str]] = defaultdict(list)
+    for patterns, some in sorted(found, key=lambda kind: -len(kind[1]))[:_MOST_KINDS]:
+        # One URL makes no pattern, unless it holds a number that others will vary.
+        if len(some) > 1 or home in some or "{number}" in patterns[0]:
+            file_type = _FILE_TYPE.search(patterns[0])
+            kinds[file_type[0].lower() if file_type else patterns[0]] += patterns
     return [list(dict.fromkeys(patterns)) for patterns in kinds.values()]
 
 

@@ -51,10 +51,16 @@ def _origin_regex(host: str) -> str:
 def _tree(rules: list[_Rule], ending: str) -> str:
     """Neighbours that begin alike share that beginning. Each rule ends in an empty group, which tells that it won."""
     branches = []
-    for head, group in groupby(rules, key=lambda rule: rule[0][:1]):
+    for head, group in groupby(rules, key=_shared_start):
         if head:
-            rest = [(segments[1:], conditions) for segments, conditions in group]
-            branches.append(syntax.segment_regex(head[0], ending) + _tree(rest, ending))
+            rest = [(segments[len(head) :], conditions) for segments, conditions in group]
+            branches.append("".join(syntax.segment_regex(segment, ending) for segment in head) + _tree(rest, ending))
         else:
             branches.append(f"{ending}(?:{'|'.join(f'{syntax.query_regex(query)}()' for _, query in group)})")
     return f"(?:{'|'.join(branches) or '(?!)'})"
+
+
+def _shared_start(rule: _Rule) -> list[str]:
+    """A wildcard that spans segments cannot be shared: the longest span would decide, not the first rule."""
+    segments = rule[0]
+    return segments if segments and syntax.spans_segments(segments[0]) else segments[:1]

@@ -54,6 +54,7 @@ class Sighting(Struct, gc=False, eq=False):
     hubs: int  # a bit for each sampled page that links to it
     page: Fetched | None
     paged: bool = False  # its path had a paging ending, which `segments` leaves out
+    action: int = 0  # how many of the last segments name an action on the page before them
 
 
 Sightings = Sequence[Sighting]

@@ -16,7 +16,8 @@ class Focus:
             if name not in routes:
                 raise CalaError(f"There is no URL class {name!r}; the classes are {', '.join(routes) or 'not known'}.")
         self._classify = Classifier(site)
-        self._wanted = set[str | None](only or [*routes, None]).difference(skip)
+        every: list[str | None] = [*routes, None]
+        self._wanted = {name for name in every if (name in only or not only) and name not in skip}
         # A URL of no class may be a list that is new to the site.
         self._needed = self._wanted | {None}
         waiting = [name for name in self._wanted if name]

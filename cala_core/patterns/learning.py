@@ -9,10 +9,10 @@ from cala_core.patterns import approaches
 from cala_core.patterns.builder import build
 from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.patterns.classifier import Classifier
+from cala_core.patterns.endings import mark_actions, strip_paging
 from cala_core.patterns.evidence import Branches, Sighting, gather, grouped, host_of, spread
 from cala_core.patterns.naming import suggest_name
 from cala_core.patterns.own import OwnClasses, overlay
-from cala_core.patterns.paging import strip_paging
 from cala_core.patterns.relationships import relationships
 from cala_core.site import Site
 
@@ -36,6 +36,7 @@ class _Learnt:
         self._site = site
         urls = gather(site)
         paging = strip_paging(urls)
+        mark_actions(urls)
         kinds, preferred = overlay(build(urls), own)
 
         # Until it has a name, a class goes by its first pattern. Its members are what the classifier finds, so that

@@ -23,8 +23,8 @@ _ACTION_KEY = re.compile(
 )
 _FRONT_ACTION_KEY = re.compile(r"[acmr]|page")  # on other paths these are filters
 _REFINING_KEY = re.compile(
-    r"\W*(?:page[ds]?|page_?(?:no|num|number|size)|pg|start(?:with)?|offset|limit|per_?page|sort.*|order.*|dir|direction"
-    r"|asc|desc|filter.*|.*facet.*|lang|language|locale|hl|highlight|hilit|sid|.*\[.*\])",
+    r"\W*(?:page[ds]?|page_?(?:no|num|number|size)|pg|start(?:with)?|offset|limit|per_?page|sort.*|order.*"
+    r"|dir|direction|asc|desc|filter.*|.*facet.*|lang|language|locale|hl|highlight|hilit|sid|.*\[.*\])",
     re.IGNORECASE,
 )
 SEARCH_KEY = re.compile(r"q|s|query|search|keywords?", re.IGNORECASE)
@@ -120,26 +120,31 @@ def _telling_keys(url: Sighting) -> Iterator[str]:
 
 
 def _by_subject(urls: Sightings) -> Iterator[tuple[Conditions, Sightings]]:
-    """Without an action, the key that names the subject is the route, and a second key asks for a view of it."""
+    """Without an action, the key that names the subject is the route."""
     for subject, some in _by_commonest_key(urls, ""):
-        if not subject or SEARCH_KEY.fullmatch(subject):
-            yield (_condition(subject, some),) if subject else (), some
-            continue
-        by_value = grouped(some, lambda url: url.query.get(subject, ""))  # noqa: B023
-        for value in _special_values(by_value, subject):
-            yield (f"{subject}={literal(value)}",), by_value.pop(value)
-        some = flatten(by_value)
-        views = _by_commonest_key(some, subject)
-        pages = {url.page for url in some if url.page and set(_telling_keys(url)) == {subject}}
-        plain: list[Sighting] = []
-        for view, viewed in views:
-            same_pages = [url.page in pages for url in viewed if url.page]
-            if view and len(viewed) >= 3 and not (same_pages and all(same_pages)):
-                yield (_condition(subject, viewed), _condition(view, viewed)), viewed
-            else:
-                plain += viewed
-        if plain:
-            yield (_condition(subject, plain),), plain
+        if not subject:
+            yield (), some
+        elif SEARCH_KEY.fullmatch(subject):
+            yield (_condition(subject, some),), some
+        else:
+            yield from _by_view(some, subject)
+
+
+def _by_view(urls: Sightings, subject: str) -> Iterator[tuple[Conditions, Sightings]]:
+    """A second key asks for another view of the subject, unless it was seen to give the same page."""
+    by_value = grouped(urls, lambda url: url.query.get(subject, ""))
+    for value in _special_values(by_value, subject):
+        yield (f"{subject}={literal(value)}",), by_value.pop(value)
+    plain_pages = {url.page for url in urls if url.page and set(_telling_keys(url)) == {subject}}
+    plain: list[Sighting] = []
+    for view, some in _by_commonest_key(flatten(by_value), subject):
+        pages = {url.page for url in some if url.page}
+        if view and len(some) >= 3 and not (pages and pages <= plain_pages):
+            yield (_condition(subject, some), _condition(view, some)), some
+        else:
+            plain += some
+    if plain:
+        yield (_condition(subject, plain),), plain
 
 
 def _special_values(by_value: Branches, subject: str) -> list[str]:

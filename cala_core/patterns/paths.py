@@ -40,7 +40,11 @@ def _grow(route: Route, urls: Sightings, hubs: int, at_top: bool) -> Iterator[tu
 
 def _part(branches: Branches, depth: int, hubs: int, at_top: bool, follows_value: bool) -> list[tuple[str, Branches]]:
     """Sort sibling tokens into route words and families of values."""
-    parts = list(shapes.take_identifiers(branches))
+    actions = [
+        token for token, urls in branches.items() if any(len(url.segments) - url.action <= depth for url in urls)
+    ]
+    parts = [(token, {token: branches.pop(token)}) for token in actions]
+    parts += shapes.take_identifiers(branches)
     named = {token: urls for shape, family in parts if "{slug}" in shape for token, urls in family.items()}
     for namespace, words in shapes.namespaces(branches).items():
         siblings = Siblings(words, named, depth, hubs, at_top)

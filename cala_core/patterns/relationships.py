@@ -34,8 +34,8 @@ def relationships(site: Site, class_of: Mapping[str, str]) -> Iterator[Relations
         for link, style in zip(placed.links.links, placed.block.link_styles, strict=True):
             if target := class_of.get(link.url):
                 found[target, placed.style_places[style]].add(link.url)
-        for place, style in zip(placed.style_places, placed.block.styles, strict=True):
-            full_paths[place] = placed.block.path + style
+        for place, rest in zip(placed.style_places, placed.block.styles, strict=True):
+            full_paths[place] = placed.block.path + rest
         return found
 
     members = defaultdict(list)

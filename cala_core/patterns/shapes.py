@@ -5,10 +5,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
-from cala_core.patterns.evidence import Branches, Traits, flatten, grouped
+from cala_core.patterns.evidence import Branches, Sightings, Traits, flatten, grouped
 
 _FEWEST = 3  # tokens of one shape, for it to be no accident
 _FEWEST_WITH_AFFIX = 5
+_MOST_SHAPES = 20
+_MOST_PATHS = 8  # through one token, for it to be a single page with its actions, and no year full of posts
 
 _EXTENSION = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{1,4}$")
 _DOCUMENT = re.compile(r"\.(?:x?html?|php|aspx?|jsp|pdf|xml|png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
@@ -17,7 +19,8 @@ _TYPED = re.compile(
 )
 _NUMBER = re.compile(r"(%[0-9A-F]{2})|[0-9]+")
 _MARKED_ID = re.compile(r".+?([-_.,][a-zA-Z]{1,2}[-_]?)[0-9]+|([a-zA-Z]{1,2}[-_]?)[0-9]+([-_.,]).+")
-_ID = re.compile(r".+([-_.,])[0-9]+|[0-9]+([-_.,]).+")
+_ID_LAST = re.compile(r".+([-_.,])[0-9]+")
+_ID_FIRST = re.compile(r"[0-9]+([-_.,]).+")
 _NAMESPACE = re.compile(r"[@~+]|[^:]+:(?=.)")
 _PREFIX = re.compile(r"[^-_.0-9%]+[-_.]|[a-z]+(?=[A-Z])")
 _SUFFIX = re.compile(r"[-_.][^-_.]+$")
@@ -48,9 +51,14 @@ def _with_marked_id(stem: str) -> str | None:
     return found and (f"{{slug}}{found[1]}{{number}}" if found[1] else f"{found[2]}{{number}}{found[3]}{{slug}}")
 
 
-def _with_id(stem: str) -> str | None:
-    found = _ID.fullmatch(stem)
-    return found and (f"{{slug}}{found[1]}{{number}}" if found[1] else f"{{number}}{found[2]}{{slug}}")
+def _with_id_last(stem: str) -> str | None:
+    found = _ID_LAST.fullmatch(stem)
+    return found and f"{{slug}}{found[1]}{{number}}"
+
+
+def _with_id_first(stem: str) -> str | None:
+    found = _ID_FIRST.fullmatch(stem)
+    return found and f"{{number}}{found[1]}{{slug}}"
 
 
 def _with_prefix(stem: str) -> str | None:
@@ -68,8 +76,13 @@ def take_identifiers(branches: Branches) -> Iterator[tuple[str, Branches]]:
 
     A few such tokens among many words, linked from the same places, are words too: `2048` and `python-3` among posts.
     """
-    for shape_of, fewest in ((type_of, 1), (_numbered, _FEWEST), (_with_marked_id, _FEWEST), (_with_id, _FEWEST)):
-        families = _families(branches, shape_of, fewest)
+    stems = [stem_and_extension(token)[0] for token in branches]
+    # In `12-python-3`, the id is at the end where most siblings have theirs.
+    ends = sorted((_with_id_last, _with_id_first), key=lambda shape_of: -sum(map(bool, map(shape_of, stems))))
+    for shape_of in (type_of, _numbered, _with_marked_id, *ends):
+        families = _families(branches, shape_of, 1 if shape_of is type_of else _FEWEST)
+        if len(families) > _MOST_SHAPES:  # titles that recur with different ids, which a wider shape will take
+            families = _families(branches, shape_of, len(branches) // _MOST_SHAPES)
         if not families:
             continue
         if "{hash}" in families and len(families["{hash}"]) > len(families.get("{number}", ())):
@@ -80,10 +93,15 @@ def take_identifiers(branches: Branches) -> Iterator[tuple[str, Branches]]:
         crowds = {depth: Traits(urls) for depth, urls in by_depth.items()}
         for shape, family in families.items():
             urls = flatten(family)
-            crowd = crowds.get(max(len(url.segments) for url in urls))
-            is_slight = len(family) < len(rest) and len({url.segments for url in urls}) <= 4 * len(family)
-            if not (crowd and is_slight and len(family) < crowd.size and Traits(urls).pass_for(crowd)):
+            is_slight = len(family) < len(rest) and len({url.segments for url in urls}) <= _MOST_PATHS * len(family)
+            depth = max(len(url.segments) - url.action for url in urls)
+            ours = [url for url in urls if len(url.segments) == depth]
+            if not (is_slight and depth in crowds and _is_lost(ours, crowds[depth])):
                 yield shape, {token: branches.pop(token) for token in family}
+
+
+def _is_lost(urls: Sightings, crowd: Traits) -> bool:
+    return len({url.segments for url in urls}) < crowd.size and Traits(urls).pass_for(crowd)
 
 
 def namespaces(branches: Branches) -> Mapping[str, Branches]:
@@ -125,9 +143,8 @@ def _take_affixed(branches: Branches, shape_of: Callable[[str], str | None]) -> 
         if len(flatten(family)) < fewest:
             continue
         ours, others = _contrast(branches, family)
-        if min(ours.size, others.size) >= _FEWEST_WITH_AFFIX and (
-            ours.differ_from(others) or ours.own_a_place(others) or others.own_a_place(ours)
-        ):
+        stand_apart = ours.differ_from(others) or ours.own_a_place(others) or others.own_a_place(ours)
+        if stand_apart and min(ours.size, others.size) >= _FEWEST_WITH_AFFIX:
             yield shape, {token: branches.pop(token) for token in family}
 
 

@@ -5,16 +5,16 @@ folder is a route word until it is shown to be a value, and sharing a template o
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import chain
 
-from cala_core.patterns.evidence import Branches, Traits, flatten, grouped, hub_count
+from cala_core.patterns.evidence import Branches, Sightings, Traits, flatten, grouped, hub_count
 from cala_core.patterns.parameters import is_script, refines
 from cala_core.patterns.published import significant
 from cala_core.patterns.shapes import stem_and_extension, type_of
 
 _CROWD = 15  # so many siblings that behave alike are data: nobody writes that many routes to do one thing
-_MOST_ACTIONS = 25  # on one kind of thing
+MOST_ACTIONS = 25  # on one kind of thing
 _FEWEST_COPIES = 5
 
 # Every controller has these, so sharing them does not make two folders one route.
@@ -29,12 +29,12 @@ class Siblings:
     def __init__(self, words: Branches, named: Branches, depth: int, hubs: int, at_top: bool) -> None:
         self._words, self._depth, self._hubs, self._at_top = words, depth, hubs, at_top
         self._pages: Branches = {}  # the URLs that end in each token
-        self._folders: Branches = {}  # those that go on
+        self._folders: Branches = {}  # those that go on, other than to an action
         for token, urls in chain(words.items(), named.items()):
             for url in urls:
                 if len(url.segments) == depth + 1:
                     self._pages.setdefault(token, []).append(url)
-                elif token in words:
+                elif token in words and not url.action:
                     self._folders.setdefault(token, []).append(url)
 
     def route_words(self) -> set[str]:
@@ -51,7 +51,7 @@ class Siblings:
         subjects = {token: {url.segments[self._depth - 1] for url in urls} for token, urls in self._words.items()}
         everyone = len(set[str]().union(*subjects.values()))
         recurring = {token for token, some in subjects.items() if len(some) >= (2 if everyone <= 3 else 3)}
-        if len(recurring) > _MOST_ACTIONS:  # the same pages in each version, say
+        if len(recurring) > MOST_ACTIONS:  # the same pages in each version, say
             return self.route_words()
         usual = {token for token in recurring if len(subjects[token]) > max(2, everyone / 2)}
         if usual == recurring:
@@ -64,7 +64,10 @@ class Siblings:
         siblings = self._folders if self._at_top else self._pages | self._words
         if len(siblings) < _CROWD:
             return set()
-        rare = siblings.keys() - significant({token: hub_count(urls) / self._hubs for token, urls in siblings.items()})
+        counts = {token: hub_count(urls) for token, urls in siblings.items()}
+        kept = significant({token: count / self._hubs for token, count in counts.items()})
+        # On a large site most siblings are in no sampled hub, and one that happens to be in two is no outlier.
+        rare = {token for token, count in counts.items() if token not in kept or count < min(3, self._hubs)}
         users = Counter(where for token in rare for where in {at for url in siblings[token] for at in url.labels})
         return {
             token
@@ -95,6 +98,7 @@ class Siblings:
             shared = [count for word, count in words.items() if word in nouns]
             if 2 * sum(shared) > len(folders[token]) or (len(shared) > 2 and len(folders) >= _CROWD):
                 alike.add(token)
+        alike = {token for token in alike if not _is_controller(folders[token], depth)}
         return alike if len(alike) > 1 else set()
 
     def _sections(self) -> set[str]:
@@ -218,6 +222,16 @@ class Siblings:
                 if url.query or url.paged:
                     keys.setdefault(token, set()).update(url.query, ["page"] if url.paged else [])
         return keys, Counter(chain.from_iterable(keys.values()))
+
+
+def _is_controller(urls: Sightings, depth: int) -> bool:
+    """Whether the words at `depth` are verbs in any language: one is a known verb, or two act on the same ids."""
+    objects = defaultdict(set)
+    for url in urls:
+        if len(url.segments) > depth + 1:
+            objects[url.segments[depth]].add(url.segments[depth + 1])
+    ids = [frozenset(some) for some in objects.values() if len(some) > _FEWEST_COPIES and all(map(str.isdigit, some))]
+    return len(set(ids)) < len(ids) or any(map(VERB.fullmatch, objects))
 
 
 def _is_noun(word: str) -> bool:

@@ -56,6 +56,10 @@ def fixed_text(template: str) -> str:
     return _PIECES.sub("", template)
 
 
+def spans_segments(segment: str) -> bool:
+    return "{path}" in segment or "{text}" in segment
+
+
 def precedence(pattern: str) -> tuple[object, ...]:
     """Sorts patterns so that, of two that match a URL, the narrower comes first."""
     segments, conditions = parts(pattern)
@@ -74,7 +78,7 @@ def _widths(segment: str) -> list[tuple[int, ...]]:
     fixed = len(fixed_text(segment))
     if "{" not in segment:
         return [(0,)]
-    if segment == "{slug}" or "{path}" in segment or "{text}" in segment:
+    if segment == "{slug}" or spans_segments(segment):
         # `{path}.html` reads as any segment, and then one that is narrower than just any.
         return [(2,), (1, len(_WILDCARDS), -fixed)] if fixed else [(2,)]
     widest = max(rank for rank, wildcard in enumerate(_WILDCARDS) if wildcard in segment)
@@ -90,7 +94,7 @@ def ending_regex(paging: Iterable[str]) -> str:
 def segment_regex(segment: str, ending: str) -> str:
     # A wildcard must not take `index.html` or a page number for a value.
     before = f"(?!{ending})" if "{" in segment else ""
-    after = r"(?<!/index\.html)(?<!/index\.htm)" if "{path}" in segment else ""
+    after = r"(?<!/index\.html)(?<!/index\.htm)" if spans_segments(segment) else ""
     return f"{before}/{_regex(segment, _PATH_ENDS)}{after}"
 
 

@@ -1,10 +1,13 @@
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cala_core.errors import CalaError
 from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.patterns.classifier import Classifier, regular_expressions
+from cala_core.patterns.syntax import compose
 
 PATTERNS = {
     "home": "/",
@@ -57,6 +60,21 @@ def test_the_narrowest_pattern_decides(url, name):
 def test_exported_expressions_answer_as_the_classifier_does():
     rules = list(regular_expressions(SITE))
     assert {url: next((name for name, rule in rules if re.match(rule, url)), None) for url in ANSWERS} == ANSWERS
+
+
+SEGMENTS = st.sampled_from(["a", "b", "{slug}", "{number}", "{path}", "{slug}.html", "{path}.html", "a-{slug}"])
+ANY_PATTERN = st.builds(compose, st.lists(SEGMENTS, max_size=3), st.lists(st.sampled_from(["x=1", "y"]), max_size=1))
+TOKENS = st.sampled_from(["a", "b", "7", "a-b", "b.html", "index.html"])
+ANY_URL = st.builds(compose, st.lists(TOKENS, max_size=4), st.lists(st.sampled_from(["x=1", "y=2"]), max_size=2))
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(ANY_PATTERN, min_size=6, max_size=12, unique=True), st.lists(ANY_URL, min_size=15, max_size=15))
+def test_one_expression_answers_as_trying_each_pattern_in_turn_does(patterns, urls):
+    site = UrlClasses(classes=tuple(UrlClass(pattern, (pattern,)) for pattern in patterns))
+    classify, rules = Classifier(site), list(regular_expressions(site))
+    for url in urls:
+        assert classify(url) == next((name for name, rule in rules if re.match(rule, url)), None)
 
 
 def test_each_site_answers_for_its_own_host():

@@ -48,6 +48,18 @@ def test_a_few_numbers_among_words_are_words():
     assert learnt("/post/2048") == learnt("/post/bb-2") == "/post/{slug}"
 
 
+def test_titles_that_recur_with_different_ids_are_one_class():
+    learnt = linking(*(f"/item/{word}-{number}{len(word)}" for word in WORDS for number in range(1, 5)))
+    assert learnt("/item/unseen-77") == "/item/{slug}-{number}"
+
+
+@pytest.mark.parametrize("route", ["{n}-{word}", "{word}-{n}"])
+def test_a_title_may_have_a_number_at_its_other_end(route):
+    titles = [*WORDS[:20], *(f"3-{word}-7" for word in WORDS[20:28])]
+    learnt = linking(*("/t/" + route.format(n=n, word=word) for n, word in enumerate(titles, 100)))
+    assert learnt("/t/1-new-2") == "/t/" + route.format(n="{number}", word="{slug}")
+
+
 def test_years_are_no_words_however_few():
     posts = [f"/{year}/{month}/{word}" for year in (2023, 2024) for month, word in enumerate(WORDS[:12])]
     learnt = linking(*posts, *(f"/{word}/{word}x/{word}y" for word in WORDS[:5]))
@@ -58,6 +70,17 @@ def test_a_tree_of_pages_is_one_class_at_any_depth():
     paths = [f"/wiki/{word}" for word in WORDS[:20]]
     paths += [f"{path}/{word}" for path, word in zip(paths[:4], WORDS[20:], strict=False)]
     assert linking(*paths)("/wiki/one/two/three/four") == "/wiki/{path}"
+
+
+def test_an_action_is_one_class_at_any_depth():
+    paths = [f"/{word}" for word in WORDS[:4]]
+    for number, word in enumerate(WORDS[4:40]):
+        paths.append(f"{paths[number // 3]}/{word}")
+    pages = {path: links("tools", f"{path}/_edit", f"{path}/_plugin/files") for path in paths}
+    learnt = pattern_of({"/": links("all", *paths)} | pages)
+    assert learnt("/new/newer") == "/{path}"
+    assert learnt("/new/_edit") == learnt("/a/b/c/d/e/_edit") == "/{path}/_edit"
+    assert learnt("/new/newer/_plugin/files") == "/{path}/_plugin/files"
 
 
 def test_a_namespace_is_a_class_unless_every_name_has_one():

@@ -1,10 +1,15 @@
-"""Path endings that number the pages of a list, such as `/page/2` or `/index-2.html`."""
+"""Path endings that mean the same at any depth: a list's page (`/page/2`), or an action on a page (`/_edit`)."""
 
 import re
 from collections import defaultdict
+from itertools import chain
 
-from cala_core.patterns.evidence import Sighting, Sightings
+from cala_core.patterns.evidence import Sighting, Sightings, grouped
+from cala_core.patterns.shapes import type_of
+from cala_core.patterns.siblings import MOST_ACTIONS
 from cala_core.patterns.syntax import compose
+
+_FEWEST_SUBJECTS = 10
 
 _NUMBERED = re.compile(r"([^0-9]{0,8})([1-9][0-9]{0,4})(\.[a-z]+)?")
 
@@ -41,3 +46,22 @@ def _counts_pages(
     start_alike = firsts.count(2) + (firsts.count(1) if ending[0].startswith("page") else 0)
     goes_on = len(lists) > 1 and any(len({number for number, _ in pages}) > 1 for pages in lists.values())
     return start_alike > len(lists) / 2 and (goes_on or ending[0] == "page")
+
+
+def mark_actions(urls: Sightings) -> None:
+    """Note where a URL is that of another page and an ending that many pages have."""
+    paths = {url.segments for url in urls}
+    for length in (1, 2):
+        candidates = (url for url in urls if len(url.segments) > length and not url.action)
+        endings = grouped(candidates, lambda url: url.segments[-length:])  # noqa: B023
+        actions = [some for ending, some in endings.items() if _is_action(ending, some, paths)]
+        if len(actions) <= MOST_ACTIONS:  # more are the same pages in each language or version
+            for url in chain.from_iterable(actions):
+                url.action = length
+
+
+def _is_action(ending: tuple[str, ...], urls: Sightings, paths: set[tuple[str, ...]]) -> bool:
+    if len(urls) < _FEWEST_SUBJECTS or any(map(type_of, ending)):
+        return False
+    subjects = {url.segments[: -len(ending)] for url in urls}
+    return len({page[-1] for page in subjects & paths}) >= max(_FEWEST_SUBJECTS, len(subjects) / 2)
