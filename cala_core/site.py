@@ -1,6 +1,6 @@
 """A site's pages, each once and numbered, with their links resolved."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
@@ -36,6 +36,10 @@ class Site:
     @cached_property
     def titles(self) -> list[str]:
         return page_titles(self.pages)
+
+    @cached_property
+    def title_counts(self) -> Counter[str]:
+        return Counter(self.titles)
 
     @cached_property
     def layout(self) -> Layout:

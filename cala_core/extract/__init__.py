@@ -49,4 +49,6 @@ def _parse(body: bytes, content_type: str) -> tuple[etree._Element | None, str]:
     root: etree._Element | None = etree.fromstring(source.encode(errors="replace"), parser)
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise PageRefused(TOO_DEEP)
+    if root is not None and "<wbr" in source:
+        etree.strip_tags(root, "wbr")  # libxml2 takes it for a container of whatever follows
     return root, source

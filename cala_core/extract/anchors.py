@@ -67,7 +67,7 @@ def find_anchors(root: etree._Element, resolve: Resolver, own_names: tuple[str, 
         first_fragment = first_fragments.setdefault(address, fragment)
         if fragment and (not address or first_fragment != fragment):
             continue
-        label = _label(element)
+        label = label_of(element)
         if href == "#" or href.startswith("javascript:"):
             # Either a drop-down's heading or, in a menu, the page itself.
             url = resolve.url if label and label in own_names else ""
@@ -79,7 +79,7 @@ def find_anchors(root: etree._Element, resolve: Resolver, own_names: tuple[str, 
     return found
 
 
-def _label(anchor: etree._Element) -> str:
+def label_of(anchor: etree._Element) -> str:
     text = etree.tostring(anchor, method="text", encoding="unicode", with_tail=False) if len(anchor) else anchor.text
     if not text or text.isspace():
         described = (element.get("alt") or element.get("aria-label") for element in anchor.iter())

@@ -6,12 +6,13 @@ becomes part of the menu's block, one level deeper.
 """
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from lxml import etree
 from msgspec import Struct
 
-from cala_core.extract.anchors import Entry
+from cala_core.extract.anchors import Entry, label_of
 from cala_core.extract.limits import MAX_NESTING, TOO_DEEP, PageRefused
 from cala_core.page import PROSE, Block, Link, pack
 
@@ -41,9 +42,12 @@ _INLINE = frozenset(
         "u",
     }
 )
-_NO_HEADING = frozenset({"script", "style", "svg", "select", "form", "noscript", "template", "pre"})
+_NO_HEADING = frozenset(
+    {"head", "img", "input", "script", "style", "svg", "select", "form", "noscript", "template", "pre"}
+)
 _LONGEST_HEADING = 60
 _MOST_UNLINKED_ITEMS = 12  # more than this and the element is text with some links, not a menu with some headings
+_DEEPEST_SUBMENU = 4  # elements below the menu
 _LONG_LIST = 40
 _MOST_COLUMNS = 12
 _WORD = re.compile(r"\w")
@@ -108,8 +112,7 @@ class _Simplifier:
             return parts
         is_list = tag in _LISTS
         unlinked = len(element) - len(linked)
-        may_have_unlinked_items = is_list or (len(linked) > 1 and tag not in _RUNNING_TEXT and tag != "li")
-        with_unlinked = may_have_unlinked_items and 0 < unlinked <= _MOST_UNLINKED_ITEMS
+        with_unlinked = 0 < unlinked <= _MOST_UNLINKED_ITEMS and (is_list or _may_be_a_bar(element, linked))
         for child in element if with_unlinked else linked:
             if with_unlinked and child not in self._linked_children and child not in self._anchors:
                 if heading := _heading(child, path):
@@ -149,11 +152,20 @@ def _tags(path: str) -> str:
     return _CLASSES_AND_ID.sub("", path)
 
 
+def _may_be_a_bar(element: Element, linked: list[Element]) -> bool:
+    """Whether the children without links could be entries too: the current page, say, in a bar or a trail."""
+    if element.tag in _RUNNING_TEXT or element.tag == "li":
+        return False
+    return len(linked) > 1 or (
+        len(element) <= 3 and linked[0].tag == "a" and element[-1].tag in _INLINE and element[0].tag in _INLINE
+    )
+
+
 def _heading(element: Element, parent_path: str) -> Entry | None:
     """An element without links as an entry, if it reads like one."""
     if element.tag in _NO_HEADING or len(element) > 3 or (element.tag == "p" and (element.text or "").endswith(".")):
         return None
-    text = " ".join(etree.tostring(element, method="text", encoding="unicode", with_tail=False).split())
+    text = label_of(element)
     if len(text) > _LONGEST_HEADING or not _WORD.search(text) or any(a.get("href") for a in element.iter("a")):
         return None
     path = parent_path + _selector(element.tag, element.get("class"), element.get("id"))
@@ -208,8 +220,8 @@ def _join(element: Element, path: str, parts: list[_Part]) -> list[_Part]:
             return [head, [_Group(last.element, last.path, [last])]]
     elif len(lone) == 1 and parts[0] is lone[0] and lone[0].is_bare:
         return parts  # a head and its submenu, if the parent has more such items
-    elif _is_menu(parts, lone, path):
-        return [_nest(element, path, parts)]
+    else:
+        parts = [part for segment in _segments(parts, path) for part in _as_menu(element, path, segment)]
     return [_separate(element, path, parts)]
 
 
@@ -219,28 +231,40 @@ def _is_recursion(head: str, other: str, parent_path: str) -> bool:
     return other.startswith(" div") and other.endswith(head) and other != head
 
 
-def _is_menu(parts: list[_Part], lone: list[Entry], path: str) -> bool:
-    """Whether the lone entries are alike, as items are, and the groups between them hold no running text."""
-    links = [entry for entry in lone if entry.url]
-    if not links or not all(entry.is_bare for entry in links) or not isinstance(parts[0], Entry):
-        return False
-    if len(lone) < 2 or len(_kinds(lone if len(links) == 1 else links, path)) > 1:
-        return False
-    groups = (group for part in parts if not isinstance(part, Entry) for group in part)
-    return not any(entry.lead == PROSE for group in groups for entry in group.entries)
+def _as_menu(element: Element, path: str, parts: list[_Part]) -> list[_Part]:
+    """Nest entries of one kind with the groups between them, unless that would swallow text or a page's layout."""
+    lone = [part for part in parts if isinstance(part, Entry)]
+    if len(lone) < 2 or len(lone) == len(parts) or not all(entry.is_bare for entry in lone):
+        return parts
+    strays = _strays(parts, path)
+    menu = [part for part in parts if not any(part is stray for stray in strays)]
+    for group in (group for part in menu if not isinstance(part, Entry) for group in part):
+        is_far = group.path.count(" ", len(path)) > _DEEPEST_SUBMENU or " table" in group.path[len(path) :]
+        if is_far or any(entry.lead == PROSE for entry in group.entries):
+            return parts
+    return [_nest(element, path, menu), *strays] if any(entry.url for entry in lone) else parts
 
 
-def _kinds(entries: list[Entry], path: str) -> list[list[Entry]]:
-    """Cut the entries that meet in one element where their wrappers differ, as a logo's and a trail's do."""
-    kinds: list[list[Entry]] = []
-    last_tag, last_classes = "", frozenset[str]()
-    for entry in entries:
-        tag, classes = _wrapper(entry.path[len(path) :])
-        if not kinds or tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
-            kinds.append([])
-        kinds[-1].append(entry)
-        last_tag, last_classes = tag, classes
-    return kinds
+def _strays(parts: list[_Part], path: str) -> list[list[_Group]]:
+    """Where items wrap their submenus, a group outside every item is something else that shares the container."""
+    wrappers = {part.path[len(path) :].split()[0] for part in parts if isinstance(part, Entry) and part.path != path}
+    runs = [part for part in parts if not isinstance(part, Entry) and part]
+    outside = [run for run in runs if wrappers.isdisjoint(run[0].path[len(path) :].split()[:1])]
+    return outside if len(outside) < len(runs) else []
+
+
+def _segments(parts: Sequence[_Part], path: str) -> list[list[_Part]]:
+    """Cut the parts that meet in one element where the entries' wrappers differ, as a logo's and a trail's do."""
+    segments: list[list[_Part]] = [[]]
+    last_tag, last_classes = None, frozenset[str]()
+    for part in parts:
+        if isinstance(part, Entry):
+            tag, classes = _wrapper(part.path[len(path) :])
+            if tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
+                segments.append([])
+            last_tag, last_classes = tag, classes
+        segments[-1].append(part)
+    return segments
 
 
 @lru_cache(maxsize=1 << 14)
@@ -286,9 +310,9 @@ def _separate(element: Element, path: str, parts: list[_Part]) -> list[_Group]:
             if part:
                 part[0].heading = part[0].heading or heading
         groups += part
-    for kind in _kinds(lone, path):
-        links = [entry for entry in kind if entry.url]
-        if links:
+    for segment in _segments(lone, path):
+        kind = [entry for entry in segment if isinstance(entry, Entry)]
+        if any(entry.url for entry in kind):
             _number_headings(kind)
             is_far = len(kind) == 1 and kind[0].path != path
             groups.append(_Group(element, _container_of(kind[0].path, path) if is_far else path, kind))

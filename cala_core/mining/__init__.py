@@ -1,6 +1,6 @@
 """From a site's pages to its hierarchy: each witness proposes edges, and one verdict weighs them."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from cala_core.hierarchy import Hierarchy
 from cala_core.mining import (
@@ -41,29 +41,32 @@ def mine(site: Site, pins: Mapping[str, str | None] | None = None, witnesses: Co
     verdict = Verdict(navigation, witnesses)
 
     client, nested = client_menus.propose(navigation, menus)
-    local, site_wide = local_menus.propose(navigation, menus)
+    site_wide, local = local_menus.split_by_reach(navigation, menus)
     structure = {
         "client menu": client,
         "server menu": list(server_menus.propose(menus)),
-        "local menu": local,
         "trail": list(breadcrumbs.propose(navigation, trails)),
         "declared": list(declared.propose(navigation, declared_trails)),
         "nested list": nested,
     }
-    firm = (edge for edges in structure.values() for edge in edges if edge.strength > 0.5)
+    firm = [edge for edges in structure.values() for edge in edges if edge.strength > 0.5]
     in_menus = {page for edge in firm for page in (edge.child, edge.parent)}
-    in_menus.update(edge.child for edge in site_wide if len(edge.source.entries) <= 10)
+    in_menus.update(
+        entry for menu in menus if menu not in site_wide or len(menu.entries) <= 10 for entry in menu.entries
+    )
     standing = standings(navigation, in_menus)
-    listed = list(by_standing(list_pages.propose(navigation, in_menus), standing))
+    listed = list(by_standing(list_pages.propose(navigation, firm, in_menus, {HOME, *site_wide.values()}), standing))
     for witness, edges in structure.items():
         verdict.hear(witness, edges)
-    verdict.hear("site-wide link", site_wide)
+    for menu, root in site_wide.items():
+        verdict.hear("site-wide link", local_menus.entries_below(menu, root))
     verdict.hear("up link", by_standing(up_links.propose(navigation, slots, listed), standing))
     verdict.hear("active item", active_items.propose(menus))
     verdict.hear("list page", listed)
     verdict.hear("folder", by_standing(folders.propose(navigation), standing))
     verdict.hear("link", by_standing(lone_links.propose(navigation), standing))
     verdict.decide()
+    verdict.hear("local menu", local_menus.propose(navigation, local, verdict.firm_parent_of))
     verdict.decide()
     subsites = main_menu.find_subsites(navigation, menus, [verdict.parent_of(page) for page in range(navigation.size)])
     verdict.hear("main menu", main_menu.propose(subsites))

@@ -33,6 +33,7 @@ class Trail(Struct, frozen=True, gc=False):
     from_home: bool
     names_itself: bool
     goes_on: bool  # more links follow the page's own entry
+    is_nested: bool
 
 
 class Features(Struct):
@@ -51,6 +52,7 @@ class Features(Struct):
     descends: float  # each crumb lies further from the home page than the one before
     leads_here: float  # the last crumb's page links to the page that shows it
     has_steps: float  # several crumbs
+    is_flat: bool
     is_named: bool  # a class or an id says "breadcrumb"
 
 
@@ -60,8 +62,8 @@ def find_trails(navigation: Navigation) -> dict[int, Trail]:
     for identifier, trails in _candidates(navigation):
         features = _features(trails, navigation, identifier)
         if _is_breadcrumb(features):
-            merit = features.confirmed - 2 * features.refuted, features.nodes / features.predecessors**8, features.pages
-            accepted.append((merit, features.names_itself, trails))
+            merit = features.confirmed - 2 * features.refuted, round(features.leads_here, 1), -features.predecessors
+            accepted.append((merit, (features.pages, features.nodes, features.names_itself), trails))
     accepted.sort(key=lambda found: found[:2], reverse=True)
     found: dict[int, Trail] = {}
     for *_, trails in accepted:
@@ -79,7 +81,8 @@ def propose(navigation: Navigation, trails: dict[int, Trail]) -> Iterator[Edge]:
                 yield Edge(page, trail.crumbs[-1], 1, "own", trail.headings[-1])
             else:
                 # A bare "Home" also stands on pages whose template knows nothing of their place.
-                yield Edge(page, HOME, 0.6 if trail.names_itself else 0.4, "home only", trail.headings[-1])
+                strength = (0.6 if trail.names_itself else 0.4) if trail.from_home else 0.1
+                yield Edge(page, HOME, strength, "home only", trail.headings[-1])
     for crumbs, trail in {trail.crumbs: trail for trail in trails.values()}.items():
         for index, crumb in enumerate(crumbs):
             strength = 0.7 if index or trail.from_home else 0.1
@@ -118,7 +121,8 @@ def _style_identifiers(block: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
     for index, style in enumerate(block.block.link_styles):
         around_link = _nearest_names(block.style_places[style].rpartition(" ")[0])
         classes = (container + name for name in _CLASS.findall(block.block.styles[style]))
-        for identifier in dict.fromkeys((container, *around_link, *classes)):
+        wrappers = container + block.style_places[style][len(block.place) :].rpartition(" ")[0] + " a"
+        for identifier in dict.fromkeys((container, *around_link, wrappers, *classes)):
             entries[identifier].append(index)
     return [(identifier, tuple(indexes)) for identifier, indexes in entries.items()]
 
@@ -160,7 +164,9 @@ def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[in
             del crumbs[-1], labels[-1], headings[-1]
             names_itself = True
         headings[-1] = ()
-    return Trail(tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on)
+    return Trail(
+        tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on, max(outline.heads) >= 0
+    )
 
 
 def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str) -> Features:
@@ -191,6 +197,7 @@ def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str)
         descends=share(lambda _, trail: all(depths[a] < depths[b] for a, b in pairwise(trail.crumbs))),
         leads_here=share(lambda page, trail: navigation.links_to(trail.crumbs[-1], page)),
         has_steps=share(lambda _, trail: len(trail.crumbs) > 1),
+        is_flat=share(lambda _, trail: trail.is_nested) < 0.2,
         is_named=bool(_NAMED.search(identifier)),
     )
 
@@ -203,8 +210,10 @@ def _is_breadcrumb(graph: Features) -> bool:
     has_ends = (graph.from_home >= 0.8) + (graph.names_itself >= 0.8)
     if graph.is_named or (graph.from_home >= 0.8 and graph.confirmed + has_ends >= 3):
         return True
-    if graph.confirmed_deep >= 2 and graph.nodes > 3:
-        return bool(has_ends) or graph.descends >= 0.5  # a class's superclasses recur too, but lead nowhere deeper
+    # A class's superclasses and a menu's open path recur as a trail does, but are nested.
+    if graph.confirmed_deep >= 2 and graph.nodes > 3 and (has_ends or (graph.is_flat and graph.descends >= 0.8)):
+        return True
     # Where only the leaves show a trail, nothing can confirm it but the links that lead down along it.
-    leads_down = graph.leads_here >= 0.8 and graph.descends >= 0.8 and not graph.refuted
-    return leads_down and (graph.from_home >= 0.8 or (has_ends and graph.confirmed >= 2) or graph.has_steps >= 0.8)
+    leads_down = graph.leads_here >= 0.8 and graph.descends >= 0.8 and not graph.refuted and graph.is_flat
+    is_shared = graph.has_steps >= 0.8 and graph.pages >= 2 * graph.nodes and not graph.confirmed
+    return leads_down and (graph.from_home >= 0.8 or bool(has_ends and graph.confirmed >= 2) or is_shared)

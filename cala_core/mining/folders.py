@@ -25,5 +25,5 @@ def propose(navigation: Navigation) -> Iterator[Edge]:
         parent = navigation.first_page[pages[folder]] if folder else HOME
         if parent != HOME:
             yield Edge(page, parent, 0.6 if skipped else 1, bool(skipped))
-        elif not has_query:
-            yield Edge(page, HOME, 0.3, ("top", path.rpartition("/")[0]))
+        elif not has_query and not skipped:
+            yield Edge(page, HOME, 0.3, "top")

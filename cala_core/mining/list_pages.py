@@ -5,62 +5,116 @@ same pages; it calls them by their titles and leads further from the home page; 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from typing import NamedTuple
 
 from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation, Sighting
 from cala_core.page import PROSE
 
 _MOST_SHOWINGS = 3  # of one list; beyond that it is part of a template
+_MOST_TEASERS = 8  # a home page shows a few pages from anywhere
+_BORROWED = 6  # items
+_FAIR_QUALITY = 0.35
 _LEAST_QUALITY = 0.05
 
 _Lists = dict[tuple[int, str], dict[int, Sighting]]  # by page and place
 
 
-def propose(navigation: Navigation, in_menus: Container[int]) -> Iterator[Edge]:
+class _Traits(NamedTuple):
+    """Of a listed page, or their mean over a list or a place."""
+
+    in_prose: float
+    mutual: float  # it lists this page in return
+    upward: float
+    downward: float
+    titled: float
+    alone: float  # one over the number of lists at this place that name it
+    linked_back: float
+
+    @property
+    def quality(self) -> float:
+        return (
+            (1 - 0.8 * self.in_prose)
+            * (1 - 0.7 * self.mutual)
+            * (1 - 0.8 * self.upward)
+            * (0.55 + 0.45 * self.downward)
+            * (0.8 + 0.2 * self.titled)
+            * (0.45 + 0.55 * self.alone)
+            * (0.7 + 0.3 * self.linked_back)
+        )
+
+
+def propose(
+    navigation: Navigation, nesting: Iterable[Edge], in_menus: Container[int], roots: Container[int]
+) -> Iterator[Edge]:
+    """`nesting` is what menus and trails show; `roots` are the home pages of the site and its sub-sites."""
     lists = _own_lists(navigation)
+    qualities = _qualities(navigation, lists, in_menus)
+    parents: dict[int, set[int]] = defaultdict(set)
+    for edge in nesting:
+        parents[edge.child].add(edge.parent)
+    for key, quality in qualities.items():
+        for item in lists[key] if quality >= _FAIR_QUALITY else ():
+            parents[item].add(key[0])
+
+    for (page, place), quality in qualities.items():
+        items = lists[page, place]
+        is_short = len(items) <= _MOST_TEASERS
+        if page in roots and is_short:
+            quality *= 0.4
+        # A flat index names sections side by side with the pages that they hold.
+        elif not is_short and sum(not items.keys().isdisjoint(parents[item]) for item in items) > 0.4 * len(items):
+            quality *= 0.4 if page in roots else 0.1
+        if quality >= _LEAST_QUALITY:
+            source = place if is_short and page not in roots else (page, place)
+            for item, sighting in items.items():
+                yield Edge(item, page, quality * (0.5 if sighting.link.lead else 1), source, place=place)
+
+
+def _qualities(navigation: Navigation, lists: _Lists, in_menus: Container[int]) -> dict[tuple[int, str], float]:
+    sums = _trait_sums(navigation, lists, in_menus)
+    at_place: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for key in lists:
+        at_place[key[1]].append(key)
+    qualities = {}
+    for place, keys in at_place.items():
+        # A short list says little about itself, so it borrows from the others at its place in the template.
+        total = sum(len(lists[key]) for key in keys)
+        borrowed = [_BORROWED * sum(column) / total for column in zip(*(sums[key] for key in keys), strict=True)]
+        for key in keys:
+            count = len(lists[key])
+            traits = _Traits(*(sum(pair) / (count + _BORROWED) for pair in zip(sums[key], borrowed, strict=True)))
+            length = min(1, 0.2 + 0.1 * count + 0.15 * total / len(keys))
+            # The categories in a list's bylines come up again and again; its items don't.
+            repeats = Counter(sighting.target for sighting in navigation.runs[key[0]][place])
+            qualities[key] = traits.quality * length * min(1, 2 * len(repeats) / repeats.total())
+    return qualities
+
+
+def _trait_sums(navigation: Navigation, lists: _Lists, in_menus: Container[int]) -> dict[tuple[int, str], list[float]]:
     listers = Counter((place, item) for (_, place), items in lists.items() for item in items)
-    long_lists: dict[int, set[int]] = defaultdict(set)
-    for (page, _), items in lists.items():
-        for item in items if len(items) > 1 else ():
-            long_lists[item].add(page)
     links_back = [_shares_of_runs(runs) for runs in navigation.runs]
     depths = navigation.link_depths
+    sums = {}
     for (page, place), items in lists.items():
-        in_prose = mutual = upward = downward = titled = mixed = 0
-        alone = linked_back = 0.0
+        traits = []
         for item, sighting in items.items():
-            # Clicks mislead where a tag cloud or a front page reaches the leaves as soon as a menu reaches their parents.
+            # Clicks mislead where a tag cloud reaches the leaves as soon as a menu reaches their parents.
             is_leaf = page in in_menus and item not in in_menus
-            in_prose += bool(sighting.link.lead)
-            mutual += page in lists.get((item, place), ())
-            upward += depths[item] < depths[page] and not is_leaf
-            downward += depths[item] > depths[page] or is_leaf
-            titled += navigation.is_title(sighting.link.label, item)
-            mixed += not items.keys().isdisjoint(long_lists[item])
-            linked_back += links_back[item].get(page, 0)
-            alone += 1 / listers[place, item]
-        count = len(items)
-        is_index = (
-            count > 8
-            and (_is_alphabetical(items) or page not in in_menus)
-            and mixed + sum(item in in_menus for item in items) > count / 2
-            and not linked_back > count / 2
-        )
-        quality = (
-            (0.4, 0.7, 0.85, 1)[min(count, 4) - 1]
-            * (1 - 0.8 * in_prose / count)
-            * (1 - 0.7 * mutual / count)
-            * (1 - 0.8 * upward / count)
-            * (0.55 + 0.45 * downward / count)
-            * (0.7 + 0.3 * titled / count)
-            * (0.3 + 0.7 * (alone / count) ** 0.5)
-            * (0.65 + 0.35 * linked_back / count)
-            * (0.3 if is_index and page != HOME else 1)
-        )
-        if quality >= _LEAST_QUALITY:
-            for item, sighting in items.items():
-                yield Edge(item, page, quality * (0.5 if sighting.link.lead else 1), (page, place))
+            traits.append(
+                (
+                    bool(sighting.link.lead),
+                    page in lists.get((item, place), ()),
+                    depths[item] < depths[page] and not is_leaf,
+                    depths[item] > depths[page] or is_leaf,
+                    navigation.is_title(sighting.link.label, item),
+                    1 / listers[place, item],
+                    links_back[item].get(page, 0),
+                )
+            )
+        sums[page, place] = [sum(column) for column in zip(*traits, strict=True)]
+    return sums
 
 
 def _shares_of_runs(runs: dict[str, list[Sighting]]) -> dict[int, float]:
@@ -69,14 +123,9 @@ def _shares_of_runs(runs: dict[str, list[Sighting]]) -> dict[int, float]:
     return {sighting.target: min(1, 1.5 / len(run)) for run in longest_first for sighting in run}
 
 
-def _is_alphabetical(items: dict[int, Sighting]) -> bool:
-    labels = [sighting.link.label.casefold() for sighting in items.values()]
-    return sum(map(str.__le__, labels, labels[1:])) >= 0.9 * (len(labels) - 1)
-
-
 def _own_lists(navigation: Navigation) -> _Lists:
     runs = {(page, place): run for page, runs in enumerate(navigation.runs) for place, run in runs.items()}
-    contents = {key: (key[1], *[sighting.target for sighting in run]) for key, run in runs.items()}
+    contents = {key: (key[1], *{sighting.target: None for sighting in run}) for key, run in runs.items()}
     showings = Counter(contents.values())
     own = (key for key in runs if showings[contents[key]] <= _MOST_SHOWINGS)
     return {key: items for key in own if (items := _items(key[0], runs[key]))}

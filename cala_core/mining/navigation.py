@@ -83,12 +83,14 @@ class Navigation:
     def _resolve_own_entry(self, page: int, links: tuple[Link, ...], targets: list[int]) -> None:
         """Menus and trails often show the page itself as plain text."""
         if page not in targets:
-            own = (n for n, link in enumerate(links) if not link.url and link.label.casefold() in self.names[page])
-            if (index := max(own, default=None)) is not None:
-                targets[index] = page
+            title = self.site.titles[page].casefold()
+            labels = ((link.label.casefold(), index) for index, link in enumerate(links) if not link.url)
+            if own := [(label in title, index) for label, index in labels if label in self.names[page]]:
+                targets[max(own)[1]] = page
 
     def _resolve_section_entries(self, links: tuple[Link, ...], targets: list[int], heads: tuple[int, ...]) -> None:
-        """A submenu's first entry may be the section's own page, or a mere child that the heading borrows as its link."""
+        """A submenu's first entry may be the section's own page, or a child whose link the heading borrows."""
+        leads_to = self.site.layout.label_targets
         for first in range(1, len(links)):
             head, page = first - 1, targets[first]
             if heads[first] == head and page > HOME and targets[head] in (HEADING, page):
@@ -96,7 +98,7 @@ class Navigation:
                 heading, label = links[head].label.casefold(), links[first].label.casefold()
                 if heading in title and label not in title:
                     targets[head] = page
-                elif label in title and heading not in title:
+                elif label in title and heading not in title and len(leads_to.get(links[first].label, ())) < 2:
                     targets[head] = HEADING
 
     @cached_property

@@ -56,7 +56,7 @@ def _as_shown(navigation: Navigation, pages: list[int], children: set[int]) -> t
                 places = shown.placed.link_places() if not children.isdisjoint(targets) else ()
                 found += [(target, place) for target, place in zip(targets, places, strict=False) if target in children]
     sizes = Counter(place for _, place in set(found))
-    best = dict(sorted(reversed(found), key=lambda sighting: sizes[sighting[1]]))
+    best = dict(sorted(found[::-1], key=lambda sighting: sizes[sighting[1]]))
     return tuple(dict.fromkeys(child for child, place in found if best[child] == place))
 
 

@@ -84,5 +84,6 @@ def _role(site: Site, link: Link, source: int, target: int, title_words: tuple[s
     if number := _PAGE_NUMBER.fullmatch(link.label):
         is_later = int(number[1]) > 1 and not said and not renumbered
         return _Role.NUMBER if is_later else _Role.STEP
-    is_generic = len(site.layout.label_targets.get(link.label, ())) != 1
-    return _Role.STEP if shorter != longer or "next" in link.rel.split() or is_generic else _Role.NAME
+    # Where a whole site has one title, only a label that leads to many pages is a step.
+    is_step = site.title_counts[shorter] < len(site.pages) / 3 or len(site.layout.label_targets.get(link.label, ())) > 1
+    return _Role.STEP if is_step or shorter != longer or "next" in link.rel.split() else _Role.NAME

@@ -60,7 +60,7 @@ def find_slots(navigation: Navigation) -> list[Slot]:
             slot.relation = word if kind == "rel" else slot.relation
             if kind == "label":
                 titles = (navigation.site.titles[target] for target in set(single.values()))
-                slot.is_worded_alike |= any(_first_word(title) != word for title in titles)
+                slot.is_worded_alike |= any(word not in title.casefold() for title in titles)
     return list(slots.values())
 
 

@@ -13,6 +13,8 @@ from cala_core.mining.witnesses import WITNESSES
 
 _LEAST_SUPPORT = 0.3  # a wrong parent is worse than none
 _FIRM_SUPPORT = 2.5
+_FIRM_VOTE = 1
+_MOST_CONTENDERS = 8
 _PRIOR_CASES = 3  # how many cases a source's presumed trust is worth
 _SHARPNESS = 1.5
 
@@ -44,6 +46,9 @@ class Verdict:
 
     def parent_of(self, page: int) -> int | None:
         return chosen.parent if (chosen := self.chosen[page]) else None
+
+    def firm_parent_of(self, page: int) -> int | None:
+        return chosen.parent if (chosen := self.chosen[page]) and chosen.support >= _FIRM_VOTE else None
 
     def ancestors(self, page: int) -> Iterator[int]:
         while chosen := self.chosen[page]:
@@ -77,11 +82,21 @@ class Verdict:
 
     def _prefer_the_nearer(self, page: int, candidates: dict[int, Candidate]) -> None:
         """A front page lists what its categories list. It then says little against them: it is an ancestor as well."""
+        contenders = nlargest(_MOST_CONTENDERS, candidates.values(), key=lambda candidate: candidate.support)
+        above = {candidate.parent: set(self.ancestors(candidate.parent)) for candidate in contenders}
         nearer: dict[int, float] = {}
-        for candidate in candidates.values():
-            if candidate.support < _LEAST_SUPPORT or page in (above := list(self.ancestors(candidate.parent))):
+        for candidate in contenders:
+            if candidate.support < _LEAST_SUPPORT or page in above[candidate.parent]:
                 continue
-            for ancestor in candidates.keys() & above:
+            # Where an author, a month and a tag all claim a page alike, the list above them is the safer parent.
+            unrelated = (
+                c
+                for c in contenders
+                if c.parent not in above[candidate.parent] and candidate.parent not in above[c.parent]
+            )
+            if any(rival is not candidate and rival.support > 0.8 * candidate.support for rival in unrelated):
+                continue
+            for ancestor in candidates.keys() & above[candidate.parent]:
                 # What one list names side by side are siblings, not a page and its parent.
                 listed = self.candidates[candidate.parent].get(ancestor)
                 if not listed or _lists(listed).isdisjoint(_lists(candidates[ancestor])):
@@ -89,7 +104,7 @@ class Verdict:
         for ancestor, support in nearer.items():
             candidate = candidates[ancestor]
             loose = {witness: vote for witness, vote in candidate.votes.items() if WITNESSES[witness].skips_levels}
-            if support >= 0.7 * max(loose.values(), default=0) or support >= _FIRM_SUPPORT:
+            if support >= 0.5 * max(loose.values(), default=0) or support >= _FIRM_SUPPORT:
                 candidate.votes |= {witness: vote * 0.25 for witness, vote in loose.items()}
                 candidate.support = sum(candidate.votes.values())
 
@@ -103,9 +118,9 @@ class Verdict:
             for candidate in candidates.values():
                 for witness, edge in candidate.edges:
                     if witness not in picks:
-                        picks[witness] = max((c.support - c.votes.get(witness, 0), c.parent) for c in leaders)
+                        picks[witness] = max((_firm_support(leader, witness), leader.parent) for leader in leaders)
                     support, pick = picks[witness]
-                    if (weight := min(1, (support - 1) / 3)) > 0:
+                    if (weight := min(1, support / 4)) > 0:
                         judged[witness, edge.source] += weight
                         agreed[witness, edge.source] += weight * (pick == candidate.parent)
         for source, cases in judged.items():
@@ -124,5 +139,10 @@ class Verdict:
                 candidate.confidence = round(odds[parent] / total, 3)
 
 
-def _lists(candidate: Candidate) -> set[Hashable]:
-    return {edge.source for witness, edge in candidate.edges if witness == "list page"}
+def _lists(candidate: Candidate) -> set[str]:
+    return {edge.place for _, edge in candidate.edges if edge.place}
+
+
+def _firm_support(candidate: Candidate, without: str) -> float:
+    """Faint votes tend to echo one another, so they judge nobody."""
+    return sum(vote for witness, vote in candidate.votes.items() if witness != without and vote >= _FIRM_VOTE)
