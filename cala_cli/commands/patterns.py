@@ -6,6 +6,7 @@ import click
 
 from cala_cli.class_sources import load_classes, only_site, patterns_option
 from cala_cli.options import config_option, data_option
+from cala_cli.output import write_text
 from cala_core.errors import CalaError
 
 _site_option = click.option("--site", metavar="KEY", help="Only this site of the workspace, such as example.org/docs/.")
@@ -54,7 +55,7 @@ def learn(url: str, out: Path, config_path: Path | None) -> None:
     if not hubs.pages:
         raise CalaError(f"{hubs.start.url} leads to no page of its site that could be read, so nothing was learnt.")
     classes = learn_from_hubs(hubs.start, hubs.pages, own)
-    _write(classes.to_json().decode(), out)
+    write_text(f"{classes.to_json().decode()}\n", out)
     click.echo(as_text(classes))
     discarded = f" ({hubs.discarded} empty or repeated ones discarded)" if hubs.discarded else ""
     click.echo(f"Wrote {out} from {len(hubs.pages)} hubs{discarded}, after {fetcher.requests} requests.", err=True)
@@ -105,14 +106,4 @@ def model(data: Path, patterns: Path | None, site: str | None, form: str | None,
     found = SiteModel.of(only_site(load_classes(data, patterns, site)))
     writers = {"json": found.to_json, "graphml": found.to_graphml, "mermaid": found.to_mermaid}
     text = writers[form or _MODEL_FORMATS.get(out.suffix.lower() if out else "", "json")]()
-    if out:
-        _write(text, out)
-    else:
-        click.echo(text.encode())
-
-
-def _write(text: str, out: Path) -> None:
-    try:
-        out.write_bytes(f"{text}\n".encode())
-    except OSError as error:
-        raise CalaError(f"Cannot write {out}: {error.strerror}.") from error
+    write_text(f"{text}\n", out)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from cala_cli.options import data_option
+from cala_cli.output import write_text
 from cala_core.errors import CalaError
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def command(url: str | None, data: Path, form: str | None, depth: int | None, ou
         if form == "text" and not out:
             click.echo(text, nl=False)
         else:
-            _write(click.unstyle(text) if form == "text" else text, out)
+            write_text(click.unstyle(text) if form == "text" else text, out)
     elif len(keys) == 1:
         _write_sitemap(forest, keys[0], tree.home, out)
     else:
@@ -81,16 +82,6 @@ def _write_sitemap(forest: "Forest", site_key: str, home: str, out: Path | None)
         raise CalaError(f"{len(urls):,} URLs need {len(parts)} sitemaps and an index; give --out sitemap.xml.")
     if parts and out:
         for number, part in enumerate(parts, 1):
-            _write(part, out.with_name(sitemap.part_name(out.stem, number)))
+            write_text(part, out.with_name(sitemap.part_name(out.stem, number)))
         click.echo(f"{out} is an index of {len(parts)} files beside it. Publish them all in {folder}", err=True)
-    _write(first, out)
-
-
-def _write(text: str, out: Path | None) -> None:
-    if out is None:
-        click.echo(text.encode(), nl=False)
-        return
-    try:
-        out.write_bytes(text.encode())
-    except OSError as error:
-        raise CalaError(f"Cannot write {out}: {error.strerror}.") from error
+    write_text(first, out)
