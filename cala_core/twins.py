@@ -99,15 +99,15 @@ class _Folder:
         return {key for key in extra - {page_key(page.url), page_key(other.url)} if key in self._by_key}
 
     def _fold_copies(self) -> None:
-        alike: dict[tuple[str, str], list[Page]] = defaultdict(list)
+        alike: dict[int, list[Page]] = defaultdict(list)
         for page in self._pages:
             if page.url not in self._moves and page.text:
-                alike[page.title, page.text].append(page)
+                alike[hash((page.title, page.text))].append(page)
         for twins in alike.values():
             first, *copies = sorted(twins, key=self._preference) if len(twins) > 1 else twins
             for copy in copies:
                 same_links = not self._extra_links(copy, first) and not self._extra_links(first, copy)
-                if same_links and not _are_editions(first.url, copy.url):
+                if same_links and copy.text == first.text and not _are_editions(first.url, copy.url):
                     self._moves[copy.url] = first
 
 

@@ -135,7 +135,7 @@ class _Simplifier:
         if len(parts) == 1:
             return parts
         if tag == "li":
-            return _item(parts)
+            return _item(parts, path)
         return parts if len(linked) == 1 else _join(element, path, parts)
 
 
@@ -187,25 +187,29 @@ def _heading_of(container: Element, parent_path: str) -> Entry | None:
     return Entry(parent, "", text, path=parent_path) if _WORD.search(text) and len(text) <= _LONGEST_HEADING else None
 
 
-def _item(parts: list[_Part]) -> list[_Part]:
-    """Put a list item's head last among its lone entries, so that the item's submenu hangs from it."""
-    lone = [part for part in parts if isinstance(part, Entry)]
-    if not lone or not isinstance(parts[0], Entry):
+def _item(parts: list[_Part], path: str) -> list[_Part]:
+    """Arrange a list item so that its submenu, and nothing else in it, hangs from its head."""
+    first = parts[0]
+    if not isinstance(first, Entry):
         return parts
-    head = next((entry for entry in lone if entry.url), lone[0]) if parts[0].label == "" else parts[0]
-    if not head.url and len(lone) > 1 and isinstance(parts[1], Entry) and parts[1].label == head.label:
-        head = parts[1]
-    before = parts[: parts.index(head)]
+    # An icon may come before the item's link, and so may a toggle with the same words.
+    second = parts[1]
+    skips = isinstance(second, Entry) and second.url and (not first.label or second.label == first.label)
+    head = second if skips and isinstance(second, Entry) else first
     beside: list[_Part] = []
     below: list[_Group] = []
-    for part in parts[len(before) + 1 :]:
+    for part in parts[1 + (head is second) :]:
         if not isinstance(part, Entry):
-            below += part
-        elif part.url != head.url and part.path.count(" ") > head.path.count(" ") and not part.lead:
+            for group in part:
+                if " tr" in head.path[len(path) :] or group.element.tag == "tr":
+                    beside += group.entries
+                else:
+                    below.append(group)
+        elif part.url != head.url and part.is_bare and _is_recursion(head.path, part.path, path):
             below.append(_Group(part.element, part.path, [part]))
         elif part.url:
             beside.append(part)
-    return [*before, head, below, *beside] if below else [*before, head, *beside]
+    return [*([first] if head is second and first.url else []), head, *([below] if below else []), *beside]
 
 
 def _join(element: Element, path: str, parts: list[_Part]) -> list[_Part]:
@@ -234,12 +238,21 @@ def _is_recursion(head: str, other: str, parent_path: str) -> bool:
 def _as_menu(element: Element, path: str, parts: list[_Part]) -> list[_Part]:
     """Nest entries of one kind with the groups between them, unless that would swallow text or a page's layout."""
     lone = [part for part in parts if isinstance(part, Entry)]
-    if len(lone) < 2 or len(lone) == len(parts) or not all(entry.is_bare for entry in lone):
+    if (
+        element.tag in _RUNNING_TEXT
+        or len(lone) < 2
+        or len(lone) == len(parts)
+        or not all(entry.is_bare for entry in lone)
+    ):
+        return parts
+    # A logo, a basket and a toggle may be wrapped alike, but have no class in common as items do.
+    classes = [set(_CLASS.findall(entry.path, len(path))) for entry in lone if entry.url]
+    if len(classes) > 1 and all(classes) and len(set().union(*classes)) == sum(map(len, classes)):
         return parts
     strays = _strays(parts, path)
     menu = [part for part in parts if not any(part is stray for stray in strays)]
     for group in (group for part in menu if not isinstance(part, Entry) for group in part):
-        is_far = group.path.count(" ", len(path)) > _DEEPEST_SUBMENU or " table" in group.path[len(path) :]
+        is_far = group.path.count(" ", len(path)) > _DEEPEST_SUBMENU or " tr" in group.path[len(path) :]
         if is_far or any(entry.lead == PROSE for entry in group.entries):
             return parts
     return [_nest(element, path, menu), *strays] if any(entry.url for entry in lone) else parts
@@ -314,13 +327,13 @@ def _separate(element: Element, path: str, parts: list[_Part]) -> list[_Group]:
         kind = [entry for entry in segment if isinstance(entry, Entry)]
         if any(entry.url for entry in kind):
             _number_headings(kind)
-            is_far = len(kind) == 1 and kind[0].path != path
+            is_far = kind[0].path != path and len({entry.element.getparent() for entry in kind}) == 1
             groups.append(_Group(element, _container_of(kind[0].path, path) if is_far else path, kind))
     return sorted(groups, key=lambda group: group.entries[0].position)
 
 
 def _container_of(link_path: str, at_least: str) -> str:
-    """Where a lone link's block would be if it had company."""
+    """Where the block of a lone link would be if it had company."""
     path = link_path.rpartition(" ")[0]
     while len(path) > len(at_least) and _tags(path.rpartition(" ")[2]) in _INLINE:
         path = path.rpartition(" ")[0]

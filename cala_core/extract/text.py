@@ -38,9 +38,9 @@ _STYLESHEET = f"""
     </choose>{DETAIL_END}<apply-templates mode="heading"/>{_BREAK}</template>
   <template mode="heading" match="cala-skip|script|style|svg|rt|rp"/>
   <template mode="heading" match="br|div|p"><text> </text><apply-templates mode="heading"/></template>
-  <template match="dt">{_BREAK}{TERM_LINE}<value-of select="(.//@id|.//a/@name)[1]"/>{DETAIL_END}<value-of
-    select="."/>{_BREAK}<apply-templates/>{_BREAK}</template>
-  <template match="tr"><if test="td[2]">{_BREAK}{TERM_LINE}<value-of
+  <template match="dt"><if test="@id or not(.//cala-link)">{_BREAK}{TERM_LINE}<value-of
+    select="(.//@id|.//a/@name)[1]"/>{DETAIL_END}<value-of select="."/></if>{_BREAK}<apply-templates/>{_BREAK}</template>
+  <template match="tr"><if test="td[2] and not(*[1]//cala-link)">{_BREAK}{TERM_LINE}<value-of
     select="(@id|*[1]//@id)[1]"/>{DETAIL_END}<value-of select="*[1]"/></if>{_BREAK}<apply-templates/></template>
   <template match="cala-link">{LINK_LINE}<value-of select="@cala"/>{DETAIL_END}<apply-templates/></template>
 </stylesheet>
@@ -80,7 +80,7 @@ def page_text(root: etree._Element, blocks: list[FoundBlock], selectors: Content
         text = _BREAK.join(str(_transform()(element)) for element in kept or [root])
     except etree.XSLTApplyError as error:
         raise PageRefused(TOO_DEEP) from error
-    lines = filter(None, map(str.strip, text.replace("\n", " ").split(_BREAK)))
+    lines = filter(None, map(str.strip, text.replace("\n", " ").replace(f"¶{_BREAK}", _BREAK).split(_BREAK)))
     return "\n".join(filter(None, [_tidy(line) if DETAIL_END in line else line for line in lines]))
 
 

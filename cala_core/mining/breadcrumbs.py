@@ -12,6 +12,7 @@ from functools import cache
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cala_core.layout import HEADING, PlacedBlock
 from cala_core.mining.evidence import Edge
@@ -34,6 +35,7 @@ class Trail(Struct, frozen=True, gc=False):
     names_itself: bool
     goes_on: bool  # more links follow the page's own entry
     is_nested: bool
+    links_itself: bool
 
 
 class Features(Struct):
@@ -109,7 +111,20 @@ def _candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]
         is_possible = 1 < len(showings) >= 50 * in_records[identifier]
         if is_possible and (signature := tuple(showings.items())) not in read:
             read.add(signature)
-            yield identifier, {page: _read(navigation, page, *showing) for page, showing in showings.items()}
+            trails = {page: _read(navigation, page, *showing) for page, showing in showings.items()}
+            if sum(trail.links_itself for trail in trails.values()) > 0.6 * len(trails):
+                trails = {page: _of_a_view(navigation, page, trail) for page, trail in trails.items()}
+            yield identifier, trails
+
+
+def _of_a_view(navigation: Navigation, page: int, trail: Trail) -> Trail:
+    """Where trails end in a link to their page, a view of a page (printable, sorted) ends in a link to that page."""
+    titles = navigation.site.titles
+    if trail.names_itself or not trail.crumbs or titles[trail.crumbs[-1]] != titles[page]:
+        return trail
+    return replace(
+        trail, crumbs=trail.crumbs[:-1], labels=trail.labels[:-1], headings=trail.headings[:-1], names_itself=True
+    )
 
 
 def _style_identifiers(block: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
@@ -158,14 +173,11 @@ def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[in
             labels.append(label)
             headings.append(())
     if not names_itself:
-        # The last entry then stands for the page: in other words, or as the page of which this is a view.
-        titles = navigation.site.titles
-        if crumbs and not headings[-1] and titles[crumbs[-1]] == titles[page] and page != HOME:
-            del crumbs[-1], labels[-1], headings[-1]
-            names_itself = True
-        headings[-1] = ()
+        headings[-1] = ()  # the last entry is then the page itself, in other words
+    links_itself = itself in targets and bool(outline.links[indexes[targets.index(itself)]].url)
+    is_nested = max(outline.heads) >= 0
     return Trail(
-        tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on, max(outline.heads) >= 0
+        tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on, is_nested, links_itself
     )
 
 

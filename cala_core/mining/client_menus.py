@@ -7,6 +7,8 @@ from cala_core.mining.evidence import Edge
 from cala_core.mining.menu_miner import Menu
 from cala_core.mining.navigation import HOME, Navigation, Outline
 
+_FEWEST_LISTS_UNDER_A_CAPTION = 5
+
 
 def propose(navigation: Navigation, menus: list[Menu]) -> tuple[list[Edge], list[Edge]]:
     """The edges of menus, and those of lists that stand on a page or two."""
@@ -18,6 +20,7 @@ def propose(navigation: Navigation, menus: list[Menu]) -> tuple[list[Edge], list
             places.setdefault(shown.outline, shown.placed.place)
     in_menus: dict[tuple[str, int], dict[int, Edge]] = defaultdict(dict)
     in_lists: dict[tuple[str, int], dict[int, Edge]] = defaultdict(dict)
+    headed: dict[tuple[str, int], dict[int, set[Outline]]] = defaultdict(lambda: defaultdict(set))
     for outline, place in places.items():
         if max(outline.heads) < 0:
             continue
@@ -30,6 +33,13 @@ def propose(navigation: Navigation, menus: list[Menu]) -> tuple[list[Edge], list
                 known.strength = max(known.strength, edge.strength)
             else:
                 in_lists[place, edge.child].setdefault(edge.parent, edge)
+                headed[place, edge.parent][edge.child].add(outline)
+    for (place, head), children in headed.items():
+        # A link that stands over other pages wherever it appears is a caption, such as "Contents".
+        showings = [outline for outlines in children.values() for outline in outlines]
+        if len(set(showings)) >= _FEWEST_LISTS_UNDER_A_CAPTION and len(showings) < 1.5 * len(children):
+            for child in children:
+                del in_lists[place, child][head]
     return _shared_out(in_menus.values()), _shared_out(in_lists.values())
 
 
@@ -44,7 +54,7 @@ def _nested_entries(outline: Outline) -> Iterator[Edge]:
 def _shared_out(rivals: Iterable[dict[int, Edge]]) -> list[Edge]:
     """A page that one source shows under several others belongs to each of them that much less."""
     edges = []
-    for by_parent in rivals:
+    for by_parent in filter(None, rivals):
         strongest = max(edge.strength for edge in by_parent.values())
         equals = sum(edge.strength == strongest for edge in by_parent.values())
         for edge in by_parent.values():

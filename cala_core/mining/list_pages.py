@@ -94,6 +94,7 @@ def _qualities(navigation: Navigation, lists: _Lists, in_menus: Container[int]) 
 
 def _trait_sums(navigation: Navigation, lists: _Lists, in_menus: Container[int]) -> dict[tuple[int, str], list[float]]:
     listers = Counter((place, item) for (_, place), items in lists.items() for item in items)
+    hubs = {page for (page, _), items in lists.items() if len(items) > 3}
     links_back = [_shares_of_runs(runs) for runs in navigation.runs]
     depths = navigation.link_depths
     sums = {}
@@ -101,7 +102,7 @@ def _trait_sums(navigation: Navigation, lists: _Lists, in_menus: Container[int])
         traits = []
         for item, sighting in items.items():
             # Clicks mislead where a tag cloud reaches the leaves as soon as a menu reaches their parents.
-            is_leaf = page in in_menus and item not in in_menus
+            is_leaf = item not in in_menus and (page in in_menus or (page in links_back[item] and item not in hubs))
             traits.append(
                 (
                     bool(sighting.link.lead),

@@ -37,9 +37,7 @@ def find_subsites(navigation: Navigation, menus: list[Menu], parents: list[int |
     below = _descendant_counts(parents)
     subsites: list[Subsite] = []
     covered: set[int] = set()
-    candidates = [
-        menu for menu in menus if len(set(menu.entries) - {HOME}) > 1 and not _is_beside_a_pager(navigation, menu)
-    ]
+    candidates = [menu for menu in menus if len(set(menu.entries) - {HOME}) > 1 and not _is_beside_a_pager(menu)]
     while candidates := [menu for menu in candidates if len(menu.pages & covered) <= len(menu.pages) / 4]:
         rivals = [menu for menu in candidates if HOME in menu.pages] if not subsites else []
         widest = (rivals or candidates)[0]
@@ -59,11 +57,10 @@ def _samples(menu: Menu) -> list[int]:
     return pages[:: max(1, len(pages) // 15)]
 
 
-def _is_beside_a_pager(navigation: Navigation, menu: Menu) -> bool:
+def _is_beside_a_pager(menu: Menu) -> bool:
     """A link or two in the bar that holds "previous" and "next" are tools, not the site's sections."""
-    leads_to = navigation.site.layout.label_targets
     states = [menu.element.state_on[page] for page in _samples(menu)]
-    paged = sum(any(len(leads_to.get(label, ())) > 5 for label, _ in state.entries.values()) for state in states)
+    paged = sum(state.has_steps for state in states)
     return len(set(menu.entries) - {HOME}) <= 3 and paged > len(states) / 2
 
 

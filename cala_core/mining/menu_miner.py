@@ -18,6 +18,7 @@ class State(Struct, eq=False, gc=False):
     blocks: list[Shown]
     entries: dict[int, tuple[str, tuple[str, ...]]]  # the first level's pages, with label and headings
     pages: list[int]
+    has_steps: bool  # "previous" or "next" shares the container
 
 
 class Element(Struct, eq=False, gc=False):
@@ -66,7 +67,9 @@ def _elements(navigation: Navigation) -> Iterator[Element]:
             state_on = {}
             for page, blocks in pages.items():
                 if (key := tuple(shown.outline for shown in blocks)) not in states:
-                    states[key] = State(blocks, _first_level(blocks), [])
+                    entries = _first_level(blocks)
+                    steps = {entry for entry, (label, _) in entries.items() if navigation.is_step(label)}
+                    states[key] = State(blocks, {e: entries[e] for e in entries if e not in steps}, [], bool(steps))
                 states[key].pages.append(page)
                 state_on[page] = states[key]
             yield Element(place, list(states.values()), state_on, dict(pages))

@@ -85,7 +85,11 @@ class Navigation:
         if page not in targets:
             title = self.site.titles[page].casefold()
             labels = ((link.label.casefold(), index) for index, link in enumerate(links) if not link.url)
-            if own := [(label in title, index) for label, index in labels if label in self.names[page]]:
+            if own := [
+                (label in title, index)
+                for label, index in labels
+                if label in self.names[page] or len(title) / 3 < len(label) * (label in title)
+            ]:
                 targets[max(own)[1]] = page
 
     def _resolve_section_entries(self, links: tuple[Link, ...], targets: list[int], heads: tuple[int, ...]) -> None:
@@ -161,6 +165,10 @@ class Navigation:
     def links_to(self, page: int, target: int) -> bool:
         """Whether `page`, or a later page of it, links to `target`."""
         return any(page in source.pages for source in self.linked_from[target])
+
+    def is_step(self, label: str) -> bool:
+        """Whether a label leads somewhere else on every page, as "Next" does."""
+        return len(self.site.layout.label_targets.get(label, ())) > max(8, self.size / 6)
 
     def is_title(self, label: str, page: int) -> bool:
         """Whether a label is the page's title, or holds it, or is most of it."""

@@ -1,12 +1,14 @@
 """Turns the verdict into the nodes that are stored and shown."""
 
+from zlib import crc32
+
 from cala_core.hierarchy import Claim, Hierarchy, Node
 from cala_core.mining.main_menu import Subsite
 from cala_core.mining.navigation import HOME, Navigation
 from cala_core.mining.verdict import Candidate, Verdict
-from cala_core.mining.witnesses import WITNESSES
 
 _MOST_RIVALS = 3
+_FAINTEST_VOTE = 0.2
 _LONGEST_NAME = 60
 
 
@@ -33,7 +35,7 @@ def build_hierarchy(
             node.confidence, node.witnesses = chosen.confidence, _witnesses(chosen)
             node.label = _label(chosen, node.title)
         rivals = sorted(verdict.candidates[number].values(), key=lambda candidate: -candidate.support)
-        rivals = [rival for rival in rivals if rival is not chosen][:_MOST_RIVALS]
+        rivals = [rival for rival in rivals if rival is not chosen and rival.support >= _FAINTEST_VOTE][:_MOST_RIVALS]
         node.rivals = tuple(Claim(urls[rival.parent], rival.confidence, _witnesses(rival)) for rival in rivals)
     for subsite in subsites:
         for entry in subsite.first_level if subsite.root == HOME else ():
@@ -46,8 +48,10 @@ def build_hierarchy(
 
 
 def _witnesses(candidate: Candidate) -> tuple[str, ...]:
-    heard = {witness for witness, _ in candidate.edges}
-    return tuple(witness for witness in WITNESSES if witness in heard)
+    """The weightiest first, without those that have lost nearly all trust."""
+    votes = candidate.votes
+    least = min(_FAINTEST_VOTE, max(votes.values(), default=0))
+    return tuple(sorted((witness for witness in votes if votes[witness] >= least), key=lambda witness: -votes[witness]))
 
 
 def _label(chosen: Candidate, title: str) -> str:
@@ -69,7 +73,9 @@ def _adopt(pages: list[Node], parent: int, children: list[int], verdict: Verdict
 
     def attach(node: Node, path: tuple[str, ...]) -> None:
         if path not in nodes:
-            nodes[path] = Node(f"{pages[parent].key}#heading-{len(nodes)}", path[-1], indexed=False)
+            nodes[path] = Node(
+                f"{pages[parent].key}#heading-{crc32(ascii(path).encode()):08x}", path[-1], indexed=False
+            )
             nodes[path].confidence, nodes[path].witnesses = node.confidence, node.witnesses
             attach(nodes[path], path[:-1])
         node.parent = nodes[path].key

@@ -23,7 +23,7 @@ def order_children(
                 by_parent[parents[page]][page] = None
         for parent, siblings in by_parent.items():
             if parent is not None and len(families[parent]) > 1:
-                merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else 0.7)
+                merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else 0.45)
                 order = tuple(siblings)
                 orders[parent][order] = max(merit, orders[parent].get(order, 0))
     later_pages: dict[int, list[int]] = defaultdict(list)
@@ -56,7 +56,9 @@ def _as_shown(navigation: Navigation, pages: list[int], children: set[int]) -> t
                 places = shown.placed.link_places() if not children.isdisjoint(targets) else ()
                 found += [(target, place) for target, place in zip(targets, places, strict=False) if target in children]
     sizes = Counter(place for _, place in set(found))
-    best = dict(sorted(found[::-1], key=lambda sighting: sizes[sighting[1]]))
+    best: dict[int, str] = {}
+    for child, place in sorted(found, key=lambda sighting: -sizes[sighting[1]]):
+        best.setdefault(child, place)
     return tuple(dict.fromkeys(child for child, place in found if best[child] == place))
 
 

@@ -30,6 +30,7 @@ class Candidate(Struct, gc=False):
 class Verdict:
     def __init__(self, navigation: Navigation, witnesses: Container[str]) -> None:
         self._witnesses = witnesses
+        self._titles = navigation.site.titles
         self._first_page = navigation.first_page
         self._trust: dict[tuple[str, Hashable], float] = {}
         self.candidates: list[dict[int, Candidate]] = [{} for _ in range(navigation.size)]
@@ -86,7 +87,7 @@ class Verdict:
         above = {candidate.parent: set(self.ancestors(candidate.parent)) for candidate in contenders}
         nearer: dict[int, float] = {}
         for candidate in contenders:
-            if candidate.support < _LEAST_SUPPORT or page in above[candidate.parent]:
+            if candidate.support < 2 * _LEAST_SUPPORT or page in above[candidate.parent]:
                 continue
             # Where an author, a month and a tag all claim a page alike, the list above them is the safer parent.
             unrelated = (
@@ -99,7 +100,8 @@ class Verdict:
             for ancestor in candidates.keys() & above[candidate.parent]:
                 # What one list names side by side are siblings, not a page and its parent.
                 listed = self.candidates[candidate.parent].get(ancestor)
-                if not listed or _lists(listed).isdisjoint(_lists(candidates[ancestor])):
+                is_a_view = self._titles[candidate.parent] == self._titles[ancestor]
+                if not is_a_view and (not listed or _lists(listed).isdisjoint(_lists(candidates[ancestor]))):
                     nearer[ancestor] = max(nearer.get(ancestor, 0), candidate.support)
         for ancestor, support in nearer.items():
             candidate = candidates[ancestor]

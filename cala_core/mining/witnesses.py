@@ -20,13 +20,13 @@ WITNESSES = {
     "main menu": Witness(4, 0.9, "It is on the first level of the main menu."),
     "local menu": Witness(2.5, 0.8, "It is in a menu that belongs to this parent's section."),
     "site-wide link": Witness(0.8, 0.7, "Every page of this parent's site links to it, as a footer does.", True),
-    "active item": Witness(1, 0.7, "A menu marks this parent as active while the page is shown.", True),
+    "active item": Witness(0.9, 0.7, "A menu marks this parent as active while the page is shown.", True),
     "nested list": Witness(2.5, 0.8, "A table of contents or a site map lists it below this parent."),
     "list page": Witness(3.5, 0.7, "This parent lists it.", True),
     "sequence": Witness(1, 0.8, "Its neighbours in the previous/next order stand there too."),
     "folder": Witness(
         1, 0.5, "Its URL lies in this parent's folder, and the site's folders follow its navigation.", True
     ),
-    "link": Witness(0.5, 0.6, "This parent is the only page nearer the home page that links to it.", True),
+    "link": Witness(0.45, 0.85, "This parent is the only page nearer the home page that links to it.", True),
 }
 SENTENCES = {name: witness.sentence for name, witness in WITNESSES.items()}
