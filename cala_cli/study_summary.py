@@ -60,6 +60,7 @@ def _overview(report: Report) -> Iterator[str]:
         "Page views": f"{report.page_views:,}{matched}",
         "Sessions": f"{report.sessions:,}",
         "Came from": _listed(channels(report).items()),
+        "Site search": f"{report.site_search_clicks:,} results clicked" if report.site_search_clicks else "",
         "Moves": _listed(
             [("down", moves.down), ("up", moves.up), ("sideways", moves.sideways), ("across", moves.across)]
         ),

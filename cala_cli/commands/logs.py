@@ -54,6 +54,7 @@ def command(
     FILES are logs (plain, gzip, bzip2, xz or zstd), folders, globs, or - for standard input. With neither --data nor
     --hierarchy, URL folders stand in for the site's tree.
     """
+    import signal
     import sys
 
     if data and hierarchy:
@@ -84,6 +85,7 @@ def command(
     if unapply and data and site:
         _apply(data, site.key, {}, clusters)
         return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that copied lines go when it is killed, too
     logs = find_logs(files or ["-"])
     study = study_logs(logs, site, settings, progress=_show_progress if sys.stderr.isatty() else lambda _: None)
     report = study.report

@@ -11,7 +11,7 @@ _GROUPS = 20
 _PAGES = 10
 _FLOW_SECTIONS = 8
 _TREE_DEPTH = 4
-_THINNEST_BRANCH = 0.004  # of all views
+_SMALLEST_SHARE = 0.004  # of all views, for a group or a branch to be shown
 _REST = "Everything else"
 
 
@@ -49,8 +49,10 @@ def groups(site: SiteMap, traffic: Traffic, group_of: Callable[[str], str | None
 
     rest = members.pop(None, [])
     ranked = sorted(members.items(), key=lambda item: (-sum(views[page] for page in item[1]), item[0]))
-    rest += [page for _, pages in ranked[_GROUPS:] for page in pages]
-    listed = [group(name or "", pages) for name, pages in ranked[:_GROUPS]]
+    least = _SMALLEST_SHARE * views.total()
+    kept = max(_FLOW_SECTIONS, sum(sum(views[page] for page in pages) >= least for _, pages in ranked[:_GROUPS]))
+    rest += [page for _, pages in ranked[kept:] for page in pages]
+    listed = [group(name or "", pages) for name, pages in ranked[:kept]]
     return [*listed, group(_REST, rest)] if listed and rest else listed
 
 
@@ -73,7 +75,7 @@ def tree(site: SiteMap, views: Counter[str]) -> list[Branch]:
     for page, count in views.items():
         for key in site.trail(page)[:_TREE_DEPTH] if page in site else ():
             totals[key] += count
-    thinnest = max(1.0, _THINNEST_BRANCH * views.total())
+    thinnest = max(1.0, _SMALLEST_SHARE * views.total())
     nodes = site.hierarchy.nodes
 
     def branches(keys: Iterable[str]) -> list[Branch]:

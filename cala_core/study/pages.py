@@ -12,7 +12,7 @@ _ENDING = re.compile(r"\.([a-z][a-z0-9]{0,4}|7z|webmanifest)$", re.IGNORECASE)
 _PAGE_ENDING = re.compile(r"[sxp]?html?|php\d?|aspx?|jsp|jsf|cfm|cgi|do", re.IGNORECASE)
 _FOR_PROGRAMS = re.compile(
     r"[/?&=](?:feed|rss\d*|atom)(?:=\w*)?/?(?:$|[?&])|[/-]ajax[/.]|/(?:wp-json|graphql|cdn-cgi|\.well-known)\b"
-    r"|[?&]_rsc=|/(?:healthz?|server-status)$"
+    r"|[?&](?:_rsc|callback|jsonp)=|/(?:healthz?|server-status)$"
 )
 _SEARCH_PARAMETER = re.compile(
     r"(?:q|s|query|search(?:_?(?:term|text|query|word))?|keywords?|keys)=[^/]*", re.IGNORECASE
@@ -57,9 +57,9 @@ class PageFinder:
             return None
         parts = query.split("&")
         if self._hierarchy:
-            names = self._parameters.get(path_key(path), ())
+            names = self._parameters.get(path_key(path), ()) if query else ()
             parts = [part for part in parts if part.partition("=")[0] in names or _IDENTIFYING.match(part)]
-            if known := self._known(path, "&".join(parts)):
+            if query and (known := self._known(path, "&".join(parts))):
                 return known
             if "/api/" in path:
                 return None

@@ -1,6 +1,6 @@
 """The site as the study sees it: each page's kin, links and place."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, lru_cache
 
 from cala_core.hierarchy import Hierarchy, Node
@@ -30,8 +30,13 @@ class SiteMap:
 
     @classmethod
     def of_folders(cls, paths: Iterable[str], clicks: Clicks) -> "SiteMap":
-        """A page hangs under the nearest folder above it that is a page, and has the links that someone followed."""
-        nodes = {path: Node(path, path, path) for path in sorted({"/", *paths})}
+        """A page hangs under the nearest folder above it that is a page, and has the links that someone followed.
+
+        A top folder that nobody viewed is a heading, so that it is a section all the same.
+        """
+        pages = {"/", *paths}
+        top_folders = {above[-2] for page in pages if len(above := list(_folders_above(page))) > 1}
+        nodes = {path: Node(path, path, path if path in pages else None) for path in sorted(pages | top_folders)}
         children: dict[str, list[str]] = {}
         for path, node in nodes.items():
             if path != "/":
@@ -71,10 +76,11 @@ class SiteMap:
         return (*(ancestor.key for ancestor in self.hierarchy.ancestors(node)), node.continues or page)
 
 
-def _folders_above(page: str) -> Iterable[str]:
+def _folders_above(page: str) -> Iterator[str]:
+    """Nearest first, ending with the root. The path of a page with a query counts as its folder."""
     path, has_query, _ = page.partition("?")
     if has_query:
         yield path
-    while path:
-        path = path.rpartition("/")[0]
-        yield path or "/"
+    while path != "/":
+        path = path.rpartition("/")[0] or "/"
+        yield path

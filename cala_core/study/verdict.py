@@ -46,9 +46,7 @@ def _headline(report: Report) -> str:
 
 def _preference(figures: Preference, scope: str) -> str:
     if figures.clicks < FEWEST_CLICKS:
-        return (
-            f"{scope}, {figures.clicks} on pages that link to children are too few to tell whether those are preferred."
-        )
+        return f"Pages that link to children had too few clicks ({figures.clicks}) to tell whether those are preferred."
     if not figures.stratified_interval:
         if figures.rate and figures.other_rate == 0:
             return f"{scope}, visitors clicked only links to children wherever a page had any."

@@ -14,8 +14,9 @@ _UNLISTED = (
     r"Chrome Privacy Preserving Prefetch Proxy|kube-probe|ELB-HealthChecker|GoogleHC|Envoy/HC|^Java/|^Ruby|^cala\b"
 )
 _FEED_READER = (
-    r"[\w-]*(?:(?i:feed)|RSS)[\w-]*|Liferea|NetNewsWire|Akregator|SimplePie|Apple-PubSub|[Nn]ewsb(?:oat|euter)"
+    r"[\w-]*(?:(?i:feed)|RSS)[\w-]*|Liferea|Reeder|NetNewsWire|Akregator|SimplePie|Apple-PubSub|[Nn]ewsb(?:oat|euter)"
 )
+_WITH_HOME_PAGE = r"^(?:Mozilla/.*compatible; )?([A-Za-z][\w.-]*).*[(;+] ?https?://"  # a browser gives none
 _BROWSERS = r"(?i)cubot|abbott"  # a make of telephone, and the like
 
 
@@ -26,7 +27,9 @@ class _Listed(Struct):
 def remove_bots(db: Database) -> dict[str, int]:
     """Take the requests of declared bots out of the page views, and count them by name, busiest first."""
     declared = "|".join([_OWN_WORD, _UNLISTED, *_listed_patterns(), _FEED_READER])
-    name = f"regexp_extract(regexp_replace(agent, '{_BROWSERS}', '', 'g'), {literal(declared)})"
+    name = f"""coalesce(
+        nullif(regexp_extract(regexp_replace(agent, '{_BROWSERS}', '', 'g'), {literal(declared)}), ''),
+        regexp_extract(agent, '{_WITH_HOME_PAGE}', 1))"""
     # The names are stored before they are filtered, or else DuckDB would match each request and not each agent.
     db.run(
         f"""CREATE TABLE agents AS
@@ -38,7 +41,7 @@ def remove_bots(db: Database) -> dict[str, int]:
     for name, requests in db.rows(
         "SELECT name, sum(requests) FROM agents WHERE name <> '' GROUP BY name ORDER BY name"
     ):
-        names[name.partition("(")[0].strip(" /;-")[:40]] += requests
+        names[name.partition("(")[0].strip(" /;-")[:40].replace("Mozilla", "unnamed")] += requests
     return dict(names.most_common())
 
 

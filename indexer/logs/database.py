@@ -52,12 +52,17 @@ def scratch_database(memory_mb: int) -> Iterator[Database]:
             "memory_limit": f"{memory_mb}MB",
             "temp_directory": str(Path(scratch, "spill")),
             "threads": min(os.cpu_count() or 1, memory_mb // _MB_PER_THREAD),
+            "async_threads": 0,  # they are for remote files, and each reserves address space
             "autoinstall_known_extensions": False,
         }
         try:
             with duckdb.connect(config=config) as connection:
                 connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
                 yield Database(connection, Path(scratch))
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # DuckDB's way of passing on Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
         except duckdb.OutOfMemoryException as error:
             raise CalaError(f"The study ran out of its {memory_mb} MB, or of disk space in {scratch}.") from error
         except (duckdb.IOException, OSError) as error:

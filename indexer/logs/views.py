@@ -9,6 +9,12 @@ from cala_core.urls import split
 from indexer.logs.database import Database
 
 UNSAID = 0  # in place of a page's number: the click came from the page before, if from any
+_DIRECT, _UNLOGGED = 0, 1  # the first two origins
+_FEWEST_REFERRALS = 20  # from a home page that was never viewed, to blame a policy and not a cache
+
+_CANDIDATES = "requests WHERE fate = 'page'"
+_PAGE_VIEWS = """requests JOIN targets ON hash(request) = targets.hash JOIN referrers ON hash(referrer) = referrers.hash
+    WHERE fate = 'page'"""
 
 
 class Views:
@@ -20,34 +26,31 @@ class Views:
         self._finder = finder
         self._hosts = hosts
         self._numbers: dict[str, int] = {}
-        self._origins: dict[tuple[str, str], int] = {(referrers.DIRECT, ""): 0, ("", ""): 1}
+        self._origins: dict[tuple[str, str], int] = {(referrers.DIRECT, ""): _DIRECT, ("", ""): _UNLOGGED}
         self._has_inner_referrer = False
 
         db.load("targets", {"hash": "UBIGINT", "page": "INT"}, self._targets())
-        db.load(
-            "referrers", {"hash": "UBIGINT", "origin": "INT", "is_search": "BOOL", "source": "INT"}, self._sources()
-        )
+        columns = {"hash": "UBIGINT", "origin": "INT", "is_search": "BOOL", "source": "INT"}
+        db.load("referrers", columns, self._sources())
         self.pages = {number: page for page, number in self._numbers.items()}
         self.origins = list(self._origins)  # channel and name by number; both empty where the log does not say
-        files = db.rows(
-            "SELECT file, bool_or(referrer NOT IN ('', '-')) FROM requests WHERE fate = 'page' GROUP BY file"
-        )
+
+        files = db.rows(f"SELECT file, bool_or(referrer NOT IN ('', '-')) FROM {_CANDIDATES} GROUP BY file")
         self.files_without_referrers = [file for file, has_referrers in files if not has_referrers]
         self.has_referrers = len(self.files_without_referrers) < len(files)
-        hidden = self._hidden_sources()
-        self.hides_sources = self.has_referrers and hidden != "false"
-        blind = f"file IN ({', '.join(map(str, [-1, *self.files_without_referrers]))})"
+        hidden = self._hidden_sources() if self.has_referrers else None
+        self.hides_sources = hidden is not None
+        unlogged = f"file IN {self.files_without_referrers}" if self.files_without_referrers else "false"
         db.run(
             f"""CREATE VIEW views AS
             SELECT visitor, "at", page, is_search,
-                CASE WHEN {blind} THEN 1 ELSE origin END AS origin,
-                CASE WHEN {blind} OR {hidden} THEN {UNSAID} ELSE source END AS source
-            FROM requests JOIN targets ON hash(request) = targets.hash JOIN referrers ON hash(referrer) = referrers.hash
-            WHERE fate = 'page'"""
+                CASE WHEN {unlogged} THEN {_UNLOGGED} ELSE origin END AS origin,
+                CASE WHEN {unlogged} OR {hidden or "false"} THEN {UNSAID} ELSE source END AS source
+            FROM {_PAGE_VIEWS}"""
         )
 
     def _distinct(self, column: str) -> Iterator[tuple[int, str]]:
-        return self._db.stream(f"SELECT hash({column}), {column} FROM requests WHERE fate = 'page' GROUP BY {column}")
+        return self._db.stream(f"SELECT hash({column}), {column} FROM {_CANDIDATES} GROUP BY {column}")
 
     def _targets(self) -> Iterator[tuple[int, int]]:
         for key, request in self._distinct("request"):
@@ -80,17 +83,15 @@ class Views:
             self._numbers[page] = (len(self._numbers) + 1) * (1 if is_known else -1)
         return self._numbers[page]
 
-    def _hidden_sources(self) -> str:
+    def _hidden_sources(self) -> str | None:
         """SQL for the views whose referrer the site's Referrer-Policy has emptied, or cut down to the home page."""
         if self._has_inner_referrer:
-            return "false"
+            return None
         referred, seen = self._db.rows(
-            """WITH visits AS (
-                SELECT visitor, page, source FROM requests JOIN targets ON hash(request) = targets.hash
-                JOIN referrers ON hash(referrer) = referrers.hash)
+            f"""WITH visits AS (SELECT visitor, page, source FROM {_PAGE_VIEWS})
             SELECT count(*), count(*) FILTER ((visitor, source) IN (SELECT (visitor, page) FROM visits))
             FROM visits WHERE source IS NOT NULL"""
         )[0]
         if not referred:
-            return "origin = 0"
-        return "source IS NOT NULL" if seen < referred / 2 else "false"
+            return f"origin = {_DIRECT}"
+        return "source IS NOT NULL" if referred >= _FEWEST_REFERRALS and seen < referred / 2 else None

@@ -79,6 +79,7 @@ def test_declared_bots_are_counted_by_name(tmp_path):
         "Mozilla/5.0 (compatible; ClaudeBot/1.0; +claudebot@anthropic.com)": "ClaudeBot",
         "Chrome Privacy Preserving Prefetch Proxy": "Chrome Privacy Preserving Prefetch Proxy",
         "curl/8.5.0": "curl",
+        "Mozilla/5.0 (compatible; Unheard-Of/1.0; +https://example.net/about)": "Unheard-Of",
         "python-requests/2.32.3": "python-requests",
         "UnheardOfCrawler/0.1": "UnheardOfCrawler",
     }
@@ -173,6 +174,13 @@ def test_without_a_hierarchy_folders_stand_in_and_classes_come_from_the_urls(tmp
     dogs = report.classes[0]
     assert (dogs.name, dogs.views) == ("/dog/{number}", 2)
     assert [entry.page.url for entry in dogs.pages] == ["/dog/1111", "/dog/9999"]
+
+
+def test_a_top_folder_that_nobody_viewed_is_still_a_section(tmp_path):
+    report = study(
+        tmp_path, map(line, ["/talks/2025/tea", "/talks/cake", "/show.php?id=1", "/show.php?id=2", "//", "//a"])
+    )
+    assert {group.name: group.views for group in report.sections} == {"/talks": 2, "/show.php": 2, "/": 1, "//a": 1}
 
 
 def test_a_log_of_nothing_but_bots_says_so(tmp_path):
