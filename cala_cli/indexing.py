@@ -76,7 +76,10 @@ def _summary(report: Report, limit: int | None) -> Iterator[str]:
     }
     yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
     yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
-    broken = [f"{url}, from {', '.join(pages[: limit and 3]) or 'no page'}" for url, pages in report.broken.items()]
+    broken = [
+        f"{url}, from {', '.join(pages[: limit and 3]) or 'a sitemap or the last run'}"
+        for url, pages in report.broken.items()
+    ]
     yield from _listing("Broken links", broken, limit)
     yield from _listing("Empty without JavaScript; a crawl with --render indexes them", report.need_script, limit)
     yield from (f"  {note}" for note in report.notes)

@@ -60,8 +60,7 @@ class Publisher:
 
         from indexer.mined_site import MinedSite
 
-        pages = [store.page(contents.copies[url]) for url in sorted(contents.copies)]
-        site = MinedSite(pages, contents, record.start, self._pins, self._own_classes, classes)
+        site = MinedSite(store.pages(contents), contents, record.start, self._pins, self._own_classes, classes)
         for address in stale:
             self._backends[address].publish(record.key, site.documents(), site.structure, private=record.private)
         published = record.published | dict.fromkeys(stale, fingerprint)

@@ -38,6 +38,18 @@ class SiteRun:
         self._report = Report(source=job.source)
 
     def run(self, paces: dict[str, Pace]) -> Report:
+        store, record, contents, classes = self._collect(paces)
+        if self._progress:
+            self._progress("Publishing", store.key, len(contents.copies), 0)
+        report = self._report
+        report.removed = len(store.live.keys() - contents.copies.keys())
+        report.published = self._publisher.publish(store, record, contents, classes, self._force)
+        self._absorb_parts(store.key, contents)
+        assert store.record
+        return replace(report, site=store.key, outline=store.record.outline, private=store.record.private)
+
+    def _collect(self, paces: dict[str, Pace]) -> tuple[SiteStore, SiteRecord, Contents, bytes | None]:
+        """Return only what publishing needs, so that the source's own memory is free by then."""
         with self._open_source(paces) as source:
             store = self._store_for(source.scope)
             choice = Choice(self._job.crawl, store)
@@ -45,22 +57,8 @@ class SiteRun:
         contents = harvest.contents
         contents.hidden = {url for url in contents.copies if not choice.wants(url)}
         self._report.need_script = sorted(url for url, copy in contents.copies.items() if copy.needs_script)
-        harvest.trace_broken_links()
         harvest.carry_over(source.scope)
-        if self._progress:
-            self._progress("Publishing", store.key, len(contents.copies), 0)
-        record = replace(self._record(source, store), focused=choice.classes is not None)
-        published = self._publisher.publish(store, record, contents, choice.classes, self._force)
-        self._absorb_parts(store.key, contents)
-        assert store.record
-        return replace(
-            self._report,
-            site=store.key,
-            outline=store.record.outline,
-            private=store.record.private,
-            published=published,
-            removed=len(harvest.before.copies.keys() - contents.copies.keys()),
-        )
+        return store, replace(self._record(source, store), focused=bool(choice.classes)), contents, choice.classes
 
     @contextmanager
     def _open_source(self, paces: dict[str, Pace]) -> Iterator[Source]:

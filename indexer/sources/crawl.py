@@ -233,6 +233,8 @@ class Crawl:
         if self.start in harvest.report.broken:
             raise CalaError(f"The start page {self.start} does not exist.")
         self._outage.assess(harvest, self.scope)
+        harvest.trace_broken_links()
+        del self._frontier  # it refers back to this crawl, so its memory would wait for the cycle collector
 
     def _public(self, url: str) -> str:
         return moved(self._landing.scope.on_host(url) or url, self.move)

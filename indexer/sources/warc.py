@@ -50,6 +50,9 @@ class Warc:
         for url in harvest.contents.copies:  # a page outweighs a redirect or an error captured under its URL
             harvest.contents.redirects.pop(url, None)
             harvest.report.broken.pop(url, None)
+        harvest.trace_broken_links()
+        # A recorder also asks for what no page links to, such as robots.txt.
+        harvest.report.broken = {url: pages for url, pages in harvest.report.broken.items() if pages}
 
     def _find_start(self, start: str | None) -> str:
         for capture in self._captures():

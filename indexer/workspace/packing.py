@@ -48,6 +48,9 @@ class Unpacker:
         page.blocks = tuple([known(block) or self._restore(block) for block in page.blocks])
         return page
 
+    def forget(self) -> None:
+        self._blocks, self._names = {}, {}
+
     def _restore(self, block: Block) -> Block:
         once = self._names.setdefault
         restored = block = replace(block, path=once(block.path, block.path), styles=once(block.styles, block.styles))

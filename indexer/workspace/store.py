@@ -14,7 +14,7 @@ from indexer.workspace.packing import PageOnDisk, Unpacker
 from indexer.workspace.records import Contents, Copy, SiteRecord
 
 _SAVE_EVERY = 1.0  # seconds of work that a kill can cost
-_TEXT_IN_MEMORY = 30_000_000  # characters; that of further pages is read again when it is needed
+_TEXT_IN_MEMORY = 20_000_000  # characters; that of further pages is read again when it is needed
 
 
 class SiteStore:
@@ -52,6 +52,12 @@ class SiteStore:
         if number not in self._pages:
             self._hold(number, self._load(number))
         return self._pages[number]
+
+    def pages(self, contents: Contents) -> list[Page]:
+        """All of them, by URL. The means of sharing their blocks are then let go."""
+        pages = [self.page(contents.copies[url]) for url in sorted(contents.copies)]
+        self._unpack.forget()
+        return pages
 
     def stage(self, copy: Copy, page: bytes = b"", shared: Mapping[bytes, bytes] = {}) -> None:
         """Store a copy. If its URL and digest are known only its record is renewed, and no `page` is needed."""

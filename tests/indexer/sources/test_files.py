@@ -98,7 +98,7 @@ def test_start_names_the_home_page_and_one_folder_does_not_replace_another(tmp_p
 @pytest.mark.parametrize("compress", [bytes, gzip.compress, lzma.compress])
 def test_a_warc_is_read_whole_on_its_first_pages_host(tmp_path, data, compress):
     records = [
-        record(BASE + "/robots.txt", "", Content_Type="text/plain"),
+        record(BASE + "/robots.txt", status="404 Not Found"),
         record(BASE + "/en/home", page("Home", "/old", "/b", "/gone")),
         record("https://other.test/", page("Other")),
         record(BASE + "/old", status="301 Moved", Location="/a"),
