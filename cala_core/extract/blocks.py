@@ -8,6 +8,7 @@ becomes part of the menu's block, one level deeper.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 from lxml import etree
 from msgspec import Struct
@@ -238,24 +239,33 @@ def _is_recursion(head: str, other: str, parent_path: str) -> bool:
 def _as_menu(element: Element, path: str, parts: list[_Part]) -> list[_Part]:
     """Nest entries of one kind with the groups between them, unless that would swallow text or a page's layout."""
     lone = [part for part in parts if isinstance(part, Entry)]
-    if (
-        element.tag in _RUNNING_TEXT
-        or len(lone) < 2
-        or len(lone) == len(parts)
-        or not all(entry.is_bare for entry in lone)
-    ):
-        return parts
-    # A logo, a basket and a toggle may be wrapped alike, but have no class in common as items do.
-    classes = [set(_CLASS.findall(entry.path, len(path))) for entry in lone if entry.url]
-    if len(classes) > 1 and all(classes) and len(set().union(*classes)) == sum(map(len, classes)):
+    if element.tag in _RUNNING_TEXT or len(lone) in (0, len(parts)) or not all(entry.is_bare for entry in lone):
         return parts
     strays = _strays(parts, path)
     menu = [part for part in parts if not any(part is stray for stray in strays)]
-    for group in (group for part in menu if not isinstance(part, Entry) for group in part):
-        is_far = group.path.count(" ", len(path)) > _DEEPEST_SUBMENU or " tr" in group.path[len(path) :]
-        if is_far or any(entry.lead == PROSE for entry in group.entries):
+    submenus = [
+        (head, run) for head, run in pairwise(menu) if isinstance(head, Entry) and isinstance(run, list) and run
+    ]
+    links = [entry for entry in lone if entry.url]
+    if not submenus or not links or not all(_is_item(head, run, links, len(submenus), path) for head, run in submenus):
+        return parts
+    for group in (group for part in menu if isinstance(part, list) for group in part):
+        way = group.path[len(path) :]
+        if way.count(" ") > _DEEPEST_SUBMENU or " tr" in way or any(entry.lead == PROSE for entry in group.entries):
             return parts
-    return [_nest(element, path, menu), *strays] if any(entry.url for entry in lone) else parts
+    return [_nest(element, path, menu), *strays]
+
+
+def _is_item(head: Entry, run: list[_Group], links: list[Entry], submenus: int, path: str) -> bool:
+    """Whether the entry before a group is one of several alike. A logo, a basket or a toggle is one of a kind."""
+    if not head.url:
+        return len(links) > 1 or submenus > 1
+    own = head.path.rpartition(" ")[2]
+    if "." in own and own == run[0].entries[0].path.rpartition(" ")[2]:
+        return True
+    classes = set(_CLASS.findall(head.path, len(path)))
+    peers = (set(_CLASS.findall(link.path, len(path))) for link in links if link is not head)
+    return submenus > 1 or any(not classes or not peer or classes & peer for peer in peers)
 
 
 def _strays(parts: list[_Part], path: str) -> list[list[_Group]]:
@@ -273,7 +283,7 @@ def _segments(parts: Sequence[_Part], path: str) -> list[list[_Part]]:
     for part in parts:
         if isinstance(part, Entry):
             tag, classes = _wrapper(part.path[len(path) :])
-            if tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
+            if classes.isdisjoint(last_classes) and (tag != last_tag or (classes and last_classes)):
                 segments.append([])
             last_tag, last_classes = tag, classes
         segments[-1].append(part)

@@ -39,7 +39,8 @@ _STYLESHEET = f"""
   <template mode="heading" match="cala-skip|script|style|svg|rt|rp"/>
   <template mode="heading" match="br|div|p"><text> </text><apply-templates mode="heading"/></template>
   <template match="dt"><if test="@id or not(.//cala-link)">{_BREAK}{TERM_LINE}<value-of
-    select="(.//@id|.//a/@name)[1]"/>{DETAIL_END}<value-of select="."/></if>{_BREAK}<apply-templates/>{_BREAK}</template>
+    select="(.//@id|.//a/@name)[1]"/>{DETAIL_END}<value-of
+    select="."/></if>{_BREAK}<apply-templates/>{_BREAK}</template>
   <template match="tr"><if test="td[2] and not(*[1]//cala-link)">{_BREAK}{TERM_LINE}<value-of
     select="(@id|*[1]//@id)[1]"/>{DETAIL_END}<value-of select="*[1]"/></if>{_BREAK}<apply-templates/></template>
   <template match="cala-link">{LINK_LINE}<value-of select="@cala"/>{DETAIL_END}<apply-templates/></template>

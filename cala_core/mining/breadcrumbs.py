@@ -77,14 +77,17 @@ def find_trails(navigation: Navigation) -> dict[int, Trail]:
 
 
 def propose(navigation: Navigation, trails: dict[int, Trail]) -> Iterator[Edge]:
-    for page, trail in trails.items():
-        if page != HOME and navigation.first_page[page] == page:
-            if trail.crumbs:
-                yield Edge(page, trail.crumbs[-1], 1, "own", trail.headings[-1])
-            else:
-                # A bare "Home" also stands on pages whose template knows nothing of their place.
-                strength = (0.6 if trail.names_itself else 0.4) if trail.from_home else 0.1
-                yield Edge(page, HOME, strength, "home only", trail.headings[-1])
+    own = {page: trail for page, trail in trails.items() if page != HOME and navigation.first_page[page] == page}
+    # A bare "Home" also stands on pages whose template knows nothing of their place. Home then doesn't link to them.
+    on_top = {page: navigation.links_to(HOME, page) for page, trail in own.items() if not trail.crumbs}
+    is_credible = sum(on_top.values()) >= len(on_top) / 2
+    for page, trail in own.items():
+        if trail.crumbs:
+            yield Edge(page, trail.crumbs[-1], 1, "own", trail.headings[-1])
+        else:
+            strength = 0.6 if trail.names_itself else 0.4
+            is_firm = (trail.from_home or (trail.names_itself and on_top[page])) and (is_credible or on_top[page])
+            yield Edge(page, HOME, strength if is_firm else 0.08, ("home only", is_firm), trail.headings[-1])
     for crumbs, trail in {trail.crumbs: trail for trail in trails.values()}.items():
         for index, crumb in enumerate(crumbs):
             strength = 0.7 if index or trail.from_home else 0.1
@@ -226,6 +229,7 @@ def _is_breadcrumb(graph: Features) -> bool:
     if graph.confirmed_deep >= 2 and graph.nodes > 3 and (has_ends or (graph.is_flat and graph.descends >= 0.8)):
         return True
     # Where only the leaves show a trail, nothing can confirm it but the links that lead down along it.
-    leads_down = graph.leads_here >= 0.8 and graph.descends >= 0.8 and not graph.refuted and graph.is_flat
-    is_shared = graph.has_steps >= 0.8 and graph.pages >= 2 * graph.nodes and not graph.confirmed
-    return leads_down and (graph.from_home >= 0.8 or bool(has_ends and graph.confirmed >= 2) or is_shared)
+    leads_down = graph.leads_here >= 0.8 and (graph.descends >= 0.8 or has_ends == 2) and not graph.refuted
+    is_shared = graph.pages >= 2 * graph.nodes
+    has_signs = has_ends + (graph.has_steps >= 0.8 and not graph.confirmed) + is_shared
+    return leads_down and graph.is_flat and has_signs >= 2

@@ -64,7 +64,7 @@ def propose(
         if page in roots and is_short:
             quality *= 0.4
         # A flat index names sections side by side with the pages that they hold.
-        elif not is_short and sum(not items.keys().isdisjoint(parents[item]) for item in items) > 0.4 * len(items):
+        elif not is_short and sum(not items.keys().isdisjoint(parents[item]) for item in items) > 0.25 * len(items):
             quality *= 0.4 if page in roots else 0.1
         if quality >= _LEAST_QUALITY:
             source = place if is_short and page not in roots else (page, place)

@@ -69,4 +69,5 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
     # A menu may begin with its section's own page, which the rest of the site then prefers to the other entries.
     first, *others = menu.entries
     typical = median_low(map(links_from_outside, others[:20])) if others else 0
-    return first if ranked[0][1] == first and links_from_outside(first) > 2 * typical else None
+    is_logo = navigation.blocks[menu.state.pages[-1]][0].outline.targets == (first,)
+    return first if ranked[0][1] == first and (is_logo or links_from_outside(first) > 2 * typical) else None

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, takewhile
 
 import networkx
 from msgspec import Struct
@@ -104,7 +104,10 @@ def _first_level(blocks: list[Shown]) -> dict[int, tuple[str, tuple[str, ...]]]:
                 owner, headings = outline.owner(index)
                 if owner is None:
                     entries[target] = outline.links[index].label, (heading,) * bool(captioned and heading) + headings
-    return entries
+    # A heading over everything, such as "Menu" on a toggle, is no level of the tree.
+    paths = [headings for target, (_, headings) in entries.items() if target != HOME]
+    shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))))
+    return {target: (label, headings[shared:]) for target, (label, headings) in entries.items()}
 
 
 def _levels(element: Element) -> Iterator[Menu]:

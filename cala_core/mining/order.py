@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from cala_core.mining.navigation import Navigation
+from cala_core.layout import ELSEWHERE
+from cala_core.mining.navigation import Navigation, Outline
 
 _LARGEST_MENU = 200  # a larger one is not read again for every parent
 
@@ -15,8 +16,9 @@ def order_children(
     for page, parent in enumerate(parents):
         if parent is not None:
             families[parent].append(page)
+    in_place = {outline: _in_place(outline, parents) for outline in navigation.outlines}
     orders: dict[int, dict[tuple[int, ...], float]] = defaultdict(dict)
-    for sequence, shown_on, weight in _sequences(navigation, chains, pinned):
+    for sequence, shown_on, weight in _sequences(navigation, in_place, chains, pinned):
         by_parent: dict[int | None, dict[int, None]] = defaultdict(dict)
         for page in sequence:
             if page >= 0:
@@ -30,28 +32,39 @@ def order_children(
     for page in navigation.reading_order:
         later_pages[navigation.first_page[page]].append(page)
     for parent, children in families.items():
-        if len(children) > 1 and (order := _as_shown(navigation, later_pages[parent], set(children))):
+        if len(children) > 1 and (order := _as_shown(navigation, later_pages[parent], set(children), in_place)):
             orders[parent][order] = max(len(order), orders[parent].get(order, 0))
     return {parent: _merge(orders[parent], children) for parent, children in families.items()}
 
 
 def _sequences(
-    navigation: Navigation, chains: list[list[int]], pinned: list[int]
+    navigation: Navigation, in_place: dict[Outline, tuple[int, ...]], chains: list[list[int]], pinned: list[int]
 ) -> Iterator[tuple[Iterable[int], set[int] | None, float]]:
     """Each with the pages that show it, and a weight."""
     yield pinned, None, 1.5
     for chain in chains:
         yield chain, None, 1.02
     for outline in navigation.outlines:
-        yield outline.targets, set(outline.pages), 0.98 if navigation.is_own(outline) else 1.01
+        yield in_place[outline], set(outline.pages), 0.98 if navigation.is_own(outline) else 1.01
 
 
-def _as_shown(navigation: Navigation, pages: list[int], children: set[int]) -> tuple[int, ...]:
+def _in_place(outline: Outline, parents: list[int | None]) -> tuple[int, ...]:
+    """A block's targets, less the cross-links: entries nested under another page than their parent."""
+    if max(outline.heads) < 0:
+        return outline.targets
+    owners = (outline.owner(index)[0] for index in range(len(outline.targets)))
+    pairs = zip(outline.targets, owners, strict=True)
+    return tuple(target if target >= 0 and owner in (None, parents[target]) else ELSEWHERE for target, owner in pairs)
+
+
+def _as_shown(
+    navigation: Navigation, pages: list[int], children: set[int], in_place: dict[Outline, tuple[int, ...]]
+) -> tuple[int, ...]:
     """The children as their parent's page shows them. One that it shows twice stands where most of its siblings do."""
     found = []
     for page in pages:
         for shown in navigation.blocks[page]:
-            targets = shown.outline.targets
+            targets = in_place[shown.outline]
             if len(targets) <= _LARGEST_MENU or navigation.is_own(shown.outline):
                 places = shown.placed.link_places() if not children.isdisjoint(targets) else ()
                 found += [(target, place) for target, place in zip(targets, places, strict=False) if target in children]

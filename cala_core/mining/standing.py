@@ -17,7 +17,7 @@ _FACET_URL = re.compile(
     re.IGNORECASE,
 )
 _MONTH_TITLE = re.compile(r"(?:\S+ ){1,3}(?:19|20)\d\d|(?:19|20)\d\d\W?\w{0,9}\W?")
-_FACET, _ORDINARY = 0.3, 0.7
+_FACET, _ORDINARY = 0.3, 0.6
 
 
 def standings(navigation: Navigation, in_menus: Container[int]) -> list[float]:

@@ -89,15 +89,13 @@ class Verdict:
         for candidate in contenders:
             if candidate.support < 2 * _LEAST_SUPPORT or page in above[candidate.parent]:
                 continue
-            # Where an author, a month and a tag all claim a page alike, the list above them is the safer parent.
-            unrelated = (
-                c
-                for c in contenders
-                if c.parent not in above[candidate.parent] and candidate.parent not in above[c.parent]
-            )
-            if any(rival is not candidate and rival.support > 0.8 * candidate.support for rival in unrelated):
-                continue
-            for ancestor in candidates.keys() & above[candidate.parent]:
+            # Where an author, a month and a tag all claim a page alike, the list above them all is the safer parent.
+            ancestors = candidates.keys() & above[candidate.parent]
+            for rival in contenders:
+                is_related = rival.parent in above[candidate.parent] or candidate.parent in above[rival.parent]
+                if rival is not candidate and not is_related and rival.support > 0.8 * candidate.support:
+                    ancestors -= above[rival.parent]
+            for ancestor in ancestors:
                 # What one list names side by side are siblings, not a page and its parent.
                 listed = self.candidates[candidate.parent].get(ancestor)
                 is_a_view = self._titles[candidate.parent] == self._titles[ancestor]
