@@ -241,7 +241,7 @@ def _as_menu(element: Element, path: str, parts: list[_Part]) -> list[_Part]:
     lone = [part for part in parts if isinstance(part, Entry)]
     if element.tag in _RUNNING_TEXT or len(lone) in (0, len(parts)) or not all(entry.is_bare for entry in lone):
         return parts
-    strays = _strays(parts, path)
+    strays = _strays(element, path, parts)
     menu = [part for part in parts if not any(part is stray for stray in strays)]
     submenus = [
         (head, run) for head, run in pairwise(menu) if isinstance(head, Entry) and isinstance(run, list) and run
@@ -268,12 +268,26 @@ def _is_item(head: Entry, run: list[_Group], links: list[Entry], submenus: int, 
     return submenus > 1 or any(not classes or not peer or classes & peer for peer in peers)
 
 
-def _strays(parts: list[_Part], path: str) -> list[list[_Group]]:
-    """Where items wrap their submenus, a group outside every item is something else that shares the container."""
-    wrappers = {part.path[len(path) :].split()[0] for part in parts if isinstance(part, Entry) and part.path != path}
-    runs = [part for part in parts if not isinstance(part, Entry) and part]
-    outside = [run for run in runs if wrappers.isdisjoint(run[0].path[len(path) :].split()[:1])]
-    return outside if len(outside) < len(runs) else []
+def _strays(element: Element, path: str, parts: list[_Part]) -> list[list[_Group]]:
+    """The groups that share a menu's container but are no submenu: records beside it, or a footer's small print."""
+    wrapped, beside, strays = [], [], []
+    for before, run in pairwise([None, *parts]):
+        if isinstance(run, list) and run:
+            if not isinstance(before, Entry):
+                strays.append(run)
+            elif _branch(before.element, element) is _branch(run[0].element, element):
+                wrapped.append(run)
+            else:
+                is_record = before.path[len(path) :].split()[:1] == run[0].path[len(path) :].split()[:1]
+                (strays if is_record else beside).append(run)
+    return strays + beside if wrapped else strays
+
+
+def _branch(descendant: Element, element: Element) -> Element:
+    """The child of `element` that holds `descendant`."""
+    while (parent := descendant.getparent()) is not None and parent is not element:
+        descendant = parent
+    return descendant
 
 
 def _segments(parts: Sequence[_Part], path: str) -> list[list[_Part]]:
@@ -283,7 +297,7 @@ def _segments(parts: Sequence[_Part], path: str) -> list[list[_Part]]:
     for part in parts:
         if isinstance(part, Entry):
             tag, classes = _wrapper(part.path[len(path) :])
-            if classes.isdisjoint(last_classes) and (tag != last_tag or (classes and last_classes)):
+            if tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
                 segments.append([])
             last_tag, last_classes = tag, classes
         segments[-1].append(part)
@@ -297,7 +311,7 @@ def _wrapper(style: str) -> tuple[str, frozenset[str]]:
     tag = _tags(step)
     if tag in _INLINE or (tag in ("td", "tr") and style.count(" ") <= 4):
         return "", frozenset()
-    return tag, frozenset(_CLASS.findall(step))
+    return "div" if tag in ("section", "details") else tag, frozenset(_CLASS.findall(step))
 
 
 def _nest(element: Element, path: str, parts: list[_Part]) -> list[_Group]:

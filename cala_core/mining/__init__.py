@@ -49,13 +49,13 @@ def mine(site: Site, pins: Mapping[str, str | None] | None = None, witnesses: Co
         "declared": list(declared.propose(navigation, declared_trails)),
         "nested list": nested,
     }
-    firm = [edge for edges in structure.values() for edge in edges if edge.strength > 0.5]
-    in_menus = {page for edge in firm for page in (edge.child, edge.parent)}
-    in_menus.update(
-        entry for menu in menus if menu not in site_wide or len(menu.entries) <= 10 for entry in menu.entries
-    )
-    standing = standings(navigation, in_menus)
-    listed = list(by_standing(list_pages.propose(navigation, firm, in_menus, {HOME, *site_wide.values()}), standing))
+    nesting = [edge for witness in structure for edge in structure[witness] if edge.strength > 0.5]
+    in_menus = {page for edge in nesting for page in (edge.child, edge.parent)}
+    in_menus.update(entry for menu in local for entry in menu.entries)
+    prominent = in_menus.union(*(menu.entries for menu in site_wide if len(menu.entries) <= 10))
+    standing = standings(navigation, prominent)
+    listed = list_pages.propose(navigation, nesting, in_menus, prominent, {HOME, *site_wide.values()})
+    listed = list(by_standing(listed, standing))
     for witness, edges in structure.items():
         verdict.hear(witness, edges)
     for menu, root in site_wide.items():
@@ -66,7 +66,7 @@ def mine(site: Site, pins: Mapping[str, str | None] | None = None, witnesses: Co
     verdict.hear("folder", by_standing(folders.propose(navigation), standing))
     verdict.hear("link", by_standing(lone_links.propose(navigation), standing))
     verdict.decide()
-    verdict.hear("local menu", local_menus.propose(navigation, local, verdict.firm_parent_of))
+    verdict.hear("local menu", local_menus.propose(navigation, local, verdict))
     verdict.decide()
     subsites = main_menu.find_subsites(navigation, menus, [verdict.parent_of(page) for page in range(navigation.size)])
     verdict.hear("main menu", main_menu.propose(subsites))

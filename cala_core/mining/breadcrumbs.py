@@ -87,10 +87,11 @@ def propose(navigation: Navigation, trails: dict[int, Trail]) -> Iterator[Edge]:
         else:
             strength = 0.6 if trail.names_itself else 0.4
             is_firm = (trail.from_home or (trail.names_itself and on_top[page])) and (is_credible or on_top[page])
-            yield Edge(page, HOME, strength if is_firm else 0.08, ("home only", is_firm), trail.headings[-1])
+            if is_firm or navigation.speaks_as_home(page):
+                yield Edge(page, HOME, strength if is_firm else 0.08, ("home only", is_firm), trail.headings[-1])
     for crumbs, trail in {trail.crumbs: trail for trail in trails.values()}.items():
         for index, crumb in enumerate(crumbs):
-            strength = 0.7 if index or trail.from_home else 0.1
+            strength = 0.7 if index or trail.from_home else 0.1 * navigation.speaks_as_home(crumb)
             above = crumbs[index - 1] if index else HOME
             yield Edge(crumb, above, strength, "passing", trail.headings[index], trail.labels[index])
 
@@ -111,7 +112,9 @@ def _candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]
                         in_records[identifier] += 1
     read = set()
     for (identifier, _), showings in sorted(by_identifier.items(), key=lambda item: not _NAMED.search(item[0][0])):
-        is_possible = 1 < len(showings) >= 50 * in_records[identifier]
+        # Crumbs follow one another, unlike the highlighted items of a menu.
+        scattered = sum(indexes[-1] - indexes[0] > len(indexes) for _, indexes in showings.values())
+        is_possible = 1 < len(showings) >= 50 * in_records[identifier] and scattered <= len(showings) / 20
         if is_possible and (signature := tuple(showings.items())) not in read:
             read.add(signature)
             trails = {page: _read(navigation, page, *showing) for page, showing in showings.items()}

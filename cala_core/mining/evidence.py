@@ -15,3 +15,4 @@ class Edge(Struct, gc=False):
     headings: tuple[str, ...] = ()  # that stand between parent and child, and have no page
     label: str = ""  # what the source calls the child
     place: str = ""  # where a list stands on the parent's page
+    among: int = 0  # how long that list is

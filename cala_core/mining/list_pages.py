@@ -46,11 +46,15 @@ class _Traits(NamedTuple):
 
 
 def propose(
-    navigation: Navigation, nesting: Iterable[Edge], in_menus: Container[int], roots: Container[int]
+    navigation: Navigation,
+    nesting: Iterable[Edge],
+    in_menus: Container[int],
+    prominent: Container[int],
+    roots: Container[int],
 ) -> Iterator[Edge]:
     """`nesting` is what menus and trails show; `roots` are the home pages of the site and its sub-sites."""
     lists = _own_lists(navigation)
-    qualities = _qualities(navigation, lists, in_menus)
+    qualities = _qualities(navigation, lists, in_menus, prominent)
     parents: dict[int, set[int]] = defaultdict(set)
     for edge in nesting:
         parents[edge.child].add(edge.parent)
@@ -65,15 +69,20 @@ def propose(
             quality *= 0.4
         # A flat index names sections side by side with the pages that they hold.
         elif not is_short and sum(not items.keys().isdisjoint(parents[item]) for item in items) > 0.25 * len(items):
-            quality *= 0.4 if page in roots else 0.1
+            linked_back = sum(navigation.links_locally(item, page) for item in items) > len(items) / 2
+            quality *= 1 if linked_back else 0.4 if page in roots else 0.1
         if quality >= _LEAST_QUALITY:
             source = place if is_short and page not in roots else (page, place)
             for item, sighting in items.items():
-                yield Edge(item, page, quality * (0.5 if sighting.link.lead else 1), source, place=place)
+                yield Edge(
+                    item, page, quality * (0.5 if sighting.link.lead else 1), source, place=place, among=len(items)
+                )
 
 
-def _qualities(navigation: Navigation, lists: _Lists, in_menus: Container[int]) -> dict[tuple[int, str], float]:
-    sums = _trait_sums(navigation, lists, in_menus)
+def _qualities(
+    navigation: Navigation, lists: _Lists, in_menus: Container[int], prominent: Container[int]
+) -> dict[tuple[int, str], float]:
+    sums = _trait_sums(navigation, lists, in_menus, prominent)
     at_place: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for key in lists:
         at_place[key[1]].append(key)
@@ -92,7 +101,9 @@ def _qualities(navigation: Navigation, lists: _Lists, in_menus: Container[int]) 
     return qualities
 
 
-def _trait_sums(navigation: Navigation, lists: _Lists, in_menus: Container[int]) -> dict[tuple[int, str], list[float]]:
+def _trait_sums(
+    navigation: Navigation, lists: _Lists, in_menus: Container[int], prominent: Container[int]
+) -> dict[tuple[int, str], list[float]]:
     listers = Counter((place, item) for (_, place), items in lists.items() for item in items)
     hubs = {page for (page, _), items in lists.items() if len(items) > 3}
     links_back = [_shares_of_runs(runs) for runs in navigation.runs]
@@ -102,7 +113,8 @@ def _trait_sums(navigation: Navigation, lists: _Lists, in_menus: Container[int])
         traits = []
         for item, sighting in items.items():
             # Clicks mislead where a tag cloud reaches the leaves as soon as a menu reaches their parents.
-            is_leaf = item not in in_menus and (page in in_menus or (page in links_back[item] and item not in hubs))
+            is_leaf = item not in in_menus and item not in hubs and (page in prominent or page in hubs)
+            is_leaf = is_leaf or (page in prominent and item not in prominent)
             traits.append(
                 (
                     bool(sighting.link.lead),

@@ -3,12 +3,14 @@
 The pages that show a menu are a section, and a section's own page is the one through which visitors enter it.
 """
 
-from collections.abc import Callable, Iterator, Set
+from collections import Counter
+from collections.abc import Iterator, Set
 from statistics import median_low
 
 from cala_core.mining.evidence import Edge
 from cala_core.mining.menu_miner import Menu
 from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.verdict import Verdict
 
 
 def split_by_reach(navigation: Navigation, menus: list[Menu]) -> tuple[dict[Menu, int], list[Menu]]:
@@ -31,31 +33,47 @@ def split_by_reach(navigation: Navigation, menus: list[Menu]) -> tuple[dict[Menu
     return site_wide, [menu for menu in menus if menu not in site_wide]
 
 
-def entries_below(menu: Menu, owner: int) -> Iterator[Edge]:
+def entries_below(menu: Menu, owner: int, strength: float = 1) -> Iterator[Edge]:
     for entry in menu.entries:
         label, headings = menu.state.entries.get(entry, ("", ()))
-        yield Edge(entry, owner, 1, menu, headings, label)
+        yield Edge(entry, owner, strength, menu, headings, label)
 
 
-def propose(navigation: Navigation, menus: list[Menu], parent_of: Callable[[int], int | None]) -> Iterator[Edge]:
-    """`parent_of` is a first verdict. A page that it, or a narrower menu, puts inside a section is not its entrance."""
+def propose(navigation: Navigation, menus: list[Menu], verdict: Verdict) -> Iterator[Edge]:
+    """Builds on a first verdict. A page that it, or a narrower menu, puts inside a section is not its entrance."""
     narrowest = {entry: menu for menu in menus for entry in menu.entries}
     for menu in menus:
         inside = {
             page
             for page in menu.pages
-            if parent_of(page) in menu.pages or (page in narrowest and narrowest[page].pages < menu.pages)
+            if not menu.pages.isdisjoint(verdict.firm_candidates(page))
+            or (page in narrowest and narrowest[page].pages < menu.pages)
         }
         if (owner := owner_of(navigation, menu, inside - set(menu.entries[:1]))) is not None:
             yield from entries_below(menu, owner)
+        elif parents := Counter(
+            parent
+            for entry in menu.entries
+            if (parent := verdict.parent_of(entry)) is not None and parent not in menu.entries
+        ):
+            # Entries are siblings, so those that have a place show the others theirs.
+            yield from entries_below(menu, parents.most_common(1)[0][0], strength=0.35)
 
 
 def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset()) -> int | None:
-    """The page that shows the menu nearest to the home page, and of those the one most linked from outside."""
+    """The page that titles the menu; else the one that shows it nearest to the home page, most linked from outside."""
     if HOME in menu.pages:
         return HOME
-    depths, entries = navigation.link_depths, set(menu.entries)
-    pages = (menu.pages - inside - set(menu.entries[1:])) or menu.pages
+    if (title := _title_link(navigation, menu)) is not None:
+        return title
+    first, *others = menu.entries
+    pages = (menu.pages - inside - set(others)) or menu.pages
+    # A higher page may show this menu too, among others.
+    sizes = {page: len(menu.element.state_on[page].entries) for page in pages if page != first}
+    pages -= (
+        {page for page, size in sizes.items() if size > 1.5 * min(sizes.values()) + 1} if len(sizes) < 50 else set()
+    )
+    depths = navigation.link_depths
     nearest = min(depths[page] for page in pages)
 
     def links_from_outside(page: int) -> int:
@@ -63,11 +81,33 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
         return sum(len(s.pages) for s in sources if s.pages[0] not in menu.pages or s.pages[-1] not in menu.pages)
 
     ranked = sorted(((links_from_outside(page), page) for page in pages if depths[page] == nearest), reverse=True)
-    outsiders = [(links, page) for links, page in ranked if page not in entries]
+    outsiders = [(links, page) for links, page in ranked if page not in menu.entries]
     if outsiders and outsiders[0][0] >= ranked[0][0] * 0.8:
         return outsiders[0][1] if len(outsiders) == 1 or outsiders[1][0] < outsiders[0][0] else None
-    # A menu may begin with its section's own page, which the rest of the site then prefers to the other entries.
-    first, *others = menu.entries
-    typical = median_low(map(links_from_outside, others[:20])) if others else 0
+    if ranked[0][1] != first or _has_submenu(menu, first):
+        return None
+    # A menu may begin with its section's own page: a home page of its own, or the one that the rest of the site links.
     is_logo = navigation.blocks[menu.state.pages[-1]][0].outline.targets == (first,)
-    return first if ranked[0][1] == first and (is_logo or links_from_outside(first) > 2 * typical) else None
+    is_translation = not navigation.speaks_as_home(first) and len(menu.pages) > 2 * len(menu.entries)
+    typical = median_low(map(links_from_outside, others[:20])) if others else 0
+    return first if is_logo or is_translation or links_from_outside(first) > 2 * typical else None
+
+
+def _title_link(navigation: Navigation, menu: Menu) -> int | None:
+    """A lone link that stands just before the menu wherever that is shown, and hardly anywhere else."""
+    pages = sorted(menu.pages - set(menu.entries[:1]))
+    titles = set()
+    for page in pages[:: max(1, len(pages) // 10)]:
+        blocks = navigation.blocks[page]
+        position = blocks.index(menu.element.blocks_on[page][0])
+        titles.add(blocks[position - 1].outline if position else None)
+    title = titles.pop() if len(titles) == 1 else None
+    if title is None or len(title.targets) > 1 or title.targets[0] <= HOME or len(title.pages) > len(menu.pages) + 1:
+        return None
+    return title.targets[0] if title.targets[0] not in menu.entries[1:] and len(title.pages) > 1 else None
+
+
+def _has_submenu(menu: Menu, entry: int) -> bool:
+    """Such an entry is a section like the others, not the page above them."""
+    outlines = (shown.outline for shown in menu.element.state_on.get(entry, menu.state).blocks)
+    return any(outline.targets[head] == entry for outline in outlines for head in outline.heads if head >= 0)

@@ -166,6 +166,13 @@ class Navigation:
         """Whether `page`, or a later page of it, links to `target`."""
         return any(page in source.pages for source in self.linked_from[target])
 
+    def links_locally(self, page: int, target: int) -> bool:
+        """Whether `page` links to `target` other than through a site-wide menu."""
+        return any(sighting.target == target for run in self.runs[page].values() for sighting in run)
+
+    def speaks_as_home(self, page: int) -> bool:
+        return self.site.pages[page].language == self.site.pages[HOME].language
+
     def is_step(self, label: str) -> bool:
         """Whether a label leads somewhere else on every page, as "Next" does."""
         return len(self.site.layout.label_targets.get(label, ())) > max(8, self.size / 6)

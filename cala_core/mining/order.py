@@ -52,9 +52,9 @@ def _in_place(outline: Outline, parents: list[int | None]) -> tuple[int, ...]:
     """A block's targets, less the cross-links: entries nested under another page than their parent."""
     if max(outline.heads) < 0:
         return outline.targets
-    owners = (outline.owner(index)[0] for index in range(len(outline.targets)))
-    pairs = zip(outline.targets, owners, strict=True)
-    return tuple(target if target >= 0 and owner in (None, parents[target]) else ELSEWHERE for target, owner in pairs)
+    pairs = [(target, outline.owner(index)[0]) for index, target in enumerate(outline.targets)]
+    real_heads = {owner for target, owner in pairs if target >= 0 and owner == parents[target]} - {None}
+    return tuple(ELSEWHERE if owner in real_heads and owner != parents[target] else target for target, owner in pairs)
 
 
 def _as_shown(

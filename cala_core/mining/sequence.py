@@ -15,8 +15,8 @@ def find_chains(navigation: Navigation, slots: list[Slot]) -> list[list[int]]:
     steps = [slot for slot in slots if len(set(slot.targets.values())) >= 0.9 * len(slot.targets)]
     steps = sorted((slot for slot in steps if not _undoes(slot, slot)), key=lambda slot: -len(slot.targets))
     steps = steps[:_MOST_SLOTS]
-    lists = (outline.targets for outline in navigation.outlines if len(outline.targets) > 3)
-    listed = {pair for targets in lists for pair in pairwise(targets)} if steps else set()
+    lists = (outline for outline in navigation.outlines if steps and len(outline.targets) > 2)
+    listed = {pair for outline in lists for pair in pairwise(outline.targets) if outline.pages[0] not in pair}
     following: dict[int, int] = {}
     for slot in steps:
         if slot.relation == "next" or any(_undoes(other, slot) for other in steps):

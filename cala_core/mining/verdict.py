@@ -48,8 +48,8 @@ class Verdict:
     def parent_of(self, page: int) -> int | None:
         return chosen.parent if (chosen := self.chosen[page]) else None
 
-    def firm_parent_of(self, page: int) -> int | None:
-        return chosen.parent if (chosen := self.chosen[page]) and chosen.support >= _FIRM_VOTE else None
+    def firm_candidates(self, page: int) -> Iterator[int]:
+        return (parent for parent, candidate in self.candidates[page].items() if candidate.support >= _FIRM_VOTE)
 
     def ancestors(self, page: int) -> Iterator[int]:
         while chosen := self.chosen[page]:
@@ -98,7 +98,10 @@ class Verdict:
             for ancestor in ancestors:
                 # What one list names side by side are siblings, not a page and its parent.
                 listed = self.candidates[candidate.parent].get(ancestor)
-                is_a_view = self._titles[candidate.parent] == self._titles[ancestor]
+                is_a_view = (
+                    self._titles[candidate.parent] == self._titles[ancestor]
+                    or _longest_list(candidate) == _longest_list(candidates[ancestor]) > 8
+                )
                 if not is_a_view and (not listed or _lists(listed).isdisjoint(_lists(candidates[ancestor]))):
                     nearer[ancestor] = max(nearer.get(ancestor, 0), candidate.support)
         for ancestor, support in nearer.items():
@@ -146,3 +149,7 @@ def _lists(candidate: Candidate) -> set[str]:
 def _firm_support(candidate: Candidate, without: str) -> float:
     """Faint votes tend to echo one another, so they judge nobody."""
     return sum(vote for witness, vote in candidate.votes.items() if witness != without and vote >= _FIRM_VOTE)
+
+
+def _longest_list(candidate: Candidate) -> int:
+    return max(edge.among for _, edge in candidate.edges)
