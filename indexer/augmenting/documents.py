@@ -74,7 +74,7 @@ def host_key(url: str) -> str:
 def text_at(value: Any, path: str) -> str | None:
     """The first text in a field, such as `page.url`, whose name may be nested or dotted and whose value a list."""
     if isinstance(value, list):
-        return next(filter(None, (text_at(item, path) for item in value)), None)
+        return next(filter(None, (text_at(item, path) for item in value if not isinstance(item, list))), None)
     if not path:
         return value if isinstance(value, str) else None
     if not isinstance(value, Mapping):

@@ -12,7 +12,6 @@ from cala_core.search import syntax
 from cala_core.search.foreign import Found, Passage, arrange
 from cala_core.search.request import SearchRequest
 from cala_core.search.results import Placement, Results, Span
-from cala_core.search.settings import SearchSettings
 from cala_core.search.snapshot import SiteInfo
 from cala_core.search.snippets import LENGTH
 from indexer.augmenting.documents import FIELD, Addressing, addition_in, host_key, text_at
@@ -44,7 +43,6 @@ class ForeignSearcher(Searcher):
         self._connection = connection
         self._index = index
         self._addressing = fields.addressing
-        self._shown = (config or Config()).table("search", SearchSettings)
         self._title, self._text = fields.title, self._text_field(fields)
         self._has_workspace = (data / "index").is_dir()
 
@@ -64,7 +62,7 @@ class ForeignSearcher(Searcher):
         sees_all = include_private or not any(site.private for site in self.sites().values())
         beyond = answer["total"]["value"] - len(answer["hits"]) if sees_all else 0
         return arrange(
-            found, beyond, request, self._shown, lambda urls: self._passages(query, [documents[url] for url in urls])
+            found, beyond, request, self._settings, lambda urls: self._passages(query, [documents[url] for url in urls])
         )
 
     def _text_field(self, fields: Fields) -> str:

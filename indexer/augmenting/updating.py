@@ -14,6 +14,7 @@ from indexer.augmenting.matching import Matcher, Mismatch, start_of
 from indexer.backends.cluster.layout import ABOUT, RECORD
 from indexer.cluster import bulk
 from indexer.cluster.connection import Connection, Json, checked_index_name
+from indexer.cluster.failures import ClusterError
 from indexer.cluster.mappings import INTEGER, PLACE
 from indexer.workspace import Workspace
 
@@ -124,7 +125,7 @@ class ForeignIndex:
             raise CalaError(f"{self.address} has a field {FIELD!r} of its own.")
         if FIELD in fields:
             newer = {"query": {"range": {f"{FIELD}.format": {"gt": FORMAT}}}, "size": 1, "_source": [FIELD]}
-            for hit in self._connection.search([self._index], newer)["hits"]["hits"]:
+            for hit in self._connection.search([self._index], newer, hurried=False)["hits"]["hits"]:
                 addition_in(hit["_source"])  # refuses it, before anything is written
 
     def _hits(self, fields: list[str] | bool, query: Json | None = None) -> Iterator[Json]:
@@ -158,4 +159,8 @@ class ForeignIndex:
             )
 
     def _refresh(self) -> None:
-        self._connection.request("POST", f"/{self._index}/_refresh")
+        try:
+            self._connection.request("POST", f"/{self._index}/_refresh")
+        except ClusterError as error:
+            if error.status != 403:  # a role that may only read can still make a dry run
+                raise

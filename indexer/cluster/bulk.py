@@ -9,7 +9,7 @@ from msgspec import Struct, json
 from indexer.cluster.connection import Connection, Json
 from indexer.cluster.failures import ClusterError, Passing, cause, is_passing, retrying
 
-_BATCH_BYTES = 2 << 20
+_BATCH_BYTES = 5 << 20
 _BATCH_ITEMS = 2000
 _SENDERS = 2
 _ANSWER = "errors,items.*._id,items.*.status,items.*.error"

@@ -31,6 +31,10 @@ def checked_index_name(name: str) -> str:
     return name
 
 
+def _timeout(hurried: bool) -> float:
+    return _HURRIED_SECONDS if hurried else _PATIENT_SECONDS
+
+
 class Connection:
     """Connects on first use. Threads may share it. A `hurried` request is one that a visitor may be waiting for."""
 
@@ -42,13 +46,18 @@ class Connection:
     def client(self) -> "Client":
         from indexer.cluster.clients import connect
 
-        return connect(self._cluster)
+        try:
+            return retrying(lambda: connect(self._cluster), hurried=True)
+        except Passing as error:
+            if error.status:
+                raise
+            raise ClusterError(str(error)) from None  # it has never answered, so the address is the likelier fault
 
     def request(
         self, method: str, path: str, body: Json | None = None, *, hurried: bool = False, **parameters: str
     ) -> Any:
         data = None if body is None else json.encode(body)
-        timeout = _HURRIED_SECONDS if hurried else _PATIENT_SECONDS
+        timeout = _timeout(hurried)
         return retrying(lambda: self.client.send(method, path, parameters, data, _JSON, timeout), hurried=hurried)
 
     def get(self, path: str, *, hurried: bool = False, **parameters: str) -> Json | None:
@@ -65,18 +74,20 @@ class Connection:
         """Try once."""
         return self.client.send("POST", path, parameters, lines, _LINES, _PATIENT_SECONDS)
 
-    def search(self, indices: Sequence[str], body: Json, **options: str) -> Json:
+    def search(
+        self, indices: Sequence[str], body: Json, *, hurried: bool = True, search_type: str = "query_then_fetch"
+    ) -> Json:
         """As a multi-search of one, which names the indices in its body: a URL has room for only a few dozen."""
         assert indices  # none would mean all
-        lines = b"%b\n%b\n" % (json.encode({"index": indices, **options}), json.encode(body))
+        lines = b"%b\n%b\n" % (json.encode({"index": indices, "search_type": search_type}), json.encode(body))
 
         def attempt() -> Json:
-            [answer] = self.client.send("POST", "/_msearch", {}, lines, _LINES, _HURRIED_SECONDS)["responses"]
+            [answer] = self.client.send("POST", "/_msearch", {}, lines, _LINES, _timeout(hurried))["responses"]
             if "error" in answer:
                 raise refusal(self.url, answer.get("status", 500), answer)
             return self._whole(answer)
 
-        return retrying(attempt, hurried=True)
+        return retrying(attempt, hurried=hurried)
 
     def sources(self, index: str, ids: Sequence[str], field: str) -> dict[str, Any]:
         """One field of those documents that exist, by id."""

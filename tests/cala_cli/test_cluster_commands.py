@@ -1,6 +1,7 @@
 """`--to`, `cala publish` and `cala augment` as a user runs them."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -40,7 +41,10 @@ def served(words, path):
     command = [sys.executable, "-m", "cala_cli", "serve", "--port", "0", *words]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            return urllib3.request("GET", server.stderr.readline().split()[-1] + path)
+            line = server.stderr.readline()
+            address = re.fullmatch(r"Search: +(http://127\.0\.0\.1:\d+/)\n", line)
+            assert address, line
+            return urllib3.request("GET", address[1] + path)
         finally:
             server.terminate()
 

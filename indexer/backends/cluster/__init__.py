@@ -9,9 +9,10 @@ import time
 from base64 import b64decode
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import count
 from typing import Any
 
-from msgspec import msgpack
+from msgspec import DecodeError, msgpack
 
 from cala_core.document import Document
 from cala_core.errors import CalaError
@@ -45,7 +46,7 @@ class ClusterBackend:
 
     def check(self) -> None:
         """Raise what would stop `publish` at its start. A long crawl should not be the way to find out."""
-        self._survey(hurried=True)
+        self._survey(hurried=False)
 
     def is_foreign(self) -> bool:
         """Whether the name is taken by an index that cala did not publish."""
@@ -110,26 +111,28 @@ class ClusterBackend:
         while live := self._live(hurried=hurried):
             try:
                 body = {"query": {"term": {ABOUT: ABOUT}}, "size": len(live), "_source": [RECORD]}
-                hits = self.connection.search(sorted(live), body)["hits"]["hits"]
+                hits = self.connection.search(sorted(live), body, hurried=hurried)["hits"]["hits"]
             except ClusterError:
                 if self._live(hurried=hurried) == live:
                     raise
                 continue
-            indices = {hit["_index"]: self._about(b64decode(hit["_source"][RECORD])) for hit in hits}
-            if damaged := live - indices.keys():
-                raise CalaError(
-                    f"The index {min(damaged)} at {self.cluster.url} is damaged; delete it and publish again."
-                )
+            records = {hit["_index"]: b64decode(hit["_source"][RECORD]) for hit in hits}
+            indices = {index: self._about(index, records.get(index, b"")) for index in live}
             return indices, rarity(1, 1) / hits[0]["_score"]
         return {}, 1.0
 
-    def _about(self, record: bytes) -> About:
-        if msgpack.decode(record, type=Versioned).format > FORMAT:
-            raise CalaError(f"The index {self.address} was made by a newer cala; upgrade to use it.")
-        return msgpack.decode(record, type=About)
+    def _about(self, index: str, record: bytes) -> About:
+        try:
+            if msgpack.decode(record, type=Versioned).format > FORMAT:
+                raise CalaError(f"The index {self.address} was made by a newer cala; upgrade to use it.")
+            return msgpack.decode(record, type=About)
+        except DecodeError as error:
+            raise CalaError(
+                f"The index {index} at {self.cluster.url} is damaged; delete it and publish again."
+            ) from error
 
     def _replace(self, site: str, kind: Kind, operations: Iterable[bytes]) -> None:
-        self._survey(hurried=False)
+        self.check()
         index = self._names.fresh(site, kind)
         try:
             self._fill(index, site, operations)
@@ -147,14 +150,30 @@ class ClusterBackend:
         except ClusterError as error:
             if error.status != 400 or not self._indices(index):  # else it was made by a try whose answer was lost
                 raise
-        for rejection in bulk.send(self.connection, f"/{_draft(index)}/_bulk", operations, require_alias="true"):
+        sent = count()
+        counted = (item for item, _ in zip(operations, sent, strict=False))
+        for rejection in bulk.send(self.connection, f"/{_draft(index)}/_bulk", counted, require_alias="true"):
             if rejection.status == 404:
                 raise self._overtaken(site)
             raise ClusterError(
                 f"The cluster at {self.cluster.url} rejected a document of {site} ({rejection.reason}); "
                 f"{self.index} is as it was."
             )
-        self.connection.request("POST", f"/{index}/_refresh", ignore_unavailable="true")
+        self._confirm(index, site, next(sent))
+
+    def _confirm(self, index: str, site: str, sent: int) -> None:
+        try:
+            self.connection.request("POST", f"/{index}/_refresh")
+            held = self.connection.search([index], {"size": 0, "track_total_hits": True}, hurried=False)
+        except ClusterError as error:
+            if error.status == 404:
+                raise self._overtaken(site) from error
+            raise
+        if missing := sent - held["hits"]["total"]["value"]:
+            raise ClusterError(
+                f"The cluster at {self.cluster.url} accepted but did not keep {missing} of the documents of {site}, "
+                f"perhaps because of an ingest pipeline; {self.index} is as it was."
+            )
 
     def _switch(self, pattern: str, successor: str | None) -> bool:
         """Leave only `successor` of the indices that fit `pattern`, and make it live. False if it has gone."""

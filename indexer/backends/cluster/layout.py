@@ -50,7 +50,6 @@ DEFINITION: Json = {
     },
     "mappings": {
         "dynamic": "strict",
-        "_source": {"excludes": ["words"]},
         "properties": {
             **PLACE,
             "title": {"type": "text"},

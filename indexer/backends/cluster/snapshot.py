@@ -47,9 +47,7 @@ class ClusterSnapshot:
             return []
         # The sort values say all that is needed, so no document is read.
         body = {"size": limit, "sort": ["_score", "site", "number"], "stored_fields": "_none_"}
-        # With several indices, the rarity of a word is first gathered from all, so that their scores compare.
-        search_type = "dfs_query_then_fetch" if len(self.sites) > 1 else "query_then_fetch"
-        hits = self._search(query, {**body, "track_total_hits": False}, search_type=search_type)["hits"]["hits"]
+        hits = self._search(query, {**body, "track_total_hits": False}, is_scored=True)["hits"]["hits"]
         return [Match(site, number, score) for score, site, number in (hit["sort"] for hit in hits)]
 
     def tally(
@@ -115,10 +113,12 @@ class ClusterSnapshot:
         with self._watching():
             return {key: b64decode(record) for key, record in self._connection.sources(index, ids, RECORD).items()}
 
-    def _search(self, query: Query, body: Json, **options: str) -> Json:
+    def _search(self, query: Query, body: Json, *, is_scored: bool = False) -> Json:
+        # With several indices, the rarity of a word is first gathered from all, so that their scores compare.
+        search_type = "dfs_query_then_fetch" if is_scored and len(self.sites) > 1 else "query_then_fetch"
         body = {"query": translate(query, self._bm25_scale), **body}
         with self._watching():
-            return self._connection.search(list(self._pages.values()), body, **options)
+            return self._connection.search(list(self._pages.values()), body, search_type=search_type)
 
     @contextmanager
     def _watching(self) -> Iterator[None]:

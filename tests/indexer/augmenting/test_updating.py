@@ -66,6 +66,15 @@ def test_a_dry_run_writes_nothing_and_a_second_run_skips_the_unchanged(server, i
     assert ForeignIndex(server, index_name).augment(zoo) == Outcome(documents=8, updated=1, unchanged=7)
 
 
+def test_a_role_that_may_only_read_can_make_a_dry_run(server, index_name, proxied, cluster_proxy, zoo):
+    fill(server, index_name, open_crawler())
+    writes = ("_refresh", "_bulk")
+    cluster_proxy.interfere = lambda r: (403, {"error": "no"}) if r.method == "PUT" or r.path.endswith(writes) else None
+    assert proxied().augment(zoo, dry_run=True).updated == 8
+    with pytest.raises(CalaError, match="403"):
+        proxied().augment(zoo)
+
+
 def test_their_searches_over_all_fields_find_no_more_than_before(server, index_name, zoo):
     fill(server, index_name, open_crawler())
     ForeignIndex(server, index_name).augment(zoo)

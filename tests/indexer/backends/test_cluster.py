@@ -225,6 +225,18 @@ def test_a_rejected_item_fails_the_run_and_the_earlier_index_serves(proxied, clu
     assert (published.paths("otter"), len(indices())) == (["/old"], 1)
 
 
+def test_an_index_that_lacks_an_accepted_document_never_goes_live(proxied, cluster_proxy, indices):
+    def drop_the_first(request):
+        if is_bulk(request):
+            request.body = request.body.split(b"\n", 2)[2]
+
+    published = Published(proxied, P("/old", "Otter"))
+    cluster_proxy.interfere = drop_the_first
+    with pytest.raises(CalaError, match="did not keep 1 "):
+        Published(proxied, P("/new", "Otter"))
+    assert (published.paths("otter"), len(indices())) == (["/old"], 1)
+
+
 def test_a_cluster_that_goes_down_midway_keeps_the_earlier_index(backend, proxied, cluster_proxy):
     published = Published(backend, P("/old", "Otter"))
     cluster_proxy.interfere = lambda _: cluster_proxy.HANG_UP if any(map(is_bulk, cluster_proxy.requests)) else None
@@ -269,6 +281,13 @@ def test_a_newer_format_is_refused_untouched(backend, indices, monkeypatch):
         with pytest.raises(CalaError, match="newer cala"):
             action()
     assert indices() == before
+
+
+def test_a_damaged_index_is_named(backend, cluster_server, indices):
+    published = Published(backend, P("/a", "Otter"))
+    cluster_server.request("DELETE", f"/{indices()[0]}/_doc/about", refresh="true")
+    with pytest.raises(CalaError, match=f"{indices()[0]} .* is damaged"):
+        published.paths("otter")
 
 
 @pytest.mark.parametrize("name", ["*", "a,b", "_all", "a/b", "", "..", "Upper"])
