@@ -3,11 +3,14 @@
 import io
 import sys
 from pathlib import Path
+from typing import cast
 
 import click
 
 from cala_cli.class_sources import load_classes, patterns_option
 from cala_cli.options import data_option
+
+_CHUNK = 1 << 16
 
 
 @click.command("classify")
@@ -20,10 +23,12 @@ def command(data: Path, patterns: Path | None) -> None:
     The class is empty if none fits.
     """
     from cala_core.patterns.classifier import Classifier
+    from indexer.lines import blocks_of_lines
 
     classify = Classifier(*load_classes(data, patterns).values())
+    stdin = cast("io.BufferedReader", sys.stdin.buffer)
     # Bytes that are no UTF-8 pass through as they came.
-    lines = io.TextIOWrapper(sys.stdin.buffer, encoding="utf-8-sig", errors="surrogateescape")
-    answers = (f"{url}\t{classify(url) or ''}\n" for url in map(str.strip, lines))
-    sys.stdout.buffer.writelines(answer.encode(errors="surrogateescape") for answer in answers)
-    sys.stdout.buffer.flush()
+    for block in blocks_of_lines(iter(lambda: stdin.read1(_CHUNK), b""), errors="surrogateescape"):
+        urls = map(str.strip, io.StringIO(block, newline=None))
+        answers = "".join([f"{url}\t{classify(url) or ''}\n" for url in urls])
+        click.echo(answers.encode(errors="surrogateescape"), nl=False)

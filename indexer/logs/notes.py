@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from indexer.logs.database import Database
 from indexer.logs.hosts import Hosts
-from indexer.logs.pieces import LONGEST_LINE
 from indexer.logs.tally import Tally
 from indexer.logs.views import Views
 
@@ -22,12 +21,15 @@ FOLDERS = (
 
 def on_files(tally: Tally) -> Iterator[str]:
     if tally.no_logs:
-        yield f"Left out, for not being an access log in UTF-8 and in a known format: {_some(tally.no_logs)}."
+        yield f"Left out, for not being an access log in a known format: {_some(tally.no_logs)}."
     if duplicates := sum(file.duplicates for file in tally.files):
         copies = _some([file.name for file in tally.files if file.duplicates])
         yield f"{duplicates:,} lines of {copies} duplicate those of another file, and were counted once."
-    if unreadable := tally.fates["unreadable"]:
-        yield f"{unreadable:,} of the skipped lines are not UTF-8, or are longer than {LONGEST_LINE:,} bytes."
+    if tally.not_utf8:
+        yield (
+            f"Some bytes of {_some(tally.not_utf8)} are not UTF-8. Their lines count, "
+            "but a URL that holds one cannot be matched to its page."
+        )
     for file in tally.files:
         if file.skipped > file.lines / 10:
             yield f"{file.skipped:,} of the {file.lines:,} lines of {file.name} do not fit {file.formats[0]}."

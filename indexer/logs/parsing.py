@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from indexer.lines import LONGEST_LINE
 from indexer.logs.formats.layout import Layout, literal
 
 _PRIVATE = (
@@ -10,7 +11,7 @@ _PRIVATE = (
 )
 # Only a row whose fate is 'page' has the columns from `at` to `agent`, and only a skipped one keeps its `line`.
 SCHEMA = rf"""
-    CREATE TYPE fate AS ENUM ('page', 'asset', 'redirect', 'error', 'method', 'skipped', 'unreadable');
+    CREATE TYPE fate AS ENUM ('page', 'asset', 'redirect', 'error', 'method', 'skipped');
     CREATE TABLE requests (
         file INT, fate fate, fingerprint UBIGINT,
         "at" BIGINT, visitor UBIGINT, is_private BOOL, host TEXT, request TEXT, referrer TEXT, agent TEXT,
@@ -39,7 +40,9 @@ def insert_requests(lines: str, layout: Layout, asset_endings: Iterable[str], fi
     """
     fields = layout.fields
     # A log that was emptied while its server wrote to it begins with zero bytes.
-    lines = f"SELECT file, CASE WHEN line < '!' THEN ltrim(line, ' \t' || chr(0)) ELSE line END AS line FROM ({lines})"
+    tidy = f"""CASE WHEN line < '!' THEN ltrim(line, ' \t' || chr(0))
+        WHEN strlen(line) > {LONGEST_LINE} THEN 'A line too long to read' ELSE line END"""
+    lines = f"SELECT file, {tidy} AS line FROM ({lines})"
     source = f"SELECT file, line, line AS raw FROM ({lines}) WHERE line <> '' AND NOT starts_with(line, '#')"
     for unwrap in layout.unwrap:
         source = f"SELECT file, {unwrap} AS line, raw FROM ({source})"

@@ -3,7 +3,11 @@
 import glob
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
+from uuid import uuid4
+
+import duckdb
 
 from indexer.logs.database import Database
 from indexer.logs.files import LogFile, TooLarge
@@ -11,50 +15,58 @@ from indexer.logs.formats.format_strings import layouts_of
 from indexer.logs.formats.layout import Layout, literal
 from indexer.logs.formats.recognition import recognise
 from indexer.logs.parsing import SCHEMA, insert_requests
-from indexer.logs.pieces import LONGEST_LINE, SAMPLE, NotALog, Piece, pieces
+from indexer.logs.pieces import CHUNK, SAMPLE, NotALog, Piece, pieces
 
-_MOST_COPIED = 64 << 20  # bytes of decompressed lines that wait in the scratch folder
+_MOST_COPIED = 64 << 20  # characters of decoded lines that wait in the scratch folder
+# Decoding may treble a chunk, which then joins the start of its first line.
 _AS_LINES = f"""columns = {{line: 'TEXT'}}, delim = '\n', quote = '', escape = '', header = false, auto_detect = false,
     compression = 'none', hive_partitioning = false, strict_mode = false, buffer_size = 16000000,
-    max_line_size = {LONGEST_LINE}, store_rejects = true, rejects_line_size_limit = 1000"""
+    max_line_size = {4 * CHUNK}"""
 _FORMATS_IN_A_FILE = 20
 _LINES_OF_A_FORMAT = 5  # fewer lines that differ from the rest of their file are damage, not another format
+
+_Batches = dict[Layout, dict[int, Path]]  # what waits to be read, by the number of its file
 
 
 class LogReader:
     """Files are numbered as given. Those of one format are read together: a query costs more than a small file."""
 
     def __init__(
-        self, db: Database, files: Sequence[LogFile], asset_endings: Iterable[str], format: str | None
+        self,
+        db: Database,
+        files: Sequence[LogFile],
+        asset_endings: Iterable[str],
+        format: str | None,
+        limit_mb: int | None,
     ) -> None:
         self.formats: list[dict[str, None]] = [{} for _ in files]  # the names of each file's, in order
         self.refusals: dict[str, NotALog] = {}  # by the name of the file
+        self.not_utf8: dict[str, None] = {}  # the names of files that have such bytes
         self._db = db
         self._files = files
         self._asset_endings = sorted(asset_endings)
         self._given = layouts_of(format) if format else ()
-        self._waiting: dict[Layout, list[tuple[int, Path]]] = defaultdict(list)
+        self._limit_mb = limit_mb
+        self._sizes: dict[int, int] = {}
+        self._in_place: _Batches = defaultdict(dict)
+        self._copies: _Batches = defaultdict(dict)
+        self._copied = 0
         self._second_tries: dict[Layout, set[int]] = defaultdict(set)
-        self._copies: list[Path] = []
 
-    def read(self, limit_mb: int | None, progress: Callable[[str], None]) -> None:
+    def read(self, progress: Callable[[str], None]) -> None:
         # Keeping the order costs a tenth of the time, and only the search for duplicates needs each file's first line.
         self._db.run(f"{SCHEMA}; SET preserve_insertion_order = {len(self._files) > 1}")
-        size = copied = 0
         for number, file in enumerate(self._files):
             progress(f"Reading {file.name}")
+            self._open(number, in_place=True)
+        for layout, paths in self._in_place.items():
             try:
-                for piece in pieces(file, self._given):
-                    size += piece.content.stat().st_size if isinstance(piece.content, Path) else len(piece.content)
-                    if limit_mb and size > limit_mb * 1_000_000:
-                        raise TooLarge(f"The logs come to more than {limit_mb:,} MB once decompressed.")
-                    copied += self._add(number, piece)
-                    if copied > _MOST_COPIED:
-                        self._read_waiting()
-                        copied = 0
-            except NotALog as refusal:
-                self.refusals[file.name] = refusal
-        self._read_waiting()
+                self._read(layout, paths)
+            except (duckdb.InvalidInputException, duckdb.NotImplementedException):
+                # DuckDB reads only UTF-8, in lines shorter than its buffer. It has inserted nothing.
+                for number in paths:
+                    self._open(number, in_place=False)
+        self._read_copies()
         for layout, numbers in self._second_tries.items():
             self._try_again(numbers, layout)
         if not self._given:
@@ -62,36 +74,47 @@ class LogReader:
             for (number,) in self._db.rows(f"SELECT file {mixed}"):
                 self._read_other_formats(number)
 
-    def _add(self, number: int, piece: Piece) -> int:
-        """Return the number of bytes copied."""
+    def _open(self, number: int, in_place: bool) -> None:
+        file = self._files[number]
+        try:
+            for piece in pieces(file, self._given, in_place, partial(self._check_size, number)):
+                self._add(number, piece)
+        except NotALog as refusal:
+            self.refusals[file.name] = refusal
+
+    def _check_size(self, number: int, size: int) -> None:
+        self._sizes[number] = size
+        if self._limit_mb and sum(self._sizes.values()) > self._limit_mb * 1_000_000:
+            raise TooLarge(f"The logs come to more than {self._limit_mb:,} MB once decompressed.")
+
+    def _add(self, number: int, piece: Piece) -> None:
         first, *others = piece.layouts
         self.formats[number][first.name] = None
         for layout in others:
             self._second_tries[layout].add(number)
         if isinstance(piece.content, Path):
-            self._waiting[first].append((number, piece.content))
-            return 0
-        copy = self._db.scratch / f"{len(self._copies)}.log"
-        copy.write_bytes(piece.content)
-        self._copies.append(copy)
-        self._waiting[first].append((number, copy))
-        return len(piece.content)
+            self._in_place[first][number] = piece.content
+            return
+        if "\N{REPLACEMENT CHARACTER}" in piece.content:
+            self.not_utf8[self._files[number].name] = None
+        copy = self._copies[first].setdefault(number, self._db.scratch / f"{uuid4()}.log")
+        with copy.open("a", encoding="utf-8", newline="") as file:
+            self._copied += file.write(piece.content)
+        if self._copied > _MOST_COPIED:
+            self._read_copies()
 
-    def _read_waiting(self) -> None:
-        for layout, waiting in self._waiting.items():
-            numbers = [number for number, _ in waiting]
-            paths = ", ".join(literal(glob.escape(str(path.absolute()))) for _, path in waiting)
-            source = f"read_csv([{paths}], {_AS_LINES})"
-            self._insert(f"SELECT {numbers}[file_index::INT + 1] AS file, line FROM {source}", layout)
-            self._db.run(
-                f"""INSERT INTO requests (file, fate, fingerprint, line)
-                SELECT DISTINCT ON (file_id, line) {numbers}[file_id::INT + 1], 'unreadable', hash(csv_line), csv_line
-                FROM reject_errors;
-                DROP TABLE reject_errors; DROP TABLE reject_scans"""
-            )
-        self._waiting.clear()
-        while self._copies:
-            self._copies.pop().unlink()
+    def _read_copies(self) -> None:
+        for layout, paths in self._copies.items():
+            self._read(layout, paths)
+            for path in paths.values():
+                path.unlink()
+        self._copies.clear()
+        self._copied = 0
+
+    def _read(self, layout: Layout, paths: dict[int, Path]) -> None:
+        names = ", ".join(literal(glob.escape(str(path.absolute()))) for path in paths.values())
+        source = f"read_csv([{names}], {_AS_LINES})"
+        self._insert(f"SELECT {[*paths]}[file_index::INT + 1] AS file, line FROM {source}", layout)
 
     def _insert(self, lines: str, layout: Layout) -> None:
         self._db.run(insert_requests(lines, layout, self._asset_endings, fingerprints=len(self._files) > 1))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct
+from webencodings import decode
 
 from cala_core.errors import CalaError
 from cala_core.hierarchy import Hierarchy, Node
@@ -82,7 +83,7 @@ def site_in_file(path: Path) -> KnownSite:
 
 def _read(path: Path) -> list[_Exported]:
     try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        lines = decode(path.read_bytes(), "utf-8", "strict")[0].split("\n")
     except (OSError, UnicodeError) as error:
         raise CalaError(f"Cannot read {path}: {error}.") from error
     pages = []

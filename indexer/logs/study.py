@@ -44,8 +44,8 @@ def study_logs(
     hierarchy = site.hierarchy if site else None
     finder = PageFinder(hierarchy, settings.site_search)
     with scratch_database(settings.memory_mb) as db:
-        reader = LogReader(db, files, finder.asset_endings, settings.format)
-        reader.read(limit_mb, progress)
+        reader = LogReader(db, files, finder.asset_endings, settings.format, limit_mb)
+        reader.read(progress)
         lines = tally(db, files, reader)
         progress("Following the visits")
         bots = remove_bots(db)

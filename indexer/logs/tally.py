@@ -20,6 +20,7 @@ class Tally(Struct):
     fates: Counter[str]
     skipped_lines: list[SkippedLine]
     no_logs: list[str]  # names of files
+    not_utf8: list[str]
 
 
 def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
@@ -33,13 +34,13 @@ def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
     for number, fate, count in db.rows("SELECT file, fate, count(*) FROM requests GROUP BY ALL"):
         fates[fate] += count
         read[number].lines += count
-        read[number].skipped += count * (fate in ("skipped", "unreadable"))
+        read[number].skipped += count * (fate == "skipped")
     skipped = [
         SkippedLine(files[number].name, masked(line))
         for number, line in db.rows(f"SELECT file, line FROM requests WHERE line IS NOT NULL LIMIT {_SHOWN}")
     ]
     if any(file.lines > file.skipped for file in read):
-        return Tally(read, fates, skipped, list(reader.refusals))
+        return Tally(read, fates, skipped, list(reader.refusals), list(reader.not_utf8))
     if skipped:
         formats = next(file.formats[0] for file in read if file.skipped)
         raise CalaError(f"No line of {skipped[0].file} fits {formats}. The first is: {skipped[0].text}")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from indexer.logs.formats.layout import Fields, Layout, by_role, fields_of, literal, missing_roles
 
-W3C_HEADER = re.compile(rb"#Fields:(?<![^\r\n\xbf]#Fields:)([^\r\n]*)")  # at a line's start, or after a BOM
+W3C_HEADER = re.compile(r"#Fields:(?<![^\r\n\ufeff]#Fields:)([^\r\n]*)")  # at a line's start, or a joined file's
 
 # Caddy and Traefik leave out a header that the request lacks, so the sampled lines may not show it.
 _HEADERS = ("Referer", "User-Agent", "X-Forwarded-For")

@@ -49,8 +49,7 @@ def test_a_log_reads_the_same_however_it_was_saved(tmp_path, clean, content):
 
 
 def test_a_compressed_log_passes_through_in_blocks(tmp_path, clean, monkeypatch):
-    monkeypatch.setattr(pieces, "_HEAD", 1000)
-    monkeypatch.setattr(pieces, "_BLOCK", 1000)
+    monkeypatch.setattr(pieces, "CHUNK", 1000)
     monkeypatch.setattr(reading, "_MOST_COPIED", 3000)
     (tmp_path / "log.gz").write_bytes(gzip.compress(TEXT))
     assert figures(study_files(tmp_path / "log.gz")) == clean
@@ -91,7 +90,37 @@ def test_lines_that_do_not_parse_are_counted_and_shown_masked(tmp_path):
     shown = [entry.text for entry in report.skipped_lines]
     assert '… - … [09/Jun/2026:23:50:00 +0000] "GET /a…" 200 512 "-" "…' in shown
     assert "Starting the server  [31m" in shown
-    assert any("2 of the skipped lines are not UTF-8" in note for note in report.notes)
+    assert "A line too long to read" in shown
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_log_as_windows_saves_it_reads_the_same(tmp_path, clean, encoding, pack):
+    (tmp_path / "log").write_bytes(pack(("\ufeff" + TEXT.decode().replace("\n", "\r\n")).encode(encoding)))
+    report = study_files(tmp_path / "log")
+    assert figures(report) == clean
+    assert not any("UTF-8" in note for note in report.notes)
+
+
+def test_a_line_with_a_byte_that_is_not_utf8_counts(tmp_path, clean):
+    content = TEXT.replace(b"X11", "Andr\xe9's".encode("latin-1"))
+    (tmp_path / "log").write_bytes(content)
+    (tmp_path / "twin.gz").write_bytes(gzip.compress(content))
+    report = study_files(tmp_path / "log", tmp_path / "twin.gz")
+    assert figures(report) == clean
+    assert any("are not UTF-8" in note for note in report.notes)
+
+
+@pytest.mark.parametrize("odd", [b"\xe9", b"x" * 20_000_000, b"\xff" * 2_200_000], ids=["byte", "line", "both"])
+def test_what_stops_reading_in_place_far_into_a_file_costs_one_line(tmp_path, odd):
+    (tmp_path / "log").write_bytes(TEXT * 200 + odd + b"\n" + TEXT)
+    report = study_files(tmp_path / "log")
+    assert (report.requests, report.skipped) == (201 * len(LINES), 1)
+
+
+def test_a_log_that_was_emptied_under_its_server_is_read_past_the_zeros(tmp_path):
+    (tmp_path / "log").write_bytes(bytes(6_000_000) + TEXT)
+    assert study_files(tmp_path / "log").requests == len(LINES)
 
 
 def test_what_a_server_says_before_its_first_request_is_skipped(tmp_path):
@@ -105,13 +134,12 @@ def test_what_a_server_says_before_its_first_request_is_skipped(tmp_path):
         (b"name,price\nkettle,20\n", "not an access log.*name,price"),
         (b'{"name": "kettle"}\n', "not an access log"),
         (random.Random(0).randbytes(5000), "not an access log"),
-        (TEXT.decode().encode("utf-16"), "in UTF-8"),
         (b"#Fields: date time s-ip\n", "no request and no status"),
         (b"", "no requests"),
         (gzip.compress(TEXT)[:-40], "damaged or cut short"),
         (zstd.compress(TEXT)[:-40], "damaged or cut short"),
     ],
-    ids=["CSV", "JSON", "binary", "UTF-16", "too few fields", "empty", "cut gzip", "cut zstd"],
+    ids=["CSV", "JSON", "binary", "too few fields", "empty", "cut gzip", "cut zstd"],
 )
 def test_a_file_that_is_no_log_is_refused_by_name(tmp_path, content, message):
     (tmp_path / "given").write_bytes(content)
