@@ -17,13 +17,14 @@ from indexer.logs.saved import SavedStudy, applied, load_study, save_study
 from indexer.logs.search_counts import own_search_report
 from indexer.logs.settings import LogSettings
 from indexer.logs.sites import site_in_workspace
-from indexer.logs.uploads import MOST_FILES, Upload, discard_abandoned_uploads
+from indexer.logs.uploads import MOST_FILES, Upload, watch_earlier_uploads
 from webui.access import OwnerPages
 from webui.rendering import json_response, render
 from webui.service import current
 from webui.study_report import standalone_report, template_values
 
 pages = OwnerPages("logs", __name__)
+pages.record_once(lambda _: watch_earlier_uploads())
 
 _LARGEST_CHUNK = 16 << 20
 
@@ -35,7 +36,6 @@ class _Uploaded(Struct):
 
 @pages.get("/logs")
 def index() -> str:
-    discard_abandoned_uploads()
     site = _site()
     saved = _saved(site)
     values = (
@@ -98,7 +98,8 @@ def study_upload(name: UUID) -> Response:
     try:
         uploaded = msgspec.json.decode(request.get_data(), type=_Uploaded)
         site = site_in_workspace(data, uploaded.site)
-        study = study_logs(upload.files(uploaded.names), site, settings, settings.upload_limit_mb)
+        with upload.files(uploaded.names) as files:
+            study = study_logs(files, site, settings, settings.upload_limit_mb)
         save_study(data, site.key, study.report, study.choices.learnt_links())
     except (CalaError, msgspec.DecodeError) as error:
         return _refusal(error)

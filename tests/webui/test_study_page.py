@@ -1,12 +1,15 @@
 import gzip
 import io
 import json
-import os
 import shutil
+import subprocess
+import sys
+import time
 import zipfile
 
 import pytest
 
+from indexer.logs import study, uploads
 from indexer.logs.samples import study_samples
 from tests.indexer.logs.logs import GOOGLE, line
 from tests.indexer.logs.town import index_town
@@ -67,9 +70,10 @@ def test_an_upload_is_studied_and_then_gone(data, scratch):
     [
         ([LOG * 4000] * 2, 413, "more than 1 MB."),
         ([gzip.compress(LOG * 8000)], 413, "more than 1 MB once decompressed"),
-        ([gzip.compress(bytes(5_000_000))], 400, "access.log is not an access log"),
+        ([gzip.compress(bytes(5_000_000))], 413, "more than 1 MB once decompressed"),
+        ([gzip.compress(bytes(500_000))], 400, "access.log is not an access log"),
     ],
-    ids=["large", "large when unpacked", "no log"],
+    ids=["large", "large when unpacked", "one endless line", "no log"],
 )
 def test_a_refused_upload_leaves_the_earlier_study(data, scratch, chunks, status, message):
     client = client_for(data, logs={"upload_limit_mb": 1})
@@ -81,11 +85,37 @@ def test_a_refused_upload_leaves_the_earlier_study(data, scratch, chunks, status
     assert list(scratch.iterdir()) == []
 
 
-def test_an_abandoned_upload_is_discarded(data, scratch):
+def empties(folder):
+    for _ in range(1000):
+        if not any(folder.iterdir()):
+            return True
+        time.sleep(0.01)
+    return False
+
+
+def test_an_abandoned_upload_goes_without_another_request(data, scratch, monkeypatch):
     client = client_for(data)
+    url = client.post("/logs/uploads", headers=OWNER).json["url"]
+    assert client.put(f"{url}/0", data=LOG, headers=OWNER).status_code == 200
+    monkeypatch.setattr(uploads, "_ABANDONED_AFTER", 0.05)
+    client_for(data)  # as after a server that was killed
+    assert empties(scratch)
+    assert "stalled" in client.put(f"{url}/0?offset={len(LOG)}", data=LOG, headers=OWNER).json["error"]
     client.post("/logs/uploads", headers=OWNER)
-    os.utime(next(scratch.iterdir()), (0, 0))
-    read(client, "/logs", headers=OWNER)
+    assert empties(scratch)
+
+
+def test_an_upload_outlasts_a_long_study(data, scratch, monkeypatch):
+    client, study_logs = client_for(data), study.study_logs
+    monkeypatch.setattr(uploads, "_ABANDONED_AFTER", 1)
+    monkeypatch.setattr(study, "study_logs", lambda *arguments: time.sleep(1.5) or study_logs(*arguments))
+    assert upload(client, LOG).status_code == 200
+
+
+def test_an_unfinished_upload_goes_with_its_server(scratch, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    code = "from indexer.logs.uploads import Upload; Upload.begin().write(0, 0, b'line', 1)"
+    subprocess.run([sys.executable, "-c", code], check=True)
     assert list(scratch.iterdir()) == []
 
 

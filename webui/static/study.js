@@ -1,6 +1,6 @@
 // The log study's page: uploads logs in chunks, with progress, and applies the learnt links.
 
-const CHUNK_BYTES = 8 << 20;
+const CHUNK_BYTES = 2 << 20; // small enough that a slow line is not taken for a dead browser
 
 async function call(method, url, options = {}) {
   const response = await fetch(url, { method, headers: { "X-Cala-Owner": "1" }, ...options });
