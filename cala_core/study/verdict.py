@@ -41,7 +41,7 @@ def _headline(report: Report) -> str:
             return f"Child links beat the site's top pages: {saves} {children} of first clicks, against {top}."
         case "top_pages":
             return f"The site's top pages beat child links: {saves} {top} of first clicks, against {children}."
-    return f"Child links and the site's top pages do about as well: {saves} {children} and {top} of first clicks."
+    return f"Neither child links nor the site's top pages clearly lead: {saves} {children} and {top} of first clicks."
 
 
 def _preference(figures: Preference, scope: str) -> str:
