@@ -15,24 +15,25 @@ _IDLE = 30 * 60 * 1_000_000
 _EARLIER_SHARE = 0.7  # of page views, to learn from
 
 # Within a second an arrival comes before a click, and the rest of the order only has to be the same in every run.
-_WINDOW = 'PARTITION BY visitor ORDER BY "at", source NULLS FIRST, page, origin ROWS UNBOUNDED PRECEDING'
+# Repeated lines tie, and a second sort could part them otherwise, so the second window follows the first's numbers.
 _STEPS = f"""
     CREATE TABLE steps AS
     WITH looking_back AS (
         SELECT *,
+            row_number() OVER visit AS step,
             lag(page) OVER visit AS page_before,
             coalesce("at" - lag("at") OVER visit > {_IDLE}, true) AS after_idling,
             -- Reloading the landing page, or going back to it, sends the engine's referrer again.
             lag(CASE WHEN is_search THEN page END IGNORE NULLS) OVER visit = page
                 AND "at" - lag(CASE WHEN is_search THEN "at" END IGNORE NULLS) OVER visit <= {_IDLE} AS is_landing_again
-        FROM views WINDOW visit AS ({_WINDOW})),
+        FROM views WINDOW visit AS (PARTITION BY visitor ORDER BY "at", source NULLS FIRST, page, origin)),
     started AS (SELECT *, after_idling OR (is_search AND is_landing_again IS NOT TRUE) AS starts FROM looking_back),
     sourced AS (
         SELECT *,
             CASE WHEN source = {UNSAID} THEN CASE WHEN NOT starts THEN page_before END ELSE source END AS came_from,
             hash(visitor, count_if(starts) OVER visit) AS session,
             last_value(CASE WHEN starts THEN page END IGNORE NULLS) OVER visit AS landing
-        FROM started WINDOW visit AS ({_WINDOW}))
+        FROM started WINDOW visit AS (PARTITION BY visitor ORDER BY step ROWS UNBOUNDED PRECEDING))
     SELECT session, "at", page, origin, starts, landing, came_from = page_before AS is_direct,
         -- A reload is no click. Only clicks between pages of the hierarchy are studied.
         CASE WHEN least(came_from, page) > 0 AND came_from <> page AND page IS DISTINCT FROM page_before

@@ -185,3 +185,8 @@ def test_a_top_folder_that_nobody_viewed_is_still_a_section(tmp_path):
 
 def test_a_log_of_nothing_but_bots_says_so(tmp_path):
     assert study(tmp_path, [line("/a", agent="Googlebot/2.1")]).verdict == ["These logs hold no page views by people."]
+
+
+def test_like_lines_within_a_second_are_one_session(tmp_path):
+    report = study(tmp_path, [line("/a", referrer=GOOGLE)] * 100_000)
+    assert (report.page_views, report.sessions, report.search_sessions) == (100_000, 1, 1)
