@@ -26,7 +26,7 @@ def as_text(site: UrlClasses) -> str:
 
 
 def as_regex(site: UrlClasses) -> str:
-    return "\n".join(f"{plain(name)}\t{expression}" for name, expression in regular_expressions(site))
+    return "\n".join(f"{plain(key)}\t{expression}" for key, expression in regular_expressions(site))
 
 
 def as_toml(site: UrlClasses) -> str:

@@ -20,14 +20,12 @@ patterns_option = click.option(
 
 def load_classes(data: Path, patterns: Path | None, site: str | None = None) -> "dict[str, UrlClasses]":
     """By site. One that lies in another's folder comes first, so that its own classes are tried first."""
-    from webencodings import decode
-
     from cala_core.patterns.classes import UrlClasses
 
     if patterns:
         if site or click.get_current_context().get_parameter_source("data") is ParameterSource.COMMANDLINE:
             raise click.UsageError("--patterns takes the place of --data and --site.")
-        classes = UrlClasses.from_json(decode(patterns.read_bytes(), "utf-8")[0], str(patterns))
+        classes = UrlClasses.from_json(patterns.read_bytes(), str(patterns))
         return {classes.host: classes}
 
     from indexer.workspace import Workspace

@@ -23,7 +23,7 @@ class ExportedPage(Struct, kw_only=True, gc=False):
     witnesses: tuple[str, ...]
     main_menu: bool
     breadcrumb: tuple[str, ...] | None
-    url_class: str | None = field(name="class")  # its commonest pattern
+    url_class: str | None = field(name="class")
     class_name: str | None
     links: list[str]
     aliases: tuple[str, ...]
@@ -37,7 +37,7 @@ def export(data: str | Path = "cala-data", site: str | None = None) -> Iterator[
     for key in [site] if site else [record.key for record in workspace.sites()]:
         tree, graph, classes = workspace.structure(key)
         numbers = {url: number for number, url in enumerate(graph.urls)}
-        patterns = {entry.name: entry.patterns[0] for entry in classes.classes if entry.patterns}
+        names = {entry.key: entry.name for entry in classes.classes}
         for _, node in tree.walk():
             if node.url:
                 parent = tree.parent_page(node)
@@ -51,8 +51,8 @@ def export(data: str | Path = "cala-data", site: str | None = None) -> Iterator[
                     witnesses=node.witnesses,
                     main_menu=node.main_menu,
                     breadcrumb=node.breadcrumb,
-                    url_class=patterns.get(node.url_class or ""),
-                    class_name=node.url_class,
+                    url_class=node.url_class,
+                    class_name=names.get(node.url_class or ""),
                     links=[graph.urls[target] for target in graph.targets(numbers[node.url])],
                     aliases=node.aliases,
                     indexed=node.indexed,

@@ -1,9 +1,11 @@
 """A site's URL classes and the relationships between them, as they are stored."""
 
 import re
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
+from webencodings import decode
 
 from cala_core.errors import CalaError
 from cala_core.patterns.syntax import check
@@ -12,11 +14,17 @@ FORMAT = 1
 
 
 class UrlClass(Struct, frozen=True):
-    name: str  # unique in its site; this is what documents, filters and reports carry
-    patterns: tuple[str, ...]  # the commonest first
+    name: str  # unique in its site; only a suggestion, unless the owner gave it
+    patterns: Annotated[tuple[str, ...], Meta(min_length=1)]  # the commonest first
     size: int = 0  # how many of the URLs seen while learning it holds, fetched or only linked
     examples: tuple[str, ...] = ()
     reached_from: tuple[str, ...] = ()  # the classes that a crawl passes through to find its pages
+    named_by_owner: bool = False
+
+    @property
+    def key(self) -> str:
+        """The `class` of its pages everywhere. A suggested name can pass to another class as the site grows."""
+        return self.name if self.named_by_owner else self.patterns[0]
 
 
 class Relationship(Struct, frozen=True):
@@ -48,12 +56,13 @@ class UrlClasses(Struct, frozen=True):
         return msgspec.json.encode(self)
 
     @classmethod
-    def from_json(cls, data: bytes | str, source: str = "The stored set of URL classes") -> "UrlClasses":
+    def from_json(cls, data: bytes, source: str = "The stored set of URL classes") -> "UrlClasses":
         """`source` names the data in an error."""
+        text, _ = decode(data, "utf-8")
         try:
-            if (found := msgspec.json.decode(data, type=_Header).format) > FORMAT:
+            if (found := msgspec.json.decode(text, type=_Header).format) > FORMAT:
                 raise CalaError(f"{source} has format {found}, but this cala reads format {FORMAT}: upgrade cala.")
-            loaded = msgspec.json.decode(data, type=cls)
+            loaded = msgspec.json.decode(text, type=cls)
         except ValueError as error:
             raise CalaError(f"{source} is not a set of URL classes: {error}.") from error
         for pattern in (*loaded.paging, *(pattern for entry in loaded.classes for pattern in entry.patterns)):

@@ -11,36 +11,36 @@ _Rule = tuple[list[str], list[str]]  # the segments still to match, and the quer
 
 
 class Classifier:
-    """Call it with a URL, or a bare path with its query. It gives the name of the class, or None if none fits."""
+    """Call it with a URL, or a bare path with its query. It gives the key of the class, or None if none fits."""
 
     def __init__(self, *sites: UrlClasses) -> None:
-        self._names: list[str | None] = [None]  # by group number
+        self._keys: list[str | None] = [None]  # by group number
         branches = []
         for site in sites:
             rules = ordered_patterns(site)
-            self._names += [name for name, _ in rules]
+            self._keys += [key for key, _ in rules]
             tree = _tree([syntax.parts(pattern) for _, pattern in rules], syntax.ending_regex(site.paging))
             branches.append(_origin_regex(site.host) + tree)
         self._match = re.compile("|".join(branches)).match
 
     def __call__(self, url: str) -> str | None:
         found = self._match(url)
-        return self._names[found.lastindex or 0] if found else None
+        return self._keys[found.lastindex or 0] if found else None
 
 
 def ordered_patterns(site: UrlClasses) -> list[tuple[str, str]]:
-    """Every pattern after the name of its class. The first that matches a URL decides."""
-    rules = [(entry.name, pattern) for entry in site.classes for pattern in entry.patterns]
+    """Every pattern after the key of its class. The first that matches a URL decides."""
+    rules = [(entry.key, pattern) for entry in site.classes for pattern in entry.patterns]
     return sorted(rules, key=lambda rule: (rule[1] not in site.preferred, syntax.precedence(rule[1])))
 
 
 def regular_expressions(site: UrlClasses) -> Iterator[tuple[str, str]]:
     """`ordered_patterns` for other programs: each expression stands alone, in the syntax that Python and PCRE share."""
     ending = syntax.ending_regex(site.paging)
-    for name, pattern in ordered_patterns(site):
+    for key, pattern in ordered_patterns(site):
         segments, conditions = syntax.parts(pattern)
         path = "".join(syntax.segment_regex(segment, ending) for segment in segments)
-        yield name, f"^{_origin_regex(site.host)}{path}{ending}{syntax.query_regex(conditions)}"
+        yield key, f"^{_origin_regex(site.host)}{path}{ending}{syntax.query_regex(conditions)}"
 
 
 def _origin_regex(host: str) -> str:

@@ -8,19 +8,19 @@ from cala_core.patterns.classifier import Classifier
 
 
 class Focus:
-    """Wants the classes in `only`, or else all, less those in `skip`."""
+    """Wants the classes in `only`, or else all, less those in `skip`. Each is given by its name or a pattern."""
 
     def __init__(self, site: UrlClasses, only: Collection[str] = (), skip: Collection[str] = ()) -> None:
-        routes = {entry.name: entry.reached_from for entry in site.classes}
-        for name in (*only, *skip):
-            if name not in routes:
-                raise CalaError(f"There is no URL class {name!r}; the classes are {', '.join(routes) or 'not known'}.")
+        keys = {word: entry.key for entry in site.classes for word in (entry.name, *entry.patterns)}
+        if unknown := [word for word in (*only, *skip) if word not in keys]:
+            names = ", ".join(entry.name for entry in site.classes) or "not known"
+            raise CalaError(f"There is no URL class {unknown[0]!r}; the classes are {names}.")
+        routes = {entry.key: [keys[name] for name in entry.reached_from if name in keys] for entry in site.classes}
         self._classify = Classifier(site)
-        every: list[str | None] = [*routes, None]
-        self._wanted = {name for name in every if (name in only or not only) and name not in skip}
+        self._wanted = (set(map(keys.get, only)) or {*routes, None}) - set(map(keys.get, skip))
         # A URL of no class may be a list that is new to the site.
         self._needed = self._wanted | {None}
-        waiting = [name for name in self._wanted if name]
+        waiting = [key for key in self._wanted if key]
         while waiting:
             lists = set(routes.get(waiting.pop(), ())) - self._needed
             self._needed |= lists

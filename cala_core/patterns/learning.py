@@ -33,7 +33,7 @@ def learn_from_hubs(start: Page, hubs: Sequence[Page], own: Mapping[str, Sequenc
 
 class _Learnt:
     def __init__(self, site: Site, own: OwnClasses) -> None:
-        self._site = site
+        self._site, self._own = site, own
         urls = gather(site)
         paging = strip_paging(urls)
         mark_actions(urls)
@@ -58,7 +58,14 @@ class _Learnt:
 
     def described(self, reached_from: Mapping[str, set[str]]) -> UrlClasses:
         classes = [
-            UrlClass(name, self._patterns[name], len(urls), _examples(urls), tuple(sorted(reached_from.get(name, ()))))
+            UrlClass(
+                name,
+                self._patterns[name],
+                size=len(urls),
+                examples=_examples(urls),
+                reached_from=tuple(sorted(reached_from.get(name, ()))),
+                named_by_owner=name in self._own,
+            )
             for name, urls in self.members.items()
         ]
         return replace(

@@ -13,9 +13,9 @@ _LEARNT_FROM = 500  # pages
 
 
 def classes_in_log(views: Counter[str]) -> Callable[[str], str | None]:
-    """Learn from the most viewed paths as if one page listed them. A class goes by its pattern."""
+    """Learn from the most viewed paths as if one page listed them."""
     paths = sorted(views, key=lambda path: (-views[path], path))[:_LEARNT_FROM]
     links = [Link(url, "") for path in paths if (url := resolve(_HOME, f".{path}"))]
     classes = learn_from_hubs(Page(_HOME, blocks=(Block("body", pack(links)),)), [])
-    patterns, classifier = {entry.name: entry.patterns[0] for entry in classes.classes}, Classifier(classes)
-    return lambda path: patterns.get(classifier(resolve(_HOME, f".{path}") or "") or "")
+    classify = Classifier(classes)
+    return lambda path: classify(resolve(_HOME, f".{path}") or "")

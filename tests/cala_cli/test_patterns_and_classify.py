@@ -27,13 +27,18 @@ def test_learning_from_a_form_and_classifying():
     assert "from 100 hubs" in learnt.stderr
     lines = b"\xef\xbb\xbf/book/123456\r\n\n/caf\xe9/x\n" + f"{origin}/shelf/9".encode()
     answer = cala("classify", "--patterns", "p.json", stdin=lines).stdout_bytes
-    assert answer == b"/book/123456\tbook\n\t\n/caf\xe9/x\t\n" + f"{origin}/shelf/9\tshelf\n".encode()
+    assert answer == b"/book/123456\t/book/{number}\n\t\n/caf\xe9/x\t\n%b/shelf/9\t/shelf/{number}\n" % origin.encode()
+    Path("p.json").write_text(Path("p.json").read_text(), encoding="utf-16")
+    answer = cala("classify", "--patterns", "p.json", stdin="/book/1\r\n".encode("utf-16")).stdout
+    assert answer == "/book/1\t/book/{number}\n"
 
 
 def test_learning_says_when_it_cannot_search():
     with serving(Library(robots="Disallow: /search")) as origin:
         assert "list pages as hubs, because robots.txt forbids" in cala("patterns", "learn", origin).stderr
-    assert cala("classify", "--patterns", "cala-patterns.json", stdin="/book/999").stdout == "/book/999\tbook\n"
+    assert (
+        cala("classify", "--patterns", "cala-patterns.json", stdin="/book/999").stdout == "/book/999\t/book/{number}\n"
+    )
 
 
 def test_classes_can_be_listed_edited_and_kept_through_indexing():
@@ -53,10 +58,22 @@ def test_classes_can_be_listed_edited_and_kept_through_indexing():
     assert Path("model.mmd").read_text().startswith("classDiagram")
 
 
-def test_a_focused_crawl_leaves_unwanted_pages_unfetched():
+@pytest.mark.parametrize(("table", "expected"), [("", "/book/{number}"), ('title = "/book/{number}"', "title")])
+def test_every_command_gives_a_page_the_same_class(table, expected):
+    Path("cala.toml").write_text(f"[classes]\n{table}")
+    with serving(Library()) as origin:
+        cala("index", origin)
+    page = next(page for page in map(json.loads, cala("export").stdout.splitlines()) if "/book/" in page["url"])
+    hit = json.loads(cala("search", page["title"], "--class", expected, "--json").stdout)["hits"][0]
+    assert page["class"] == hit["class"] == cala("classify", stdin=page["url"]).stdout.split()[1] == expected
+    assert page["class_name"] == ("title" if table else "book")
+
+
+@pytest.mark.parametrize("shelves", ["shelf", "/shelf/{number}"])
+def test_a_focused_crawl_leaves_unwanted_pages_unfetched(shelves):
     with serving(library := Library()) as origin:
         cala("patterns", "learn", origin)
-        cala("index", origin, "--only-class", "shelf", "--patterns", "cala-patterns.json")
+        cala("index", origin, "--only-class", shelves, "--patterns", "cala-patterns.json")
     fetched = [target for _, target in library.requests]
     assert "/shelf/3" in fetched
     assert not any(target.startswith("/book/") for target in fetched)

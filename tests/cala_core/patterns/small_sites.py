@@ -25,9 +25,7 @@ def site(pages):
 
 def pattern_of(pages, own=()):
     """Learn from `pages`, and return what gives the first pattern of a URL's class."""
-    classes = learn_classes(site(pages), dict(own))
-    patterns, classify = {entry.name: entry.patterns[0] for entry in classes.classes}, Classifier(classes)
-    return lambda url: patterns.get(classify(url))
+    return Classifier(learn_classes(site(pages), dict(own)))
 
 
 def shop():

@@ -22,7 +22,8 @@ PATTERNS = {
     "revision": "/?id={text}&rev={number}",
     "node": "/?q=node/{number}",
 }
-SITE = UrlClasses("example.org", tuple(UrlClass(name, (p,)) for name, p in PATTERNS.items()), ("/page/{number}",))
+CLASSES = tuple(UrlClass(name, (pattern,), named_by_owner=True) for name, pattern in PATTERNS.items())
+SITE = UrlClasses("example.org", CLASSES, ("/page/{number}",))
 ANSWERS = {
     "https://example.org": "home",
     "HTTP://WWW.Example.org/index.html#top": "home",
@@ -79,7 +80,7 @@ def test_one_expression_answers_as_trying_each_pattern_in_turn_does(patterns, ur
 
 def test_each_site_answers_for_its_own_host():
     classify = Classifier(SITE, UrlClasses("example.com", (UrlClass("tome", ("/book/{number}",)),)))
-    assert [classify(f"https://example.{end}/book/1") for end in ("org", "com", "net")] == ["book", "tome", None]
+    assert [classify(f"https://example.{end}/book/1") for end in ("org", "com", "net")] == ["book", "/book/{number}", None]
 
 
 def test_no_classes_classify_nothing():
@@ -101,4 +102,4 @@ def test_classes_survive_storing():
 )
 def test_other_data_is_refused(data, message):
     with pytest.raises(CalaError, match=message):
-        UrlClasses.from_json(data)
+        UrlClasses.from_json(data.encode())

@@ -173,4 +173,4 @@ def test_any_urls_give_classes_that_survive_storing_and_hold_their_examples(tail
     classes = learn_classes(site({"/": links("all", *urls)}))
     classify = Classifier(UrlClasses.from_json(classes.to_json()))
     assert classes.classes
-    assert all(classify(url) == entry.name for entry in classes.classes for url in entry.examples)
+    assert all(classify(url) == entry.key for entry in classes.classes for url in entry.examples)

@@ -37,4 +37,4 @@ def test_a_class_that_matches_nothing_is_still_listed():
 def test_a_learnt_exception_within_the_owners_pattern_stays():
     urls = (f"/wiki/{word}{query}" for word in WORDS for query in ("", "?action=edit"))
     classify = Classifier(learn_classes(site({"/": links("all", *urls)}), {"article": ["/wiki/{path}"]}))
-    assert (classify("/wiki/a/b"), classify("/wiki/a?action=edit")) == ("article", "edit")
+    assert (classify("/wiki/a/b"), classify("/wiki/a?action=edit")) == ("article", "/wiki/{slug}?action=edit")
