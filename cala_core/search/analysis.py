@@ -21,11 +21,13 @@ _UPPER_HALF = "".join(map(chr, range(128, 256)))
 _OPERATORS = "!#$%&*+-/:<=>?@\\^|~"
 _WORDS = _table(_ALPHANUMERIC + _UPPER_HALF, _ALPHANUMERIC.lower() + _UPPER_HALF)
 _LINES = _WORDS[:10] + b"\n" + _WORDS[11:]
-_CASED = _table(_ALPHANUMERIC + "_", _ALPHANUMERIC + "_")
+_ASCII_WORDS = _table(_ALPHANUMERIC, _ALPHANUMERIC.lower())
+_SHAPES = _table(string.ascii_uppercase + "_" + string.ascii_lowercase + string.digits, "X" * 27 + "a" * 36)
 _SYMBOLS = _table(_OPERATORS, _OPERATORS)
 
 _NOT_ASCII = re.compile(rb"([\x80-\xff][\x80-\xff]*)")  # `+` would lose the fast scan for the first byte
-_IDENTIFIER = re.compile(rb" ((?:[A-Za-z][a-z0-9]*+[A-Z_]|_)\w*+)")
+_INNER_CAPITAL = re.compile(rb"X(?<=[aX]X)[aX]*")  # in `_SHAPES`, where it is one byte to scan for
+_LEADING_UNDERSCORE = re.compile(rb"_(?<!\w_)[a-z0-9]++(?!\w)")
 _OPTION = re.compile(rb"--[A-Za-z][\w-]*")
 _WHOLE = re.compile(r"(--[a-z][\w-]*|(?=[a-z_])[a-z0-9]*_\w*)(?:\(\)?)?", re.ASCII)
 _PART = re.compile(rb"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+|[0-9]+")
@@ -57,6 +59,11 @@ def fold(data: bytes, *, lines: bool = False) -> bytes:
     return data.translate(_LINES if lines else _WORDS)
 
 
+def fold_ascii(data: bytes) -> bytes:
+    """What `fold` gives, far sooner, for a text that has only punctuation outside ASCII."""
+    return data.translate(_ASCII_WORDS)
+
+
 def words(text: str) -> tuple[str, ...]:
     return tuple(fold(encode(text)).decode().split())
 
@@ -73,8 +80,11 @@ def symbols(data: bytes) -> list[bytes]:
 
 def identifier_words(data: bytes) -> bytes:
     """What `fold` loses of the names in a text: `user_id` and `--no-gui` whole, and the parts of `getUserId`."""
-    identifiers = _IDENTIFIER.findall(b" " + data.translate(_CASED))
-    return b" ".join((*map(_further_words, identifiers), *_OPTION.findall(data))).lower()
+    shapes = data.translate(_SHAPES)
+    spans = map(re.Match.span, _INNER_CAPITAL.finditer(shapes))
+    identifiers = [data[shapes.rfind(32, 0, start) + 1 : end] for start, end in spans]
+    whole = _LEADING_UNDERSCORE.findall(data) + _OPTION.findall(data)
+    return b" ".join((*map(_further_words, identifiers), *whole)).lower()
 
 
 def whole_identifier(text: str) -> str | None:
@@ -91,6 +101,8 @@ def split_identifier(name: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 15)
 def _further_words(identifier: bytes) -> bytes:
     """For `getUserId`: get, user, id, getuser and userid. For `user_id`: itself."""
+    if identifier[:1].isdigit():
+        return b""
     whole = identifier if b"_" in identifier else b""
     if identifier.islower() or identifier.isupper():
         return whole

@@ -13,6 +13,7 @@ from cala_core.search.retrieval import Retrieval
 from cala_core.search.scope import Scope
 from cala_core.search.settings import SearchSettings
 from cala_core.search.snippets import Highlighter
+from cala_core.search.spelling import as_written
 
 _SAFE_IN_FRAGMENT = "!$&'()*+,;=:@/?%"
 
@@ -35,10 +36,10 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
     if mode in ("top", "both"):
         top = [learnt or links.top_links(catalog, ref, shown) for ref, learnt in zip(refs, top, strict=True)]
 
-    highlighter = Highlighter(retrieval.meaning)
+    highlighters = {spoken: Highlighter(retrieval.meaning, spoken) for spoken in {card.written_in for card in cards}}
     hits = []
     for position, (ref, card, trail, text) in enumerate(zip(refs, cards, trails, texts, strict=True)):
-        site, node = ref[0], card.node
+        site, node, highlighter = ref[0], card.node, highlighters[card.written_in]
         snippet = highlighter.snippet(text, node.title)
         target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None
         copies = catalog.cards([(site, number) for number in card.copies if number != card.number])
@@ -68,7 +69,7 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
     paths = [(ref[0], [*trail, card]) for ref, card, trail in zip(refs, cards, trails, strict=True)]
     return Results(
         query=request.query,
-        corrected=retrieval.meaning.text if retrieval.meaning.text != request.query else None,
+        corrected=_correction(request.query, retrieval.meaning.text, hits),
         total=total,
         complete=complete,
         offset=request.offset,
@@ -79,6 +80,13 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
         section=scope.trail,
         facets=facets,
     )
+
+
+def _correction(typed: str, searched: str, hits: Sequence[Hit]) -> str | None:
+    if searched == typed:
+        return None
+    texts = [(hit.title, hit.title_highlights) for hit in hits] + [(hit.snippet, hit.highlights) for hit in hits]
+    return as_written(searched, typed, (text[start:end] for text, spans in texts for start, end in spans))
 
 
 def locate(

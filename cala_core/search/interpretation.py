@@ -1,14 +1,16 @@
 """What a query means on these sites: its terms, each with the forms in which a page may hold it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from cala_core.search import languages
 from cala_core.search.analysis import encode, is_unspaced, split_identifier, symbols, whole_identifier, words
 from cala_core.search.lexicon import Lexicon
-from cala_core.search.syntax import MAX_PIECES, Piece, pieces
+from cala_core.search.spelling import Holds, Speller
+from cala_core.search.syntax import MAX_LENGTH, MAX_PIECES, Piece, pieces
 
 Phrase = tuple[str, ...]
 
@@ -19,8 +21,6 @@ _RESPELLED = 0.6
 _SCATTERED = 0.3
 _COMPLETION = 0.35
 
-
-_FAR_COMMONER = 30
 _JOINT = re.compile(r"(?<=\w{3})[./-](?=[^\W\d]\w\w)")
 
 
@@ -32,12 +32,17 @@ class Term(Struct):
     quoted: bool = False
     optional: bool = False  # a function word among others
     fragments: list[Phrase] = []  # what a partial match may hold instead
+    only_in: dict[Phrase, tuple[str, ...]] = {}  # for a form that shares its stem in just some of the sites' languages
+
+    def on_page(self, written_in: Collection[str]) -> "Term":
+        foreign = {form for form, spoken in self.only_in.items() if written_in and set(spoken).isdisjoint(written_in)}
+        return structs.replace(self, forms={form: worth for form, worth in self.forms.items() if form not in foreign})
 
 
 class Meaning(Struct):
     text: str  # as corrected
     terms: list[Term]
-    excluded: list[Phrase]
+    excluded: list[Term]
     symbols: list[str]
 
     @property
@@ -54,11 +59,7 @@ class Meaning(Struct):
 
 
 class Interpreter:
-    """`holds(phrases, literal)` says whether some page has all the phrases, and the literal text if one is given."""
-
-    def __init__(
-        self, lexicon: Lexicon, synonyms: Sequence[Sequence[str]], holds: Callable[[Sequence[Phrase], str], bool]
-    ) -> None:
+    def __init__(self, lexicon: Lexicon, synonyms: Sequence[Sequence[str]], holds: Holds) -> None:
         self._lexicon = lexicon
         self._holds = holds
         self._synonyms: dict[Phrase, list[Phrase]] = {}
@@ -73,18 +74,20 @@ class Interpreter:
         excluded = [piece for piece in worded if piece.negated and not self._is_an_option(piece, worded)]
         joined = self._join_synonyms([piece for piece in worded if piece not in excluded], query)
         wanted = [part for piece in joined for part in self._parts(piece)][:MAX_PIECES]
-        terms, corrected = [], query
+        function_words = languages.function_words(self._lexicon.spoken, words(query[:MAX_LENGTH]))
+        speller, terms, corrected = Speller(self._lexicon, self._holds), [], query
         for piece in reversed(wanted):  # from the end, so that corrections leave earlier positions as they are
             end = piece.start + len(piece.text)
             unfinished = end == len(query) and piece.text[-1].isalnum()
-            text = self._corrected(piece, unfinished)
+            is_meant = piece.quoted or words(piece.text) in self._synonyms
+            text = piece.text if is_meant else speller.corrected(corrected, piece.start, end, unfinished)
             corrected = corrected[: piece.start] + text + corrected[end:]
-            terms.append(self._term(text, piece.quoted, unfinished))
+            terms.append(self._term(text, piece.quoted, unfinished, function_words))
         if all(term.optional for term in terms):
             for term in terms:
                 term.optional = False
         operators = symbols(encode(" ".join(piece.text for piece in typed if piece not in excluded)))
-        exclusions = [form for piece in excluded for form in self._term(piece.text, piece.quoted, False).forms]
+        exclusions = [self._term(piece.text, piece.quoted, False) for piece in excluded]
         return Meaning(corrected, terms[::-1], exclusions, [operator.decode() for operator in operators])
 
     def _is_an_option(self, piece: Piece, query: Sequence[Piece]) -> bool:
@@ -115,30 +118,7 @@ class Interpreter:
                 yield Piece(text, start, quoted=False, negated=False)
             start += len(text) + 1
 
-    def _corrected(self, piece: Piece, unfinished: bool) -> str:
-        lexicon, phrase = self._lexicon, words(piece.text)
-        if piece.quoted or phrase in self._synonyms or all(map(lexicon.pages_with, phrase)):
-            return piece.text
-
-        def correct(match: re.Match[str]) -> str:
-            folded = words(match[0])
-            if len(folded) != 1 or lexicon.pages_with(word := folded[0]):
-                return match[0]
-            if unfinished and match.end() == len(piece.text) and lexicon.completions(word):
-                return match[0]
-            parts = split_identifier(match[0])
-            if len(parts) > 1 and self._holds([parts], ""):
-                return match[0]
-            correction, variants = lexicon.correction(word), lexicon.variants(word)
-            if not correction or correction in variants:
-                return match[0]
-            # A typo can share its stem with some rare word by chance.
-            likelier = not variants or lexicon.pages_with(correction) > _FAR_COMMONER * lexicon.pages_with(variants[0])
-            return correction if likelier else match[0]
-
-        return re.sub(r"[^\W_]+", correct, piece.text)
-
-    def _term(self, text: str, quoted: bool, unfinished: bool) -> Term:
+    def _term(self, text: str, quoted: bool, unfinished: bool, function_words: Collection[str] = ()) -> Term:
         lexicon, phrase = self._lexicon, words(text)
         *head, last = phrase
         term = Term(text, phrase, {phrase: 1.0}, sum(map(lexicon.rarity, phrase)), quoted)
@@ -151,13 +131,16 @@ class Interpreter:
         if whole and unfinished and (completions := lexicon.completions(whole)):
             term.forms |= {(completion,): _COMPLETION for completion in completions}
             return term
-        term.optional = not head and last in lexicon.function_words and text.isalpha()
+        term.optional = not head and last in function_words and text.isalpha()
         endings: dict[str, float] = {}
         # Each ending of a phrase is a costly query, so a phrase gets them only if it is not there as it is.
         if not is_unspaced(last) and not (head and self._holds([phrase], "")):
             if unfinished and not (term.optional and lexicon.pages_with(last)):
                 endings = dict.fromkeys(lexicon.completions(last), _COMPLETION)
-            endings |= dict.fromkeys(lexicon.variants(last), _VARIANT)
+            for variant, spoken in lexicon.variants(last).items():
+                if variant not in endings and len(spoken) < len(lexicon.spoken):
+                    term.only_in[(*head, variant)] = spoken
+                endings[variant] = _VARIANT
         if endings:
             # An engine would score a rare form above the common word that it stands for.
             commonest = min(map(lexicon.rarity, [last, *endings]))
@@ -167,7 +150,10 @@ class Interpreter:
                 term.forms[(*head, ending)] = weight * min(1, own / lexicon.rarity(ending))
         for synonym in self._synonyms.get(phrase, ()):
             term.forms[synonym] = _SYNONYM
-            term.forms |= {(*synonym[:-1], variant): _SYNONYM * _VARIANT for variant in lexicon.variants(synonym[-1])}
+            term.only_in.pop(synonym, None)
+            for variant, spoken in lexicon.variants(synonym[-1]).items():
+                if (form := (*synonym[:-1], variant)) not in term.forms:
+                    term.forms[form], term.only_in[form] = _SYNONYM * _VARIANT, spoken
         if any(map(is_unspaced, phrase)):
             # Never single characters, and no pair out of a word of three: they are in too many other words.
             term.fragments = list(pairwise(phrase[:MAX_PIECES])) if len(phrase) > 3 else []

@@ -12,7 +12,7 @@ _STEMMED = frozenset(
 _SAME_AS = {"nb": "no", "nn": "no"}
 
 # Folded, like everything that is compared with them.
-_FUNCTION_WORDS = {
+_LISTS = {
     "en": "the of and to a in is for that with on as are be by it this or an from at how do i what can my you"
     " about does into me per should there versus vs was we when where which who why will your",
     "de": "der die das und ist den dem des ein eine einen mit von zu fur auf im in sich nicht werden wird sie wie ich",
@@ -34,14 +34,15 @@ _FUNCTION_WORDS = {
     "ru": "и в на не с что по для как это к из или от о а при",
     "uk": "і в на не з що для як це до та або від у є при",
 }
-FUNCTION_WORDS = {language: frozenset(text.split()) for language, text in _FUNCTION_WORDS.items()}
-_SIGNS = {language: frozenset(text.encode().split()) for language, text in _FUNCTION_WORDS.items()}
+_FUNCTION_WORDS = {language: frozenset(text.split()) for language, text in _LISTS.items()}
+_SIGNS = {language: frozenset(text.encode().split()) for language, text in _LISTS.items()}
 _ALL_SIGNS = frozenset[bytes]().union(*_SIGNS.values())
 
 _SCRIPTS = re.compile(
     "(?P<ja>[ぁ-ヿ])|(?P<zh>[一-鿿])|(?P<ko>[가-힯])|(?P<ru>[а-я])|(?P<el>[α-ω])|(?P<ar>[ء-ي])|(?P<he>[א-ת])"
     "|(?P<hi>[ऀ-ॿ])|(?P<th>[ก-๛])|(?P<ta>[அ-ௌ])|(?P<hy>[ա-ֆ])"
 )
+_OTHER_SCRIPTS = frozenset((*_SCRIPTS.groupindex, "uk"))
 _SAMPLE = 1500  # bytes
 
 # The index has no accents, but these stemmers know some endings only by theirs.
@@ -55,6 +56,12 @@ _UNACCENTED = str.maketrans("éèóíçõãáêâà", "eeoicoaaeaa")
 _ENDINGS = {
     language: {ending.translate(_UNACCENTED): ending for ending in endings}
     for language, endings in _ACCENTED_ENDINGS.items()
+}
+
+# Articles, conjunctions and prepositions that are written as the beginning of the next word.
+_PARTICLES = {
+    "ar": ("وال", "بال", "كال", "فال", "ولل", "ال", "لل"),
+    "he": ("וה", "שה", "מה", "וב", "ול", "ה", "ב", "ל", "ו", "מ", "ש"),
 }
 
 
@@ -76,6 +83,19 @@ def detect(folded: bytes) -> str:
     return language if len(_SIGNS[language] & present) >= 2 else ""
 
 
+def written_in(declared: str, detected: str) -> tuple[str, ...]:
+    """The languages to stem a page in. A theme may declare the wrong one, and other scripts quote English."""
+    found = dict.fromkeys(filter(None, (detected, declared)))
+    return tuple(found if _OTHER_SCRIPTS.isdisjoint(found) else {**found, "en": None})
+
+
+def function_words(spoken: Sequence[str], query: Sequence[str]) -> frozenset[str]:
+    """Of the first language `spoken`, unless the query has more of another's, and at least two."""
+    main, *others = [_FUNCTION_WORDS.get(language, frozenset()) for language in spoken] or [frozenset()]
+    likely = [main, *(other for other in others if len(other.intersection(query)) >= 2)]
+    return max(likely, key=lambda function_words: len(function_words.intersection(query)))
+
+
 def stems(language: str, folded_words: Sequence[str]) -> list[str]:
     """The words themselves where the language has no stemmer."""
     language = _SAME_AS.get(language, language)
@@ -90,6 +110,13 @@ def stems(language: str, folded_words: Sequence[str]) -> list[str]:
         return list(folded_words)
     stemmed: list[str] = stemmer.stemWords(folded_words)
     return [stem.translate(_UNACCENTED) for stem in stemmed] if endings else stemmed
+
+
+def with_other_particles(language: str, word: str) -> set[str]:
+    """The word bare, and behind each of its language's particles."""
+    particles = _PARTICLES.get(language, ())
+    bare = {word.removeprefix(particle) for particle in ("", *particles)} if particles else ()
+    return {particle + rest for rest in bare if len(rest) > 2 for particle in ("", *particles)}
 
 
 def _with_accents(word: str, endings: dict[str, str]) -> str:

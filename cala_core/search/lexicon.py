@@ -16,6 +16,8 @@ _LookUp = Callable[[str], Mapping[str, int]]
 
 _MOST_VARIANTS = 24
 _MOST_COMPLETIONS = 12
+_MOST_CORRECTIONS = 4
+_LONGEST_PAIR = 30
 
 
 def rarity(pages_with_word: int, pages: int) -> float:
@@ -28,11 +30,10 @@ class Lexicon:
 
     def __init__(self, snapshot: Snapshot, keys: Sequence[str]) -> None:
         sites = sorted((snapshot.sites[key] for key in keys), key=lambda site: -site.pages)
-        spoken = list(dict.fromkeys(language for site in sites for language in site.written_in or ("en",)))
+        self.spoken = list(dict.fromkeys(language for site in sites for language in site.written_in or ("en",)))
         self._pages = sum(site.pages for site in sites)
         self._beginning = lru_cache(maxsize=1024)(partial(_beginning, snapshot, keys))
-        self.function_words = languages.FUNCTION_WORDS.get(next(iter(spoken), ""), frozenset())
-        self.variants = lru_cache(maxsize=4096)(partial(_variants, self._beginning, spoken))
+        self.variants = lru_cache(maxsize=4096)(partial(_variants, self._beginning, self.spoken))
         self.completions = lru_cache(maxsize=4096)(partial(_completions, self._beginning))
 
     def pages_with(self, word: str) -> int:
@@ -41,10 +42,10 @@ class Lexicon:
     def rarity(self, word: str) -> float:
         return rarity(self.pages_with(word), self._pages)
 
-    def correction(self, word: str) -> str | None:
-        """The commonest of the nearest words: one slip away, or two in a long word."""
+    def corrections(self, word: str) -> list[str]:
+        """The nearest words, the commonest first: one slip away, or two in a long word."""
         if len(word) < 4 or not word.isalpha():
-            return None
+            return []
         from rapidfuzz import distance, process  # few queries need it
 
         # A slip either spares the first letter, or is the only one.
@@ -53,8 +54,13 @@ class Lexicon:
         known = [*self._beginning(word[0]), *filter(self.pages_with, starts)]
         most = 1 if len(word) < 8 else 2
         near = process.extract(word, known, scorer=distance.OSA.distance, score_cutoff=most, limit=None)
-        ranked = sorted((slips, -self.pages_with(other), other) for other, slips, _ in near if other.isalpha())
-        return ranked[0][-1] if ranked else None
+        ranked = sorted({(slips, -self.pages_with(other), other) for other, slips, _ in near if other.isalpha()})
+        return [other for slips, _, other in ranked[:_MOST_CORRECTIONS] if slips == ranked[0][0]]
+
+    def halves(self, word: str) -> list[tuple[str, str]]:
+        """The ways to read it as two words that lack a space."""
+        cuts = ((word[:at], word[at:]) for at in range(3, len(word) - 2 if len(word) <= _LONGEST_PAIR else 0))
+        return [cut for cut in cuts if all(map(self.pages_with, cut))]
 
 
 def _beginning(snapshot: Snapshot, sites: Sequence[str], prefix: str) -> Mapping[str, int]:
@@ -66,17 +72,23 @@ def _beginning(snapshot: Snapshot, sites: Sequence[str], prefix: str) -> Mapping
     return merged
 
 
-def _variants(beginning: _LookUp, spoken: Sequence[str], word: str) -> list[str]:
-    """Other words with the same stem in one of the languages, the commonest first."""
-    found: dict[str, int] = {}
+def _variants(beginning: _LookUp, spoken: Sequence[str], word: str) -> dict[str, tuple[str, ...]]:
+    """Other words with the same stem, the commonest first, each with the languages in which it has that stem."""
+    pages: dict[str, int] = {}
+    found: dict[str, tuple[str, ...]] = {}
     for language in spoken if len(word) > 2 else ():
         [stem] = languages.stems(language, [word])
         shared = len(list(takewhile(bool, map(eq, word, stem))))
         known = beginning(word[: max(shared - 1, 3 if shared > 2 else 2)])  # copy, copies; make, making
-        stemmed = zip(known.items(), languages.stems(language, list(known)), strict=True)
-        found.update(entry for entry, other in stemmed if other == stem)
-    found.pop(word, None)
-    return nlargest(_MOST_VARIANTS, found, key=found.__getitem__)
+        stemmed = zip(known, languages.stems(language, list(known)), strict=True)
+        alike = {other: known[other] for other, its_stem in stemmed if its_stem == stem}
+        for other in sorted(languages.with_other_particles(language, word)):
+            if count := beginning(other[:3]).get(other):
+                alike[other] = count
+        alike.pop(word, None)
+        for other in nlargest(_MOST_VARIANTS, alike, key=alike.__getitem__):
+            pages[other], found[other] = alike[other], (*found.get(other, ()), language)
+    return {other: found[other] for other in sorted(found, key=pages.__getitem__, reverse=True)}
 
 
 def _completions(beginning: _LookUp, prefix: str) -> list[str]:

@@ -26,6 +26,11 @@ def verbatim(title: str) -> str:
     return "verbatim:" + "_".join(title.casefold().split())
 
 
+def written_in(language: str) -> str:
+    """Marks a page whose words are stemmed in this language; the empty one, a page that gives no sign of any."""
+    return f"language:{'_'.join(language.split())}"
+
+
 def short_forms(lines: bytes) -> bytes:
     """Each line without its numbering and sequel: `9.2. abs(x)` gives `abs`."""
     return _SEQUEL.sub(b"", _NUMBERING.sub(b"\n", b"\n" + lines))[1:]

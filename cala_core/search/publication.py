@@ -9,12 +9,13 @@ from cala_core.document import Document
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.link_graph import LinkGraph
 from cala_core.patterns.classes import UrlClasses
-from cala_core.search import languages, ranking
+from cala_core.search import languages, names, ranking
+from cala_core.search.analysis import encode
 from cala_core.search.editions import Editions, is_unmistakable
 from cala_core.search.page_fields import analyse
 from cala_core.search.pagerank import link_counts, pagerank
 from cala_core.search.query import Keyword, TextField
-from cala_core.search.records import Card, pack
+from cala_core.search.records import Card, pack, pack_text
 from cala_core.search.snapshot import SiteInfo, Table
 from cala_core.urls import origin, page_key
 
@@ -46,16 +47,15 @@ class Publication:
         self._cards = _cards(hierarchy)
         self._editions = Editions(card.node.url for card in self._cards.values() if card.node.url)
         self._copies: defaultdict[int, list[int]] = defaultdict(list)
-        self._written_in: Counter[str] = Counter()
         self._found: list[Card] = []
 
     def entries(self, documents: Iterable[Document]) -> Iterator[Entry]:
         for document in documents:
             card = self._cards[document.url]
             fields, text = analyse(document)
-            detected = languages.detect(text.folded)
-            card.language = languages.primary(document.language) or detected
-            self._written_in.update({card.language, detected})
+            declared, detected = languages.primary(document.language), languages.detect(text.folded)
+            card.language, card.written_in = declared or detected, languages.written_in(declared, detected)
+            fields["names"] += encode(" ".join(("", *map(names.written_in, card.written_in or ("",)))))
             card.standing = ranking.standing(
                 len(text.raw), self._own_links[document.url], self._pageranks[document.url]
             )
@@ -78,7 +78,7 @@ class Publication:
                 original,
                 {keyword: value for keyword, value in keywords.items() if value},
                 {field: words.decode() for field, words in fields.items()},
-                pack(text),
+                pack_text(text),
             )
 
     def records(self) -> Iterator[tuple[Table, str, bytes]]:
@@ -101,8 +101,8 @@ class Publication:
         urls = (url for node in nodes.values() if node.url for url in (node.url, *node.aliases))
         subsites = dict.fromkeys(card.node.subsite for card in self._found if card.node.subsite)
         roots = [card for card in self._cards.values() if card.above is None and card.node.children]
-        # One page in a few hundred is more likely misjudged than foreign.
-        common = (language for language, pages in self._written_in.most_common() if pages * 200 >= len(self._found))
+        mainly = Counter(card.written_in[0] for card in self._found if card.written_in)
+        also = {language for card in self._found for language in card.written_in}
         return SiteInfo(
             key=self._site,
             home=home.node.key,
@@ -111,7 +111,7 @@ class Publication:
             private=private,
             pages=len(self._found),
             languages=tuple(filter(None, dict.fromkeys(card.language for card in self._found))),
-            written_in=tuple(filter(None, common)),
+            written_in=tuple(dict.fromkeys([*dict(mainly.most_common()), *sorted(also)])),
             subsites={key: nodes[key].name if key in nodes else key for key in subsites},
             classes=tuple(filter(None, dict.fromkeys(card.node.url_class for card in self._found))),
             most_copies=max(map(len, self._copies.values()), default=1),

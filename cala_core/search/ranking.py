@@ -27,15 +27,18 @@ NAMED: dict[names.Kind, float] = {
 FURTHER_NAMES = 0.2  # likewise
 DEFINES_A_TERM = 1.0
 ALL_IN: dict[TextField, float] = {"title": 0.5, "headings": 0.5}
-IN_A_ROW = 1.2
 
 # A factor for the parent of `MANY` of the best matches.
 PARENT_OF_MANY = 1.05
 MANY = 3
 
 SYMBOL = 3.0
-EXACT_TITLE = 1000.0  # far above any sum of the others
-PINNED = 100_000.0
+
+# Each is a class of its own, which no sum of the others reaches.
+CLASS = 1000.0
+ADJACENT_WORDS = 1 * CLASS
+EXACT_TITLE = 2 * CLASS
+PINNED = 100 * CLASS
 
 _FEW_FORMS = 4  # for all evidence but the text's
 _FEW_TERMS = 6  # a longer query is a quotation, for which the whole phrase is enough
@@ -70,25 +73,37 @@ def partial(meaning: Meaning) -> Query | None:
     return Bool(must=quoted or (Bool(should=tuple(some)),), must_not=_excluded(meaning))
 
 
-def evidence(meaning: Meaning) -> tuple[Query, ...]:
-    """Clauses whose sum is the score of a page that holds every term."""
-    found = [*_of_terms(meaning), *_of_pairs(meaning)]
+def headline(meaning: Meaning) -> Query:
+    """Matches the pages that have the words side by side in their title or a heading."""
+    in_a_row = (Words(field, meaning.words) for field in ADJACENT)
+    return Bool(should=(*in_a_row, *_as_a_whole_line(meaning)))
+
+
+def evidence(meaning: Meaning, *, pairs: bool) -> tuple[Query, ...]:
+    """Clauses whose sum, with `adjacency`, is the score of a page that holds every term."""
+    found = [*_of_terms(meaning), *(_of_pairs(meaning) if pairs else ())]
     found += (Fixed(Words("symbols", (symbol,)), SYMBOL) for symbol in meaning.symbols)
     found.append(Fixed(Words("names", (names.verbatim(meaning.text),)), EXACT_TITLE))
     if meaning.terms:
         found += Fixed(_named("title", meaning.words), EXACT_TITLE), _of_names(meaning)
     if len(meaning.terms) > 1:
         found += (Words(field, meaning.words, weight) for field, weight in ADJACENT.items())
-        found.append(Fixed(Words("text", meaning.words), IN_A_ROW * meaning.rarity))
         for field, weight in ALL_IN.items():
             found.append(Fixed(Bool(tuple(_held(term, field) for term in meaning.required)), weight * meaning.rarity))
     return tuple(found)
 
 
-def partial_evidence(meaning: Meaning) -> tuple[Query, ...]:
-    """The same for a page that lacks some."""
+def adjacency(meaning: Meaning) -> tuple[Query, ...]:
+    """Puts the pages that have the words side by side ahead of those that have them scattered."""
+    if len(meaning.terms) < 2:
+        return ()
+    return (Fixed(Bool(should=(Words("text", meaning.words), *_as_a_whole_line(meaning))), ADJACENT_WORDS),)
+
+
+def partial_evidence(meaning: Meaning, *, pairs: bool) -> tuple[Query, ...]:
+    """The same as `evidence`, for a page that lacks some terms."""
     fragments = (Words("text", fragment, FRAGMENT) for term in meaning.required for fragment in term.fragments)
-    return *_of_terms(meaning), *_of_pairs(meaning), *fragments
+    return *_of_terms(meaning), *(_of_pairs(meaning) if pairs else ()), *fragments
 
 
 def _forms(term: Term, field: TextField) -> Iterator[tuple[Phrase, float]]:
@@ -96,11 +111,19 @@ def _forms(term: Term, field: TextField) -> Iterator[tuple[Phrase, float]]:
 
 
 def _held(term: Term, field: TextField = "text") -> Query:
-    return Bool(should=tuple(Words(field, form) for form, _ in _forms(term, field)))
+    """A form with the same stem counts only on pages in a language whose stemmer says so."""
+    by_languages: dict[tuple[str, ...], list[Query]] = {}
+    for form, _ in _forms(term, field):
+        by_languages.setdefault(term.only_in.get(form, ()), []).append(Words(field, form))
+    options = by_languages.pop((), [])
+    for spoken, forms in by_languages.items():
+        marks = tuple(Words("names", (names.written_in(language),)) for language in (*spoken, ""))
+        options.append(Bool((Bool(should=tuple(forms)), Bool(should=marks))))
+    return Bool(should=tuple(options))
 
 
 def _excluded(meaning: Meaning) -> tuple[Query, ...]:
-    return tuple(Words("text", phrase) for phrase in meaning.excluded)
+    return tuple(map(_held, meaning.excluded))
 
 
 def _named(kind: names.Kind, phrase: Phrase) -> Query:
@@ -123,14 +146,23 @@ def _of_pairs(meaning: Meaning) -> Iterator[Query]:
                 yield from (Words(field, one.words + other.words, weight) for field, weight in PAIRS.items())
 
 
-def _of_names(meaning: Meaning) -> Query:
-    """For a page whose title, or a heading or term, is the query: in any order, and with one word in another form."""
+def _wordings(meaning: Meaning) -> dict[Phrase, float]:
+    """The query, and the same with one word in another form; each with its worth."""
     typed = [term.words for term in meaning.terms]
     wordings = {meaning.words: 1.0}
     for index, term in enumerate(meaning.terms if len(typed) <= _FEW_TERMS else ()):
         for form, worth in islice(term.forms.items(), _FEW_FORMS):
             wordings.setdefault(sum([*typed[:index], words(" ".join(form)), *typed[index + 1 :]], ()), worth)
-    rarity = meaning.rarity
+    return wordings
+
+
+def _as_a_whole_line(meaning: Meaning) -> list[Query]:
+    return [_named(kind, phrase) for phrase in _wordings(meaning) for kind in ("title", "heading")]
+
+
+def _of_names(meaning: Meaning) -> Query:
+    """For a page whose title, or a heading or term, is one of the query's wordings, in any order."""
+    wordings, rarity = _wordings(meaning), meaning.rarity
     kinds = (
         Best(tuple(Fixed(_named(kind, phrase), weight * worth * rarity) for phrase, worth in wordings.items()))
         for kind, weight in NAMED.items()

@@ -1,8 +1,9 @@
 """What is stored for each page beside the engine's index. A back end sees only their bytes."""
 
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
 from cala_core.hierarchy import Node
+from cala_core.search.analysis import fold_ascii
 
 FORMAT = 1  # of the records, the analysis and the fields together; a back end stores it and refuses any other
 
@@ -18,6 +19,7 @@ class Card(Struct, array_like=True, gc=False):
     sections: list[int] = []  # the children that have children
     standing: float = 1.0
     language: str = ""
+    written_in: tuple[str, ...] = ()  # the languages that its words are stemmed in
     edition: str = ""
     copies: list[int] = []  # itself among them, if it has any
 
@@ -38,5 +40,16 @@ class PageText(Struct, array_like=True, gc=False):
 
 pack = msgpack.Encoder().encode
 unpack_card = msgpack.Decoder(Card).decode
-unpack_text = msgpack.Decoder(PageText).decode
 unpack_number = msgpack.Decoder(int).decode  # table "address" holds a number for each `page_key`
+_decode_text = msgpack.Decoder(PageText).decode
+
+
+def pack_text(text: PageText) -> bytes:
+    """Leaves the folded text out where it can be had again for next to nothing."""
+    return pack(structs.replace(text, folded=b"") if text.folded == fold_ascii(text.raw) else text)
+
+
+def unpack_text(record: bytes) -> PageText:
+    text = _decode_text(record)
+    text.folded = text.folded or fold_ascii(text.raw)
+    return text

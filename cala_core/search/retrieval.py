@@ -19,6 +19,7 @@ from cala_core.search.snapshot import Match
 
 _REORDERED = 30  # the same on every page of results, so that paging neither skips nor repeats
 _MOST_MATCHING_CHILDREN = 1000
+BROAD = 10_000  # pages
 
 
 class Retrieval:
@@ -27,28 +28,34 @@ class Retrieval:
         self._scope = scope
         self._chosen_editions = settings.editions
         self._reader_languages = [*map(primary, request.reader_languages)]
-        self.meaning = Interpreter(catalog.lexicon(scope.keys), settings.synonyms, self._holds).interpret(request.query)
+        lexicon = catalog.lexicon(scope.keys)
+        self.meaning = meaning = Interpreter(lexicon, settings.synonyms, self._holds).interpret(request.query)
         self.pinned = self._pinned(settings)
-        self._complete = ranking.complete(self.meaning)
-        self._partial = ranking.partial(self.meaning)
-        evidence = ranking.evidence(self.meaning)
-        if self.pinned:
-            self._complete = Bool(should=(self._complete, pages("number", self.pinned)))
-            self._partial = self._partial and Bool(should=(self._partial, pages("number", self.pinned)))
-            order = enumerate(reversed(self.pinned), 1)
-            evidence += tuple(Fixed(pages("number", [ref]), rank * ranking.PINNED) for rank, ref in order)
-
+        self._complete = self._or_pinned(ranking.complete(meaning))
+        self._partial = (partial := ranking.partial(meaning)) and self._or_pinned(partial)
         self._copies = max((site.most_copies for site in scope.sites), default=1)
         needed = request.offset + request.limit
-        limit = max(needed, _REORDERED) * self._copies + 1
-        found = catalog.snapshot.top(Bool((self._in_scope(self._complete),), evidence), limit)
-        self._all_complete = {(match.site, match.number) for match in found} if len(found) < limit else None
-        self.ranked = self._collapsed(self._reordered(found))
+        self._limit = max(needed, _REORDERED) * self._copies + 1
+
+        # Finding words side by side means reading where each stands in every page that has them all. Where that is
+        # a great many pages, pairs go unscored, and the text is read only if titles and headings yield too few.
+        is_broad = len(meaning.words) > 1 and min(map(lexicon.pages_with, meaning.words)) > BROAD
+        evidence = ranking.evidence(meaning, pairs=not is_broad)
+        order = enumerate(reversed(self.pinned), 1)
+        evidence += tuple(Fixed(pages("number", [ref]), rank * ranking.PINNED) for rank, ref in order)
+        headlines = (self._or_pinned(ranking.headline(meaning)),) if is_broad else ()
+
+        self.ranked: list[Ref] = []
+        self._all_complete: set[Ref] | None = None
+        leading = self._append(Bool((*headlines, self._complete)), evidence) if headlines else []
+        if len(self.ranked) < needed:
+            others = self._append(Bool((self._complete,), must_not=headlines), evidence + ranking.adjacency(meaning))
+            if max(len(leading), len(others)) < self._limit:
+                self._all_complete = {*leading, *others}
         self.complete = len(self.ranked)
         if self._partial and self.complete < needed:
-            rest = Bool((self._in_scope(self._partial),), ranking.partial_evidence(self.meaning), (self._complete,))
-            found = catalog.snapshot.top(rest, limit)
-            self.ranked = self._collapsed(self._reordered(found), self.ranked)
+            rest = Bool((self._partial,), must_not=(self._complete,))
+            self._append(rest, ranking.partial_evidence(meaning, pairs=not is_broad))
 
     def count(self) -> tuple[int, int, Facets]:
         """How many hits there are in all, how many of them are complete, and where they lie."""
@@ -68,6 +75,15 @@ class Retrieval:
             return self._all_complete or set()
         query = self._in_scope(Bool((pages("parent", parents), self._complete)))
         return {(match.site, match.number) for match in self._catalog.snapshot.top(query, _MOST_MATCHING_CHILDREN)}
+
+    def _append(self, query: Query, evidence: tuple[Query, ...]) -> list[Ref]:
+        """Rank the best matches of `query` after those ranked so far. Return them with their copies."""
+        found = self._reordered(self._catalog.snapshot.top(Bool((self._in_scope(query),), evidence), self._limit))
+        self.ranked = self._collapsed(found, self.ranked)
+        return found
+
+    def _or_pinned(self, query: Query) -> Query:
+        return Bool(should=(query, pages("number", self.pinned))) if self.pinned else query
 
     def _in_scope(self, query: Query) -> Query:
         return Fixed(Bool((query, *self._scope.filters)))
@@ -97,12 +113,12 @@ class Retrieval:
         below = Counter((site, card.above) for (site, _), card in zip(best, cards, strict=True))
         scores = {}
         for ref, card, match in zip(best, cards, found, strict=False):
-            certain, score = divmod(match.score, ranking.EXACT_TITLE)  # pins and exact titles stay on top
+            certain, score = divmod(match.score, ranking.CLASS)
             is_parent = below[ref] >= ranking.MANY and card.above is not None  # the root is above everything
             scores[ref] = certain, score * card.standing * (ranking.PARENT_OF_MANY if is_parent else 1)
         return sorted(best, key=scores.__getitem__, reverse=True) + refs[_REORDERED:]
 
-    def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref] = ()) -> list[Ref]:
+    def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref]) -> list[Ref]:
         """`earlier`, then the preferred copy of each further page, where the best of its copies stood."""
         refs = [*earlier, *refs]
         if self._copies == 1:

@@ -6,7 +6,7 @@ Only a few windows around occurrences are read word by word, so a long page cost
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import accumulate, islice
 
@@ -26,6 +26,7 @@ _MOST_LOOKED_AT = 1000  # words that begin like it
 _LONGEST_ENDING = 60
 _WORD = re.compile(rb"\S+")
 _SENTENCE_START = re.compile(r"\n|[.!?] |[。！？]")
+_UNPUNCTUATED_END = re.compile(r"(?<![.!?:;,…。！？：；，、؟।])\n")
 
 
 class Snippet(Struct):
@@ -81,9 +82,11 @@ class _Sought:
 
 
 class Highlighter:
-    def __init__(self, meaning: Meaning) -> None:
-        self._sought = sorted(map(_Sought, meaning.required), key=lambda sought: -sought.term.rarity)
-        self._required = meaning.required
+    """For the pages that are written in these languages."""
+
+    def __init__(self, meaning: Meaning, written_in: Collection[str]) -> None:
+        self._required = [term.on_page(written_in) for term in meaning.required]
+        self._sought = sorted(map(_Sought, self._required), key=lambda sought: -sought.term.rarity)
         self._words = [word.encode() for word in meaning.words]
         self._phrase = b" %b " % b" ".join(self._words)
         self._symbols = [] if meaning.terms else meaning.symbols
@@ -218,11 +221,13 @@ def _merged(spans: list[Span]) -> list[Span]:
 
 
 def _shorten(text: str) -> str:
-    text = unicodedata.normalize("NFC", " ".join(text.split(None, LENGTH // 2)[: LENGTH // 2]))
+    """One line, in which a dot parts the list items, cells and headings that would otherwise run together."""
+    blocks = "\n".join(filter(None, map(str.strip, text.split("\n"))))
+    text = unicodedata.normalize("NFC", " ".join(_UNPUNCTUATED_END.sub(" · ", blocks).split()))
     if len(text) <= LENGTH:
         return text
     space = text.rfind(" ", LENGTH - 30, LENGTH)
-    return text[: space if space > 0 else LENGTH] + "…"
+    return text[: space if space > 0 else LENGTH].removesuffix(" ·") + "…"
 
 
 def _after_title(page: PageText, title: str) -> int:

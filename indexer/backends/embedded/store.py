@@ -1,12 +1,20 @@
 """Records by table and key, in a SQLite file that never changes once it is written."""
 
 import sqlite3
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import starmap
 from pathlib import Path
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 _BATCH = 500  # SQLite limits the parameters of a statement
+_COMPRESSED = range(1024, 32_768)  # bytes: a smaller record would gain little, and ten larger ones slow a search
 
 
 @contextmanager
@@ -14,9 +22,16 @@ def writing_store(path: Path) -> Iterator[Callable[[Iterable[tuple[str, str, byt
     with closing(sqlite3.connect(path)) as database:
         database.executescript(
             "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF;"
-            "CREATE TABLE records (kind TEXT, key TEXT, value BLOB, PRIMARY KEY (kind, key))"
+            "CREATE TABLE records (kind TEXT, key TEXT, compressed INT, value BLOB, PRIMARY KEY (kind, key))"
         )
-        yield lambda records: database.executemany("INSERT INTO records VALUES (?, ?, ?)", records)
+        compressor = zstd.ZstdCompressor(level=1)
+
+        def row(table: str, key: str, value: bytes) -> tuple[str, str, bool, bytes]:
+            if len(value) in _COMPRESSED:
+                return table, key, True, compressor.compress(value, compressor.FLUSH_FRAME)
+            return table, key, False, value
+
+        yield lambda records: database.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", starmap(row, records))
         database.commit()
 
 
@@ -29,20 +44,22 @@ class Store:
             f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False
         )
         self._database.execute("PRAGMA mmap_size = 2000000000")
-        self._database.execute("SELECT 1 FROM records LIMIT 1").fetchall()
+        self._database.execute("SELECT compressed FROM records LIMIT 1").fetchall()
 
     def get(self, table: str, keys: Sequence[str]) -> dict[str, bytes]:
         found: dict[str, bytes] = {}
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
-            statement = f"SELECT key, value FROM records WHERE kind = ? AND key IN ({','.join('?' * len(batch))})"
-            with self._lock:
-                found.update(self._database.execute(statement, (table, *batch)))
+            found |= self._select(f"kind = ? AND key IN ({','.join('?' * len(batch))})", table, *batch)
         return found
 
     def scan(self, table: str) -> list[bytes]:
+        return list(self._select("kind = ?", table).values())
+
+    def _select(self, condition: str, *parameters: str) -> dict[str, bytes]:
         with self._lock:
-            return [value for (value,) in self._database.execute("SELECT value FROM records WHERE kind = ?", (table,))]
+            rows = self._database.execute(f"SELECT key, compressed, value FROM records WHERE {condition}", parameters)
+            return {key: zstd.decompress(value) if compressed else value for key, compressed, value in rows}
 
     def __del__(self) -> None:
         if hasattr(self, "_database"):

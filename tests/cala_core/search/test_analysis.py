@@ -27,7 +27,7 @@ def test_a_word_is_highlighted_whatever_surrounds_it(heading, before, after):
     sections = Section("Title", "", before), Section(heading, "part", f"{before * 5} Zèbra {after}")
     _, text = analyse(Document("https://example.test/", "Title", "", "", sections, ((heading, "term"),), ()))
     meaning = Meaning("zebra", [Term("zebra", ("zebra",), {("zebra",): 1.0}, 1.0)], [], [])
-    snippet = Highlighter(meaning).snippet(text, "Title")
+    snippet = Highlighter(meaning, ()).snippet(text, "Title")
     assert [snippet.text[start:end] for start, end in snippet.highlights] == ["Zèbra"]
     assert snippet.anchor == "part"
 

@@ -3,7 +3,9 @@
 import random
 
 import msgspec
+import pytest
 
+from cala_core.search import retrieval
 from tests.indexer.backends.contract.sites import HOST, P, Published, marked
 
 FILLER = "Nothing here is about anything else.\n" * 200
@@ -34,6 +36,23 @@ class Finding:
         assert site.paths("single page application") == ["/adjacent", "/all", "/some"]
         assert [hit.missing for hit in results.hits] == [[], [], ["single", "application"]]
         assert (results.total, results.complete) == (3, 2)
+
+    @pytest.mark.parametrize("broad", [0, retrieval.BROAD])
+    def test_adjacent_words_lead_however_often_another_page_scatters_them(self, backend, monkeypatch, broad):
+        monkeypatch.setattr(retrieval, "BROAD", broad)
+        site = Published(
+            backend,
+            P("/dense", "Page of a single user's application", "Application for a page, just single. " * 9),
+            P("/adjacent", "Frameworks", f"{FILLER}Write a single page application today."),
+            P("/heading", "Guide", sections=(("A single page application", "spa", ""),)),
+        )
+        assert site.paths("single page application") == ["/heading", "/adjacent", "/dense"]
+
+    def test_function_words_are_those_of_the_language_of_the_query(self, backend):
+        english = [P(f"/{n}", "Dice", "Roll the die in the cup.") for n in range(2)]
+        site = Published(backend, *english, P("/de", "Pakete", "Pakete installieren", language="de"), P("/cup", "Cup"))
+        assert site.results("wie ich Pakete installieren").complete == 1
+        assert site.results("die cup").complete == 2
 
     def test_function_words_neither_widen_nor_narrow(self, backend):
         site = Published(backend, P("/a", "Permits", "Renew online."), P("/b", "Bins", "How to do it in the town."))
@@ -70,6 +89,19 @@ class Finding:
         assert site.results("guild").corrected is site.results("guiding").corrected is None
         assert site.paths("guild") == ["/b"]
 
+    def test_a_correction_fits_its_neighbours_and_keeps_its_accents(self, backend):
+        others = [P(f"/{n}", "Other", "Good for you") for n in range(3)]
+        site = Published(backend, P("/a", "A", "A floor lamp for élèves"), *others)
+        typos = {"flor lamp": "floor lamp", "good flor": "good for", "floorlamp": "floor lamp", "elvees": "élèves"}
+        assert {typo: site.results(typo).corrected for typo in typos} == typos
+        assert site.results("lampfloor").corrected is None
+
+    def test_arabic_and_hebrew_words_are_found_with_and_without_their_particles(self, backend):
+        site = Published(backend, P("/ar", "A", "هذه المصابيح والكتب في متجر"), P("/he", "B", "המנורות בחנות"))
+        found = {"مصابيح": "المصابيح", "الكتب": "والكتب", "المتجر": "متجر", "חנות": "בחנות", "מנורות": "המנורות"}
+        for query, written in found.items():
+            assert (marked(site.first(query)), site.results(query).corrected) == ([written], None), query
+
     def test_every_prefix_of_a_word_finds_it(self, backend):
         site = Published(
             backend, P("/en", "Restore", language="en"), P("/fr", "Sauvegardées", language="fr"), P("/id", "pg_dumpall")
@@ -91,6 +123,25 @@ class Finding:
         for query, path in (queries | {"пакеты": "/ru", "новый": "/ru", "información ": "/es"}).items():
             assert (site.paths(query), site.results(query).corrected) == ([path], None), query
         assert site.paths("Winter", language="de") == ["/de"]
+
+    def test_a_page_is_stemmed_in_its_own_language_only(self, backend):
+        site = Published(
+            backend,
+            P("/en", "One", "The corner of the room is for news and the kind people."),
+            P("/de", "Zwei", "Die Kinder und die Hunde sind nicht im Haus."),
+            P("/ru", "Три", "Установка packages в системе и на диск."),
+        )
+        assert site.paths("corn ") == []  # one stem in German
+        assert sorted(site.paths("kind ")) == ["/de", "/en"]
+        assert site.paths("Kinder ") == site.paths("Kinder -corner") == ["/de"]
+        assert site.paths("people -Kinder") == ["/en"]
+        assert site.first("people room Kinder ").missing == ["Kinder"]
+        assert site.paths("package ") == ["/ru"]
+
+    def test_the_only_page_in_a_language_is_stemmed_too(self, backend):
+        english = [P(f"/{n}", "Page", "It is in the house.") for n in range(250)]
+        site = Published(backend, *english, P("/de", "Seite", "Die Häuser sind nicht für den Winter."))
+        assert site.paths("Haus ") == ["/de"]
 
     def test_accents_case_and_width_are_folded(self, backend):
         site = Published(backend, P("/a", "A", "Un cafe\u0301 à Łódź, Straße, ＡＢＣ, ёлка, Donau\u00addampfer"))
@@ -171,6 +222,12 @@ class Finding:
         assert hit.snippet.startswith("Here <b>alpha</b> & beta meet.")
         assert marked(hit) == ["alpha", "beta"]
 
+    def test_list_items_do_not_run_together_in_a_snippet(self, backend):
+        text = "Apply for:\nResident permits\nVisitor vouchers\n\nIt is free.\nReally"
+        hit = Published(backend, P("/a", "Parking", text)).first("apply vouchers")
+        assert hit.snippet == "Apply for: Resident permits · Visitor vouchers · It is free. Really"
+        assert marked(hit) == ["Apply", "vouchers"]
+
     def test_a_page_is_found_by_its_description_and_by_what_links_call_it(self, backend):
         site = Published(backend, P("/a", "Waste", "Mondays.", description="Kerbside service", labels=("Bins",)))
         assert site.paths("bins") == ["/a"]
@@ -225,8 +282,11 @@ class Finding:
         assert sorted(site.paths("cala")) == ["/en/a", "/ru/a"]
         assert site.paths("guide", reader_languages=("fr", "de-AT")) == site.paths("guide", language="de") == ["/de/a"]
 
-    def test_paging_neither_skips_nor_repeats(self, backend):
-        pages = [P(f"/{n}", f"Page {n}", "red " * (n % 7 + 1) + "blue" * (n % 3 > 0)) for n in range(70)]
+    @pytest.mark.parametrize("broad", [0, retrieval.BROAD])
+    def test_paging_neither_skips_nor_repeats(self, backend, monkeypatch, broad):
+        monkeypatch.setattr(retrieval, "BROAD", broad)
+        titles = ["Red blue paint" if n % 6 == 1 else f"Page {n}" for n in range(70)]
+        pages = [P(f"/{n}", titles[n], "red " * (n % 7 + 1) + "blue" * (n % 3 > 0)) for n in range(70)]
         site = Published(backend, *pages)
         paged = [path for offset in range(0, 80, 8) for path in site.paths("red blue", offset=offset, limit=8)]
         assert paged == site.paths("red blue", limit=100)
