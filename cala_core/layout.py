@@ -40,7 +40,7 @@ class PlacedBlock(Struct, eq=False, gc=False):
 
 class Layout:
     def __init__(self, pages: Sequence[Page], number: Callable[[str], int | None]) -> None:
-        self._fixed_tokens = _fixed_tokens(pages)
+        self.fixed_tokens = _fixed_tokens(pages)
         self._step = cache(self._fixed_step)
         self._place = cache(self._fixed_path)
         link_sets: dict[bytes, LinkSet] = {}
@@ -85,7 +85,7 @@ class Layout:
         tag = _TAG.findall(step)[0]
         if tag in _TAGS_WITH_STATE:
             return tag
-        firsts = {token[0]: token for token in reversed(_TOKEN.findall(step)) if token in self._fixed_tokens}
+        firsts = {token[0]: token for token in reversed(_TOKEN.findall(step)) if token in self.fixed_tokens}
         return tag + "".join(firsts.get(kind, "") for kind in ".#:")
 
 

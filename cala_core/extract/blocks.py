@@ -271,16 +271,21 @@ def _is_item(head: Entry, run: list[_Group], links: list[Entry], submenus: int, 
 def _strays(element: Element, path: str, parts: list[_Part]) -> list[list[_Group]]:
     """The groups that share a menu's container but are no submenu: records beside it, or a footer's small print."""
     wrapped, beside, strays = [], [], []
-    for before, run in pairwise([None, *parts]):
-        if isinstance(run, list) and run:
-            if not isinstance(before, Entry):
-                strays.append(run)
-            elif _branch(before.element, element) is _branch(run[0].element, element):
-                wrapped.append(run)
-            else:
-                is_record = before.path[len(path) :].split()[:1] == run[0].path[len(path) :].split()[:1]
-                (strays if is_record else beside).append(run)
+    head = None
+    for before, part in pairwise([None, *parts]):
+        if isinstance(part, Entry):
+            head = part
+        elif part and head and _branch(head.element, element) is _branch(part[0].element, element):
+            wrapped.append(part)
+        elif part and head and before is head and _first_step(head.path, path) != _first_step(part[0].path, path):
+            beside.append(part)
+        else:
+            strays.append(part)
     return strays + beside if wrapped else strays
+
+
+def _first_step(path: str, below: str) -> list[str]:
+    return path[len(below) :].split()[:1]
 
 
 def _branch(descendant: Element, element: Element) -> Element:

@@ -8,7 +8,7 @@ that same prefix as its own trail.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 
 from msgspec import Struct
@@ -20,6 +20,7 @@ from cala_core.mining.navigation import HOME, Navigation, Outline
 from cala_core.page import PROSE
 
 _MOST_ENTRIES = 18  # ten levels, and other links in the same container
+_DEEPEST_CRUMB = 3  # elements below its block
 _NAMED = re.compile("crumb|brotkrum|ariane", re.IGNORECASE)
 _Showing = tuple[Outline, tuple[int, ...]]  # a block, and which of its entries
 _CLASS = re.compile(r"\.[^.#:\s]+")
@@ -99,7 +100,7 @@ def propose(navigation: Navigation, trails: dict[int, Trail]) -> Iterator[Edge]:
 def _candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]:
     by_identifier: dict[tuple[str, int], dict[int, _Showing]] = defaultdict(dict)
     in_records: Counter[str] = Counter()
-    identify = cache(_style_identifiers)
+    identify = cache(partial(_style_identifiers, navigation.site.layout.fixed_tokens))
     for page, blocks in enumerate(navigation.blocks):
         occurrences: dict[str, int] = {}
         for shown in blocks:
@@ -133,17 +134,18 @@ def _of_a_view(navigation: Navigation, page: int, trail: Trail) -> Trail:
     )
 
 
-def _style_identifiers(block: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
+def _style_identifiers(fixed_tokens: set[str], block: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
     """The selectors by which a style sheet could address some of a block's entries, each with those entries."""
     if any(link.lead == PROSE for link in block.links.links) or max(block.links.targets) < 0:
         return []
     entries: dict[str, list[int]] = defaultdict(list)
     container = _nearest_names(block.place)[-1]
     for index, style in enumerate(block.block.link_styles):
-        around_link = _nearest_names(block.style_places[style].rpartition(" ")[0])
-        classes = (container + name for name in _CLASS.findall(block.block.styles[style]))
+        around_link = set(_nearest_names(block.style_places[style].rpartition(" ")[0])) - {container}
+        classes = (container + name for name in _CLASS.findall(block.block.styles[style]) if name in fixed_tokens)
         wrappers = container + block.style_places[style][len(block.place) :].rpartition(" ")[0] + " a"
-        for identifier in dict.fromkeys((container, *around_link, wrappers, *classes)):
+        is_close = block.block.styles[style].count(" ") <= _DEEPEST_CRUMB
+        for identifier in dict.fromkeys((*[container] * is_close, *sorted(around_link), wrappers, *classes)):
             entries[identifier].append(index)
     return [(identifier, tuple(indexes)) for identifier, indexes in entries.items()]
 
@@ -229,7 +231,7 @@ def _is_breadcrumb(graph: Features) -> bool:
     if graph.is_named or (graph.from_home >= 0.8 and graph.confirmed + has_ends >= 3):
         return True
     # A class's superclasses and a menu's open path recur as a trail does, but are nested.
-    if graph.confirmed_deep >= 2 and graph.nodes > 3 and (has_ends or (graph.is_flat and graph.descends >= 0.8)):
+    if graph.confirmed_deep >= 2 and graph.nodes > 3 and (has_ends or (graph.is_flat and graph.descends >= 0.5)):
         return True
     # Where only the leaves show a trail, nothing can confirm it but the links that lead down along it.
     leads_down = graph.leads_here >= 0.8 and (graph.descends >= 0.8 or has_ends == 2) and not graph.refuted

@@ -5,11 +5,14 @@ same pages; it calls them by their titles and leads further from the home page; 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
+
+import networkx
 
 from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation, Sighting
+from cala_core.mining.standing import Standing
 from cala_core.page import PROSE
 
 _MOST_SHOWINGS = 3  # of one list; beyond that it is part of a template
@@ -25,7 +28,7 @@ class _Traits(NamedTuple):
     """Of a listed page, or their mean over a list or a place."""
 
     in_prose: float
-    mutual: float  # it lists this page in return
+    mutual: float  # it lists this page in return, itself or by way of others
     upward: float
     downward: float
     titled: float
@@ -45,44 +48,45 @@ class _Traits(NamedTuple):
         )
 
 
-def propose(
-    navigation: Navigation,
-    nesting: Iterable[Edge],
-    in_menus: Container[int],
-    prominent: Container[int],
-    roots: Container[int],
-) -> Iterator[Edge]:
-    """`nesting` is what menus and trails show; `roots` are the home pages of the site and its sub-sites."""
+def propose(navigation: Navigation, standing: Standing) -> Iterator[Edge]:
     lists = _own_lists(navigation)
-    qualities = _qualities(navigation, lists, in_menus, prominent)
-    parents: dict[int, set[int]] = defaultdict(set)
-    for edge in nesting:
-        parents[edge.child].add(edge.parent)
+    qualities = _qualities(navigation, lists, standing)
+    listers: dict[int, set[int]] = defaultdict(set)
     for key, quality in qualities.items():
         for item in lists[key] if quality >= _FAIR_QUALITY else ():
-            parents[item].add(key[0])
+            listers[item].add(key[0])
 
     for (page, place), quality in qualities.items():
         items = lists[page, place]
-        is_short = len(items) <= _MOST_TEASERS
-        if page in roots and is_short:
+        is_short, is_root = len(items) <= _MOST_TEASERS, page in standing.roots
+        if is_root and is_short:
             quality *= 0.4
-        # A flat index names sections side by side with the pages that they hold.
-        elif not is_short and sum(not items.keys().isdisjoint(parents[item]) for item in items) > 0.25 * len(items):
-            linked_back = sum(navigation.links_locally(item, page) for item in items) > len(items) / 2
-            quality *= 1 if linked_back else 0.4 if page in roots else 0.1
+        elif not is_short and _is_index(navigation, page, items.keys(), standing, listers):
+            quality *= 0.4 if is_root else 0.1
         if quality >= _LEAST_QUALITY:
-            source = place if is_short and page not in roots else (page, place)
+            source = place if is_short and not is_root else (page, place)
             for item, sighting in items.items():
-                yield Edge(
-                    item, page, quality * (0.5 if sighting.link.lead else 1), source, place=place, among=len(items)
-                )
+                strength = quality * (0.5 if sighting.link.lead else 1)
+                yield Edge(item, page, strength, source, place=place, among=len(items))
 
 
-def _qualities(
-    navigation: Navigation, lists: _Lists, in_menus: Container[int], prominent: Container[int]
-) -> dict[tuple[int, str], float]:
-    sums = _trait_sums(navigation, lists, in_menus, prominent)
+def _is_index(
+    navigation: Navigation, page: int, items: Set[int], standing: Standing, listers: dict[int, set[int]]
+) -> bool:
+    """A flat index names sections side by side with their pages, or pages that the menus show elsewhere."""
+    mixed = elsewhere = 0
+    for item in items:
+        parents = standing.parents.get(item, ())
+        mixed += not (items.isdisjoint(parents) and items.isdisjoint(listers.get(item, ())))
+        elsewhere += bool(parents) and page not in parents
+    if mixed <= len(items) / 4 and elsewhere <= len(items) / 2:
+        return False
+    is_in_footer = page in standing.prominent and page not in standing.in_menus
+    return is_in_footer or sum(navigation.links_locally(item, page) for item in items) <= len(items) / 2
+
+
+def _qualities(navigation: Navigation, lists: _Lists, standing: Standing) -> dict[tuple[int, str], float]:
+    sums = _trait_sums(navigation, lists, standing)
     at_place: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for key in lists:
         at_place[key[1]].append(key)
@@ -101,24 +105,28 @@ def _qualities(
     return qualities
 
 
-def _trait_sums(
-    navigation: Navigation, lists: _Lists, in_menus: Container[int], prominent: Container[int]
-) -> dict[tuple[int, str], list[float]]:
+def _trait_sums(navigation: Navigation, lists: _Lists, standing: Standing) -> dict[tuple[int, str], list[float]]:
     listers = Counter((place, item) for (_, place), items in lists.items() for item in items)
+    circles = _circles(lists)
     hubs = {page for (page, _), items in lists.items() if len(items) > 3}
     links_back = [_shares_of_runs(runs) for runs in navigation.runs]
     depths = navigation.link_depths
     sums = {}
     for (page, place), items in lists.items():
         traits = []
+        is_hub = page in standing.prominent or page in hubs
         for item, sighting in items.items():
             # Clicks mislead where a tag cloud reaches the leaves as soon as a menu reaches their parents.
-            is_leaf = item not in in_menus and item not in hubs and (page in prominent or page in hubs)
-            is_leaf = is_leaf or (page in prominent and item not in prominent)
+            if item in standing.prominent:
+                is_leaf = is_hub and len(items) > 4 and item not in standing.in_menus and item not in hubs
+            else:
+                is_leaf = page in standing.prominent or (is_hub and item not in hubs)
             traits.append(
                 (
                     bool(sighting.link.lead),
-                    page in lists.get((item, place), ()),
+                    1
+                    if page in lists.get((item, place), ())
+                    else 0.8 * (circles.get((item, place), -1) == circles.get((page, place))),
                     depths[item] < depths[page] and not is_leaf,
                     depths[item] > depths[page] or is_leaf,
                     navigation.is_title(sighting.link.label, item),
@@ -128,6 +136,15 @@ def _trait_sums(
             )
         sums[page, place] = [sum(column) for column in zip(*traits, strict=True)]
     return sums
+
+
+def _circles(lists: _Lists) -> dict[tuple[int, str], int]:
+    """Numbers the groups of lists at one place that lead round to one another, as "related pages" do."""
+    graph: networkx.DiGraph[tuple[int, str]] = networkx.DiGraph()
+    graph.add_edges_from(
+        (key, (item, key[1])) for key, items in lists.items() for item in items if (item, key[1]) in lists
+    )
+    return {key: number for number, keys in enumerate(networkx.strongly_connected_components(graph)) for key in keys}
 
 
 def _shares_of_runs(runs: dict[str, list[Sighting]]) -> dict[int, float]:

@@ -43,18 +43,20 @@ def propose(navigation: Navigation, menus: list[Menu], verdict: Verdict) -> Iter
     """Builds on a first verdict. A page that it, or a narrower menu, puts inside a section is not its entrance."""
     narrowest = {entry: menu for menu in menus for entry in menu.entries}
     for menu in menus:
-        inside = {
+        inner = {page for page in menu.pages if page in narrowest and narrowest[page].pages < menu.pages}
+        inner.update(menu.entries)
+        inside = inner | {
             page
             for page in menu.pages
-            if not menu.pages.isdisjoint(verdict.firm_candidates(page))
-            or (page in narrowest and narrowest[page].pages < menu.pages)
+            for parent in verdict.firm_candidates(page)
+            if parent in inner or not inner.isdisjoint(verdict.ancestors(parent))
         }
         if (owner := owner_of(navigation, menu, inside - set(menu.entries[:1]))) is not None:
             yield from entries_below(menu, owner)
         elif parents := Counter(
             parent
             for entry in menu.entries
-            if (parent := verdict.parent_of(entry)) is not None and parent not in menu.entries
+            if (parent := verdict.parents[entry]) is not None and parent not in menu.entries
         ):
             # Entries are siblings, so those that have a place show the others theirs.
             yield from entries_below(menu, parents.most_common(1)[0][0], strength=0.35)
@@ -84,7 +86,7 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
     outsiders = [(links, page) for links, page in ranked if page not in menu.entries]
     if outsiders and outsiders[0][0] >= ranked[0][0] * 0.8:
         return outsiders[0][1] if len(outsiders) == 1 or outsiders[1][0] < outsiders[0][0] else None
-    if ranked[0][1] != first or _has_submenu(menu, first):
+    if ranked[0][1] != first or _lends_its_link(navigation, menu, first):
         return None
     # A menu may begin with its section's own page: a home page of its own, or the one that the rest of the site links.
     is_logo = navigation.blocks[menu.state.pages[-1]][0].outline.targets == (first,)
@@ -107,7 +109,9 @@ def _title_link(navigation: Navigation, menu: Menu) -> int | None:
     return title.targets[0] if title.targets[0] not in menu.entries[1:] and len(title.pages) > 1 else None
 
 
-def _has_submenu(menu: Menu, entry: int) -> bool:
-    """Such an entry is a section like the others, not the page above them."""
+def _lends_its_link(navigation: Navigation, menu: Menu, entry: int) -> bool:
+    """Whether the entry is a section like the others, to which a wider menu leads under a name for them all."""
     outlines = (shown.outline for shown in menu.element.state_on.get(entry, menu.state).blocks)
-    return any(outline.targets[head] == entry for outline in outlines for head in outline.heads if head >= 0)
+    has_submenu = any(outline.targets[head] == entry for outline in outlines for head in outline.heads if head >= 0)
+    widest = max(navigation.linked_from[entry], key=lambda outline: len(outline.pages))
+    return has_submenu and not navigation.is_title(widest.links[widest.targets.index(entry)].label, entry)

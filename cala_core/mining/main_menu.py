@@ -22,11 +22,10 @@ class Subsite(Struct):
 
     @property
     def first_level(self) -> list[int]:
-        """The entries that a visitor sees without opening anything, or below the only heading there is."""
-        entries = self.menu.state.entries
-        inside = [entry for entry in self.menu.entries if entry not in (HOME, self.root) and entry in entries]
-        least = min((len(entries[entry][1]) for entry in inside), default=0)
-        return [entry for entry in inside if len(entries[entry][1]) == least]
+        """The entries that a visitor sees without opening anything."""
+        state = self.menu.state
+        inside = (entry for entry in self.menu.entries if entry not in (HOME, self.root) and entry in state.entries)
+        return [entry for entry in inside if len(state.entries[entry][1]) <= state.is_captioned]
 
 
 def find_subsites(navigation: Navigation, menus: list[Menu], parents: list[int | None]) -> list[Subsite]:
@@ -46,6 +45,8 @@ def find_subsites(navigation: Navigation, menus: list[Menu], parents: list[int |
         root = HOME if is_hosts else owner_of(navigation, widest)
         menu = max(rivals, key=lambda rival: _merit(navigation, rival, root, parents, below))
         candidates.remove(menu)
+        if 2 * sum(parents[entry] not in (root, None) for entry in menu.entries) > len(menu.entries):
+            continue  # short cuts to pages deep in the site
         if root is not None and (is_hosts or (root != HOME and len(menu.pages) >= _FEWEST_PAGES_OF_A_SUBSITE)):
             subsites.append(Subsite(root, menu, menu.pages - covered))
             covered |= menu.pages

@@ -20,6 +20,10 @@ class State(Struct, eq=False, gc=False):
     pages: list[int]
     has_steps: bool  # "previous" or "next" shares the container
 
+    @property
+    def is_captioned(self) -> bool:
+        return _are_captioned(self.blocks)
+
 
 class Element(Struct, eq=False, gc=False):
     """A navigation element in all its states."""
@@ -94,9 +98,13 @@ def _is_navigational(outline: Outline) -> bool:
     return max(outline.targets) >= HOME and sum(bool(link.lead) for link in outline.links) <= len(outline.links) / 3
 
 
+def _are_captioned(blocks: list[Shown]) -> bool:
+    return len({shown.placed.block.heading for shown in blocks}) > 1
+
+
 def _first_level(blocks: list[Shown]) -> dict[int, tuple[str, tuple[str, ...]]]:
     entries: dict[int, tuple[str, tuple[str, ...]]] = {}
-    captioned = len({shown.placed.block.heading for shown in blocks}) > 1
+    captioned = _are_captioned(blocks)
     for shown in blocks:
         outline, heading = shown.outline, shown.placed.block.heading
         for index, target in enumerate(outline.targets):

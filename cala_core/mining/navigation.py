@@ -1,6 +1,6 @@
 """The site as the witnesses see it: pagers folded, each block read as an outline, each page's own links in runs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cached_property
 
 from msgspec import Struct
@@ -123,13 +123,13 @@ class Navigation:
         """Each page's links by place, its later pages' links included. Long and site-wide menus are left out."""
         runs: list[dict[str, list[Sighting]]] = [defaultdict(list) for _ in range(self.size)]
         read: dict[PlacedBlock, list[tuple[str, Sighting]]] = {}
+        speakers = Counter(self.site.pages[page].language for page in self.voters if not self.turns[page])
         for page in self.reading_order:
             own = runs[self.first_page[page]]
             for shown in self.blocks[page]:
                 outline = shown.outline
-                if not self.is_own(outline) and (
-                    len(outline.links) > _LARGEST_BAR or len(outline.pages) > 0.7 * self.size
-                ):
+                is_wide = len(outline.pages) > 0.7 * speakers[self.site.pages[page].language]
+                if not self.is_own(outline) and (len(outline.links) > _LARGEST_BAR or is_wide):
                     continue
                 if shown.placed not in read:
                     places = shown.placed.link_places()

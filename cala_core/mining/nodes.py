@@ -28,15 +28,15 @@ def build_hierarchy(
     for number, node in enumerate(pages):
         if (first := navigation.first_page[number]) != number:
             node.continues = urls[first]
-        if number in trails:
+        if number in trails and number != HOME:
             node.breadcrumb = tuple(urls[crumb] for crumb in trails[number])
-        chosen = verdict.chosen[number]
+        chosen, confidences = verdict.chosen(number), verdict.confidences(number)
         if chosen:
-            node.confidence, node.witnesses = chosen.confidence, _witnesses(chosen)
+            node.confidence, node.witnesses = confidences[chosen.parent], _witnesses(chosen)
             node.label = _label(chosen, node.title)
         rivals = sorted(verdict.candidates[number].values(), key=lambda candidate: -candidate.support)
         rivals = [rival for rival in rivals if rival is not chosen and rival.support >= _FAINTEST_VOTE][:_MOST_RIVALS]
-        node.rivals = tuple(Claim(urls[rival.parent], rival.confidence, _witnesses(rival)) for rival in rivals)
+        node.rivals = tuple(Claim(urls[rival.parent], confidences[rival.parent], _witnesses(rival)) for rival in rivals)
     for subsite in subsites:
         for entry in subsite.first_level if subsite.root == HOME else ():
             pages[entry].main_menu = True
@@ -65,7 +65,7 @@ def _adopt(pages: list[Node], parent: int, children: list[int], verdict: Verdict
     """Hang the children below their parent, through the headings between them. Returns those headings."""
     paths = {}
     for child in children:
-        chosen = verdict.chosen[child]
+        chosen = verdict.chosen(child)
         assert chosen
         paths[child] = next((edge.headings for _, edge in chosen.edges if edge.headings), ())
     nodes: dict[tuple[str, ...], Node] = {(): pages[parent]}

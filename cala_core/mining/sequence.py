@@ -1,6 +1,6 @@
 """Previous/next chains. They give siblings their order, and a page between two siblings is one of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 
 from cala_core.mining.evidence import Edge
@@ -37,16 +37,16 @@ def _undoes(back: Slot, forth: Slot) -> bool:
     return sum(back.targets.get(target) == page for page, target in forth.targets.items()) >= 0.7 * len(forth.targets)
 
 
-def propose(chains: list[list[int]], parent_of: Callable[[int], int | None]) -> Iterator[Edge]:
+def propose(chains: list[list[int]], parents: list[int | None]) -> Iterator[Edge]:
     """Places pages that a first verdict left out, on chains that walk its tree depth first as a book is read."""
     for number, chain in enumerate(chains):
-        placed = [(page, parent) for page in chain if (parent := parent_of(page)) is not None]
+        placed = [(page, parent) for page in chain if (parent := parents[page]) is not None]
         fitting = sum(parent in before for before, (_, parent) in pairwise(placed))
         if fitting < 0.6 * (len(placed) - 1):
             continue
-        latest, waiting = chain[0] if parent_of(chain[0]) is None else parent_of(chain[0]), []
+        latest, waiting = chain[0] if parents[chain[0]] is None else parents[chain[0]], []
         for before, page in pairwise(chain):
-            parent = parent_of(page)
+            parent = parents[page]
             if parent is None:
                 waiting.append((before, page))
                 continue

@@ -11,6 +11,7 @@ from cala_core.mining.navigation import Navigation
 from cala_core.page import PROSE
 
 _FIRST_WORD = re.compile(r"[^\W\d]+")
+_ARROW = re.compile("^[<«‹←⟨❮↑]|[>»›→⟩❯]$")
 _FEWEST_PAGES = 3
 _MOST_LINKS_AT_A_PLACE = 16
 _RELATIONS = ("up", "prev", "next")
@@ -66,5 +67,6 @@ def find_slots(navigation: Navigation) -> list[Slot]:
 
 @lru_cache(maxsize=1 << 14)
 def _first_word(text: str) -> str:
-    word = _FIRST_WORD.search(text)
+    """Or the arrow at either end of a label, which says more than the title beside it."""
+    word = _ARROW.search(text) or _FIRST_WORD.search(text)
     return word[0].casefold() if word else text[:1]

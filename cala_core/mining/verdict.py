@@ -1,11 +1,12 @@
 """Weighs the witnesses' edges and picks one parent for each page."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
 from heapq import nlargest
 from math import exp
 
 from msgspec import Struct
+from networkx.utils import UnionFind
 
 from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation
@@ -24,7 +25,6 @@ class Candidate(Struct, gc=False):
     edges: list[tuple[str, Edge]]
     votes: dict[str, float] = {}
     support: float = 0
-    confidence: float = 0
 
 
 class Verdict:
@@ -34,7 +34,7 @@ class Verdict:
         self._first_page = navigation.first_page
         self._trust: dict[tuple[str, Hashable], float] = {}
         self.candidates: list[dict[int, Candidate]] = [{} for _ in range(navigation.size)]
-        self.chosen: list[Candidate | None] = [None] * navigation.size
+        self.parents: list[int | None] = [None] * navigation.size
 
     def hear(self, witness: str, edges: Iterable[Edge]) -> None:
         for edge in edges if witness in self._witnesses else ():
@@ -45,16 +45,23 @@ class Verdict:
                 else:
                     candidates[edge.parent] = Candidate(edge.parent, [(witness, edge)])
 
-    def parent_of(self, page: int) -> int | None:
-        return chosen.parent if (chosen := self.chosen[page]) else None
+    def overrule(self, parents: Mapping[int, int | None]) -> None:
+        for page, parent in parents.items():
+            if parent is None:
+                self.candidates[page].clear()
+            else:
+                self.hear("pin", [Edge(page, parent, 1)])
+
+    def firm_edges(self) -> Iterator[Edge]:
+        heard = (edge for candidates in self.candidates for c in candidates.values() for _, edge in c.edges)
+        return (edge for edge in heard if edge.strength > 0.5)
 
     def firm_candidates(self, page: int) -> Iterator[int]:
         return (parent for parent, candidate in self.candidates[page].items() if candidate.support >= _FIRM_VOTE)
 
     def ancestors(self, page: int) -> Iterator[int]:
-        while chosen := self.chosen[page]:
-            page = chosen.parent
-            yield page
+        while (parent := self.parents[page]) is not None:
+            yield (page := parent)
 
     def decide(self) -> None:
         """Take the best supported edges first, and refuse any that would close a cycle."""
@@ -67,10 +74,15 @@ class Verdict:
                 self._prefer_the_nearer(page, candidates)
             ranked += [(page, candidate) for candidate in candidates.values() if candidate.support >= _LEAST_SUPPORT]
         ranked.sort(key=lambda pair: -pair[1].support)
-        self.chosen = [None] * len(self.chosen)
+        self.parents = [None] * len(self.parents)
+        trees = UnionFind()
         for page, candidate in ranked:
-            if self.chosen[page] is None and page not in self.ancestors(candidate.parent):
-                self.chosen[page] = candidate
+            if self.parents[page] is None and trees[page] != trees[candidate.parent]:
+                self.parents[page] = candidate.parent
+                trees.union(page, candidate.parent)
+
+    def chosen(self, page: int) -> Candidate | None:
+        return None if (parent := self.parents[page]) is None else self.candidates[page][parent]
 
     def _votes(self, candidate: Candidate) -> dict[str, float]:
         """Each witness counts once, with its strongest edge."""
@@ -100,7 +112,7 @@ class Verdict:
                 listed = self.candidates[candidate.parent].get(ancestor)
                 is_a_view = (
                     self._titles[candidate.parent] == self._titles[ancestor]
-                    or _longest_list(candidate) == _longest_list(candidates[ancestor]) > 8
+                    or _longest_list(candidate) > 0.9 * _longest_list(candidates[ancestor]) > 8
                 )
                 if not is_a_view and (not listed or _lists(listed).isdisjoint(_lists(candidates[ancestor]))):
                     nearer[ancestor] = max(nearer.get(ancestor, 0), candidate.support)
@@ -130,16 +142,14 @@ class Verdict:
             presumed = WITNESSES[source[0]].presumed
             self._trust[source] = (agreed[source] + presumed * _PRIOR_CASES) / (cases + _PRIOR_CASES) / presumed
 
-    def rate(self) -> None:
-        """Confidence is a softmax over a page's candidates and the chance that none is right."""
-        for candidates in self.candidates:
-            top = max((candidate.support for candidate in candidates.values()), default=0)
-            odds = {
-                parent: exp(_SHARPNESS * (c.support - top)) - exp(-_SHARPNESS * top) for parent, c in candidates.items()
-            }
-            total = sum(odds.values()) + exp(-_SHARPNESS * top)
-            for parent, candidate in candidates.items():
-                candidate.confidence = round(odds[parent] / total, 3)
+    def confidences(self, page: int) -> dict[int, float]:
+        """By parent: a softmax over the page's candidates and the chance that none is right."""
+        candidates = self.candidates[page]
+        top = max((candidate.support for candidate in candidates.values()), default=0)
+        none = exp(-_SHARPNESS * top)
+        odds = {parent: exp(_SHARPNESS * (candidate.support - top)) - none for parent, candidate in candidates.items()}
+        total = sum(odds.values()) + none
+        return {parent: round(chance / total, 3) for parent, chance in odds.items()}
 
 
 def _lists(candidate: Candidate) -> set[str]:
