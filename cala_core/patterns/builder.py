@@ -10,7 +10,7 @@ from cala_core.patterns.paths import Route, routes
 from cala_core.patterns.syntax import compose
 
 _MOST_KINDS = 250
-_FILE_TYPE = re.compile(r"\.(?:pdf|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?)$", re.IGNORECASE)
+_FILE_TYPE = re.compile(r"\.(?:pdf|json|csv|rss|atom|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?)$", re.IGNORECASE)
 
 
 def build(urls: Sightings) -> list[list[str]]:

@@ -42,12 +42,16 @@ def _alike(levels: dict[Route, list[Sighting]]) -> list[list[Route]]:
         ends_paths = len(paths - parents) >= len(paths) / 3
         for kind in kinds:
             is_tree = ends_paths or len(kind) > 1
-            if any(ours.match(traits[other]) or (is_tree and ours.pass_for(traits[other])) for other in kind):
+            if any(ours.match(traits[other]) or (is_tree and _are_levels(ours, traits[other])) for other in kind):
                 kind.append(route)
                 break
         else:
             kinds.append([route])
     return kinds
+
+
+def _are_levels(ours: Traits, theirs: Traits) -> bool:
+    return ours.pass_for(theirs) or ours.nest_with(theirs)
 
 
 def _any_depth(routes: list[Route]) -> tuple[Route, ...]:
@@ -60,13 +64,19 @@ def _any_depth(routes: list[Route]) -> tuple[Route, ...]:
 
 
 def _join_optional_tails(kinds: Kinds) -> None:
-    """`/{number}` may take a title after it, and `/{slug}/log` a file, and still be the same page."""
-    for tailed in [routes for routes in kinds if routes[0][-1:] in (("{slug}",), ("{path}",))]:
+    """`/{number}` may take a title or a month after it, and `/{slug}/log` a file, and still be the same page."""
+    for tailed in sorted((routes for routes in kinds if _may_be_tail(routes[0])), key=lambda routes: -len(routes[0])):
         stem = tailed[0][:-1]
-        if stem[-1:] != ("{slug}",) and "{" in "".join(stem) and (stem,) in kinds and tailed in kinds:
+        if (stem,) in kinds and tailed in kinds:
             ours, theirs = kinds[tailed], kinds[stem,]
             if Traits(ours).match(Traits(theirs)) or _usual_keys(ours) & _usual_keys(theirs):
                 kinds[*tailed, stem] = kinds.pop(tailed) + kinds.pop((stem,))
+
+
+def _may_be_tail(route: Route) -> bool:
+    if route[-2:] == ("{number}", "{number}"):
+        return True
+    return route[-1:] in (("{slug}",), ("{path}",)) and route[-2:-1] != ("{slug}",) and "{" in "".join(route[:-1])
 
 
 def _usual_keys(urls: Sightings) -> set[str]:

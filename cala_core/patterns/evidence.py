@@ -156,8 +156,15 @@ class Traits:
         """
         if not (self.has_template and others.has_template):
             return False
-        ours, theirs = self._always - others._often, others._always - self._often
+        ours, theirs = self._own_parts(others), others._own_parts(self)
         return bool(ours and theirs) or any(not part.startswith((".", "#")) for part in ours | theirs)
+
+    def nest_with(self, others: "Traits") -> bool:
+        """Whether one side's template is the other's, or only adds to it, as a list of subpages or a trail does."""
+        return self.has_template and others.has_template and not (self._own_parts(others) and others._own_parts(self))
+
+    def _own_parts(self, others: "Traits") -> set[str]:
+        return self._always - others._often
 
     def match(self, others: "Traits") -> bool:
         """Whether both sides are known to have one template."""

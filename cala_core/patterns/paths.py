@@ -32,21 +32,22 @@ def _grow(route: Route, urls: Sightings, hubs: int, at_top: bool) -> Iterator[tu
         yield from _grow((*route, "{slug}"), [url for token in languages for url in branches.pop(token)], hubs, at_top)
 
     follows_value = not at_top and len({url.segments[depth - 1] for url in urls}) > 1
-    for segment, family in _part(branches, depth, hubs, at_top, follows_value):
+    for segment, family in _part(branches, route, hubs, at_top, follows_value):
         below = flatten(family)
         is_mount = len(family) == 1 and len(below) > 0.9 * len(urls)
         yield from _grow((*route, segment), below, hubs, at_top and is_mount)
 
 
-def _part(branches: Branches, depth: int, hubs: int, at_top: bool, follows_value: bool) -> list[tuple[str, Branches]]:
+def _part(branches: Branches, route: Route, hubs: int, at_top: bool, follows_value: bool) -> list[tuple[str, Branches]]:
     """Sort sibling tokens into route words and families of values."""
+    depth = len(route)
     actions = [
         token for token, urls in branches.items() if any(len(url.segments) - url.action <= depth for url in urls)
     ]
     parts = [(token, {token: branches.pop(token)}) for token in actions]
     parts += shapes.take_identifiers(branches)
     named = {token: urls for shape, family in parts if "{slug}" in shape for token, urls in family.items()}
-    for namespace, words in shapes.namespaces(branches).items():
+    for namespace, words in shapes.namespaces(branches, route).items():
         siblings = Siblings(words, named, depth, hubs, at_top)
         kept = siblings.actions() if follows_value else siblings.route_words()
         parts += [(token, {token: urls}) for token, urls in words.items() if token in kept]

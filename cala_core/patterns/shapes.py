@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from cala_core.patterns.evidence import Branches, Sightings, Traits, flatten, grouped
@@ -13,7 +13,7 @@ _MOST_SHAPES = 20
 _MOST_PATHS = 8  # through one token, for it to be a single page with its actions, and no year full of posts
 
 _EXTENSION = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{1,4}$")
-_DOCUMENT = re.compile(r"\.(?:x?html?|php|aspx?|jsp|pdf|xml|png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.(?:x?html?|php|aspx?|jsp|pdf|xml|json|csv|rss|atom|png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 _TYPED = re.compile(
     r"(?P<number>[0-9]+)|(?P<date>[0-9]{4}-[0-9]{2}(?:-[0-9]{2})?)|(?P<hash>(?=.*[0-9])[0-9a-fA-F][0-9a-fA-F-]{6,})"
 )
@@ -104,8 +104,13 @@ def _is_lost(urls: Sightings, crowd: Traits) -> bool:
     return len({url.segments for url in urls}) < crowd.size and Traits(urls).pass_for(crowd)
 
 
-def namespaces(branches: Branches) -> Mapping[str, Branches]:
-    """Group tokens by a prefix such as `Category:` or `@`, unless nearly all have one: then it is only a folder."""
+def namespaces(branches: Branches, route: Sequence[str]) -> Mapping[str, Branches]:
+    """Group tokens by a prefix such as `Category:` or `@`, unless nearly all have one: then it is only a folder.
+
+    Within a namespace a token is an argument, as `Talk:Tea` is in `/Special:History/Talk:Tea`.
+    """
+    if any(map(_NAMESPACE.match, route)):
+        return {"": branches}
     groups: defaultdict[str, Branches] = defaultdict(dict)
     for token, urls in branches.items():
         found = _NAMESPACE.match(token)

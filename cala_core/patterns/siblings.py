@@ -16,6 +16,7 @@ from cala_core.patterns.shapes import stem_and_extension, type_of
 _CROWD = 15  # so many siblings that behave alike are data: nobody writes that many routes to do one thing
 MOST_ACTIONS = 25  # on one kind of thing
 _FEWEST_COPIES = 5
+_FEWEST_CHAPTERS = 3
 
 # Every controller has these, so sharing them does not make two folders one route.
 VERB = re.compile(r"view|show|details?|display|read|index|list|edit|update|new|add|create|delete|print", re.IGNORECASE)
@@ -41,6 +42,7 @@ class Siblings:
         values = set()
         if self._folders:
             values = self._parallel() | self._sections() | self._copies() | self._insignificant()
+            values |= self._chapters() if self._at_top else set()
             values -= self._views(values) | self._applications()
         if len(self._words) == 1 and not values and (self._at_top or len(flatten(self._words)) > 2):
             return set(self._words)
@@ -158,6 +160,19 @@ class Siblings:
         everything = Traits(flatten(folders))
         copies = {token for token, urls in folders.items() if not Traits(urls).differ_from(everything)}
         return copies if len(copies) >= _FEWEST_COPIES else set()
+
+    def _chapters(self) -> set[str]:
+        """At the top: folders whose pages stand in one menu, have one template, and are nearly the whole site."""
+        fewest = max(_FEWEST_COPIES, self._hubs / 4)
+        listed = {
+            token: urls
+            for token, urls in self._folders.items()
+            if sum(url.hubs.bit_count() >= fewest for url in urls) > len(urls) / 2
+        }
+        everything = Traits(flatten(listed))
+        chapters = {token: urls for token, urls in listed.items() if Traits(urls).pass_for(everything)}
+        is_manual = len(chapters) >= _FEWEST_CHAPTERS and len(flatten(chapters)) > 0.8 * len(flatten(self._words))
+        return set(chapters) if is_manual and everything.has_template else set()
 
     def _views(self, folders: set[str]) -> set[str]:
         """Folders that show the same things in different ways, as `/tree/src` and `/log/src` do.

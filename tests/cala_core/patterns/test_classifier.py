@@ -80,7 +80,11 @@ def test_one_expression_answers_as_trying_each_pattern_in_turn_does(patterns, ur
 
 def test_each_site_answers_for_its_own_host():
     classify = Classifier(SITE, UrlClasses("example.com", (UrlClass("tome", ("/book/{number}",)),)))
-    assert [classify(f"https://example.{end}/book/1") for end in ("org", "com", "net")] == ["book", "/book/{number}", None]
+    assert [classify(f"https://example.{end}/book/1") for end in ("org", "com", "net")] == [
+        "book",
+        "/book/{number}",
+        None,
+    ]
 
 
 def test_no_classes_classify_nothing():

@@ -174,3 +174,44 @@ def test_any_urls_give_classes_that_survive_storing_and_hold_their_examples(tail
     classify = Classifier(UrlClasses.from_json(classes.to_json()))
     assert classes.classes
     assert all(classify(url) == entry.key for entry in classes.classes for url in entry.examples)
+
+
+def test_a_level_of_a_tree_may_add_a_block():
+    tops = [f"/wiki/{word}" for word in WORDS[:40]]
+    subpages = [f"{top}/{word}" for top, word in zip(tops, WORDS[40:], strict=False)]
+    pages = {"/": links("all", *tops, *subpages)} | dict.fromkeys(tops, links("tools", "/"))
+    learnt = pattern_of(pages | dict.fromkeys(subpages, links("tools", "/") + links("trail", tops[0])))
+    assert learnt("/wiki/new") == learnt("/wiki/new/below") == "/wiki/{path}"
+
+
+def test_the_folders_of_one_menu_are_one_class():
+    paths = [f"/{folder}/{folder}-{word}" for folder in ("start", "guide", "deploy", "api") for word in WORDS[:5]]
+    learnt = pattern_of(dict.fromkeys(["/", *paths], links("sidebar", *paths)))
+    assert learnt("/guide/new") == learnt("/appendix/new") == "/{slug}/{slug}"
+
+
+def test_folders_in_the_menu_stay_apart_where_the_site_has_much_else():
+    lists = [f"/{folder}/{folder}-{word}" for folder in ("tag", "author", "topic") for word in WORDS[:5]]
+    menu, posts = links("sidebar", *lists), [f"/post/{word}" for word in WORDS]
+    learnt = pattern_of({"/": menu + links("posts", *posts)} | dict.fromkeys([*lists, *posts], menu))
+    assert (learnt("/tag/new"), learnt("/author/new")) == ("/tag/{slug}", "/author/{slug}")
+
+
+def test_archives_of_years_and_of_months_are_one_class():
+    paths = [f"/archive/{year}{month}" for year in range(2020, 2024) for month in ("", "/3", "/7")]
+    learnt = pattern_of(dict.fromkeys(["/", *paths], links("archives", *paths)))
+    assert learnt("/archive/2031") == learnt("/archive/2031/5") == "/archive/{number}/{number}"
+
+
+def test_a_namespace_in_an_argument_makes_no_class():
+    titles = [prefix + word for prefix in ("", "Talk:") for word in WORDS[:20]]
+    learnt = linking(*(f"/wiki/{tool}{title}" for tool in ("", "Special:History/") for title in titles))
+    assert learnt("/wiki/Special:History/Talk:new") == learnt("/wiki/Special:History/new") is not None
+    assert learnt("/wiki/Talk:new") != learnt("/wiki/new")
+
+
+def test_data_files_of_one_type_are_one_class():
+    learnt = linking(
+        *(f"/{kind}/{n}{ending}" for kind in ("book", "film") for n in range(9) for ending in ("", ".json"))
+    )
+    assert learnt("/book/77.json") == learnt("/film/77.json") != learnt("/film/77")

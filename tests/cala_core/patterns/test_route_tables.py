@@ -2,9 +2,9 @@
 
 import pytest
 
+from benchmarks.route_tables import STYLES, RouteTable, precision_and_recall
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_classes, learn_from_hubs
-from tests.cala_core.patterns.route_tables import STYLES, RouteTable, precision_and_recall
 
 
 @pytest.mark.parametrize("seed", range(3))

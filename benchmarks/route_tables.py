@@ -7,10 +7,13 @@ list them all in one place.
 import random
 import uuid
 from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
+from statistics import mean
 
 from cala_core.extract import extract
-from cala_core.site import assemble
+from cala_core.page import Page
+from cala_core.site import Site, assemble
 
 ORIGIN = "https://example.org"
 
@@ -47,7 +50,7 @@ class Thing:
 
 
 class RouteTable:
-    def __init__(self, style, seed):
+    def __init__(self, style: str, seed: int) -> None:
         self.random = rng = random.Random(f"{style} {seed}")
         self.style = style
         self.mount = rng.choice(["", "", "/portal"])
@@ -59,10 +62,10 @@ class RouteTable:
         self.has_lists = rng.random() < 0.7
         self.things = [self.thing(kind) for kind in self.kinds for _ in range(rng.randint(15, 40))]
 
-    def word(self):
+    def word(self) -> str:
         return "".join(self.random.choice("bdfgklmnprstv") + self.random.choice("aeiou") for _ in range(3))
 
-    def thing(self, kind):
+    def thing(self, kind: str) -> Thing:
         rng = self.random
         words = [self.word() for _ in range(rng.randint(1, 4))] + ([str(rng.randint(2, 9))] * (rng.random() < 0.05))
         owner, project = rng.choice(self.projects)
@@ -81,24 +84,24 @@ class RouteTable:
         actions = {action: acted.format(action=action, **values) for action in self.actions}
         return Thing(kind, " ".join(words), page.format(**values), actions)
 
-    def page(self, url, kind, content):
+    def page(self, url: str, kind: str, content: str) -> Page:
         lists = [f"{self.mount}/{kind}/" for kind in self.kinds if self.has_lists]
         menu = _links((url, url) for url in (f"{self.mount}/", *lists, *self.standing))
         wrapper = "content" if self.one_template else kind
         body = f"<title>{url}</title><nav>{menu}</nav><h1>{url}</h1><main class={wrapper}>{content}</main>"
         return extract(ORIGIN + url, body.encode())
 
-    def listing(self, url, things):
+    def listing(self, url: str, things: list[Thing]) -> Page:
         return self.page(url, "listing", _links((thing.url, thing.title) for thing in things))
 
-    def home(self):
+    def home(self) -> Page:
         return self.listing(f"{self.mount}/", self.things[::7])
 
-    def hubs(self):
+    def hubs(self) -> list[Page]:
         searches = (f"{self.mount}/search?words={self.word()}" for _ in range(60))
         return [self.listing(url, self.random.sample(self.things, 10)) for url in searches]
 
-    def site(self):
+    def site(self) -> Site:
         pages = [self.home(), *(self.page(url, "standing", f"<p>{url}</p>") for url in self.standing)]
         for kind in self.kinds if self.has_lists else ():
             pages.append(self.listing(f"{self.mount}/{kind}/", [thing for thing in self.things if thing.kind == kind]))
@@ -109,7 +112,7 @@ class RouteTable:
             pages.append(self.page(thing.url, thing.kind, content))
         return assemble(pages, {}, pages[0].url)
 
-    def unseen(self, with_actions):
+    def unseen(self, with_actions: bool) -> dict[str, str]:
         """URLs that the site never showed, each with its route."""
         routes = {}
         for thing in (self.thing(kind) for kind in self.kinds for _ in range(20)):
@@ -119,11 +122,11 @@ class RouteTable:
         return routes
 
 
-def _links(links):
+def _links(links: Iterable[tuple[str, str]]) -> str:
     return "<ul>" + "".join(f'<li><a href="{url.replace("&", "&amp;")}">{label}</a>' for url, label in links) + "</ul>"
 
 
-def precision_and_recall(routes, classify):
+def precision_and_recall(routes: dict[str, str], classify: Callable[[str], Hashable]) -> tuple[float, float]:
     """Means over routes, each paired with the class that holds most of its URLs."""
     found = {url: classify(url) for url in routes}
     sizes = Counter(found.values())
@@ -132,4 +135,4 @@ def precision_and_recall(routes, classify):
         answers = Counter(found[url] for url in routes if routes[url] == route)
         name, right = answers.most_common(1)[0]
         scores.append((right / sizes[name], right / answers.total()) if name else (0, 0))
-    return tuple(sum(column) / len(scores) for column in zip(*scores, strict=True))
+    return mean(score[0] for score in scores), mean(score[1] for score in scores)
