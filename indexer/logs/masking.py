@@ -20,7 +20,9 @@ _PARTS = re.compile(
 
 
 def masked(line: str) -> str:
-    printable = "".join(character if character.isprintable() else " " for character in line[: 5 * _LONGEST])
+    printable = "".join(
+        character if character.isprintable() else " " for character in line[: 5 * _LONGEST].replace("\0", "")
+    )
     return _PARTS.sub(_mask, printable.strip())[:_LONGEST]
 
 

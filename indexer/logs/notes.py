@@ -47,7 +47,8 @@ def on_visitors(db: Database, hosts: Hosts, views: Views) -> Iterator[str]:
     elif views.files_without_referrers:
         yield f"{len(views.files_without_referrers)} of the files have no referrers, so their searches are not counted."
     if views.hides_sources:
-        yield "No referrer says which page of the site a click came from, so each page is taken to lead to the next."
+        site = _some(hosts.own) or "the site"
+        yield f"No referrer says which page of {site} a click came from, so each page is taken to lead to the next."
     if not with_agent:
         yield "The logs have no user agents: bots are counted as people, and a visitor is an address."
     if private > requests / 2:

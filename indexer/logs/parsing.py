@@ -28,7 +28,8 @@ SCHEMA = rf"""
         epoch_us(try_strptime(time, '%d/%b/%Y:%H:%M:%S %z')),
         counted_time(try_cast(time AS DOUBLE)),
         try(epoch_us(time::TIMESTAMPTZ)),
-        epoch_us(try_strptime(trim(time, '[]'), ['%d/%b/%Y:%H:%M:%S %z', '%d/%b/%Y:%H:%M:%S.%f %z'])));
+        epoch_us(try_strptime(trim(time, '[]'), [
+            '%d/%b/%Y:%H:%M:%S %z', '%d/%b/%Y:%H:%M:%S.%f %z', '%Y-%m-%d %H:%M:%S %z', '%Y-%m-%d %H:%M:%S.%f %z'])));
 """
 _PLAUSIBLE_TIMES = "631152000000000 AND 4102444800000000"  # 1990 to 2100
 

@@ -19,6 +19,7 @@ from indexer.logs.masking import masked
 SAMPLE = 100  # lines that a format is recognised from
 CHUNK = 1 << 20
 _SAMPLES = 10  # a server may say much else before its first request
+_ARCHIVE = re.compile(r"PK\x03\x04|.{257}ustar[\0 ]", re.DOTALL)
 
 
 class NotALog(CalaError):
@@ -35,6 +36,8 @@ def pieces(file: LogFile, given: tuple[Layout, ...], in_place: bool, reached: Ca
     with open_log(file) as (stream, plain_path):
         rest = blocks_of_lines(_chunks(stream, reached))
         head = next(rest, "")
+        if _ARCHIVE.match(head):
+            raise NotALog(f"{file.name} is a zip or tar archive: unpack it first.")
         blocks = chain([head], rest)
         if not given and (header := W3C_HEADER.search(head)):
             yield from _w3c_pieces(file, header[1], blocks)
@@ -61,8 +64,12 @@ def _layouts(file: LogFile, head: str, given: tuple[Layout, ...]) -> tuple[Layou
             return layouts
     if not lines and len(head) < CHUNK / 8:
         return ()
-    beginning = f" It begins: {masked(lines[0])[:80]}" if lines else ""
-    raise NotALog(f"{file.name} is not an access log in a known format.{beginning}")
+    if not lines or "\0" in lines[0]:
+        raise NotALog(f"{file.name} is not an access log: it is no text in UTF-8, or in UTF-16 with a byte-order mark.")
+    raise NotALog(
+        f"{file.name} is not an access log in a known format. It begins: {masked(lines[0])[:80]}\n"
+        "If it is one, give its Apache or nginx format string with --format."
+    )
 
 
 def _w3c_pieces(file: LogFile, header: str, blocks: Iterator[str]) -> Iterator[Piece]:

@@ -45,8 +45,7 @@ def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
         formats = next(file.formats[0] for file in read if file.skipped)
         raise CalaError(f"No line of {skipped[0].file} fits {formats}. The first is: {skipped[0].text}")
     if reader.refusals:
-        refusal = next(iter(reader.refusals.values()))
-        raise CalaError(f"{refusal}\nIf it is one, give its Apache or nginx format string with --format.")
+        raise next(iter(reader.refusals.values()))
     raise CalaError(f"There are no requests in {files[0].name if len(files) == 1 else 'these files'}.")
 
 

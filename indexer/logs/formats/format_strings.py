@@ -24,6 +24,9 @@ _DIRECTIVES = {
     "v": "server_name",
     "V": "host",
 }
+# Apache writes fractions of a second with a directive of their own, which cuts a time into several.
+_TIME_GOES_ON = re.compile(r"(%\{[^}]*%[^}]*)\}t([ .,]?)%\{(?:begin:|end:)?(%[^}]*|[mu]sec_frac)\}t")
+_STRFTIME = {"%F": "%Y-%m-%d", "%T": "%H:%M:%S", "%e": "%d", "msec_frac": "%g", "usec_frac": "%f"}
 _VARIABLE = re.compile(r"\$\{?((?<=\{)\w+(?=\})|\w+)\}?")
 
 _QUOTED = r'(?:[^"\\]|\\.)*'
@@ -46,7 +49,7 @@ def layouts_of(format_string: str) -> tuple[Layout, ...]:
     variables = by_role({name: name for name in _VARIABLE.findall(template)})
     if missing := missing_roles(variables):
         raise CalaError(f"The log format {format_string!r} has no {' and no '.join(missing)}.")
-    if unknown := re.search("%[^aAbBdfHIjmMpSyYzZ]", time_format or ""):
+    if unknown := re.search("%[^aAbBdfgHIjmMpSyYzZ]", time_format or ""):
         raise CalaError(f"The time in the log format has {unknown[0]}, which cannot be read.")
     name = f"the format {format_string}"
     quick = None if time_format else _by_splitting(name, template, variables)
@@ -64,12 +67,14 @@ def _template(format_string: str) -> tuple[str, str | None]:
             case ["log_format", _, *pieces]:
                 text = "".join(piece for piece in pieces if not piece.startswith("escape="))
     text = text.replace('\\"', '"').replace("\\t", "\t").replace("$is_args", "")
+    while _TIME_GOES_ON.search(text):
+        text = _TIME_GOES_ON.sub(r"\1\2\3}t", text)
     time_formats: list[str] = []
 
     def translate(directive: re.Match[str]) -> str:
         argument, letter = (directive[1] or "").removeprefix("begin:").removeprefix("end:"), directive[2]
         if letter == "t" and "%" in argument and not time_formats:
-            time_formats.append(argument.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S").replace("%e", "%d"))
+            time_formats.append(re.sub("|".join(_STRFTIME), lambda found: _STRFTIME[found[0]], argument))
             return "${time}"
         if letter == "t":
             return "${msec}" if argument in ("sec", "msec", "usec") else "${_}" if argument else "[${time_local}]"
@@ -128,7 +133,7 @@ def _by_matching(name: str, template: str, variables: dict[str, str], time_forma
         elif variable == "time" and time_format:
             value = r"\S+?" + r" +\S+?" * time_format.count(" ")
         elif role == "query" and not before:
-            value = r'(?:\?[^\s"]*)?'
+            value = r'(?:\?[^\s"]*?)?'
         else:
             value = _UNQUOTED.get(variable) or _UNQUOTED.get(role or "", '[^"]*?')
         pattern += (f"({value})" if role else f"(?:{value})") + _escape(after)

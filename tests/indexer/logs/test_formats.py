@@ -190,8 +190,8 @@ def test_a_load_balancer_has_no_referrers_so_searches_are_unknown(tmp_path):
         ("combined", COMBINED),
         ('LogFormat "%v:%p %h %l %u %t \\"%r\\" %>s %O \\"%{Referer}i\\" \\"%{User-Agent}i\\"" vhost', TEXT["vhost"]),
         (
-            "%{%d.%m.%Y %T}t;%a;%>s;%m %U%q;<%{Referer}i>;%{User-Agent}i",
-            "{day} {time};{ip};{status};GET {target};<{ref}>;{bare}",
+            "%{%d.%m.%Y %T}t;%a;%>s;%m %U%q;%{Referer}i;%{User-Agent}i",
+            "{day} {time};{ip};{status};GET {target};{ref};{bare}",
         ),
         (
             "log_format a '$status,$msec,$remote_addr,'\n '$uri$is_args$args,$http_referer,$http_user_agent';",
@@ -213,6 +213,12 @@ def test_a_format_string_describes_the_rest(tmp_path, format, template):
 def test_a_wrong_format_string_is_explained(tmp_path, format, message):
     with pytest.raises(CalaError, match=message):
         study(tmp_path, written(COMBINED), format=format)
+
+
+@pytest.mark.parametrize("format", [None, '%h [%{%F %T}t.%{msec_frac}t %{%z}t] "%r" %>s'])
+def test_a_time_keeps_a_zone_that_stands_apart(tmp_path, format):
+    lines = ['192.0.2.1 [2026-06-09 10:00:00.123 +0200] "GET /a HTTP/1.1" 200']
+    assert study(tmp_path, lines, format=format).first_view == "2026-06-09T08:00:00Z"
 
 
 def test_a_file_may_change_its_format(tmp_path):

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import lzma
 import random
+import tarfile
 
 import msgspec
 import pytest
@@ -135,11 +136,13 @@ def test_what_a_server_says_before_its_first_request_is_skipped(tmp_path):
         (b'{"name": "kettle"}\n', "not an access log"),
         (random.Random(0).randbytes(5000), "not an access log"),
         (b"#Fields: date time s-ip\n", "no request and no status"),
+        (TEXT.decode().encode("utf-16-le"), "byte-order mark"),
+        (gzip.compress(tarfile.TarInfo("access.log").tobuf() + TEXT), "unpack it"),
         (b"", "no requests"),
         (gzip.compress(TEXT)[:-40], "damaged or cut short"),
         (zstd.compress(TEXT)[:-40], "damaged or cut short"),
     ],
-    ids=["CSV", "JSON", "binary", "too few fields", "empty", "cut gzip", "cut zstd"],
+    ids=["CSV", "JSON", "binary", "too few fields", "bare UTF-16", "tar", "empty", "cut gzip", "cut zstd"],
 )
 def test_a_file_that_is_no_log_is_refused_by_name(tmp_path, content, message):
     (tmp_path / "given").write_bytes(content)
