@@ -7,19 +7,13 @@ python -m benchmarks.scale --pages 30000 --menu 3000 where every page holds a lo
 
 import argparse
 import random
-import subprocess
 import sys
 import tempfile
-import threading
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
-import psutil
+from benchmarks.file_server import serving
+from benchmarks.processes import CALA, Cost, measure
 
 _BRANCHES = 10
 _MOST_MEMORY = 1.5e9
@@ -29,7 +23,7 @@ _MOST_GROWTH = 12
 class Site:
     """A tree in which page n has the children 10n+1 to 10n+10, with menus, trails and some 400 words on each page."""
 
-    def __init__(self, pages: int, menu: int) -> None:
+    def __init__(self, pages: int, menu: int = _BRANCHES) -> None:
         rng, syllables = random.Random(0), [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
         self.pages = pages
         self._words = ["".join(rng.choices(syllables, k=rng.randint(1, 4))) for _ in range(50_000)]
@@ -69,12 +63,6 @@ class Site:
         return f"<ul>{''.join(f'<li>{self._link(number)}</li>' for number in numbers)}</ul>"
 
 
-class Cost(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_bytes: int
-
-
 def write(site: Site, folder: Path) -> None:
     for number in range(site.pages):
         file = folder / site.path(number)[1:]
@@ -82,46 +70,11 @@ def write(site: Site, folder: Path) -> None:
         file.write_bytes(site.html(number))
 
 
-@contextmanager
-def serving(folder: Path) -> Iterator[str]:
-    """A keep-alive server that does as little as it can, since it shares the machine with what is measured."""
-
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
-
-        def do_GET(self) -> None:
-            file = folder / self.path.lstrip("/")
-            status, body = (200, file.read_bytes()) if file.is_file() and ".." not in self.path else (404, b"")
-            head = f"HTTP/1.1 {status} -\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\n\r\n"
-            self.wfile.write(head.encode() + body)
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/index.html"
-        server.shutdown()
-
-
-def measure(source: str, data: Path) -> Cost:
-    """Memory is the largest sum of resident sizes that is seen, looking twenty times a second."""
-    before, started, peak = psutil.Process().cpu_times(), time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "cala_cli", "index", source, "--data", str(data)], stdout=sys.stderr)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-        time.sleep(0.05)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, "cala index")
-    seconds, after = time.perf_counter() - started, psutil.Process().cpu_times()
-    cpu_seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    return Cost(seconds, cpu_seconds, peak)
-
-
 def run(pages: int, menu: int, crawl: bool) -> Cost:
     with tempfile.TemporaryDirectory() as scratch, serving(folder := Path(scratch) / "site") as url:
         write(Site(pages, menu), folder)
-        cost = measure(url if crawl else str(folder), Path(scratch) / "data")
-    print(f"{pages:>8,} pages {cost.seconds:7.1f} s {cost.cpu_seconds:7.1f} CPU s {cost.peak_bytes / 1e6:6.0f} MB")
+        cost = measure((*CALA, "index", url if crawl else folder, "--data", Path(scratch) / "data"))
+    print(f"{pages:>8,} pages {cost}")
     return cost
 
 
