@@ -6,15 +6,19 @@ import secrets
 import socket
 import sys
 import webbrowser
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
+from flask import Flask
 from waitress.server import create_server
 
 from cala_core.errors import CalaError
 from indexer.config import Config
 from indexer.searcher import Searcher
 from webui.app import create_app
+from webui.workers import forked
 
 MAX_HEADER_BYTES = 64 << 10  # with the URL, which a page of results repeats in each of its links
 MAX_BODY_BYTES = 32 << 20
@@ -28,17 +32,27 @@ def serve(
     *,
     prefix: str = "",
     public: bool = False,
-    searcher: Searcher | None = None,
+    workers: int = 1,
+    open_searcher: Callable[[Path, Config], Searcher] = Searcher.open,
     open_query: str | None = None,
 ) -> None:
     """Serve until interrupted. Port 0 takes a free one. With `open_query`, show that search in a browser."""
-    searcher = searcher or Searcher.open(data, config)
-    private = [site.home for site in searcher.sites().values() if site.private and not public]
     token = os.environ.get("CALA_TOKEN") or secrets.token_urlsafe(24)
-    app = create_app(data, config, token=token, public=public, searcher=searcher)
-
     prefix = f"/{prefix.strip('/')}".rstrip("/")
-    with _listen(host, port) as listener:
+
+    def app_for(searcher: Searcher) -> Flask:
+        return create_app(data, config, token=token, public=public, searcher=searcher)
+
+    with (
+        suppress(KeyboardInterrupt),
+        _listen(host, port) as listener,
+        forked(workers - 1, lambda: _run(app_for(open_searcher(data, config)), listener, prefix)) as start_the_others,
+    ):
+        searcher = open_searcher(data, config)
+        private = [site.home for site in searcher.sites().values() if site.private and not public]
+        app = app_for(searcher)
+        start_the_others()  # only now, so that a mistake in the settings is reported once
+
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{quote(prefix)}/"
         # A token that the user chose outlives this run, so it is kept out of the service's log.
         shown = "$CALA_TOKEN" if os.environ.get("CALA_TOKEN") else token
@@ -47,18 +61,22 @@ def serve(
             print(f"{home} was fetched with credentials, so only the owner sees it (--public).", file=sys.stderr)
         if open_query is not None:
             webbrowser.open(f"{address}?{urlencode({'q': open_query, 'token': token})}")
-        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-        create_server(
-            app,
-            sockets=[listener],
-            url_prefix=prefix,
-            ident="cala",
-            clear_untrusted_proxy_headers=False,  # the cookie's Secure flag follows X-Forwarded-Proto
-            connection_limit=500,  # each open browser keeps a few
-            asyncore_use_poll=True,
-            max_request_header_size=MAX_HEADER_BYTES,
-            max_request_body_size=MAX_BODY_BYTES,
-        ).run()
+        _run(app, listener, prefix)
+
+
+def _run(app: Flask, listener: socket.socket, prefix: str) -> None:
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
+    create_server(
+        app,
+        sockets=[listener],
+        url_prefix=prefix,
+        ident="cala",
+        clear_untrusted_proxy_headers=False,  # the cookie's Secure flag follows X-Forwarded-Proto
+        connection_limit=500,  # each open browser keeps a few
+        asyncore_use_poll=True,
+        max_request_header_size=MAX_HEADER_BYTES,
+        max_request_body_size=MAX_BODY_BYTES,
+    ).run()
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -15,16 +15,39 @@ from cala_cli.options import config_option, data_option
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one.")
 @click.option("--prefix", default="", help="The path that a proxy shows the search under, such as /search.")
 @click.option("--public", is_flag=True, help="Open sites that were fetched with credentials to everyone.")
+@click.option(
+    "--workers", type=click.IntRange(1, 64), help="How many processes answer.  [default: one a core, up to 4]"
+)
 @searcher_options
 def command(
-    data: Path, config_path: Path | None, host: str, port: int, prefix: str, public: bool, open_searcher: OpenSearcher
+    data: Path,
+    config_path: Path | None,
+    host: str,
+    port: int,
+    prefix: str,
+    public: bool,
+    workers: int | None,
+    open_searcher: OpenSearcher,
 ) -> None:
     """Serve the search pages and the API.
 
     Prints a link with the token for the owner's pages. Set CALA_TOKEN to keep one token across restarts.
     """
+    import signal
+
     from indexer.config import Config
     from webui.server import serve
+    from webui.workers import default_workers
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished uploads are deleted then, too
     config = Config.load(config_path)
-    serve(data, config, host, port, prefix=prefix, public=public, searcher=open_searcher(data, config))
+    serve(
+        data,
+        config,
+        host,
+        port,
+        prefix=prefix,
+        public=public,
+        workers=workers or default_workers(),
+        open_searcher=open_searcher,
+    )
