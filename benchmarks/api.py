@@ -1,7 +1,8 @@
 """Times `/api/search` through `cala serve`: one client, then many at once.
 
 python -m benchmarks.api                  # indexes Debian's python3.11-doc first
-python -m benchmarks.api --data DIR       # any workspace
+python -m benchmarks.api --pages 100000   # a site of that size, dealt from the same documentation
+python -m benchmarks.api --data DIR       # any workspace; with --pages, keeps the new index there
 """
 
 import random
@@ -19,10 +20,10 @@ from urllib.parse import urlencode, urlsplit
 
 import click
 
+from benchmarks.dealt_site import PYTHON_DOCS, publish
+from benchmarks.processes import CALA
 from indexer.searcher import Searcher
 
-PYTHON_DOCS = "/usr/share/doc/python3.11/html"
-CALA = (sys.executable, "-m", "cala_cli")
 WARM_UP_SECONDS = 1
 
 
@@ -41,8 +42,9 @@ def queries_for(data: Path) -> list[str]:
 
 
 @contextmanager
-def serving(data: Path) -> Iterator[str]:
+def serving(data: Path, workers: int | None) -> Iterator[str]:
     arguments = [*CALA, "serve", "--data", str(data), "--port", "0", "--public"]
+    arguments += ["--workers", str(workers)] if workers else []
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as server, ThreadPoolExecutor(1) as relay:
         assert server.stderr
         try:
@@ -86,17 +88,21 @@ def measure(address: str, queries: list[str], clients: int, seconds: float) -> i
 
 
 @click.command(help=__doc__)
-@click.option("--data", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A workspace to search.")
+@click.option("--data", type=click.Path(file_okay=False, path_type=Path), help="A workspace to search.")
+@click.option("--pages", type=click.IntRange(1), help="Generate a site of this many pages.")
+@click.option("--workers", type=int, help="Passed on to `cala serve`.")
 @click.option("--clients", default=32, show_default=True)
 @click.option("--seconds", default=60.0, show_default=True, help="Of many clients. The single one gets a quarter.")
-def main(data: Path | None, clients: int, seconds: float) -> None:
+def main(data: Path | None, pages: int | None, workers: int | None, clients: int, seconds: float) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        if data is None:
+        if pages:
+            publish(data := data or Path(scratch), pages)
+        elif data is None:
             data = Path(scratch)
             base_url = "https://docs.python.org/3.11/"
             subprocess.run([*CALA, "index", PYTHON_DOCS, "--base-url", base_url, "--data", scratch], check=True)
         queries = queries_for(data)
-        with serving(data) as address:
+        with serving(data, workers) as address:
             client(address, queries, WARM_UP_SECONDS, seed=0)
             errors = measure(address, queries, 1, seconds / 4) + measure(address, queries, clients, seconds)
     sys.exit(bool(errors))

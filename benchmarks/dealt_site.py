@@ -1,31 +1,22 @@
-"""Times publishing and searching, without HTTP, on a site of any size dealt from the Python documentation's sections.
-
-python -m benchmarks.search_latency --pages 100000 --data DIR
-python -m benchmarks.api --data DIR         # the same index through `cala serve`
-"""
+"""An index of any size with real prose: its pages are dealt from the Python documentation's sections."""
 
 import random
-import statistics
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
-import msgspec
 
-from benchmarks.api import PYTHON_DOCS, queries_for
 from cala_core.content import documents
 from cala_core.document import Document, Section
 from cala_core.extract import extract
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.link_graph import LinkGraph
 from cala_core.patterns.classes import UrlClasses
-from cala_core.search.request import SearchRequest
 from cala_core.site import assemble
 from indexer.backends.embedded import EmbeddedBackend
-from indexer.searcher import Searcher
 
+PYTHON_DOCS = "/usr/share/doc/python3.11/html"
 HOME = "https://large.test/"
 CHILDREN = 20
 LONGEST_SECTION = 3000  # characters
@@ -63,29 +54,5 @@ def publish(data: Path, pages: int) -> None:
 
     start = time.process_time()
     EmbeddedBackend(data).publish("large.test", dealt(), lambda: structure)
-    click.echo(f"published {pages:,} pages in {time.process_time() - start:.1f} CPU seconds")
-
-
-def search(data: Path, count: int) -> None:
-    searcher, times = Searcher.open(data), []
-    for query in queries_for(data)[:count]:
-        start = time.process_time()
-        msgspec.json.encode(searcher.search(SearchRequest(query=query)))
-        times.append((time.process_time() - start) * 1000)
-    cuts = statistics.quantiles(times, n=100)
-    click.echo(f"{len(times):,} searches: median {cuts[49]:.1f} ms, 95th percentile {cuts[94]:.1f} ms of CPU time")
-
-
-@click.command(help=__doc__)
-@click.option("--pages", default=100_000, show_default=True, help="0 searches what --data holds already.")
-@click.option("--searches", default=1000, show_default=True)
-@click.option("--data", type=click.Path(file_okay=False, path_type=Path), help="Keep the index here.")
-def main(pages: int, searches: int, data: Path | None) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        if pages:
-            publish(data or Path(scratch), pages)
-        search(data or Path(scratch), searches)
-
-
-if __name__ == "__main__":
-    main()
+    megabytes = sum(file.stat().st_size for file in (data / "index").rglob("*")) / 1e6
+    click.echo(f"published {pages:,} pages in {time.process_time() - start:.1f} CPU seconds, {megabytes:,.0f} MB")
