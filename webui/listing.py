@@ -1,14 +1,20 @@
 """Results arranged as a page shows them."""
 
+import re
 from math import ceil
 
 from msgspec import Struct
 
 from cala_core.search.request import MAX_OFFSET
-from cala_core.search.results import Branch, Crumb, Hit, Placement, Results
+from cala_core.search.results import Branch, Count, Crumb, Hit, Placement, Results
 
 PAGE_SIZE = 10
 LAST_PAGE = MAX_OFFSET // PAGE_SIZE + 1
+
+# The names that a URL class gets when its URLs have no word to offer, or when another class has taken theirs.
+# Someone else's index has only the patterns.
+_SAYS_NOTHING = re.compile(r"home|page|item|.+-(?:list|\d+)|/.*")
+_NO_COINCIDENCE = 5  # a class and a section with the same number of matches, and this many, hold the same pages
 
 
 class Row(Struct):
@@ -64,6 +70,25 @@ class Listing(Struct):
     def pager(self) -> Pager:
         results = self.results
         return Pager(results.offset // PAGE_SIZE + 1, min(ceil(results.total / PAGE_SIZE), LAST_PAGE))
+
+    @property
+    def kinds(self) -> list[Count]:
+        """The URL classes to narrow to, unless they would only repeat the sections."""
+        facets = self.results.facets
+        telling = [kind for kind in facets.classes if not _SAYS_NOTHING.fullmatch(kind.title)]
+        steps: list[Count | Crumb] = [*facets.sections, *self.results.section]
+        titles = " ".join(step.title for step in steps).casefold()
+        sizes = {section.count for section in facets.sections if section.count >= _NO_COINCIDENCE}
+        adds_something = any(kind.title.casefold() not in titles and kind.count not in sizes for kind in telling)
+        return telling if adds_something and len(facets.classes) > 1 else []
+
+    def kind_of(self, hit: Hit) -> str:
+        """The name of a hit's class, unless most results share it or the hit's trail or title says it."""
+        said = " ".join([*(step.title for step in hit.ancestors), hit.title]).casefold()
+        for kind in self.kinds:
+            if kind.value == hit.url_class and 2 * kind.count <= self.results.total:
+                return "" if kind.title.casefold() in said else kind.title
+        return ""
 
     @property
     def uncorrected(self) -> str:

@@ -8,7 +8,7 @@ from cala_core.urls import normalize, origin
 class UiSettings(Struct, forbid_unknown_fields=True):
     title: str = ""  # the home page's, unless set
     language: str = ""  # the reader's, unless set
-    class_filter: bool = False  # learnt classes have names such as "genindex", so visitors see them only on request
+    classes: bool = True  # as a filter and as labels, where they tell something
     origins: tuple[str, ...] = ()  # that may call the API and show the dialog, besides the indexed sites'
     templates: str = ""  # a folder, relative to the settings file
     stylesheet: str = ""  # a file, likewise

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @click.option("--section", metavar="URL", help="Only this page and those below it.")
 @click.option("--subsite", metavar="URL", help="Only the sub-site with this root.")
 @click.option("--language", metavar="CODE", help="Only pages in this language.")
-@click.option("--class", "url_class", metavar="NAME", help="Only pages of this URL class.")
+@click.option("--class", "url_class", metavar="CLASS", help="Only this URL class, by its name or its pattern.")
 @click.option(
     "--links", type=click.Choice(["auto", "children", "top", "both", "none"]), help="The links under each hit."
 )
@@ -50,13 +50,14 @@ def command(
     if as_json:
         click.echo(msgspec.json.encode(results))
         return
+    kinds = {kind.value: kind.title for kind in results.facets.classes if len(results.facets.classes) > 1}
     for rank, hit in enumerate(results.hits, results.offset + 1):
-        click.echo("\n    ".join(_lines(rank, hit)) + "\n")
+        click.echo("\n    ".join(_lines(rank, hit, kinds.get(hit.url_class or "", ""))) + "\n")
     click.echo(plain(_summary(results)), err=True)
 
 
-def _lines(rank: int, hit: "Hit") -> list[str]:
-    notes = [hit.edition, "pinned" * hit.pinned, f"without {', '.join(hit.missing)}" * bool(hit.missing)]
+def _lines(rank: int, hit: "Hit", kind: str) -> list[str]:
+    notes = [kind, hit.edition, "pinned" * hit.pinned, f"without {', '.join(hit.missing)}" * bool(hit.missing)]
     lines = [
         f"{rank:>2}. {click.style(plain(hit.title), bold=True)}" + "".join(f" [{plain(n)}]" for n in notes if n),
         click.style(plain(hit.heading.url if hit.heading else hit.url), fg="blue"),

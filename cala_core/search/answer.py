@@ -40,7 +40,8 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
     hits = []
     for position, (ref, card, trail, text) in enumerate(zip(refs, cards, trails, texts, strict=True)):
         site, node, highlighter = ref[0], card.node, highlighters[card.written_in]
-        snippet = highlighter.snippet(text, node.title)
+        children = links.child_links(card, matching.get(site, ()), shown) if with_children else []
+        snippet = highlighter.snippet(text, node.title, {link.title for link in top[position] or children})
         target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None
         copies = catalog.cards([(site, number) for number in card.copies if number != card.number])
         hits.append(
@@ -49,7 +50,7 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
                 title=node.title,
                 site=site,
                 ancestors=list(map(crumb, trail)),
-                children=links.child_links(card, matching.get(site, ()), shown) if with_children else [],
+                children=children,
                 child_count=len(card.children),
                 url_class=node.url_class,
                 snippet=snippet.text,

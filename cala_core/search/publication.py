@@ -101,6 +101,7 @@ class Publication:
         urls = (url for node in nodes.values() if node.url for url in (node.url, *node.aliases))
         subsites = dict.fromkeys(card.node.subsite for card in self._found if card.node.subsite)
         roots = [card for card in self._cards.values() if card.above is None and card.node.children]
+        class_names = {url_class.key: url_class.name for url_class in self._url_classes.classes}
         mainly = Counter(card.written_in[0] for card in self._found if card.written_in)
         also = {language for card in self._found for language in card.written_in}
         return SiteInfo(
@@ -113,7 +114,7 @@ class Publication:
             languages=tuple(filter(None, dict.fromkeys(card.language for card in self._found))),
             written_in=tuple(dict.fromkeys([*dict(mainly.most_common()), *sorted(also)])),
             subsites={key: nodes[key].name if key in nodes else key for key in subsites},
-            classes=tuple(filter(None, dict.fromkeys(card.node.url_class for card in self._found))),
+            classes={key: class_names.get(key, key) for card in self._found if (key := card.node.url_class)},
             most_copies=max(map(len, self._copies.values()), default=1),
             sections=(*home.sections, *_largest([root for root in roots if root is not home])),
             top_pages=self._top_pages(),

@@ -39,11 +39,12 @@ class Scope:
             filters.append(Within("number", card.number, card.stop))
         if len(keys) < len(catalog.sites):
             filters.append(Bool(should=tuple(Is("site", key) for key in keys)))
-        wanted: dict[Keyword, str | None] = {
-            "subsite": request.subsite,
-            "language": primary(request.language or ""),
-            "url_class": request.url_class,
-        }
+        if request.url_class:  # people know a class by its name
+            named = [
+                key for site in keys for key, name in catalog.sites[site].classes.items() if name == request.url_class
+            ]
+            filters.append(Bool(should=tuple(Is("url_class", key) for key in (request.url_class, *named))))
+        wanted: dict[Keyword, str | None] = {"subsite": request.subsite, "language": primary(request.language or "")}
         self.filters = (*filters, *(Is(keyword, value) for keyword, value in wanted.items() if value))
         self.keys = keys
         self.sites = [catalog.sites[key] for key in keys]
@@ -55,7 +56,7 @@ class Scope:
             "site": {site.key: site.title or site.key for site in sites},
             "subsite": {k: title for site in sites if len(site.subsites) > 1 for k, title in site.subsites.items()},
             "language": {language: language for site in sites for language in site.languages},
-            "url_class": {url_class: url_class for site in sites for url_class in site.classes},
+            "url_class": {key: name for site in sites for key, name in site.classes.items()},
         }
         choices = [keyword for keyword, values in titles.items() if len(values) > 1]
         ranges = [Within("number", card.number, card.stop) for card in self._sections]

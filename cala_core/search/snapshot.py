@@ -21,7 +21,7 @@ class SiteInfo(Struct, frozen=True, kw_only=True):
     languages: tuple[str, ...]  # of its pages: as declared, or else as detected
     written_in: tuple[str, ...]  # the languages to stem in, the commonest first
     subsites: dict[str, str]  # key and title
-    classes: tuple[str, ...]
+    classes: dict[str, str]  # key and name
     most_copies: int  # of any one page
     sections: tuple[int, ...]  # the numbers of the topmost
     top_pages: dict[str, list[int]]  # of each sub-site, by PageRank
@@ -56,7 +56,10 @@ class Snapshot(Protocol):
     def tally(
         self, query: Query, keywords: Sequence[Keyword] = (), ranges: Sequence[Within] = (), originals: bool = False
     ) -> Tally:
-        """Count the matches: in all, by each of `keywords`, and in each of `ranges` (disjoint, of `number`)."""
+        """Count the matches: in all, by each of `keywords`, and in each of `ranges` (disjoint, of `number`).
+
+        With `originals`, the copies of a page count once in each value and range.
+        """
 
     def words(self, site: str, prefix: str) -> Mapping[str, int]:
         """The words of the field "text" that begin with `prefix` (never empty), and how many pages hold each."""

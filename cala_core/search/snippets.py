@@ -6,7 +6,7 @@ Only a few windows around occurrences are read word by word, so a long page cost
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from functools import lru_cache
 from itertools import accumulate, islice
 
@@ -105,22 +105,23 @@ class Highlighter:
         ]
         return [term.text for term in self._required if term in lacking]
 
-    def snippet(self, page: PageText, title: str) -> Snippet:
+    def snippet(self, page: PageText, title: str, linked: Container[str] = ()) -> Snippet:
+        """`linked` are the names of the links under the hit, which the passage need not list again."""
         about_the_page = self._holds_all(fold(encode(title)).split())
         landmark = None if about_the_page else self._landmark(page)
         if landmark:
-            at, heading, anchor = landmark
-            return self._cut(page, at, heading, anchor)
+            return self._cut(page, linked, *landmark)
         found = self._best_position(page)
         if found is None:
-            text = _shorten(page.description or page.raw[_after_title(page, title) :][:1000].decode(errors="ignore"))
+            start = _after_title(page, title)
+            text = _shorten(page.description or page.raw[start : start + 5 * LENGTH].decode(errors="ignore"), linked)
             return Snippet(text, self.highlights(text))
         at = _raw_position(page, found) if self._sought else found
         section = bisect_right(page.starts, at) - 1
         if about_the_page or section == 0:
-            return self._cut(page, at)
+            return self._cut(page, linked, at)
         heading = page.landmarks.split(b"\n", section + 1)[section].decode()
-        return self._cut(page, at, heading, page.anchors[section])
+        return self._cut(page, linked, at, heading, page.anchors[section])
 
     def highlights(self, text: str) -> list[Span]:
         if self._symbols:
@@ -194,14 +195,14 @@ class Highlighter:
         inside = (folded.find(word, start) for word in self._words if len(word) > 2)
         return next((at for at in inside if at >= 0), None)
 
-    def _cut(self, page: PageText, at: int, heading: str = "", anchor: str = "") -> Snippet:
+    def _cut(self, page: PageText, linked: Container[str], at: int, heading: str = "", anchor: str = "") -> Snippet:
         start = page.starts[bisect_right(page.starts, at) - 1]
         while page.raw[at] & 0xC0 == 0x80:  # inside a character
             at -= 1
         before = page.raw[max(start, at - 4 * _LEAD) : at].decode(errors="ignore")[-_LEAD:]
         sentences = _SENTENCE_START.split(before)
         lead = sentences[-1] if len(sentences) > 1 else "…" + before.split(" ", 1)[-1]
-        text = _shorten(lead + page.raw[at : at + 5 * LENGTH].decode(errors="ignore"))
+        text = _shorten(lead + page.raw[at : at + 5 * LENGTH].decode(errors="ignore"), linked)
         return Snippet(text, self.highlights(text), heading, anchor)
 
 
@@ -220,14 +221,15 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _shorten(text: str) -> str:
+def _shorten(text: str, linked: Container[str]) -> str:
     """One line, in which a dot parts the list items, cells and headings that would otherwise run together."""
-    blocks = "\n".join(filter(None, map(str.strip, text.split("\n"))))
+    lines = list(filter(None, map(str.strip, text.split("\n"))))
+    blocks = "\n".join(line for line in lines if line not in linked or lines[0] in linked)
     text = unicodedata.normalize("NFC", " ".join(_UNPUNCTUATED_END.sub(" · ", blocks).split()))
     if len(text) <= LENGTH:
         return text
     space = text.rfind(" ", LENGTH - 30, LENGTH)
-    return text[: space if space > 0 else LENGTH].removesuffix(" ·") + "…"
+    return text[: space if space > 0 else LENGTH].rstrip(" ·,;:") + "…"
 
 
 def _after_title(page: PageText, title: str) -> int:

@@ -82,11 +82,21 @@ def test_filtering_by_language(tmp_path):
     assert [(link.get("href"), link.get("lang")) for link in page.cssselect("[data-hit]")] == [(f"{HOST}/de", "de")]
 
 
-def test_visitors_filter_by_url_class_only_where_the_owner_wants_it(tmp_path):
-    publish(tmp_path, [P(f"/{kind}", "Regatta", kind, node={"url_class": kind}) for kind in ("event", "news")])
-    assert "event 1" not in texts(read(client_for(tmp_path), "/", q="regatta"), ".facets a")
-    client = client_for(tmp_path, ui={"class_filter": True})
-    assert texts(read(client, href(read(client, "/", q="regatta"), "event")), ".snippet") == ["event"]
+def test_url_classes_are_a_filter_and_a_label_where_they_tell_something(tmp_path):
+    kinds = {"event": "Regatta", "news": "Regatta news", "page": "Regatta rules", "news-2": "Regatta times"}
+    publish(tmp_path, [P(f"/{kind}", title, kind, node={"url_class": kind}) for kind, title in kinds.items()])
+    client = client_for(tmp_path)
+    page = read(client, "/", q="regatta")
+    assert (texts(page, ".facets a"), texts(page, ".kind")) == (["All", "event 1", "news 1"], ["event"])
+    assert texts(read(client, href(page, "event 1")), ".snippet") == ["event"]
+    assert not read(client_for(tmp_path, ui={"classes": False}), "/", q="regatta").cssselect(".facets, .kind")
+
+
+def test_url_classes_that_repeat_the_sections_are_no_filter(tmp_path):
+    sections = [P(f"/{kind}", kind.title()) for kind in ("events", "news")]
+    pages = [P(f"/{kind}/1", "Regatta", "", f"/{kind}", node={"url_class": kind}) for kind in ("events", "news")]
+    page = read(client_for(publish(tmp_path, sections + pages)), "/", q="regatta")
+    assert texts(page, ".facets h2, .kind") == ["Sections"]
 
 
 def test_paging_reaches_every_hit_once(client):

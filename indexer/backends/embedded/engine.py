@@ -82,6 +82,10 @@ def _lockable(folder: Path) -> Iterator[Path]:
         yield Path(place)
 
 
+def _count(bucket: dict[str, Any]) -> int:
+    return round(bucket["originals"]["value"] or 0) if "originals" in bucket else int(bucket["doc_count"])
+
+
 class Engine:
     def __init__(self, folder: Path, site: str) -> None:
         with _lockable(folder) as place:
@@ -97,18 +101,17 @@ class Engine:
         return [Match(self._site, int(number or 0), score) for (score, _), number in zip(hits, numbers, strict=True)]
 
     def tally(self, query: Query, keywords: Sequence[Keyword], ranges: Sequence[Within], originals: bool) -> Tally:
-        wanted: dict[str, Any] = {keyword: {"terms": {"field": keyword, "size": 100}} for keyword in keywords}
+        distinct = {"originals": {"cardinality": {"field": "original"}}} if originals else {}
         bounds = [{"from": within.start, "to": within.stop} for within in ranges] or [{"from": 0}]
-        wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}}
-        if originals:
-            wanted["originals"] = {"cardinality": {"field": "original"}}
-        found = self._searcher.aggregate(self._translate(query, None), wanted)
+        wanted: dict[str, Any] = {key: {"terms": {"field": key, "size": 100}, "aggs": distinct} for key in keywords}
+        wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}, "aggs": distinct if ranges else {}}
+        found = self._searcher.aggregate(self._translate(query, None), wanted | distinct)
         buckets = found["ranges"]["buckets"]  # Tantivy fills the gaps, so together they hold every match
-        by_start = {bucket.get("from", 0): bucket["doc_count"] for bucket in buckets}
+        by_start = {bucket.get("from", 0): _count(bucket) for bucket in buckets}
         return Tally(
             sum(bucket["doc_count"] for bucket in buckets),
-            round(found["originals"]["value"] or 0) if originals else 0,
-            {keyword: {b["key"]: b["doc_count"] for b in found[keyword]["buckets"]} for keyword in keywords},
+            _count(found) if originals else 0,
+            {keyword: {bucket["key"]: _count(bucket) for bucket in found[keyword]["buckets"]} for keyword in keywords},
             [by_start.get(within.start, 0) for within in ranges],
         )
 

@@ -228,6 +228,12 @@ class Finding:
         assert hit.snippet == "Apply for: Resident permits · Visitor vouchers · It is free. Really"
         assert marked(hit) == ["Apply", "vouchers"]
 
+    def test_a_snippet_does_not_list_the_children_that_are_linked_below_it(self, backend):
+        children = [P(f"/{name}", name, parent="/a") for name in ("Permits", "Fines")]
+        site = Published(backend, P("/a", "Roads", "Where to park.\nPermits\nFines\nCall us."), *children)
+        assert site.first("park").snippet == site.first("roads").snippet == "Where to park. Call us."
+        assert site.first("park", links="none").snippet == "Where to park. Permits · Fines · Call us."
+
     def test_a_page_is_found_by_its_description_and_by_what_links_call_it(self, backend):
         site = Published(backend, P("/a", "Waste", "Mondays.", description="Kerbside service", labels=("Bins",)))
         assert site.paths("bins") == ["/a"]

@@ -115,3 +115,9 @@ class Placing:
         assert (bays.url, bays.url_class) == (f"{HOST}/e1", "example")
         assert titles(bays.ancestors) == ["Home", "Guide", "Examples"]
         assert (unknown, broken, guide.child_count) == (None, None, 4)
+
+    def test_a_url_class_goes_by_its_name_and_by_its_pattern(self, backend):
+        pages = [P(f"/{kind}/1", "Lamp", node={"url_class": f"/{kind}/{{number}}"}) for kind in ("news", "shop")]
+        site = Published(backend, *pages)
+        assert titles(site.results("lamp").facets.classes) == ["news", "shop"]
+        assert site.paths("lamp", url_class="shop") == site.paths("lamp", url_class="/shop/{number}") == ["/shop/1"]

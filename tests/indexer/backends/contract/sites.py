@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from cala_core.document import Document, Section
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.link_graph import LinkGraph
-from cala_core.patterns.classes import UrlClasses
+from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.search.request import SearchRequest
 from indexer.config import Config
 from indexer.searcher import Searcher
@@ -61,7 +61,9 @@ def site(pages, host=HOST):
         for page in real
         if nodes[host + page.path].indexed
     ]
-    return documents, lambda: (Hierarchy(f"{host}/", nodes), graph, UrlClasses())
+    patterns = sorted({node.url_class for node in nodes.values() if "/" in (node.url_class or "")})
+    classes = UrlClasses(classes=tuple(UrlClass(pattern.split("/")[1], (pattern,)) for pattern in patterns))
+    return documents, lambda: (Hierarchy(f"{host}/", nodes), graph, classes)
 
 
 class Published:
