@@ -21,6 +21,7 @@ _CHANGES_SOMETHING = re.compile(
     re.IGNORECASE,
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_TOKEN = re.compile(r"\d.*\d")  # random text can spell anything
 _COMMANDS = ("action", "do", "op", "cmd", "task", "_method")
 
 
@@ -73,10 +74,13 @@ def _read(form: html.FormElement, url: str, base: str, encoding: str) -> SearchF
     says_search = _SEARCH.search(f"{purpose} {_wording(box)}") or form.xpath(
         "ancestor::search | ancestor::*[@role='search']"
     )
-    # A POST may change something, so a field that is merely called `q` is not reason enough to send one.
-    if _CHANGES_SOMETHING.search(_HUMP.sub(" ", purpose)) or not (
-        says_search or (not is_post and SEARCH_KEY.fullmatch(box.name or ""))
-    ):
+    # A POST may change something. So a field that is merely called `q` is not reason enough to send one, and all its
+    # words count against it: themes dress newsletter boxes in their search form's classes.
+    if is_post:
+        words = (word for field in fields for word in field if not _TOKEN.search(word))
+        purpose = " ".join([purpose, _wording(box), *form.xpath(".//label//text()"), *words])
+    is_named_so = not is_post and SEARCH_KEY.fullmatch(box.name or "")
+    if _CHANGES_SOMETHING.search(_HUMP.sub(" ", purpose)) or not (says_search or is_named_so):
         return None
     return SearchForm(action, is_post, box.name or "", tuple(fields), encoding)
 

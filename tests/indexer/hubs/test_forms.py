@@ -31,6 +31,7 @@ def test_keywords_are_sent_in_the_encoding_of_the_page():
         "<form><input type=search name=w></form>",
         "<form><input name=w placeholder='Rechercher…'></form>",
         "<form method=post><input name=w><input type=submit value=Suchen></form>",
+        "<form method=post class=search><input name=w><input type=hidden name=csrf value=x9add7Qz></form>",
         "<form action=/search><input name=place><input name=w id=keywords></form>",
     ],
 )
@@ -52,6 +53,9 @@ def test_a_search_form_is_known_by_what_it_says(markup):
         "<form method=post action=/search><input name=q><button>Save this search</button></form>",
         "<form class=search><input name=q><input type=hidden name=action value=delete></form>",
         "<form class=search action=/searchAlerts/addNew method=post><input name=q></form>",
+        "<form class=search method=post><input name=w placeholder='Your e-mail'><button>Go</button></form>",
+        "<form class=search method=post><label>Subscribe <input name=w></label></form>",
+        "<form class=search method=post><input name=w><input type=hidden name=form_id value=newsletter_block></form>",
         "<form action='https://example.com/search'><input name=q></form>",
         "<form action='javascript:search()'><input name=q></form>",
     ],
