@@ -16,7 +16,7 @@ def preference(site: SiteMap, clicks: Clicks, kin: Callable[[str], Iterable[str]
     """
     on_kin = on_other = kin_shown = other_shown = 0
     above = below = spread = 0.0
-    for page, targets in by_source(clicks).items():
+    for page, targets in sorted(by_source(clicks).items()):  # so that the sums are the same to the last digit
         links = site.links(page)
         if not (family := {relative for relative in kin(page) if relative in links}):
             continue
