@@ -1,7 +1,7 @@
 """Another engine's ranked pages as our `Results`: narrowed, counted, paged and grouped by their places."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -36,12 +36,13 @@ def arrange(
     beyond: int,
     request: SearchRequest,
     settings: SearchSettings,
+    class_names: Mapping[str, str],
     read: Callable[[Sequence[str]], Sequence[tuple[Passage, Passage]]],
 ) -> Results:
     """`beyond` more matched than were `found`. `read` gives the title and the snippet of each URL that is shown."""
     if request.subsite or request.language:
         raise BadRequest("This index can be narrowed by site, section and class only.")
-    kept, section = _narrowed(found, request)
+    kept, section = _narrowed(found, request, class_names)
     shown = kept[request.offset : request.offset + request.limit]
     numbers: dict[str, int] = {}
 
@@ -91,17 +92,20 @@ def arrange(
         groups=arrangement.groups(paths),
         tree=arrangement.tree(paths) if request.tree else [],
         section=section,
-        facets=_facets(kept, section),
+        facets=_facets(kept, section, class_names),
     )
 
 
-def _narrowed(found: Sequence[Found], request: SearchRequest) -> tuple[list[Found], list[Crumb]]:
+def _narrowed(
+    found: Sequence[Found], request: SearchRequest, class_names: Mapping[str, str]
+) -> tuple[list[Found], list[Crumb]]:
     """The pages that the request's filters leave, and the trail of its section."""
+    classes = {request.url_class, *(key for key, name in class_names.items() if name == request.url_class)}
     kept = [
         page
         for page in found
         if (not request.site or (page.place and page.place.site == request.site))
-        and (not request.url_class or (page.place and page.place.url_class == request.url_class))
+        and (not request.url_class or (page.place and page.place.url_class in classes))
     ]
     if not request.section:
         return kept, []
@@ -117,7 +121,7 @@ def _narrowed(found: Sequence[Found], request: SearchRequest) -> tuple[list[Foun
     return within, trail
 
 
-def _facets(found: Sequence[Found], section: Sequence[Crumb]) -> Facets:
+def _facets(found: Sequence[Found], section: Sequence[Crumb], class_names: Mapping[str, str]) -> Facets:
     places = [page.place for page in found if page.place]
     depth = len(section) or 1
     paths = [path for page in found if len(path := page.path) > depth]
@@ -125,13 +129,13 @@ def _facets(found: Sequence[Found], section: Sequence[Crumb]) -> Facets:
     parents = {place.url for place in places if place.child_count} | {step.key for p in places for step in p.ancestors}
     steps = [path[depth] for path in paths if path[depth].key in parents]
     titles = {step.key: step.title for step in steps}
-    sites = _counts(place.site for place in places)
+    sites = _counts((place.site for place in places), {})
     return Facets(
         sections=[Count(key, titles[key], count) for key, count in Counter(step.key for step in steps).most_common()],
         sites=sites if len(sites) > 1 else [],
-        classes=_counts(place.url_class for place in places if place.url_class),
+        classes=_counts((place.url_class for place in places if place.url_class), class_names),
     )
 
 
-def _counts(values: Iterable[str]) -> list[Count]:
-    return [Count(value, value, count) for value, count in Counter(values).most_common()]
+def _counts(values: Iterable[str], titles: Mapping[str, str]) -> list[Count]:
+    return [Count(value, titles.get(value, value), count) for value, count in Counter(values).most_common()]

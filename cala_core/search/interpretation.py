@@ -93,7 +93,11 @@ class Interpreter:
     def _is_an_option(self, piece: Piece, query: Sequence[Piece]) -> bool:
         """Whether `-name` is meant as written, as in `find -name`."""
         others = [words(other.text) for other in query if not other.negated]
-        return not others or (not piece.quoted and self._holds([*others, words(piece.text)], f"-{piece.text}"))
+        if not others or piece.quoted:
+            return not others
+        option, literal = words(piece.text), f"-{piece.text}"
+        before = [word for other in query if other.start < piece.start for word in words(other.text)][-1:]
+        return self._holds([*others, option], literal) or (bool(before) and self._holds([(*before, *option)], literal))
 
     def _join_synonyms(self, wanted: list[Piece], query: str) -> Iterator[Piece]:
         """Make one piece of neighbours that together have a synonym."""

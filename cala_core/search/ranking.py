@@ -42,6 +42,7 @@ PINNED = 100 * CLASS
 
 _FEW_FORMS = 4  # for all evidence but the text's
 _FEW_TERMS = 6  # a longer query is a quotation, for which the whole phrase is enough
+_PASSAGE = 9  # terms
 
 
 def standing(length: int, links: int, pagerank: float) -> float:
@@ -54,8 +55,10 @@ def standing(length: int, links: int, pagerank: float) -> float:
 
 
 def complete(meaning: Meaning) -> Query:
-    """Matches the pages that hold every required term."""
+    """Matches the pages that hold every required term, or the passage that the query was copied from."""
     held = [_held(term) for term in meaning.required] or [Words("symbols", (symbol,)) for symbol in meaning.symbols]
+    if passage := _passage(meaning):
+        return Bool(should=(Bool(tuple(held)), passage), must_not=_excluded(meaning))
     return Bool(must=tuple(held), must_not=_excluded(meaning)) if held else Best(())
 
 
@@ -97,7 +100,8 @@ def adjacency(meaning: Meaning) -> tuple[Query, ...]:
     """Puts the pages that have the words side by side ahead of those that have them scattered."""
     if len(meaning.terms) < 2:
         return ()
-    return (Fixed(Bool(should=(Words("text", meaning.words), *_as_a_whole_line(meaning))), ADJACENT_WORDS),)
+    in_a_row = _passage(meaning) or Words("text", meaning.words)
+    return (Fixed(Bool(should=(in_a_row, *_as_a_whole_line(meaning))), ADJACENT_WORDS),)
 
 
 def partial_evidence(meaning: Meaning, *, pairs: bool) -> tuple[Query, ...]:
@@ -120,6 +124,13 @@ def _held(term: Term, field: TextField = "text") -> Query:
         marks = tuple(Words("names", (names.written_in(language),)) for language in (*spoken, ""))
         options.append(Bool((Bool(should=tuple(forms)), Bool(should=marks))))
     return Bool(should=tuple(options))
+
+
+def _passage(meaning: Meaning) -> Query | None:
+    """A long query without its first and last terms, which a hasty selection cuts in two."""
+    if len(meaning.terms) < _PASSAGE or any(term.quoted for term in meaning.terms):
+        return None
+    return Words("text", tuple(word for term in meaning.terms[1:-1] for word in term.words))
 
 
 def _excluded(meaning: Meaning) -> tuple[Query, ...]:

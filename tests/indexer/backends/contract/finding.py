@@ -185,6 +185,15 @@ class Finding:
             hits = [hit for hit in site.results(query).hits if not hit.missing]
             assert f"{HOST}/a" in [hit.url for hit in hits], query
 
+    def test_a_passage_finds_its_page_though_its_ends_are_cut(self, backend):
+        text = "Would block, so run mogrify -density and do the same thing as when called without arguments."
+        scattered = [P(f"/{n}", "Other", " ".join(["d", "argue", *sorted(text.split())])) for n in range(3)]
+        site = Published(backend, P("/a", "A", text), *scattered)
+        assert (
+            site.paths("d block, so run mogrify -density and do the same thing as when called without ar ")[0] == "/a"
+        )
+        assert "/a" in site.paths("zebra mogrify -density")
+
     def test_any_text_is_a_query(self, backend):
         site, chance = Published(backend, P("/a", "A", "ab ba 中 é")), random.Random(2)
         alphabet = "ab -\"'\\*:()~^/\0\n中é\u0301\ud800ß\ufdfa™"

@@ -121,3 +121,11 @@ class Placing:
         site = Published(backend, *pages)
         assert titles(site.results("lamp").facets.classes) == ["news", "shop"]
         assert site.paths("lamp", url_class="shop") == site.paths("lamp", url_class="/shop/{number}") == ["/shop/1"]
+
+    def test_a_count_is_what_narrowing_gives_where_pages_have_copies(self, backend):
+        text = "How to set up the lamp and switch it on."
+        copies = [P(f"/{version}/a", "Setup", text, "/guide", node={"url_class": "guide"}) for version in ("v1", "v2")]
+        site = Published(backend, P("/guide", "Guide"), *copies, P("/b", "Lamp", node={"url_class": "b"}))
+        facets = site.results("lamp").facets
+        assert [count.count for count in (*facets.sections, *facets.classes)] == [1, 1, 1]
+        assert site.results("lamp", section=facets.sections[0].value).total == 1
