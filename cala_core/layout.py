@@ -4,7 +4,6 @@ A *place* is a selector token path (Keller §5.3.1.4) cut down to what a templat
 has one place on every page. Equal blocks share a `LinkSet`, so a menu is read once however many pages show it.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
@@ -12,12 +11,11 @@ from functools import cache, cached_property
 from msgspec import Struct
 
 from cala_core.page import Block, Link, Page
+from cala_core.selector_paths import TOKEN, tags_only
 
 ELSEWHERE = -1  # the target of a link that leads to no page of the site
 HEADING = -2  # the target of an entry that is no link
 
-_TOKEN = re.compile(r"[.#:][^.#:\s]+")
-_TAG = re.compile(r"[^.#:]*")
 # Their classes tell one page or item from the next (active, odd, post-207), not one part of a template from another.
 _TAGS_WITH_STATE = frozenset({"body", "li", "tr", "article"})
 
@@ -82,16 +80,16 @@ class Layout:
 
     def _fixed_step(self, step: str) -> str:
         """The tag with its first class, its id and its column, as far as many pages have them."""
-        tag = _TAG.findall(step)[0]
+        tag = tags_only(step)
         if tag in _TAGS_WITH_STATE:
             return tag
-        firsts = {token[0]: token for token in reversed(_TOKEN.findall(step)) if token in self.fixed_tokens}
+        firsts = {token[0]: token for token in reversed(TOKEN.findall(step)) if token in self.fixed_tokens}
         return tag + "".join(firsts.get(kind, "") for kind in ".#:")
 
 
 def _fixed_tokens(pages: Sequence[Page]) -> set[str]:
     """Classes and ids that several pages use, less those that come and go on one and the same link."""
-    tokens_of = cache(lambda path: frozenset(_TOKEN.findall(path)))
+    tokens_of = cache(lambda path: frozenset(TOKEN.findall(path)))
     pages_with: Counter[str] = Counter()
     first_seen: dict[bytes, Block] = {}
     comes_and_goes: Counter[str] = Counter()

@@ -23,6 +23,7 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
     lead: str = ""  # the words just before it, such as "Up:"; PROSE where they are a sentence
 
 
+LONG_LIST = 60  # links; see `Block.in_text`. Such a list keeps no classes on a page that it lists.
 PROSE = "…"
 
 

@@ -1,13 +1,18 @@
 """From a page's bytes to a `Page`, with one parse."""
 
+from collections import defaultdict
+
 from lxml import etree
+from lxml.etree import _Element as Element
 from w3lib.encoding import html_to_unicode
 
-from cala_core.extract.anchors import Resolver, find_anchors
-from cala_core.extract.blocks import find_blocks
+from cala_core.extract.anchors import LINK_TAGS, Resolver, find_anchors
+from cala_core.extract.blocks import as_block
 from cala_core.extract.declared import declared_trail, read_head
 from cala_core.extract.limits import MAX_LINKS, MAX_NESTING, TOO_DEEP, PageRefused
-from cala_core.extract.text import MARKS, page_text, words_of
+from cala_core.extract.long_lists import cut_long_lists
+from cala_core.extract.simplify import find_groups
+from cala_core.extract.text import LANDMARK_TAGS, MARKS, page_text, words_of
 from cala_core.page import Page
 from cala_core.selectors import ContentSelectors
 
@@ -15,40 +20,59 @@ __all__ = ["MAX_LINKS", "MAX_NESTING", "ContentSelectors", "PageRefused", "extra
 
 _EVERYTHING = ContentSelectors()
 _SHELL_LENGTH = 50  # characters of text; "Loading…" and a skip link fit
+_KINDS = {
+    **dict.fromkeys(("title", "meta", "link"), "head"),
+    **dict.fromkeys(("ul", "ol"), "list"),
+    **dict.fromkeys(LANDMARK_TAGS, "container"),
+    **{tag: tag for tag in ("base", "h1", "script", "wbr")},
+}
 
 
 def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSelectors = _EVERYTHING) -> Page:
     """Raises `PageRefused` for a page past the limits."""
-    root, source = _parse(body, content_type)
     page = Page(url)
-    if root is None:
+    source = _as_utf8(body, content_type)
+    if (root := _parse(source)) is None:
         return page
-    base = next((href for element in root.iter("base") if (href := element.get("href"))), "")
-    resolver = Resolver(url, base)
-    read_head(page, root, resolver)
-    if "BreadcrumbList" in source:
+    found = _by_kind(root)
+    if found["wbr"]:
+        etree.strip_tags(root, "wbr")  # libxml2 takes it for a container of whatever follows
+    resolver = Resolver(page, next(filter(None, (base.get("href") for base in found["base"])), ""))
+    read_head(page, root, found["head"], resolver)
+    page.heading = next(filter(None, map(words_of, reversed(found["h1"]))), "")
+    if b"BreadcrumbList" in source:
         page.declared_trail = declared_trail(root, resolver)
-    page.heading = next((text for h1 in reversed(list(root.iter("h1"))) if (text := words_of(h1))), "")
-    has_script = next(root.iter("script"), None) is not None
 
-    anchors = find_anchors(root, resolver, own_names=(page.heading, page.title))
-    blocks = find_blocks(root, anchors)
-    page.blocks = tuple(found.block for found in blocks)
-    page.text = page_text(root, blocks, selectors)
-    page.needs_script = has_script and not anchors and len(page.text) < _SHELL_LENGTH and not page.refresh
+    long_lists = cut_long_lists(found["list"], resolver)
+    links = list(root.iter(*LINK_TAGS, *(("ul", "ol") if long_lists else ())))
+    groups = find_groups(root, find_anchors(links, resolver, long_lists))
+    page.blocks = tuple(map(as_block, groups))
+    page.text = page_text(root, groups, found["container"], selectors)
+    page.needs_script = bool(found["script"]) and not groups and len(page.text) < _SHELL_LENGTH and not page.refresh
     return page
 
 
-def _parse(body: bytes, content_type: str) -> tuple[etree._Element | None, str]:
-    source = html_to_unicode(content_type, body)[1]
-    for mark in MARKS:
-        source = source.replace(mark, "")
+def _as_utf8(body: bytes, content_type: str) -> bytes:
+    source = html_to_unicode(content_type, body)[1].encode(errors="replace")
+    for mark in map(str.encode, MARKS):
+        if mark[-1] in source:  # looking for one byte is many times faster
+            source = source.replace(mark, b"")
+    return source
+
+
+def _parse(source: bytes) -> Element | None:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
     )
-    root: etree._Element | None = etree.fromstring(source.encode(errors="replace"), parser)
+    root: Element | None = etree.fromstring(source, parser)
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
         raise PageRefused(TOO_DEEP)
-    if root is not None and "<wbr" in source:
-        etree.strip_tags(root, "wbr")  # libxml2 takes it for a container of whatever follows
-    return root, source
+    return root
+
+
+def _by_kind(root: Element) -> dict[str, list[Element]]:
+    """One walk of the tree serves all who look for a few of its elements."""
+    found: dict[str, list[Element]] = defaultdict(list)
+    for element in root.iter(*_KINDS):
+        found[_KINDS[str(element.tag)]].append(element)
+    return found

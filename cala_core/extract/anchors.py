@@ -1,32 +1,36 @@
 """A page's links, each with its target, its label and the words before it."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from lxml import etree
+from lxml.etree import _Element as Element
 from msgspec import Struct
 
 from cala_core import urls
 from cala_core.extract.limits import MAX_LINKS, TOO_MANY_LINKS, PageRefused
-from cala_core.page import PROSE
+from cala_core.page import PROSE, Block, Page
 
+LINK_TAGS = ("a", "area", "frame", "iframe")
 _LONGEST_LABEL = 200
 _LONGEST_LEAD = 24
 _WORD = re.compile(r"\w")
 _WORDS = re.compile(r"[^\W\d]{2}")
-_resolve = lru_cache(maxsize=1 << 16)(urls.resolve)
+_MOST_HREFS_OF_A_FOLDER = 10_000
 
 
 class Entry(Struct, gc=False):
     """A link or a menu heading on its way into a block."""
 
-    element: etree._Element
+    element: Element
     url: str
     label: str
     lead: str = ""
     position: int = 0
     path: str = ""
     depth: int = 0
+    long_list: Block | None = None  # that it stands for
 
     @property
     def is_bare(self) -> bool:
@@ -37,57 +41,87 @@ class Entry(Struct, gc=False):
 class Resolver:
     """Resolves a page's hrefs against the shortest base that decides them, so that pages share cached answers."""
 
-    def __init__(self, url: str, base_href: str) -> None:
-        self.url = url
-        self._base = (base_href and urls.resolve(url, base_href)) or url
-        self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
-        self._origin = urls.origin(self._base)
+    def __init__(self, page: Page, base_href: str) -> None:
+        self.url = page.url
+        self._page = page
+        self._base = (base_href and urls.resolve(page.url, base_href)) or page.url
+        self._known = _known_in(self._base.partition("?")[0].rpartition("/")[0] + "/")
 
     def __call__(self, href: str) -> str | None:
-        if href.startswith(("/", "http://", "https://")):
-            return _resolve(self._origin, href)
-        return _resolve(self._folder if href[:1] > " " and href[0] not in "?#" else self._base, href)
+        if href[:1] <= " " or href[0] in "?#":
+            return urls.resolve(self._base, href)
+        return self._known[href]
+
+    def all(self, hrefs: list[str]) -> list[str | None]:
+        """For comparing long lists: an href that depends on more than the page's folder gives None or that folder."""
+        return list(map(self._known.__getitem__, hrefs))
+
+    def is_own_name(self, label: str) -> bool:
+        return bool(label) and label in (self._page.heading, self._page.title)
 
 
-def find_anchors(root: etree._Element, resolve: Resolver, own_names: tuple[str, ...]) -> dict[etree._Element, Entry]:
-    """Return the links that can tell something about the site, in the page's order.
+class _Known(dict[str, str | None]):
+    """Where hrefs lead from one folder."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder, self._origin = folder, urls.origin(folder)
+
+    def __missing__(self, href: str) -> str | None:
+        if len(self) >= _MOST_HREFS_OF_A_FOLDER:
+            self.clear()
+        is_absolute = href.startswith(("/", "http://", "https://"))
+        url = self[href] = _resolve_absolute(self._origin, href) if is_absolute else urls.resolve(self._folder, href)
+        return url
+
+
+_known_in = lru_cache(maxsize=32)(_Known)
+_resolve_absolute = lru_cache(maxsize=1 << 15)(urls.resolve)
+
+
+def find_anchors(
+    elements: list[Element], resolve: Resolver, long_lists: Mapping[Element, Block]
+) -> dict[Element, Entry]:
+    """Of `elements`, the links that can tell something about the site. A long list counts as one.
 
     Links within the page tell nothing. Nor do links to ever more places in one other page, as an index has them.
     """
-    found: dict[etree._Element, Entry] = {}
-    first_fragments: dict[str, str] = {}
-    elements = list(root.iter("a", "area", "frame", "iframe"))
     if len(elements) > MAX_LINKS:
         raise PageRefused(TOO_MANY_LINKS)
+    found: dict[Element, Entry] = {}
+    first_fragments: dict[str, str] = {}
     for element in elements:
         href = element.get("href")
         if href is None and (href := element.get("src")) is None:
+            if element in long_lists:
+                found[element] = Entry(element, resolve.url, "", position=len(found), long_list=long_lists[element])
             continue
         address, _, fragment = href.partition("#")
-        first_fragment = first_fragments.setdefault(address, fragment)
-        if fragment and (not address or first_fragment != fragment):
+        if (first_fragments.setdefault(address, fragment) != fragment or not address) and fragment:
             continue
-        label = label_of(element)
         if href == "#" or href.startswith("javascript:"):
             # Either a drop-down's heading or, in a menu, the page itself.
-            url = resolve.url if label and label in own_names else ""
-            if not url and not _WORD.search(label):
-                continue
-        elif not (url := resolve(address) or ""):
-            continue
-        found[element] = Entry(element, url, label, _lead(element), len(found))
+            label = label_of(element)
+            url = resolve.url if resolve.is_own_name(label) else ""
+            if url or _WORD.search(label):
+                found[element] = Entry(element, url, label, _lead(element), len(found))
+        elif target := resolve(address):
+            found[element] = Entry(element, target, label_of(element), _lead(element), len(found))
     return found
 
 
-def label_of(anchor: etree._Element) -> str:
-    text = etree.tostring(anchor, method="text", encoding="unicode", with_tail=False) if len(anchor) else anchor.text
-    if not text or text.isspace():
-        described = (element.get("alt") or element.get("aria-label") for element in anchor.iter())
-        text = next(filter(None, described), anchor.get("title", ""))
-    return " ".join(text.split())[:_LONGEST_LABEL]
+def text_of(element: Element) -> str:
+    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False) if len(element) else element.text
+    return " ".join(text.split()) if text else ""
 
 
-def _lead(anchor: etree._Element) -> str:
+def label_of(anchor: Element) -> str:
+    if text := text_of(anchor):
+        return text[:_LONGEST_LABEL]
+    described = (element.get("alt") or element.get("aria-label") for element in anchor.iter())
+    return " ".join(next(filter(None, described), anchor.get("title", "")).split())[:_LONGEST_LABEL]
+
+
+def _lead(anchor: Element) -> str:
     before = anchor.getprevious()
     if before is not None:
         text = before.tail

@@ -20,10 +20,11 @@ _ITEM_URL = etree.XPath("string((.//@href | .//@itemid | .//@resource)[1])")
 _ITEM_POSITION = etree.XPath("string(.//*[@itemprop = 'position' or contains(@property, 'position')]/@content)")
 
 
-def read_head(page: Page, root: etree._Element, resolve: Resolver) -> None:
+def read_head(page: Page, root: etree._Element, elements: list[etree._Element], resolve: Resolver) -> None:
+    """`elements` are the page's `title`, `meta` and `link` elements."""
     page.language = (root.get("lang") or root.get("xml:lang") or "").strip()
     relations: dict[str, str] = {}
-    for element in root.iter("title", "meta", "link"):
+    for element in elements:
         if element.tag == "meta":
             _read_meta(page, element, resolve)
         elif element.tag == "link":

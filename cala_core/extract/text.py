@@ -8,7 +8,8 @@ from functools import cache
 
 from lxml import etree
 
-from cala_core.extract.blocks import FoundBlock
+from cala_core.extract.anchors import text_of
+from cala_core.extract.grouping import Group
 from cala_core.extract.limits import TOO_DEEP, PageRefused
 from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE
 from cala_core.selectors import ContentSelectors, compile_selectors
@@ -46,6 +47,7 @@ _STYLESHEET = f"""
   <template match="cala-link">{LINK_LINE}<value-of select="@cala"/>{DETAIL_END}<apply-templates/></template>
 </stylesheet>
 """
+LANDMARK_TAGS = ("nav", "div", "header", "footer", "aside", "form")
 _LANDMARKS = frozenset({"navigation", "banner", "contentinfo", "search"})
 _LINK_MARK = re.compile(f"{LINK_LINE}(\\d+) (\\d+){DETAIL_END}")
 _PERMALINK = " ¶#§🔗\u200b\uf0c1"
@@ -59,21 +61,19 @@ def _transform() -> etree.XSLT:
 
 
 def words_of(element: etree._Element) -> str:
-    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
-    return " ".join(text.split()).strip(_PERMALINK)[:_LONGEST_TERM]
+    return text_of(element).strip(_PERMALINK)[:_LONGEST_TERM]
 
 
-def page_text(root: etree._Element, blocks: list[FoundBlock], selectors: ContentSelectors) -> str:
+def page_text(
+    root: etree._Element, groups: list[Group], containers: list[etree._Element], selectors: ContentSelectors
+) -> str:
     """Uses the tree up: elements are renamed to tell the stylesheet what they are."""
     kept = _outermost(compile_selectors(selectors.keep)(root)) if selectors.keep else []
     ignored = compile_selectors(selectors.ignore)(root) if selectors.ignore else []
-    for element in (*ignored, *_landmarks(root)):
+    for element in (*ignored, *_landmarks(containers)):
         element.tag = "cala-skip"
-    for number, found in enumerate(blocks):
-        if not found.block.in_text:
-            found.element.tag = "cala-skip"
-            continue
-        for entry in found.entries:
+    for number, group in enumerate(groups):
+        for entry in group.entries:
             if entry.url and entry.lead != PROSE and entry.element.tag == "a":
                 entry.element.tag = "cala-link"
                 entry.element.set("cala", f"{number} {len(entry.label) + len(entry.lead) + 3}")
@@ -90,9 +90,8 @@ def _outermost(elements: list[etree._Element]) -> list[etree._Element]:
     return [element for element in elements if chosen.isdisjoint(element.iterancestors())]
 
 
-def _landmarks(root: etree._Element) -> list[etree._Element]:
+def _landmarks(candidates: list[etree._Element]) -> list[etree._Element]:
     """What the page itself calls navigation, unless a missing end tag has put the content inside it."""
-    candidates = root.iter("nav", "div", "header", "footer", "aside", "form")
     marked = [element for element in candidates if element.tag == "nav" or element.get("role") in _LANDMARKS]
     return [element for element in marked if next(element.iter("main", "article", "h1"), None) is None]
 

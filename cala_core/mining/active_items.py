@@ -1,6 +1,5 @@
 """Page assignment by highlighted menu items (Keller §6.3.1.2), whatever the class that highlights them is called."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -9,9 +8,8 @@ from cala_core.layout import PlacedBlock
 from cala_core.mining.evidence import Edge
 from cala_core.mining.menu_miner import Element, Menu
 from cala_core.mining.navigation import HOME, Outline
-
-_CLASS = re.compile(r"\.[^.#:\s]+")
-_LARGEST_MENU_TO_COMPARE = 60  # on a page that it lists: nesting places such pages, and each has a state of its own
+from cala_core.page import LONG_LIST
+from cala_core.selector_paths import CLASS
 
 
 def propose(menus: list[Menu]) -> Iterator[Edge]:
@@ -24,7 +22,7 @@ def _assign(element: Element) -> Iterator[Edge]:
     outlines: dict[PlacedBlock, Outline] = {}
     for page, blocks in element.blocks_on.items():
         for shown in blocks:
-            if len(shown.outline.targets) <= _LARGEST_MENU_TO_COMPARE or page not in shown.outline.targets:
+            if len(shown.outline.targets) <= LONG_LIST or page not in shown.outline.targets:
                 shown_on[shown.placed].append(page)
                 outlines[shown.placed] = shown.outline
 
@@ -63,4 +61,4 @@ def _assign(element: Element) -> Iterator[Edge]:
 def _item_classes(style: str) -> frozenset[str]:
     """The classes of a link and of its own item, not of the items that it is nested in."""
     item = style.rfind(" li")
-    return frozenset(_CLASS.findall(style[item:] if item >= 0 else " ".join(style.split()[-2:])))
+    return frozenset(CLASS.findall(style[item:] if item >= 0 else " ".join(style.split()[-2:])))

@@ -18,12 +18,12 @@ from cala_core.layout import HEADING, PlacedBlock
 from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation, Outline
 from cala_core.page import PROSE
+from cala_core.selector_paths import CLASS
 
 _MOST_ENTRIES = 18  # ten levels, and other links in the same container
 _DEEPEST_CRUMB = 3  # elements below its block
 _NAMED = re.compile("crumb|brotkrum|ariane", re.IGNORECASE)
 _Showing = tuple[Outline, tuple[int, ...]]  # a block, and which of its entries
-_CLASS = re.compile(r"\.[^.#:\s]+")
 
 
 class Trail(Struct, frozen=True, gc=False):
@@ -142,7 +142,7 @@ def _style_identifiers(fixed_tokens: set[str], block: PlacedBlock) -> list[tuple
     container = _nearest_names(block.place)[-1]
     for index, style in enumerate(block.block.link_styles):
         around_link = set(_nearest_names(block.style_places[style].rpartition(" ")[0])) - {container}
-        classes = (container + name for name in _CLASS.findall(block.block.styles[style]) if name in fixed_tokens)
+        classes = (container + name for name in CLASS.findall(block.block.styles[style]) if name in fixed_tokens)
         wrappers = container + block.style_places[style][len(block.place) :].rpartition(" ")[0] + " a"
         is_close = block.block.styles[style].count(" ") <= _DEEPEST_CRUMB
         for identifier in dict.fromkeys((*[container] * is_close, *sorted(around_link), wrappers, *classes)):

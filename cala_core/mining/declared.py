@@ -26,8 +26,8 @@ def propose(navigation: Navigation, trails: dict[int, tuple[int, ...]]) -> Itera
         for above, crumb in pairwise(crumbs):
             yield Edge(crumb, above, 0.6, "passing")
     for page in range(navigation.size):
-        if (above := related(navigation, page, "up")) is not None:
-            yield Edge(page, above, 1, "up")
+        if (up := related(navigation, page, "up")) is not None:
+            yield Edge(page, up, 1, "up")
 
 
 def related(navigation: Navigation, page: int, relation: str) -> int | None:

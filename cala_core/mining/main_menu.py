@@ -45,7 +45,7 @@ def find_subsites(navigation: Navigation, menus: list[Menu], parents: list[int |
         root = HOME if is_hosts else owner_of(navigation, widest)
         menu = max(rivals, key=lambda rival: _merit(navigation, rival, root, parents, below))
         candidates.remove(menu)
-        if 2 * sum(parents[entry] not in (root, None) for entry in menu.entries) > len(menu.entries):
+        if 2 * sum(parents[entry] not in (root, None) for entry in menu.entries) >= len(menu.entries):
             continue  # short cuts to pages deep in the site
         if root is not None and (is_hosts or (root != HOME and len(menu.pages) >= _FEWEST_PAGES_OF_A_SUBSITE)):
             subsites.append(Subsite(root, menu, menu.pages - covered))

@@ -136,8 +136,8 @@ def _levels(element: Element) -> Iterator[Menu]:
         if not members:
             continue
         # An entry whose own page has another template is no part of the clique, but comes and goes with it.
-        for states in {tuple(showing[member]) for member in members}:
-            members.update(companions[states])
+        for occasions in {tuple(showing[member]) for member in members}:
+            members.update(companions[occasions])
         members -= taken
         counts = Counter(chain.from_iterable(showing[member] for member in members))
         states = [state for state, count in counts.items() if count >= 0.5 * len(members)]

@@ -75,7 +75,7 @@ class Verdict:
             ranked += [(page, candidate) for candidate in candidates.values() if candidate.support >= _LEAST_SUPPORT]
         ranked.sort(key=lambda pair: -pair[1].support)
         self.parents = [None] * len(self.parents)
-        trees = UnionFind()
+        trees: UnionFind[int] = UnionFind()
         for page, candidate in ranked:
             if self.parents[page] is None and trees[page] != trees[candidate.parent]:
                 self.parents[page] = candidate.parent

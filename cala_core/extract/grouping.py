@@ -1,0 +1,216 @@
+"""What an element makes of the links and groups that meet in it: one block, a menu with submenus, or several blocks."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from lxml.etree import _Element as Element
+from msgspec import Struct
+
+from cala_core.extract.anchors import Entry
+from cala_core.page import PROSE
+from cala_core.selector_paths import CLASS, tags_only
+
+RUNNING_TEXT = frozenset({"p", "pre", "code", "body", "html"})
+INLINE = frozenset("a area b bdi button code em font i label nobr small span strong sub sup tt u".split())  # noqa: SIM905
+_DEEPEST_SUBMENU = 4  # elements below the menu
+
+
+class Group(Struct, gc=False):
+    element: Element
+    path: str
+    entries: list[Entry]
+    heading: str = ""
+
+
+# What an element hands to its parent: links that are still alone, and runs of groups that may yet become a submenu.
+Part = Entry | list[Group]
+
+
+def arrange_item(parts: list[Part], path: str) -> list[Part]:
+    """Arrange a list item so that its submenu, and nothing else in it, hangs from its head."""
+    first = parts[0]
+    if not isinstance(first, Entry):
+        return parts
+    # An icon may come before the item's link, and so may a toggle with the same words.
+    second = parts[1]
+    skips = isinstance(second, Entry) and second.url and (not first.label or second.label == first.label)
+    head = second if skips and isinstance(second, Entry) else first
+    beside: list[Part] = []
+    below: list[Group] = []
+    for part in parts[1 + (head is second) :]:
+        if not isinstance(part, Entry):
+            for group in part:
+                if " tr" in head.path[len(path) :] or group.element.tag == "tr":
+                    beside += group.entries
+                else:
+                    below.append(group)
+        elif part.url != head.url and part.is_bare and _is_recursion(head.path, part.path, path):
+            below.append(Group(part.element, part.path, [part]))
+        elif part.url:
+            beside.append(part)
+    return [*([first] if head is second and first.url else []), head, *([below] if below else []), *beside]
+
+
+def join(element: Element, path: str, parts: list[Part]) -> list[Part]:
+    """Decide what an element that is no list makes of the parts that meet in it."""
+    lone = [part for part in parts if isinstance(part, Entry)]
+    links = [entry for entry in lone if entry.url]
+    if len(lone) == len(parts):
+        if len(links) == 1 and len(lone) <= 2 and element.tag in INLINE:
+            return [links[0]]
+        head, last = lone[0], lone[-1]
+        if len(lone) == 2 and head.is_bare and last.is_bare and _is_recursion(head.path, last.path, path):
+            return [head, [Group(last.element, last.path, [last])]]
+    elif len(lone) == 1 and parts[0] is lone[0] and lone[0].is_bare:
+        return parts  # a head and its submenu, if the parent has more such items
+    else:
+        parts = [part for segment in _segments(parts, path) for part in _as_menu(element, path, segment)]
+    return [separate(element, path, parts)]
+
+
+def nest(element: Element, path: str, parts: list[Part]) -> list[Group]:
+    """One group of all the parts, each run of groups below the entry before it."""
+    entries: list[Entry] = []
+    has_head = False
+    for part in parts:
+        if isinstance(part, Entry):
+            entries.append(part)
+            has_head = True
+            continue
+        for group in part:
+            if group.heading:
+                entries.append(Entry(group.element, "", group.heading, path=group.path, depth=int(has_head)))
+            if deeper := has_head + bool(group.heading):
+                for entry in group.entries:
+                    entry.depth += deeper
+            entries += group.entries
+    _number_headings(entries)
+    return [Group(element, path, entries)]
+
+
+def separate(element: Element, path: str, parts: list[Part]) -> list[Group]:
+    """Keep groups apart, naming each by the heading before it. Lone entries form a group of each kind."""
+    groups: list[Group] = []
+    lone: list[Entry] = []
+    for number, part in enumerate(parts):
+        if isinstance(part, Entry):
+            lone.append(part)
+            continue
+        if lone and parts[number - 1] is lone[-1] and not lone[-1].url:
+            heading = lone.pop().label
+            if part:
+                part[0].heading = part[0].heading or heading
+        groups += part
+    for segment in _segments(lone, path):
+        kind = [entry for entry in segment if isinstance(entry, Entry)]
+        if any(entry.url for entry in kind):
+            _number_headings(kind)
+            is_far = kind[0].path != path and len({entry.element.getparent() for entry in kind}) == 1
+            groups.append(Group(element, _container_of(kind[0].path, path) if is_far else path, kind))
+    return sorted(groups, key=lambda group: group.entries[0].position)
+
+
+def _is_recursion(head: str, other: str, parent_path: str) -> bool:
+    """Whether `other` is wrapped as `head` is, inside a container of its own: a submenu of one item."""
+    head, other = tags_only(head[len(parent_path) :]), tags_only(other[len(parent_path) :])
+    return other.startswith(" div") and other.endswith(head) and other != head
+
+
+def _as_menu(element: Element, path: str, parts: list[Part]) -> list[Part]:
+    """Nest entries of one kind with the groups between them, unless that would swallow text or a page's layout."""
+    lone = [part for part in parts if isinstance(part, Entry)]
+    if element.tag in RUNNING_TEXT or len(lone) in (0, len(parts)) or not all(entry.is_bare for entry in lone):
+        return parts
+    strays = _strays(element, path, parts)
+    menu = [part for part in parts if not any(part is stray for stray in strays)]
+    submenus = [
+        (head, run) for head, run in pairwise(menu) if isinstance(head, Entry) and isinstance(run, list) and run
+    ]
+    links = [entry for entry in lone if entry.url]
+    if not submenus or not links or not all(_is_item(head, run, links, len(submenus), path) for head, run in submenus):
+        return parts
+    for group in (group for part in menu if isinstance(part, list) for group in part):
+        way = group.path[len(path) :]
+        if way.count(" ") > _DEEPEST_SUBMENU or " tr" in way or any(entry.lead == PROSE for entry in group.entries):
+            return parts
+    return [nest(element, path, menu), *strays]
+
+
+def _is_item(head: Entry, run: list[Group], links: list[Entry], submenus: int, path: str) -> bool:
+    """Whether the entry before a group is one of several alike. A logo, a basket or a toggle is one of a kind."""
+    if not head.url:
+        return len(links) > 1 or submenus > 1
+    ending = head.path.split()[-2:]
+    if "." in ending[-1] and run[0].entries[0].path.split()[-2:] == ending:
+        return True
+    classes = set(CLASS.findall(head.path, len(path)))
+    peers = (set(CLASS.findall(link.path, len(path))) for link in links if link is not head)
+    return submenus > 1 or any(not classes or not peer or classes & peer for peer in peers)
+
+
+def _strays(element: Element, path: str, parts: list[Part]) -> list[list[Group]]:
+    """The groups that share a menu's container but are no submenu: records beside it, or a footer's small print."""
+    wrapped: list[list[Group]] = []
+    beside: list[list[Group]] = []
+    strays: list[list[Group]] = []
+    head = None
+    for before, part in zip([None, *parts], parts, strict=False):
+        if isinstance(part, Entry):
+            head = part
+        elif part and head and _branch(head.element, element) is _branch(part[0].element, element):
+            wrapped.append(part)
+        elif part and head and before is head and _first_step(head.path, path) != _first_step(part[0].path, path):
+            beside.append(part)
+        else:
+            strays.append(part)
+    return strays + beside if wrapped else strays
+
+
+def _first_step(path: str, below: str) -> list[str]:
+    return path[len(below) :].split()[:1]
+
+
+def _branch(descendant: Element, element: Element) -> Element:
+    """The child of `element` that holds `descendant`."""
+    while (parent := descendant.getparent()) is not None and parent is not element:
+        descendant = parent
+    return descendant
+
+
+def _segments(parts: Sequence[Part], path: str) -> list[list[Part]]:
+    """Cut the parts that meet in one element where the entries' wrappers differ, as a logo's and a trail's do."""
+    segments: list[list[Part]] = [[]]
+    last_tag, last_classes = None, frozenset[str]()
+    for part in parts:
+        if isinstance(part, Entry):
+            tag, classes = _wrapper(part.path[len(path) :])
+            if tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
+                segments.append([])
+            last_tag, last_classes = tag, classes
+        segments[-1].append(part)
+    return segments
+
+
+@lru_cache(maxsize=1 << 14)
+def _wrapper(style: str) -> tuple[str, frozenset[str]]:
+    """The tag and classes of an entry's outermost wrapper. Inline elements and cells don't set entries apart."""
+    step = style.split()[0] if style else "a"
+    tag = tags_only(step)
+    if tag in INLINE or (tag in ("td", "tr") and style.count(" ") <= 4):
+        return "", frozenset()
+    return "div" if tag in ("section", "details") else tag, frozenset(CLASS.findall(step))
+
+
+def _container_of(link_path: str, at_least: str) -> str:
+    """Where the block of a lone link would be if it had company."""
+    path = link_path.rpartition(" ")[0]
+    while len(path) > len(at_least) and tags_only(path.rpartition(" ")[2]) in INLINE:
+        path = path.rpartition(" ")[0]
+    return path
+
+
+def _number_headings(entries: list[Entry]) -> None:
+    """Give a leading heading the position of the first link, by which blocks are ordered."""
+    if entries and not entries[0].url:
+        entries[0].position = next((entry.position for entry in entries if entry.url), 0)

@@ -1,0 +1,92 @@
+"""Long lists of nothing but links: a mega menu, or a sidebar that holds the whole site.
+
+They are most of some sites' links, and the same on every page. So each is read once in a process, known again by what
+libxml2 can gather without a Python loop, and cut from the tree before anything else walks it.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from itertools import islice
+
+from lxml import etree
+from lxml.etree import _Element as Element
+from msgspec.structs import replace
+
+from cala_core.extract.anchors import LINK_TAGS, Entry, Resolver, find_anchors, label_of
+from cala_core.extract.blocks import as_block
+from cala_core.extract.simplify import find_groups
+from cala_core.page import LONG_LIST, Block
+from cala_core.selector_paths import tags_only
+
+_HREFS = etree.XPath("descendant::a/@href", smart_strings=False)
+_TO_THIS_PAGE = etree.XPath("descendant::a[@href = '#' or @href = '']")
+_UNLINKED_TEXT = etree.XPath("descendant::text()[not(ancestor::a)]", smart_strings=False)
+_CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
+_MOST_REMEMBERED = 64
+_MOST_CONTROLS = 2
+_FEWEST_REPEATS_OF_A_CONTROL = 3
+
+_remembered: dict[Hashable, Block | None] = {}
+
+
+def cut_long_lists(lists: list[Element], resolve: Resolver) -> dict[Element, Block]:
+    """`lists` are the page's `ul` and `ol` elements, in its order. Those that are returned are left empty."""
+    cut = {}
+    for element in _outermost(lists):
+        hrefs: list[str] = _HREFS(element)
+        # Where an href is a fragment or a query, its target depends on the page, and the list is no template's.
+        is_long = len(hrefs) > LONG_LIST and (joined := "\n" + "\n".join(hrefs)).count("#") < len(hrefs) / 4
+        if is_long and "\n?" not in joined and (block := _recall(element, hrefs, resolve)):
+            cut[element] = block
+            del element[:]
+    return cut
+
+
+def _outermost(lists: list[Element]) -> Iterator[Element]:
+    waiting = iter(lists)
+    for element in waiting:
+        inner = len(list(element.iterdescendants("ul", "ol")))
+        next(islice(waiting, inner, inner), None)
+        yield element
+
+
+def _recall(element: Element, hrefs: list[str], resolve: Resolver) -> Block | None:
+    targets: list[str | None] = resolve.all(hrefs)
+    if "#" in hrefs or "" in hrefs:
+        positions = (position for position, href in enumerate(hrefs) if href in ("", "#"))
+        for position, anchor in zip(positions, _TO_THIS_PAGE(element), strict=True):
+            is_own = not hrefs[position] or resolve.is_own_name(label_of(anchor))
+            targets[position] = resolve.url if is_own else None
+    # A menu that lists the page says where it is. Only on other pages does it matter which item is highlighted.
+    lists_page = resolve.url in targets
+    text = etree.tostring(element, method="text", encoding="utf-8", with_tail=False)
+    key = text, tuple(targets), None if lists_page else tuple(_CLASSES(element))
+    if key not in _remembered:
+        if len(_remembered) >= _MOST_REMEMBERED:
+            _remembered.clear()
+        _remembered[key] = _read(element, resolve, with_classes=not lists_page)
+    return _remembered[key]
+
+
+def _read(element: Element, resolve: Resolver, with_classes: bool) -> Block | None:
+    groups = find_groups(element, find_anchors(list(element.iter(*LINK_TAGS)), resolve, {}))
+    if len(groups) != 1 or not _holds_only(element, groups[0].entries):
+        return None
+    group = groups[0]
+    if not with_classes:
+        as_block(group)  # takes levels from classes while they are still there
+        group.path = tags_only(group.path)
+        for entry in group.entries:
+            entry.path = tags_only(entry.path)
+    return replace(as_block(group), in_text=False)
+
+
+def _holds_only(element: Element, entries: list[Entry]) -> bool:
+    """Whether the text outside the links is no more than headings, and the words of a toggle over and over."""
+    headings = " ".join(entry.label for entry in entries if not entry.url)
+    texts = Counter(" ".join(text.split()) for text in _UNLINKED_TEXT(element))
+    others = [count for text, count in texts.items() if text not in headings]
+    return (
+        len(others) <= _MOST_CONTROLS
+        and min(others, default=_FEWEST_REPEATS_OF_A_CONTROL) >= _FEWEST_REPEATS_OF_A_CONTROL
+    )
