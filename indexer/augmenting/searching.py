@@ -61,8 +61,14 @@ class ForeignSearcher(Searcher):
         # What lies beyond the window cannot be told from private pages, so only those who may see all count it.
         sees_all = include_private or not any(site.private for site in self.sites().values())
         beyond = answer["total"]["value"] - len(answer["hits"]) if sees_all else 0
+        class_names = {key: name for site in self.sites().values() for key, name in site.classes.items()}
         return arrange(
-            found, beyond, request, self._settings, lambda urls: self._passages(query, [documents[url] for url in urls])
+            found,
+            beyond,
+            request,
+            self._settings,
+            class_names,
+            lambda urls: self._passages(query, [documents[url] for url in urls]),
         )
 
     def _text_field(self, fields: Fields) -> str:

@@ -12,7 +12,7 @@ from cala_core.search.publication import Publication
 from cala_core.search.records import FORMAT, pack
 from cala_core.search.snapshot import SiteInfo
 from indexer.backends import Structure
-from indexer.backends.cluster.layout import ABOUT, FIELDS, RECORD, About, shelf_id, shelf_of
+from indexer.backends.cluster.layout import ABOUT, FIELDS, RECORD, About, among_sites, shelf_id, shelf_of
 from indexer.cluster.bulk import operation
 
 _SHELF_BYTES = 4096  # a document costs far more to index than a small record does to read
@@ -32,7 +32,7 @@ def of_pages(site: str, documents: Iterable[Document], structure: Structure, pri
         page |= {
             "number": entry.number,
             "parent_number": entry.parent,
-            "original": entry.original,
+            "original": among_sites(site, entry.original),
             "words": entry.fields,
             RECORD: entry.text,
         }

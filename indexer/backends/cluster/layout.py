@@ -57,7 +57,7 @@ DEFINITION: Json = {
             "language": KEYWORD,
             "number": INTEGER,
             "parent_number": INTEGER,
-            "original": INTEGER,
+            "original": {"type": "long"},
             "words": {"properties": _WORDS},
             RECORD: {"type": "binary"},
             ABOUT: {"type": "text"},
@@ -74,6 +74,11 @@ class About(Versioned):
     site: str
     info: SiteInfo | None  # None in an index of links
     shelves: dict[str, int]  # how many each table has
+
+
+def among_sites(site: str, number: int) -> int:
+    """A page's number, made distinct from those of other sites."""
+    return zlib.crc32(site.encode()) << 31 | number
 
 
 def shelf_of(key: str, shelves: int) -> int:

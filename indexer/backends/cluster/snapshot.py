@@ -55,19 +55,21 @@ class ClusterSnapshot:
     ) -> Tally:
         if not self.sites:
             return Tally(0, 0, {keyword: {} for keyword in keywords}, [0] * len(ranges))
-        wanted: Json = {keyword: {"terms": {"field": FIELDS[keyword], "size": 100}} for keyword in keywords}
+        distinct = {"originals": {"cardinality": {"field": "original"}}} if originals else {}
+        groups: Json = {key: {"terms": {"field": FIELDS[key], "size": 100}, "aggs": distinct} for key in keywords}
         if ranges:
             bounds = [{"key": str(within.start), "from": within.start, "to": within.stop} for within in ranges]
-            wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}}
-        if originals:
-            distinct = {"distinct": {"cardinality": {"field": "original"}}}
-            wanted["originals"] = {"terms": {"field": "site", "size": len(self.sites)}, "aggs": distinct}
-        answer = self._search(query, {"size": 0, "track_total_hits": True, "aggs": wanted})
-        buckets = {name: answer["aggregations"][name]["buckets"] for name in wanted}
-        counts = {name: {bucket["key"]: bucket["doc_count"] for bucket in found} for name, found in buckets.items()}
+            groups["ranges"] = {"range": {"field": "number", "ranges": bounds}, "aggs": distinct}
+        answer = self._search(query, {"size": 0, "track_total_hits": True, "aggs": groups | distinct})
+        found = answer.get("aggregations", {})
+
+        def count(bucket: Json) -> int:
+            return int(bucket["originals"]["value"] if originals else bucket["doc_count"])
+
+        counts = {name: {bucket["key"]: count(bucket) for bucket in found[name]["buckets"]} for name in groups}
         return Tally(
             answer["hits"]["total"]["value"],
-            sum(bucket["distinct"]["value"] for bucket in buckets.get("originals", ())),
+            count(found) if originals else 0,
             {keyword: counts[keyword] for keyword in keywords},
             [counts["ranges"][str(within.start)] for within in ranges],
         )

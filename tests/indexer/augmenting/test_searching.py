@@ -50,6 +50,13 @@ def test_results_are_narrowed_counted_grouped_and_paged(over, zoo):
     assert [child.title for hit in hits for child in hit.children if child.matches] == ["Birds", "Mammals"]
 
 
+def test_results_are_narrowed_by_class(over, tmp_path):
+    Published(EmbeddedBackend(tmp_path), P("/birds/owl.html", "Owl", node={"url_class": "bird"}), host=ORIGIN)
+    searcher = over(open_crawler(), tmp_path)
+    assert [(count.value, count.count) for count in search(searcher, "hunts").facets.classes] == [("bird", 1)]
+    assert titles(search(searcher, "hunts", url_class="bird").hits) == ["Owl"]
+
+
 def test_what_is_typed_is_words_phrases_and_exclusions_and_never_engine_syntax(over, zoo):
     searcher = over(open_crawler(), zoo)
     for query, found in {

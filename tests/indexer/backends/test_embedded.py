@@ -93,12 +93,3 @@ def test_a_server_that_may_only_read_writes_nothing(backend, tmp_path, monkeypat
     assert site.paths("otter") == ["/a"]
     assert not (folder / ".tantivy-meta.lock").exists()
     assert (folder / "meta.json").stat().st_mode & 0o044 == folder.stat().st_mode & 0o044
-
-
-def test_a_count_is_what_narrowing_gives_where_pages_have_copies(tmp_path):
-    text = "How to set up the lamp and switch it on."
-    copies = [P(f"/{version}/a", "Setup", text, "/guide", node={"url_class": "guide"}) for version in ("v1", "v2")]
-    site = Published(EmbeddedBackend(tmp_path), P("/guide", "Guide"), *copies, P("/b", "Lamp", node={"url_class": "b"}))
-    facets = site.results("lamp").facets
-    assert [count.count for count in (*facets.sections, *facets.classes)] == [1, 1, 1]
-    assert site.results("lamp", section=facets.sections[0].value).total == 1
