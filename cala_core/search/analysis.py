@@ -18,6 +18,7 @@ def _table(kept: str, into: str) -> bytes:
 
 _ALPHANUMERIC = string.ascii_letters + string.digits
 _UPPER_HALF = "".join(map(chr, range(128, 256)))
+_ASCII = bytes(range(128))
 _OPERATORS = "!#$%&*+-/:<=>?@\\^|~"
 _WORDS = _table(_ALPHANUMERIC + _UPPER_HALF, _ALPHANUMERIC.lower() + _UPPER_HALF)
 _LINES = _WORDS[:10] + b"\n" + _WORDS[11:]
@@ -31,6 +32,7 @@ _LEADING_UNDERSCORE = re.compile(rb"_(?<!\w_)[a-z0-9]++(?!\w)")
 _OPTION = re.compile(rb"--[A-Za-z][\w-]*")
 _WHOLE = re.compile(r"(--[a-z][\w-]*|(?=[a-z_])[a-z0-9]*_\w*)(?:\(\)?)?", re.ASCII)
 _PART = re.compile(rb"[A-Z]+(?![a-z]{2})[a-z]?|[A-Z]?[a-z]+|[0-9]+")
+_SHORT = 200  # bytes, below which no short cut pays
 _MOST_PARTS = 8  # more is a hash or base 64, not a name
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul. Each character is a word, so that any substring is a phrase.
@@ -53,6 +55,8 @@ def encode(text: str) -> bytes:
 def fold(data: bytes, *, lines: bool = False) -> bytes:
     """Lower the case, drop accents, and leave only spaces between words (with `lines`, line breaks too)."""
     if not data.isascii():
+        if not lines and len(data) > _SHORT and _is_punctuation(data.translate(None, _ASCII)):
+            return fold_ascii(data)
         pieces = _NOT_ASCII.split(data)
         pieces[1::2] = map(_fold_run, pieces[1::2])
         data = b"".join(pieces)
@@ -114,9 +118,13 @@ def _further_words(identifier: bytes) -> bytes:
     return b" ".join(found)
 
 
+def _is_punctuation(characters: bytes) -> bool:
+    return len(characters) < _SHORT and _fold_run(characters) == b" " * len(characters)
+
+
 @lru_cache(maxsize=1 << 16)
 def _fold_run(run: bytes) -> bytes:
-    text = unicodedata.normalize("NFKC", run.decode(errors="ignore").replace("™", " "))
+    text = unicodedata.normalize("NFKC", run.decode(errors="ignore").replace("™", "   ").replace("\xa0", "  "))
     return text.translate(_CHARACTERS).encode()
 
 

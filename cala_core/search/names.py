@@ -6,7 +6,7 @@ from typing import Literal
 
 from cala_core.search.analysis import encode, fold
 
-Kind = Literal["title", "heading", "label", "defined", "listed", "signature"]
+Kind = Literal["title", "heading", "label", "defined", "signature"]
 
 _NUMBERING = re.compile(
     rb"\n(?:[A-Z][a-z]+%b(?:\d+|[A-Z]+)\.|(?:\d+|[A-Z](?=\.\d))(?:\.\d+)*\.?)%b+" % ((rb"(?: |\xc2\xa0)",) * 2)
@@ -40,17 +40,14 @@ def of_page(title: bytes, headings: bytes, labels: bytes, terms: Sequence[tuple[
     """Every `name` of a page. `headings` and `labels` have one a line; each of `terms` comes with its anchor."""
     # A term that can be linked to is defined here. One that cannot may be a mere row of a table.
     defined = encode("\n".join([term for term, anchor in terms if anchor]))
-    listed = encode("\n".join([term for term, anchor in terms if not anchor]))
+    are_signatures_marked = _SIGNATURE.search(encode("".join([f"\n{term}" for term, _ in terms])))
     found: dict[Kind, bytes] = {
         "title": title + b"\n" + short_forms(title),
         "heading": short_forms(headings),
         "label": short_forms(labels),
         "defined": _subjects(defined),
-        "listed": _subjects(listed),
         # Manuals also define functions on plain lines such as `abs(x)`. Beside marked ones, those are only examples.
-        "signature": b""
-        if _SIGNATURE.search(b"\n" + defined + b"\n" + listed)
-        else b"\n".join(set(_SIGNATURE.findall(text))),
+        "signature": b"" if are_signatures_marked else b"\n".join(set(_SIGNATURE.findall(text))),
     }
     return b" ".join(_names(kind, lines) for kind, lines in found.items() if lines)
 

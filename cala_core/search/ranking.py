@@ -21,7 +21,6 @@ NAMED: dict[names.Kind, float] = {
     "heading": 1.5,
     "defined": 2.5,
     "signature": 1.5,
-    "listed": 0.5,
     "label": 1.0,
 }
 FURTHER_NAMES = 0.2  # likewise

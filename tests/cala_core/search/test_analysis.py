@@ -22,6 +22,12 @@ def test_folding_keeps_lines_and_leaves_only_the_spaces_that_engines_split_on(te
 
 
 @seeded
+@given(st.text("aB ’—\xa0™…é\u0301→", max_size=12))
+def test_a_long_text_is_folded_as_a_short_one_is(text):
+    assert fold(encode(text + " " * 300)) == fold(encode(text)) + b" " * 300
+
+
+@seeded
 @given(texts, texts, texts)
 def test_a_word_is_highlighted_whatever_surrounds_it(heading, before, after):
     sections = Section("Title", "", before), Section(heading, "part", f"{before * 5} Zèbra {after}")
@@ -38,7 +44,8 @@ def test_a_word_is_highlighted_whatever_surrounds_it(heading, before, after):
         ("getUserId", "get user id getuser userid"),
         ("HTTPServer and URLs", "http server"),
         ("__init__(MAX_SIZE) --no-gui", "__init__ max_size --no-gui"),
-        ("Plain WORDS", ""),
+        ("Plain WORDS 0xFF", ""),
+        ("_exit(), é_private and a.b_c", "b_c _exit _private"),
     ],
 )
 def test_identifiers_give_further_words(text, further):

@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("tests.indexer.backends.contract")
 
 from cala_core.errors import CalaError  # noqa: E402
 from indexer.backends.embedded import EmbeddedBackend  # noqa: E402
+from indexer.backends.embedded.store import Store, writing_store  # noqa: E402
 from tests.indexer.backends.contract import Contract  # noqa: E402
 from tests.indexer.backends.contract.sites import P, Published  # noqa: E402
 
@@ -93,3 +94,11 @@ def test_a_server_that_may_only_read_writes_nothing(backend, tmp_path, monkeypat
     assert site.paths("otter") == ["/a"]
     assert not (folder / ".tantivy-meta.lock").exists()
     assert (folder / "meta.json").stat().st_mode & 0o044 == folder.stat().st_mode & 0o044
+
+
+def test_records_of_any_size_come_back_and_middling_ones_are_compressed(tmp_path):
+    records = {str(size): b"x" * size for size in (0, 100, 50_000, *range(20_000, 20_100))}
+    with writing_store(tmp_path / "records") as put:
+        put(("text", key, value) for key, value in records.items())
+    assert Store(tmp_path / "records").get("text", list(records)) == records
+    assert (tmp_path / "records").stat().st_size < 200_000
