@@ -17,6 +17,8 @@ import psutil
 
 CALA = (sys.executable, "-m", "cala_cli")
 _LOOK_EVERY = 0.02  # seconds
+# An installed program has its bytecode; without that, compiling would be timed too.
+_ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 Command = Sequence[str | Path]
 Contender = Callable[[Path], Command]  # given an empty folder to write to
@@ -34,7 +36,7 @@ class Cost(NamedTuple):
 def measure(command: Command, *, memory: bool = True) -> Cost:
     """Run `command` to its end. Watching its `memory` takes a little of the machine from it."""
     ended, sizes, started = threading.Event(), [0], time.perf_counter()
-    with Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE) as process:
+    with Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE, env=_ENVIRONMENT) as process:
         assert process.stderr
         if memory:
             threading.Thread(target=_watch, args=(psutil.Process(process.pid), ended, sizes), daemon=True).start()
