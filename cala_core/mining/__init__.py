@@ -55,7 +55,7 @@ def mine(site: Site, pins: Mapping[str, str | None] | None = None, witnesses: Co
     verdict.hear("local menu", local_menus.propose(navigation, local, verdict))
     verdict.decide()
 
-    subsites = main_menu.find_subsites(navigation, menus, verdict.parents)
+    subsites = main_menu.find_subsites(navigation, menus, verdict)
     verdict.hear("main menu", main_menu.propose(subsites))
     verdict.decide()
 

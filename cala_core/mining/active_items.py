@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
+from math import inf
 
 from cala_core.layout import PlacedBlock
 from cala_core.mining.evidence import Edge
@@ -44,20 +45,12 @@ def _assign(element: Element) -> Iterator[Edge]:
         if len({depth for depth, _ in marked}) + 2 < len(marked):
             continue  # more than one path: stripes or icons, not a highlight
         for page in shown_on[block]:
-            above = [(depth, target) for depth, target in marked if target != page]
-            own_depth = (
-                min(
-                    (link.depth for link, t in zip(outline.links, outline.targets, strict=True) if t == page),
-                    default=99,
-                )
-                if above
-                else 0
-            )
-            if above := [entry for entry in above if entry[0] <= own_depth]:
+            own_depth = outline.links[outline.targets.index(page)].depth if marked and page in outline.targets else inf
+            if above := [(depth, target) for depth, target in marked if target != page and depth <= own_depth]:
                 yield Edge(page, max(above, key=lambda entry: entry[0])[1], 1, element)
 
 
-@cache
+@lru_cache(maxsize=1 << 12)
 def _item_classes(style: str) -> frozenset[str]:
     """The classes of a link and of its own item, not of the items that it is nested in."""
     item = style.rfind(" li")

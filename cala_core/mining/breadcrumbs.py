@@ -5,38 +5,14 @@ breadcrumb graph. A real trail has one more property, which the classifier leans
 that same prefix as its own trail.
 """
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, partial
 from itertools import pairwise
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from cala_core.layout import HEADING, PlacedBlock
 from cala_core.mining.evidence import Edge
-from cala_core.mining.navigation import HOME, Navigation, Outline
-from cala_core.page import PROSE
-from cala_core.selector_paths import CLASS
-
-_MOST_ENTRIES = 18  # ten levels, and other links in the same container
-_DEEPEST_CRUMB = 3  # elements below its block
-_NAMED = re.compile("crumb|brotkrum|ariane", re.IGNORECASE)
-_Showing = tuple[Outline, tuple[int, ...]]  # a block, and which of its entries
-
-
-class Trail(Struct, frozen=True, gc=False):
-    """What one page shows, without the home page and the page itself."""
-
-    crumbs: tuple[int, ...]
-    labels: tuple[str, ...]
-    headings: tuple[tuple[str, ...], ...]  # the unlinked crumbs before each crumb, and before the page itself
-    from_home: bool
-    names_itself: bool
-    goes_on: bool  # more links follow the page's own entry
-    is_nested: bool
-    links_itself: bool
+from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.trail_candidates import TELLING_NAME, Trail, candidates
 
 
 class Features(Struct):
@@ -62,7 +38,7 @@ class Features(Struct):
 def find_trails(navigation: Navigation) -> dict[int, Trail]:
     """The trail of each page that shows one."""
     accepted = []
-    for identifier, trails in _candidates(navigation):
+    for identifier, trails in candidates(navigation):
         features = _features(trails, navigation, identifier)
         if _is_breadcrumb(features):
             merit = features.confirmed - 2 * features.refuted, round(features.leads_here, 1), -features.predecessors
@@ -97,98 +73,6 @@ def propose(navigation: Navigation, trails: dict[int, Trail]) -> Iterator[Edge]:
             yield Edge(crumb, above, strength, "passing", trail.headings[index], trail.labels[index])
 
 
-def _candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]:
-    by_identifier: dict[tuple[str, int], dict[int, _Showing]] = defaultdict(dict)
-    in_records: Counter[str] = Counter()
-    identify = cache(partial(_style_identifiers, navigation.site.layout.fixed_tokens))
-    for page, blocks in enumerate(navigation.blocks):
-        occurrences: dict[str, int] = {}
-        for shown in blocks:
-            if len(shown.outline.links) <= _MOST_ENTRIES:
-                for identifier, indexes in identify(shown.placed):
-                    occurrence = occurrences[identifier] = occurrences.get(identifier, -1) + 1
-                    if occurrence < 2:
-                        by_identifier[identifier, occurrence][page] = shown.outline, indexes
-                    elif occurrence == 3:
-                        in_records[identifier] += 1
-    read = set()
-    for (identifier, _), showings in sorted(by_identifier.items(), key=lambda item: not _NAMED.search(item[0][0])):
-        # Crumbs follow one another, unlike the highlighted items of a menu.
-        scattered = sum(indexes[-1] - indexes[0] > len(indexes) for _, indexes in showings.values())
-        is_possible = 1 < len(showings) >= 50 * in_records[identifier] and scattered <= len(showings) / 20
-        if is_possible and (signature := tuple(showings.items())) not in read:
-            read.add(signature)
-            trails = {page: _read(navigation, page, *showing) for page, showing in showings.items()}
-            if sum(trail.links_itself for trail in trails.values()) > 0.6 * len(trails):
-                trails = {page: _of_a_view(navigation, page, trail) for page, trail in trails.items()}
-            yield identifier, trails
-
-
-def _of_a_view(navigation: Navigation, page: int, trail: Trail) -> Trail:
-    """Where trails end in a link to their page, a view of a page (printable, sorted) ends in a link to that page."""
-    titles = navigation.site.titles
-    if trail.names_itself or not trail.crumbs or titles[trail.crumbs[-1]] != titles[page]:
-        return trail
-    return replace(
-        trail, crumbs=trail.crumbs[:-1], labels=trail.labels[:-1], headings=trail.headings[:-1], names_itself=True
-    )
-
-
-def _style_identifiers(fixed_tokens: set[str], block: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
-    """The selectors by which a style sheet could address some of a block's entries, each with those entries."""
-    if any(link.lead == PROSE for link in block.links.links) or max(block.links.targets) < 0:
-        return []
-    entries: dict[str, list[int]] = defaultdict(list)
-    container = _nearest_names(block.place)[-1]
-    for index, style in enumerate(block.block.link_styles):
-        around_link = set(_nearest_names(block.style_places[style].rpartition(" ")[0])) - {container}
-        classes = (container + name for name in CLASS.findall(block.block.styles[style]) if name in fixed_tokens)
-        wrappers = container + block.style_places[style][len(block.place) :].rpartition(" ")[0] + " a"
-        is_close = block.block.styles[style].count(" ") <= _DEEPEST_CRUMB
-        for identifier in dict.fromkeys((*[container] * is_close, *sorted(around_link), wrappers, *classes)):
-            entries[identifier].append(index)
-    return [(identifier, tuple(indexes)) for identifier, indexes in entries.items()]
-
-
-@cache
-def _nearest_names(place: str) -> list[str]:
-    """The last two steps that have a class or an id; without any, the whole path."""
-    return [step for step in place.split() if "." in step or "#" in step][-2:] or [place]
-
-
-def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[int, ...]) -> Trail:
-    itself = navigation.first_page[page]
-    targets = [outline.targets[index] for index in indexes]
-    # Whatever stands before the home page shares the container, but is no crumb.
-    start = len(targets) - targets[::-1].index(HOME) if HOME in targets else 0
-    if start == len(targets) and page != HOME and targets.count(HOME) > 1:
-        start = targets.index(HOME) + 1
-    crumbs: list[int] = []
-    labels: list[str] = []
-    headings: list[tuple[str, ...]] = [()]
-    names_itself, goes_on = False, itself == HOME and start < len(targets) and max(targets[start:]) > HOME
-    for position in range(start, len(targets)):
-        target, label = targets[position], outline.links[indexes[position]].label
-        if target == itself or (target == HEADING and label.casefold() in navigation.names[itself]):
-            names_itself = True
-            goes_on = any(later > HOME and later != itself for later in targets[position:])
-            if goes_on or itself not in targets[position + 1 :]:
-                break
-        elif target == HEADING and (start or crumbs):
-            headings[-1] += (label,)
-        elif target > HOME and target not in crumbs:
-            crumbs.append(target)
-            labels.append(label)
-            headings.append(())
-    if not names_itself:
-        headings[-1] = ()  # the last entry is then the page itself, in other words
-    links_itself = itself in targets and bool(outline.links[indexes[targets.index(itself)]].url)
-    is_nested = max(outline.heads) >= 0
-    return Trail(
-        tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on, is_nested, links_itself
-    )
-
-
 def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str) -> Features:
     shown = [(page, trail) for page, trail in trails.items() if trail.crumbs and navigation.first_page[page] == page]
     labels = {trail.crumbs: trail.labels for _, trail in shown}
@@ -218,7 +102,7 @@ def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str)
         leads_here=share(lambda page, trail: navigation.links_to(trail.crumbs[-1], page)),
         has_steps=share(lambda _, trail: len(trail.crumbs) > 1),
         is_flat=share(lambda _, trail: trail.is_nested) < 0.2,
-        is_named=bool(_NAMED.search(identifier)),
+        is_named=bool(TELLING_NAME.search(identifier)),
     )
 
 

@@ -100,8 +100,8 @@ def _qualities(navigation: Navigation, lists: _Lists, standing: Standing) -> dic
             traits = _Traits(*(sum(pair) / (count + _BORROWED) for pair in zip(sums[key], borrowed, strict=True)))
             length = min(1, 0.2 + 0.1 * count + 0.15 * total / len(keys))
             # The categories in a list's bylines come up again and again; its items don't.
-            repeats = Counter(sighting.target for sighting in navigation.runs[key[0]][place])
-            qualities[key] = traits.quality * length * min(1, 2 * len(repeats) / repeats.total())
+            run = navigation.runs[key[0]][place]
+            qualities[key] = traits.quality * length * min(1, 2 * len({seen.target for seen in run}) / len(run))
     return qualities
 
 
@@ -121,12 +121,11 @@ def _trait_sums(navigation: Navigation, lists: _Lists, standing: Standing) -> di
                 is_leaf = is_hub and len(items) > 4 and item not in standing.in_menus and item not in hubs
             else:
                 is_leaf = page in standing.prominent or (is_hub and item not in hubs)
+            in_a_circle = circles.get((item, place), -1) == circles.get((page, place))
             traits.append(
-                (
+                _Traits(
                     bool(sighting.link.lead),
-                    1
-                    if page in lists.get((item, place), ())
-                    else 0.8 * (circles.get((item, place), -1) == circles.get((page, place))),
+                    1 if page in lists.get((item, place), ()) else 0.8 * in_a_circle,
                     depths[item] < depths[page] and not is_leaf,
                     depths[item] > depths[page] or is_leaf,
                     navigation.is_title(sighting.link.label, item),

@@ -5,7 +5,6 @@ The pages that show a menu are a section, and a section's own page is the one th
 
 from collections import Counter
 from collections.abc import Iterator, Set
-from statistics import median_low
 
 from cala_core.mining.evidence import Edge
 from cala_core.mining.menu_miner import Menu
@@ -69,12 +68,12 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
     if (title := _title_link(navigation, menu)) is not None:
         return title
     first, *others = menu.entries
+    entries = set(menu.entries)
     pages = (menu.pages - inside - set(others)) or menu.pages
     # A higher page may show this menu too, among others.
     sizes = {page: len(menu.element.state_on[page].entries) for page in pages if page != first}
-    pages -= (
-        {page for page, size in sizes.items() if size > 1.5 * min(sizes.values()) + 1} if len(sizes) < 50 else set()
-    )
+    largest = 1.5 * min(sizes.values(), default=0) + 1
+    pages = {page for page in pages if sizes.get(page, 0) <= largest}
     depths = navigation.link_depths
     nearest = min(depths[page] for page in pages)
 
@@ -83,7 +82,7 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
         return sum(len(s.pages) for s in sources if s.pages[0] not in menu.pages or s.pages[-1] not in menu.pages)
 
     ranked = sorted(((links_from_outside(page), page) for page in pages if depths[page] == nearest), reverse=True)
-    outsiders = [(links, page) for links, page in ranked if page not in menu.entries]
+    outsiders = [(links, page) for links, page in ranked if page not in entries]
     if outsiders and outsiders[0][0] >= ranked[0][0] * 0.8:
         return outsiders[0][1] if len(outsiders) == 1 or outsiders[1][0] < outsiders[0][0] else None
     if ranked[0][1] != first or _lends_its_link(navigation, menu, first):
@@ -91,7 +90,7 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
     # A menu may begin with its section's own page: a home page of its own, or the one that the rest of the site links.
     is_logo = navigation.blocks[menu.state.pages[-1]][0].outline.targets == (first,)
     is_translation = not navigation.speaks_as_home(first) and len(menu.pages) > 2 * len(menu.entries)
-    typical = median_low(map(links_from_outside, others[:20])) if others else 0
+    typical = sorted(map(links_from_outside, others[:20]))[(len(others[:20]) - 1) // 2] if others else 0
     return first if is_logo or is_translation or links_from_outside(first) > 2 * typical else None
 
 

@@ -1,7 +1,7 @@
 """The choice of the main menu (Keller §6.3.1.3), and with it the site's boundaries (§6.2.4.2)."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from statistics import fmean as mean
 
 from msgspec import Struct
 
@@ -9,6 +9,7 @@ from cala_core.mining.evidence import Edge
 from cala_core.mining.local_menus import owner_of
 from cala_core.mining.menu_miner import Menu
 from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.verdict import FIRM_SUPPORT, Verdict
 
 _FEWEST_PAGES_OF_A_SUBSITE = 4
 
@@ -28,29 +29,46 @@ class Subsite(Struct):
         return [entry for entry in inside if len(state.entries[entry][1]) <= state.is_captioned]
 
 
-def find_subsites(navigation: Navigation, menus: list[Menu], parents: list[int | None]) -> list[Subsite]:
+def find_subsites(navigation: Navigation, menus: list[Menu], verdict: Verdict) -> list[Subsite]:
     """Choose a main menu, then another for the pages that don't show it, and so on.
 
-    `parents` is the tree as the other witnesses see it.
+    `verdict` holds the tree as the other witnesses see it.
     """
+    parents = verdict.parents
     below = _descendant_counts(parents)
     subsites: list[Subsite] = []
     covered: set[int] = set()
     candidates = [menu for menu in menus if len(set(menu.entries) - {HOME}) > 1 and not _is_beside_a_pager(menu)]
-    while candidates := [menu for menu in candidates if len(menu.pages & covered) <= len(menu.pages) / 4]:
-        rivals = [menu for menu in candidates if HOME in menu.pages] if not subsites else []
-        widest = (rivals or candidates)[0]
-        rivals = [menu for menu in rivals or candidates if len(menu.pages & widest.pages) >= 0.4 * len(widest.pages)]
+    shown_on: dict[int, list[Menu]] = defaultdict(list)
+    for menu in candidates:
+        for page in menu.pages:
+            shown_on[page].append(menu)
+    for widest in sorted(candidates, key=lambda menu: HOME not in menu.pages):
+        if len(widest.pages & covered) > len(widest.pages) / 4:
+            continue
         is_hosts = not subsites and (HOME in widest.pages or len(widest.pages) > 0.8 * len(navigation.voters))
         root = HOME if is_hosts else owner_of(navigation, widest)
-        menu = max(rivals, key=lambda rival: _merit(navigation, rival, root, parents, below))
-        candidates.remove(menu)
-        if 2 * sum(parents[entry] not in (root, None) for entry in menu.entries) >= len(menu.entries):
-            continue  # short cuts to pages deep in the site
-        if root is not None and (is_hosts or (root != HOME and len(menu.pages) >= _FEWEST_PAGES_OF_A_SUBSITE)):
+        if root is None or not (is_hosts or (root != HOME and len(widest.pages) >= _FEWEST_PAGES_OF_A_SUBSITE)):
+            continue
+        rivals = [
+            menu
+            for menu in shown_on[root if root in widest.pages else min(widest.pages)]
+            if len(menu.pages & widest.pages) >= 0.4 * len(widest.pages)
+            and len(menu.pages & covered) <= len(menu.pages) / 4
+            and not _are_short_cuts(menu, root, verdict)
+        ]
+        if rivals:
+            menu = max(rivals, key=lambda rival: _merit(navigation, rival, root, parents, below))
             subsites.append(Subsite(root, menu, menu.pages - covered))
             covered |= menu.pages
     return subsites
+
+
+def _are_short_cuts(menu: Menu, root: int, verdict: Verdict) -> bool:
+    """Whether half of the entries lead to pages that plainly stand deeper in the site."""
+    places = (verdict.chosen(entry) for entry in menu.entries if entry != root)
+    deeper = sum(place is not None and place.parent != root and place.support >= FIRM_SUPPORT for place in places)
+    return 2 * deeper >= len(menu.entries)
 
 
 def _samples(menu: Menu) -> list[int]:
@@ -65,7 +83,7 @@ def _is_beside_a_pager(menu: Menu) -> bool:
     return len(set(menu.entries) - {HOME}) <= 3 and paged > len(states) / 2
 
 
-def _merit(navigation: Navigation, menu: Menu, root: int | None, parents: list[int | None], below: list[int]) -> float:
+def _merit(navigation: Navigation, menu: Menu, root: int, parents: list[int | None], below: list[int]) -> float:
     """Keller's K: the more of the site lies below a menu and the earlier it stands, the likelier it is the main one."""
     before = after = 0
     for page in _samples(menu):
@@ -80,14 +98,14 @@ def _merit(navigation: Navigation, menu: Menu, root: int | None, parents: list[i
     on_top = [entry for entry in entries if parents[entry] in (root, None)]
     coverage = min(1, sum(below[entry] for entry in on_top) / len(menu.pages))
     size = min(len(entries), 5) / (1 + max(0, len(entries) - 15) / 30)
-    own_share = mean(len(menu.entries) / len(menu.element.state_on[page].entries) for page in _samples(menu))
+    shares = [len(menu.entries) / len(menu.element.state_on[page].entries) for page in _samples(menu)]
     return (
         len(menu.pages)
         * size
         * (0.1 + len(on_top) / max(1, len(entries)))
         * (0.2 + coverage)
         * (0.15 + earliness)
-        * min(1, own_share + 0.4)
+        * min(1, sum(shares) / len(shares) + 0.4)
     )
 
 

@@ -52,8 +52,8 @@ def find_menus(navigation: Navigation) -> list[Menu]:
 
 def _is_switch(navigation: Navigation, menu: Menu) -> bool:
     """A language or version switch joins each page to its own editions, in the same words on every page."""
-    labels = (label for entry, (label, _) in menu.state.entries.items() if entry in menu.entries)
-    leads_to = navigation.site.layout.label_targets
+    shown, leads_to = menu.state.entries, navigation.site.layout.label_targets
+    labels = (shown[entry][0] for entry in menu.entries if entry in shown)
     return len(menu.pages) <= len(menu.entries) and all(len(leads_to.get(label, ())) > 2 for label in labels)
 
 

@@ -1,7 +1,9 @@
 """The site as the witnesses see it: pagers folded, each block read as an outline, each page's own links in runs."""
 
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from functools import cached_property
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -22,7 +24,8 @@ class Outline(Struct, eq=False, gc=False):
     links: tuple[Link, ...]
     targets: tuple[int, ...]
     heads: tuple[int, ...]  # the index of the entry that each is nested under, or -1
-    pages: list[int]  # that show it
+    pages: list[int]  # that show it, sorted
+    logo: int  # the index of a link to the home page that has the whole menu below it, or -1
 
     def owner(self, index: int) -> tuple[int | None, tuple[str, ...]]:
         """The nearest page that an entry is nested under, and the headings on the way down from there."""
@@ -30,15 +33,15 @@ class Outline(Struct, eq=False, gc=False):
         target = self.targets[index]
         while (index := self.heads[index]) >= 0:
             head = self.targets[index]
-            if head != target and (head > HOME or (head == HOME and not self._is_logo(index))):
+            if head != target and (head > HOME or (head == HOME and index != self.logo)):
                 return head, headings
             if head == HEADING:
                 headings = (self.links[index].label, *headings)
         return None, headings
 
-    def _is_logo(self, index: int) -> bool:
-        """A link to the home page with the whole menu below it, not an item like the others."""
-        return all(head < 0 or head >= index for head in self.heads) and -1 not in self.heads[index + 1 :]
+    def is_on(self, page: int) -> bool:
+        position = bisect_left(self.pages, page)
+        return self.pages[position : position + 1] == [page]
 
 
 class Shown(Struct, gc=False):
@@ -74,22 +77,20 @@ class Navigation:
             pages = sorted({first_page[page] for page in links.pages})
             if len(pages) == 1 and HEADING in targets:
                 self._resolve_own_entry(pages[0], links.links, targets)
-            heads = _heads(links.links)
+            heads, logo = _heads(links.links), -1
             if max(heads) >= 0:
                 self._resolve_section_entries(links.links, targets, heads)
-            self._outlines[links] = Outline(links.links, tuple(targets), heads, pages)
+                last_root = len(heads) - 1 - heads[::-1].index(-1)
+                logo = last_root if targets[last_root] == HOME and max(heads[: last_root + 1]) < 0 else -1
+            self._outlines[links] = Outline(links.links, tuple(targets), heads, pages, logo)
         return self._outlines[links]
 
     def _resolve_own_entry(self, page: int, links: tuple[Link, ...], targets: list[int]) -> None:
         """Menus and trails often show the page itself as plain text."""
         if page not in targets:
             title = self.site.titles[page].casefold()
-            labels = ((link.label.casefold(), index) for index, link in enumerate(links) if not link.url)
-            if own := [
-                (label in title, index)
-                for label, index in labels
-                if label in self.names[page] or len(title) / 3 < len(label) * (label in title)
-            ]:
+            labels = ((link.label, index) for index, link in enumerate(links) if not link.url)
+            if own := [(label.casefold() in title, index) for label, index in labels if self.is_name(label, page)]:
                 targets[max(own)[1]] = page
 
     def _resolve_section_entries(self, links: tuple[Link, ...], targets: list[int], heads: tuple[int, ...]) -> None:
@@ -104,19 +105,6 @@ class Navigation:
                     targets[head] = page
                 elif label in title and heading not in title and len(leads_to.get(links[first].label, ())) < 2:
                     targets[head] = HEADING
-
-    @cached_property
-    def names(self) -> list[set[str]]:
-        """What each page is called, by itself and by the links to it."""
-        site = self.site
-        names = [
-            {title.casefold(), page.heading.casefold()} for title, page in zip(site.titles, site.pages, strict=True)
-        ]
-        for label, pages in site.layout.label_targets.items():
-            if len(pages) <= 3 or len(pages) * 50 < self.size:
-                for page in pages:
-                    names[page].add(label.casefold())
-        return names
 
     @cached_property
     def runs(self) -> list[dict[str, list[Sighting]]]:
@@ -164,7 +152,7 @@ class Navigation:
 
     def links_to(self, page: int, target: int) -> bool:
         """Whether `page`, or a later page of it, links to `target`."""
-        return any(page in source.pages for source in self.linked_from[target])
+        return any(source.is_on(page) for source in self.linked_from[target])
 
     def links_locally(self, page: int, target: int) -> bool:
         """Whether `page` links to `target` other than through a site-wide menu."""
@@ -177,6 +165,14 @@ class Navigation:
         """Whether a label leads somewhere else on every page, as "Next" does."""
         return len(self.site.layout.label_targets.get(label, ())) > max(8, self.size / 6)
 
+    def is_name(self, label: str, page: int) -> bool:
+        """Whether the page calls itself so, or links to it do."""
+        folded, title = label.casefold(), self.site.titles[page].casefold()
+        if (folded in title and len(folded) > len(title) / 3) or label == self.site.pages[page].heading:
+            return True
+        leads_to = self.site.layout.label_targets.get(label, ())
+        return page in leads_to and len(leads_to) <= max(3, self.size / 50)
+
     def is_title(self, label: str, page: int) -> bool:
         """Whether a label is the page's title, or holds it, or is most of it."""
         title = self.site.titles[page]
@@ -186,6 +182,8 @@ class Navigation:
 
 
 def _heads(links: tuple[Link, ...]) -> tuple[int, ...]:
+    if not any(map(attrgetter("depth"), links)):
+        return (-1,) * len(links)
     heads = []
     open_entries: list[int] = []
     for index, link in enumerate(links):

@@ -49,7 +49,7 @@ def build_hierarchy(
 
 def _witnesses(candidate: Candidate) -> tuple[str, ...]:
     """The weightiest first, without those that have lost nearly all trust."""
-    votes = candidate.votes
+    votes = candidate.counted_votes()
     least = min(_FAINTEST_VOTE, max(votes.values(), default=0))
     return tuple(sorted((witness for witness in votes if votes[witness] >= least), key=lambda witness: -votes[witness]))
 

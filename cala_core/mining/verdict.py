@@ -1,9 +1,11 @@
 """Weighs the witnesses' edges and picks one parent for each page."""
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
+from functools import cache
 from heapq import nlargest
 from math import exp
+from operator import attrgetter
 
 from msgspec import Struct
 from networkx.utils import UnionFind
@@ -12,19 +14,28 @@ from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation
 from cala_core.mining.witnesses import WITNESSES
 
+MAX_DEPTH = 32
 _LEAST_SUPPORT = 0.3  # a wrong parent is worse than none
-_FIRM_SUPPORT = 2.5
+FIRM_SUPPORT = 2.5
 _FIRM_VOTE = 1
 _MOST_CONTENDERS = 8
 _PRIOR_CASES = 3  # how many cases a source's presumed trust is worth
 _SHARPNESS = 1.5
 
+_by_support = attrgetter("support")
+
 
 class Candidate(Struct, gc=False):
     parent: int
     edges: list[tuple[str, Edge]]
-    votes: dict[str, float] = {}
+    votes: dict[str, float]  # each witness counts once, with its strongest edge
     support: float = 0
+    is_passed_over: bool = False  # a page below this one claims the child too
+
+    def counted_votes(self) -> dict[str, float]:
+        if not self.is_passed_over:
+            return self.votes
+        return {witness: vote / 4 if WITNESSES[witness].skips_levels else vote for witness, vote in self.votes.items()}
 
 
 class Verdict:
@@ -32,7 +43,6 @@ class Verdict:
         self._witnesses = witnesses
         self._titles = navigation.site.titles
         self._first_page = navigation.first_page
-        self._trust: dict[tuple[str, Hashable], float] = {}
         self.candidates: list[dict[int, Candidate]] = [{} for _ in range(navigation.size)]
         self.parents: list[int | None] = [None] * navigation.size
 
@@ -40,10 +50,10 @@ class Verdict:
         for edge in edges if witness in self._witnesses else ():
             if edge.child not in (HOME, edge.parent) and self._first_page[edge.child] == edge.child:
                 candidates = self.candidates[edge.child]
-                if edge.parent in candidates:
-                    candidates[edge.parent].edges.append((witness, edge))
-                else:
-                    candidates[edge.parent] = Candidate(edge.parent, [(witness, edge)])
+                if edge.parent not in candidates:
+                    candidates[edge.parent] = Candidate(edge.parent, [], {})
+                candidates[edge.parent].edges.append((witness, edge))
+                _vote(candidates[edge.parent], witness, edge.strength)
 
     def overrule(self, parents: Mapping[int, int | None]) -> None:
         for page, parent in parents.items():
@@ -66,69 +76,58 @@ class Verdict:
     def decide(self) -> None:
         """Take the best supported edges first, and refuse any that would close a cycle."""
         ranked = []
+        lineage = cache(lambda page: set(self.ancestors(page)))
         for page, candidates in enumerate(self.candidates):
             for candidate in candidates.values():
-                candidate.votes = self._votes(candidate)
-                candidate.support = sum(candidate.votes.values())
-            if len(candidates) > 1:
-                self._prefer_the_nearer(page, candidates)
-            ranked += [(page, candidate) for candidate in candidates.values() if candidate.support >= _LEAST_SUPPORT]
-        ranked.sort(key=lambda pair: -pair[1].support)
+                candidate.support, candidate.is_passed_over = sum(candidate.votes.values()), False
+            contenders = [candidate for candidate in candidates.values() if candidate.support >= _LEAST_SUPPORT]
+            if len(contenders) > 1:
+                self._prefer_the_nearer(page, nlargest(_MOST_CONTENDERS, contenders, key=_by_support), lineage)
+            ranked += [(-c.support, page, c.parent) for c in contenders if c.support >= _LEAST_SUPPORT]
         self.parents = [None] * len(self.parents)
         trees: UnionFind[int] = UnionFind()
-        for page, candidate in ranked:
-            if self.parents[page] is None and trees[page] != trees[candidate.parent]:
-                self.parents[page] = candidate.parent
-                trees.union(page, candidate.parent)
+        for _, page, parent in sorted(ranked):
+            if self.parents[page] is None and trees[page] != trees[parent]:
+                self.parents[page] = parent
+                trees.union(page, parent)
+        _cut_chains(self.parents)
 
     def chosen(self, page: int) -> Candidate | None:
         return None if (parent := self.parents[page]) is None else self.candidates[page][parent]
 
-    def _votes(self, candidate: Candidate) -> dict[str, float]:
-        """Each witness counts once, with its strongest edge."""
-        votes: dict[str, float] = {}
-        for witness, edge in candidate.edges:
-            vote = WITNESSES[witness].weight * edge.strength * self._trust.get((witness, edge.source), 1)
-            if vote > votes.get(witness, 0):
-                votes[witness] = vote
-        return votes
-
-    def _prefer_the_nearer(self, page: int, candidates: dict[int, Candidate]) -> None:
+    def _prefer_the_nearer(self, page: int, contenders: list[Candidate], above: Callable[[int], set[int]]) -> None:
         """A front page lists what its categories list. It then says little against them: it is an ancestor as well."""
-        contenders = nlargest(_MOST_CONTENDERS, candidates.values(), key=lambda candidate: candidate.support)
-        above = {candidate.parent: set(self.ancestors(candidate.parent)) for candidate in contenders}
-        nearer: dict[int, float] = {}
-        for candidate in contenders:
-            if candidate.support < 2 * _LEAST_SUPPORT or page in above[candidate.parent]:
+        for near in contenders:
+            if near.support < 2 * _LEAST_SUPPORT or page in above(near.parent):
                 continue
+            higher = [far for far in contenders if far.parent in above(near.parent)]
             # Where an author, a month and a tag all claim a page alike, the list above them all is the safer parent.
-            ancestors = candidates.keys() & above[candidate.parent]
-            for rival in contenders:
-                is_related = rival.parent in above[candidate.parent] or candidate.parent in above[rival.parent]
-                if rival is not candidate and not is_related and rival.support > 0.8 * candidate.support:
-                    ancestors -= above[rival.parent]
-            for ancestor in ancestors:
-                # What one list names side by side are siblings, not a page and its parent.
-                listed = self.candidates[candidate.parent].get(ancestor)
-                is_a_view = (
-                    self._titles[candidate.parent] == self._titles[ancestor]
-                    or _longest_list(candidate) > 0.9 * _longest_list(candidates[ancestor]) > 8
-                )
-                if not is_a_view and (not listed or _lists(listed).isdisjoint(_lists(candidates[ancestor]))):
-                    nearer[ancestor] = max(nearer.get(ancestor, 0), candidate.support)
-        for ancestor, support in nearer.items():
-            candidate = candidates[ancestor]
-            loose = {witness: vote for witness, vote in candidate.votes.items() if WITNESSES[witness].skips_levels}
-            if support >= 0.5 * max(loose.values(), default=0) or support >= _FIRM_SUPPORT:
-                candidate.votes |= {witness: vote * 0.25 for witness, vote in loose.items()}
-                candidate.support = sum(candidate.votes.values())
+            for rival in contenders if higher else ():
+                is_related = rival is near or rival.parent in above(near.parent) or near.parent in above(rival.parent)
+                if not is_related and rival.support > 0.8 * near.support:
+                    higher = [far for far in higher if far.parent not in above(rival.parent)]
+            for far in higher:
+                far.is_passed_over |= self._is_a_level_below(near, far)
+        for candidate in contenders:
+            candidate.support = sum(candidate.counted_votes().values())
+
+    def _is_a_level_below(self, near: Candidate, far: Candidate) -> bool:
+        loose = max((vote for witness, vote in far.votes.items() if WITNESSES[witness].skips_levels), default=0)
+        if near.support < min(loose / 2, FIRM_SUPPORT):
+            return False
+        # The same list under the same title, or sorted another way, is a view of the page above.
+        if self._titles[near.parent] == self._titles[far.parent] or _longest_list(near) > 0.9 * _longest_list(far) > 8:
+            return False
+        # What one list names side by side are siblings, not a page and its parent.
+        listed = self.candidates[near.parent].get(far.parent)
+        return not listed or _lists(listed).isdisjoint(_lists(far))
 
     def cross_examine(self) -> None:
         """Trust each source as far as the parents that it names are those that the other witnesses would choose."""
         agreed: dict[tuple[str, Hashable], float] = defaultdict(float)
         judged: dict[tuple[str, Hashable], float] = defaultdict(float)
         for candidates in self.candidates:
-            leaders = nlargest(3, candidates.values(), key=lambda candidate: candidate.support)
+            leaders = nlargest(3, candidates.values(), key=_by_support)
             picks: dict[str, tuple[float, int]] = {}
             for candidate in candidates.values():
                 for witness, edge in candidate.edges:
@@ -138,9 +137,15 @@ class Verdict:
                     if (weight := min(1, support / 4)) > 0:
                         judged[witness, edge.source] += weight
                         agreed[witness, edge.source] += weight * (pick == candidate.parent)
+        trust = {}
         for source, cases in judged.items():
             presumed = WITNESSES[source[0]].presumed
-            self._trust[source] = (agreed[source] + presumed * _PRIOR_CASES) / (cases + _PRIOR_CASES) / presumed
+            trust[source] = (agreed[source] + presumed * _PRIOR_CASES) / (cases + _PRIOR_CASES) / presumed
+        for candidates in self.candidates:
+            for candidate in candidates.values():
+                candidate.votes = {}
+                for witness, edge in candidate.edges:
+                    _vote(candidate, witness, edge.strength * trust.get((witness, edge.source), 1))
 
     def confidences(self, page: int) -> dict[int, float]:
         """By parent: a softmax over the page's candidates and the chance that none is right."""
@@ -152,13 +157,29 @@ class Verdict:
         return {parent: round(chance / total, 3) for parent, chance in odds.items()}
 
 
+def _vote(candidate: Candidate, witness: str, strength: float) -> None:
+    candidate.votes[witness] = max(candidate.votes.get(witness, 0), WITNESSES[witness].weight * strength)
+
+
+def _cut_chains(parents: list[int | None]) -> None:
+    """Pages that each lead only to the next are a sequence, not ever deeper levels: leave the far ones unplaced."""
+    children: dict[int | None, list[int]] = defaultdict(list)
+    for page, parent in enumerate(parents):
+        children[parent].append(page)
+    level, depth = children[None], 0
+    while level := [child for page in level for child in children.get(page, ())]:
+        depth += 1
+        for page in level if depth > MAX_DEPTH else ():
+            parents[page] = None
+
+
 def _lists(candidate: Candidate) -> set[str]:
     return {edge.place for _, edge in candidate.edges if edge.place}
 
 
 def _firm_support(candidate: Candidate, without: str) -> float:
     """Faint votes tend to echo one another, so they judge nobody."""
-    return sum(vote for witness, vote in candidate.votes.items() if witness != without and vote >= _FIRM_VOTE)
+    return sum(vote for witness, vote in candidate.counted_votes().items() if witness != without and vote >= _FIRM_VOTE)
 
 
 def _longest_list(candidate: Candidate) -> int:
