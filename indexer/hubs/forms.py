@@ -1,6 +1,7 @@
 """Finding a page's keyword search form, and filling it in as a browser would."""
 
 import re
+from functools import partial
 from urllib.parse import urlencode
 
 from lxml import etree, html
@@ -32,12 +33,14 @@ class SearchForm(Struct, frozen=True):
     other_fields: tuple[tuple[str, str], ...]  # hidden ones, defaults, and the button
     encoding: str
 
-    def fields(self, keyword: str) -> list[tuple[str, str]]:
-        return [*self.other_fields, (self.field, keyword)]
+    def fields(self, keyword: str) -> list[tuple[bytes, bytes]]:
+        """In the encoding of the form's page."""
+        encode = partial(str.encode, encoding=self.encoding, errors="xmlcharrefreplace")
+        return [(encode(name), encode(value)) for name, value in (*self.other_fields, (self.field, keyword))]
 
     def url(self, keyword: str) -> str:
         """A GET form's fields replace the query of its action."""
-        query = urlencode(self.fields(keyword), encoding=self.encoding, errors="xmlcharrefreplace")
+        query = urlencode(self.fields(keyword))
         return self.action if self.is_post else f"{self.action.partition('?')[0]}?{query}"
 
 

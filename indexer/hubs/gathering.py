@@ -15,6 +15,7 @@ from cala_core.urls import origin, split
 from indexer.hubs.forms import SearchForm, find_search_form
 from indexer.hubs.keywords import Keywords
 from indexer.sources.fetcher import Fetcher, FetchError, Response
+from indexer.sources.transport import Form
 
 MAX_REQUESTS = 150
 
@@ -122,7 +123,7 @@ def _can_afford(fetcher: Fetcher) -> bool:
     return fetcher.requests + _RESERVE <= MAX_REQUESTS
 
 
-def _fetch(fetcher: Fetcher, url: str, fields: list[tuple[str, str]] | None, hops: int) -> Page | None:
+def _fetch(fetcher: Fetcher, url: str, fields: Form | None, hops: int) -> Page | None:
     try:
         response = fetcher.request(url, fields, wanted=_is_html)
         for _ in range(hops):

@@ -21,6 +21,7 @@ def test_a_form_is_sent_as_a_browser_would_send_it():
 
 def test_keywords_are_sent_in_the_encoding_of_the_page():
     assert find("<form><input name=q></form>", "latin-1").url("é") == "https://example.org/shop/?q=%E9"
+    assert find("<form method=post role=search><input name=q></form>", "cp1251").fields("я") == [(b"q", b"\xff")]
 
 
 @pytest.mark.parametrize(
