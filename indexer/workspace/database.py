@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from cala_core.errors import CalaError
+from indexer.disk import DiskFull, check_room
 
 FILE_NAME = "workspace.sqlite"
 
@@ -85,15 +86,16 @@ def explained(folder: Path) -> Iterator[None]:
     except sqlite3.DatabaseError as error:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_FULL:
-                message = f"The disk that holds {folder} is full; what was indexed before is unharmed."
+                raise DiskFull(folder) from error
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                message = damaged
-            case _:
-                message = f"Cannot use the workspace {folder}: {error}."
-        raise CalaError(message) from error
+                raise CalaError(damaged) from error
+            case sqlite3.SQLITE_IOERR | sqlite3.SQLITE_CANTOPEN:
+                check_room(folder, error)
+        raise CalaError(f"Cannot use the workspace {folder}: {error}.") from error
     except msgspec.DecodeError as error:
         raise CalaError(damaged) from error
     except OSError as error:
         if not error.strerror or isinstance(error, BrokenPipeError):
             raise
+        check_room(folder, error)
         raise CalaError(f"Cannot use {error.filename or folder}: {error.strerror}.") from error

@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from contextlib import closing, contextmanager
+from types import SimpleNamespace
 
 import pytest
 
@@ -112,6 +113,19 @@ def test_a_full_disk_is_named_and_harms_nothing(site, data, monkeypatch):
     assert list(export(data)) == before
     index(site.url, data=data)
     assert found(data, "many words") == ["/p0"]
+
+
+def test_a_write_that_fails_without_saying_why_is_put_down_to_a_disk_without_room(site, data, monkeypatch):
+    def fail(*_):
+        raise OSError("A worker thread failed")
+
+    monkeypatch.setattr("indexer.backends.embedded.writing_index", fail)
+    with pytest.raises(CalaError, match="A worker thread failed"):
+        index(site.url, data=data, force=True)
+    monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=4096))
+    with pytest.raises(CalaError, match=r"disk .* is full"):
+        index(site.url, data=data, force=True)
+    assert found(data, word(1)) == ["/p1"]
 
 
 def test_a_newer_workspace_is_refused_untouched(site, data):

@@ -21,6 +21,7 @@ from indexer.backends import Structure
 from indexer.backends.embedded.engine import writing_index
 from indexer.backends.embedded.snapshot import EmbeddedSnapshot, Manifest, Published
 from indexer.backends.embedded.store import writing_store
+from indexer.disk import check_room
 
 _LOCK = "writer.lock"
 _MANIFEST = "manifest.json"
@@ -124,6 +125,9 @@ class EmbeddedBackend:
                         file.flush()
                         os.fsync(file.fileno())
                     draft.replace(self._manifest)
+                except (OSError, sqlite3.OperationalError) as error:
+                    check_room(self._data, error)
+                    raise
                 finally:
                     self._sweep()
         except (OSError, sqlite3.OperationalError) as error:

@@ -1,0 +1,21 @@
+"""Names a full disk, which SQLite and Tantivy often report only as a failure to write."""
+
+import errno
+import shutil
+from pathlib import Path
+
+from cala_core.errors import CalaError
+
+_NEXT_TO_NOTHING = 2**20  # bytes
+
+
+class DiskFull(CalaError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"The disk that holds {folder} is full; what was indexed before is unharmed.")
+
+
+def check_room(folder: Path, error: Exception) -> None:
+    """Raise `DiskFull` if that is why a write to `folder` failed. Call it before clearing up, which makes room."""
+    is_said = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    if is_said or (folder.is_dir() and shutil.disk_usage(folder).free < _NEXT_TO_NOTHING):
+        raise DiskFull(folder) from error
