@@ -15,7 +15,7 @@ from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.own_classes import load_own_classes
 from indexer.pins import load_pins
-from indexer.versions import publisher_version
+from indexer.versions import code_version
 from indexer.workspace import Workspace, read_sites
 from indexer.workspace.database import connect, sole_writer
 from indexer.workspace.records import Contents, SiteRecord, digest
@@ -82,7 +82,7 @@ class Publisher:
     def _fingerprint(self, record: SiteRecord, contents: Contents, classes: bytes | None) -> bytes:
         pages = sorted((url, copy.digest) for url, copy in contents.copies.items())
         site = (record.start, record.private, pages, sorted(contents.redirects.items()), sorted(contents.hidden))
-        return digest(publisher_version(), msgpack.encode((site, self._pins, self._own_classes, classes)))
+        return digest(code_version(), msgpack.encode((site, self._pins, self._own_classes, classes)))
 
 
 @contextmanager

@@ -15,12 +15,13 @@ from indexer.publishing import Publisher
 from indexer.report import Progress, Report
 from indexer.sources import Source
 from indexer.sources.choice import Choice
+from indexer.sources.folder import Folder, made_up_address
 from indexer.sources.harvest import Harvest
 from indexer.sources.pace import Pace
 from indexer.sources.readers import Readers
 from indexer.sources.reading import Recipe
 from indexer.sources.scope import Scope
-from indexer.versions import extractor_version
+from indexer.versions import code_version
 from indexer.workspace import read_sites, sites_holding
 from indexer.workspace.records import Contents, SiteRecord, digest
 from indexer.workspace.store import SiteStore, find_copy
@@ -36,6 +37,7 @@ class SiteRun:
         self._force = force
         self._progress = progress
         self._report = Report(source=job.source)
+        self._former: SiteStore | None = None
 
     def run(self, paces: dict[str, Pace]) -> Report:
         store, record, contents, classes = self._collect(paces)
@@ -44,6 +46,9 @@ class SiteRun:
         report = self._report
         report.removed = len(store.live.keys() - contents.copies.keys())
         report.published = self._publisher.publish(store, record, contents, classes, self._force)
+        if self._former:
+            self._publisher.withdraw(self._former)
+            report.notes.append(f"This site takes the place of {self._former.key}.")
         self._absorb_parts(store.key, contents)
         assert store.record
         return replace(report, site=store.key, outline=store.record.outline, private=store.record.private)
@@ -52,6 +57,7 @@ class SiteRun:
         """Return only what publishing needs, so that the source's own memory is free by then."""
         with self._open_source(paces) as source:
             store = self._store_for(source.scope)
+            self._former = self._former_site(source.scope, store)
             choice = Choice(self._job.crawl, store)
             harvest = self._gather(source, store, choice.admits)
         contents = harvest.contents
@@ -72,8 +78,6 @@ class SiteRun:
                     fetcher, job.crawl, lambda url: find_copy(self._database, url), job.base_url, job.start, job.more
                 )
         elif path.is_dir():
-            from indexer.sources.folder import Folder
-
             folder = Folder(path, job.base_url, job.start)
             if not job.base_url:
                 self._check_made_up_address(folder.scope)
@@ -104,6 +108,20 @@ class SiteRun:
                 return store
         return SiteStore(self._database, scope.key)
 
+    def _former_site(self, scope: Scope, store: SiteStore) -> SiteStore | None:
+        """What this source was indexed as before its start URL led elsewhere, or its folder was given an address."""
+        job = self._job
+        for site in read_sites(self._database):
+            if site.source == self._source_name() and site.key != store.key == scope.key:
+                former = SiteStore(self._database, site.key)
+                # One folder or staging address may well hold several sites in turn, each with its base URL.
+                if job.is_url and not job.base_url:
+                    if job.source in former.live or job.source in former.contents().redirects:
+                        return former
+                elif not job.is_url and site.key == Scope(made_up_address(Path(site.source))).key:
+                    return former
+        return None
+
     def _gather(self, source: Source, store: SiteStore, admits: Callable[[str], bool]) -> Harvest:
         job, recipe = self._job, Recipe(self._job.content, source.move)
         with Readers(recipe) as readers:
@@ -111,7 +129,7 @@ class SiteRun:
                 store,
                 readers,
                 self._report,
-                recipe=digest(extractor_version(), msgpack.encode((recipe, job.is_url, job.crawl.render))),
+                recipe=digest(code_version(), msgpack.encode((recipe, job.is_url, job.crawl.render))),
                 private=job.is_url and job.crawl.has_credentials,
                 admits=admits,
                 on_change=self._publisher.warm_up,
@@ -121,6 +139,10 @@ class SiteRun:
                 source.gather(harvest)
             finally:
                 store.save()
+        earlier = (self._former or store).live.values()
+        harvest.check_size(
+            copy for copy in earlier if admits(copy.url) and (self._former or source.scope.own(copy.url))
+        )
         if harvest.doubt and not self._force:
             store.discard_staged()  # they may be a maintenance notice, which the next run must not resume from
             raise CalaError(

@@ -17,8 +17,8 @@ from cala_core.errors import CalaError
 from cala_core.page import Page
 from cala_core.urls import normalize, origin, resolve
 from indexer.sources.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
-from indexer.sources.frontier import NOT_A_PAGE, Frontier
-from indexer.sources.harvest import Harvest
+from indexer.sources.frontier import Frontier
+from indexer.sources.harvest import CLOSED, Harvest
 from indexer.sources.landing import conditions, land
 from indexer.sources.lanes import Lanes
 from indexer.sources.limits import MAX_REDIRECTS
@@ -27,7 +27,8 @@ from indexer.sources.reading import Reading, Task, is_page
 from indexer.sources.scope import EXCLUDED, Scope, moved
 from indexer.sources.settings import CrawlSettings
 from indexer.sources.sitemaps import Sitemaps
-from indexer.sources.soft_404 import ABOUT_ERRORS, PROBE, Soft404
+from indexer.sources.soft_404 import ABOUT_ERRORS, Soft404
+from indexer.sources.traps import PROBE, Traps
 from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import Copy
 
@@ -40,6 +41,11 @@ class _Visit(Struct, gc=False):
     response: Response | None = None  # without its body; None if no request was needed, or it failed
     reading: Reading | None = None
     error: FetchError | None = None
+
+
+def _page_of(visit: _Visit) -> Page | None:
+    reading = visit.reading
+    return Unpacker(reading.shared)(reading.page) if reading and reading.page else None
 
 
 class Crawl:
@@ -74,8 +80,9 @@ class Crawl:
 
     def gather(self, harvest: Harvest) -> None:
         self._harvest = harvest
+        traps = Traps(self.scope.root, lambda url: _page_of(self._fetch(url, None)))
         self._frontier = frontier = Frontier(
-            self.scope, self._objection, harvest.report, obey_nofollow=not self._settings.ignore_nofollow
+            self.scope, self._objection, traps, harvest.report, obey_nofollow=not self._settings.ignore_nofollow
         )
         self._outage = Outage(self._fetcher, self._landing.response.url)
         self._soft_404: Soft404 | None = None
@@ -117,17 +124,24 @@ class Crawl:
         """Fetch and extract. This alone runs on many threads, so it changes nothing."""
         known = self._harvest.known(url)
         resumed = known and url in self._harvest.store.staged and time.time() - known.fetched < _RESUME_WITHIN
-        if resumed and url != self._first:
-            return _Visit()
+        if url != self._first:
+            return _Visit() if resumed else self._fetch(url, known)
+        response = self._landing.response
+        is_usable = response.status != 304 or conditions(known) == self._landing.conditions
+        return self._fetch(url, known, response if is_usable else None)
+
+    def _fetch(self, url: str, known: Copy | None, response: Response | None = None) -> _Visit:
+        """The visit has no page if that is still the `known` one. A `response` saves the request."""
         try:
-            response, asked = self._landing.response, conditions(known)
-            if url != self._first or (response.status == 304 and asked != self._landing.conditions):
-                response = self._fetcher.request(moved(url, self._back), headers=asked, wanted=is_page)
+            if response is None:
+                response = self._fetcher.request(moved(url, self._back), headers=conditions(known), wanted=is_page)
             if response.status != 200 or not is_page(response.content_type):
                 return _Visit(response)
-            reading = self._read(url, response, response.body)
+            if not response.body.strip():  # as when a script crashes
+                raise FetchError(url, "empty answer")
+            reading = self._read(known, response, response.body)
             if reading.needs_script and self._render:
-                reading = self._read(url, response, self._render(response), "text/html; charset=utf-8")
+                reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")
                 for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
                     response.headers.discard(validator)
             response.body = b""
@@ -135,9 +149,10 @@ class Crawl:
         except FetchError as error:
             return _Visit(error=error)
 
-    def _read(self, url: str, response: Response, body: bytes, content_type: str = "") -> Reading:
+    def _read(self, known: Copy | None, response: Response, body: bytes, content_type: str = "") -> Reading:
         task = Task(response.url, content_type or response.content_type, body, tags=response.robots_tags)
-        return self._harvest.readers.read(self._harvest.task(url, task))[0]
+        task.checksum = known.checksum if known else b""
+        return self._harvest.readers.read(task)[0]
 
     def _take(self, url: str, visit: _Visit) -> Copy | None:
         """Enter a visit into the harvest, and return the copy whose links are to be followed."""
@@ -146,9 +161,9 @@ class Crawl:
             return harvest.fail(url, visit.error.reason)
         if visit.error:
             return self._fail(url, visit.error.reason)
-        if response and (response.status >= 500 or response.status in (408, 429)):
+        if response and not (response.status == 304 or response.location) and harvest.is_failure(url, response.status):
             return self._fail(url, f"status {response.status}")
-        if response and response.status in (401, 403) and url in harvest.store.live:
+        if response and response.status in CLOSED and url in harvest.store.live:
             self._outage.failed(url, f"status {response.status}")  # one page has been closed; most, and we are blocked
         else:
             self._outage.answered()
@@ -160,10 +175,7 @@ class Crawl:
             return harvest.take(url, visit.reading, headers.get("ETag", ""), headers.get("Last-Modified", ""))
         if response.location:
             return self._redirect(url, self._public(response.location))
-        if response.status in (404, 410):
-            harvest.lose(url, "not found", broken=True)
-        else:
-            harvest.lose(url, NOT_A_PAGE if response.status == 200 else f"status {response.status}")
+        harvest.lose_to(url, response.status)
         return None
 
     def _fail(self, url: str, reason: str) -> Copy | None:
@@ -202,13 +214,10 @@ class Crawl:
         if not (copy := self._harvest.contents.copies.get(self._first)):
             return None
         home, url = self._harvest.store.page(copy), self.scope.root + PROBE
-        visit = self._visit(url)
-        probe: Page | None = None
-        if visit.reading and visit.reading.page:
-            probe = Unpacker(visit.reading.shared)(visit.reading.page)
+        visit = self._fetch(url, None)
         target = visit.response and visit.response.location
         is_error = target and PROBE not in target and ABOUT_ERRORS.search(target, len(self._landing.scope.origin))
-        return Soft404(home, probe, self._public(target) if target and is_error else None)
+        return Soft404(home, _page_of(visit), self._public(target) if target and is_error else None)
 
     def _unlinked(self) -> list[str]:
         """Pages that no link need lead to."""
@@ -224,7 +233,7 @@ class Crawl:
         harvest, notes = self._harvest, self._harvest.report.notes
         if self._frontier.pop():
             harvest.is_complete = False
-            notes.append(f"The crawl stopped at {self._settings.max_pages:,} URLs; see --max-pages.")
+            notes.append(f"The crawl stopped at --max-pages {self._settings.max_pages:,}; raise it to reach the rest.")
         self._frontier.close()
         if harvest.report.skipped.get("nofollow", 0) > len(harvest.contents.copies) == 1:
             notes.append("The start page says nofollow; if the site is yours, see --ignore-nofollow.")

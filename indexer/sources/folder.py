@@ -33,7 +33,7 @@ class Folder:
 
     def __init__(self, path: Path, base_url: str | None, start: str | None) -> None:
         self._root = path.resolve()
-        self.scope = Scope.at(base_url or _made_up_address(self._root))
+        self.scope = Scope.at(base_url or made_up_address(self._root))
         self._skipped: list[str] = []
         self._files = list(self._walk(str(self._root), "", (self._root,)))
         pages = {file.name: file.url for file in self._files if not is_pdf(file.content_type)}
@@ -123,5 +123,5 @@ class Folder:
         return self.scope.root + quote(os.fsencode(served_as), safe=_SAFE_IN_URL)
 
 
-def _made_up_address(root: Path) -> str:
+def made_up_address(root: Path) -> str:
     return f"http://{'-'.join(re.findall('[a-z0-9]+', root.name.lower())) or 'site'}.localhost/"

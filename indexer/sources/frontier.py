@@ -4,13 +4,14 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable
 
+from msgspec import Struct
+
 from cala_core.page import Page
 from indexer.report import Report
 from indexer.sources.limits import MAX_URL_LENGTH
-from indexer.sources.scope import OUTSIDE, Scope
+from indexer.sources.scope import NOT_A_PAGE, OUTSIDE, Scope
 from indexer.sources.traps import Traps, turns_page
 
-NOT_A_PAGE = "not a page"
 _BARREN_STEPS = 10
 # Not .txt, .js or .py: documentation has pages named after such files.
 _ASSET = re.compile(
@@ -20,21 +21,28 @@ _ASSET = re.compile(
 )
 
 
+class _Suspicion(Struct, gc=False):
+    """Of a URL that only barren pages link to."""
+
+    steps: int  # how many of them in a row led there
+    referrer: str  # the last
+
+
 class Frontier:
     def __init__(
-        self, scope: Scope, objection: Callable[[str], str | None], report: Report, *, obey_nofollow: bool
+        self, scope: Scope, objection: Callable[[str], str | None], traps: Traps, report: Report, *, obey_nofollow: bool
     ) -> None:
         """`objection` gives the reason, if there is one, not to fetch a URL that is in scope."""
         self._scope = scope
         self._objection = objection
         self._report = report
         self._obey_nofollow = obey_nofollow
-        self._traps = Traps(scope.root)
+        self._traps = traps
         self._queue: deque[str] = deque()
         self._seen: set[str] = set()
         self._followed: set[bytes] = set()  # blocks, so that a menu is walked once
-        self._suspects: dict[str, int] = {}  # linked only from barren pages: how many in a row led there
-        self._asked: dict[str, int] = {}  # suspects that have been handed out
+        self._suspects: dict[str, _Suspicion] = {}
+        self._asked: dict[str, _Suspicion] = {}  # suspects that have been handed out
         self._cut: set[str] = set()
         self._nofollow: set[str] = set()
 
@@ -48,7 +56,7 @@ class Frontier:
     def add(self, urls: Iterable[str]) -> None:
         """Add URLs from a source that is not under suspicion."""
         for url in self._new(urls):
-            self._enqueue(url, 0)
+            self._enqueue(url, None)
 
     def follow(self, page: Page) -> None:
         blocks = [block for block in page.blocks if block.packed not in self._followed]
@@ -60,22 +68,25 @@ class Frontier:
                 elif link.url:
                     urls.append(link.url)
         new = self._new(urls)
-        barren = (bool(new) or page.url in self._asked) and self._traps.is_barren(page)
-        steps = self._asked.pop(page.url, 0)
+        suspicion = self._asked.pop(page.url, None)
+        barren = bool(new or suspicion) and self._traps.is_barren(page)
+        if suspicion and not barren:
+            self._traps.vindicate(suspicion.referrer)
+        steps = suspicion.steps if suspicion else 0
         for url in new:
             # A pager may repeat what other lists have shown and still lead somewhere. What fans out gets no such grace.
             step = 1 if len(new) == 1 or (barren and turns_page(page.url, url)) else _BARREN_STEPS
-            self._enqueue(url, steps + step if barren else 0)
+            self._enqueue(url, _Suspicion(steps + step, page.url) if barren else None)
         if not (barren or (page.nofollow and self._obey_nofollow)):
             self._followed.update(block.packed for block in blocks)
 
     def pop(self) -> str | None:
         while self._queue:
             url = self._queue.popleft()
-            if self._suspects.get(url, 0) >= _BARREN_STEPS and self._traps.is_exhausted(url):
-                self._cut.add(url)
-                continue
-            if url in self._suspects:
+            if suspicion := self._suspects.get(url):
+                if suspicion.steps >= _BARREN_STEPS and self._traps.is_exhausted(url):
+                    self._cut.add(url)
+                    continue
                 self._asked[url] = self._suspects.pop(url)
             return url
         return None
@@ -114,11 +125,11 @@ class Frontier:
             return NOT_A_PAGE
         return self._objection(url)
 
-    def _enqueue(self, url: str, barren_steps: int) -> None:
-        if url not in self._suspects or (url in self._cut and not barren_steps):
+    def _enqueue(self, url: str, suspicion: _Suspicion | None) -> None:
+        if url not in self._suspects or (url in self._cut and not suspicion):
             self._queue.append(url)
-        if barren_steps:
-            self._suspects.setdefault(url, barren_steps)
+        if suspicion:
+            self._suspects.setdefault(url, suspicion)
         else:
             self._suspects.pop(url, None)
             self._cut.discard(url)

@@ -1,7 +1,7 @@
 """What a source has brought in so far, set against what the workspace holds from before."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -9,11 +9,13 @@ from cala_core.page import Page
 from indexer.report import Progress, Report
 from indexer.sources.readers import Readers
 from indexer.sources.reading import Reading, Task
-from indexer.sources.scope import Scope
+from indexer.sources.scope import NOT_A_PAGE, Scope
 from indexer.workspace.records import Contents, Copy
 from indexer.workspace.store import SiteStore
 
 _SOURCES_LISTED = 10  # for each broken link
+_MISSING = (404, 410)
+CLOSED = (401, 403, 451)
 
 
 class Harvest:
@@ -103,6 +105,18 @@ class Harvest:
         if broken:
             self.report.broken[url] = []
 
+    def is_failure(self, url: str, status: int) -> bool:
+        """Whether an answer without a page tells of the server's trouble, and not of what is at `url`."""
+        is_clear = status in (200, *_MISSING, *CLOSED)
+        return status >= 500 or status in (408, 429) or (url in self.store.live and not is_clear)
+
+    def lose_to(self, url: str, status: int) -> None:
+        """`lose`, for the reason that an answer without a page gives."""
+        if status in _MISSING:
+            self.lose(url, "not found", broken=True)
+        else:
+            self.lose(url, NOT_A_PAGE if status == 200 else f"status {status}")
+
     def redirect(self, url: str, target: str) -> None:
         self.gone.add(url)
         self.contents.redirects[url] = target
@@ -127,6 +141,14 @@ class Harvest:
         now.redirects |= {url: target for url, target in before.redirects.items() if stays(url)}
         now.hidden |= set(filter(stays, before.hidden))
         now.copies |= {url: copy for url, copy in before.copies.items() if stays(url)}
+
+    def check_size(self, earlier: Iterable[Copy]) -> None:
+        """Doubt a harvest that is a small part of the `earlier` one."""
+        # Counted by their bodies, since one error notice may stand at every URL.
+        had = len({copy.checksum for copy in earlier})
+        has = len({copy.checksum for copy in self.contents.copies.values()})
+        if self.is_complete and 4 * has < had:
+            self.doubt = self.doubt or f"now shows {has:,} of the {had:,} pages that it had"
 
     def trace_broken_links(self) -> None:
         """Find the pages that link to each broken URL, directly or through a redirect."""

@@ -31,19 +31,14 @@ class Outage:
             raise CalaError(f"{self._start} went down during the crawl ({reason}); the index was left as it was.")
 
     def assess(self, harvest: Harvest, scope: Scope) -> None:
-        """Cast doubt on `harvest` if most of the site failed, or most of what it held before has vanished."""
+        """Cast doubt on `harvest` if most of the site failed, or pages vanished together with the start page."""
         before = [url for url in harvest.store.live if scope.own(url) and harvest.admits(url)]
-        # Counted by their bodies, since one error notice may stand at every URL.
-        had = len({harvest.store.live[url].checksum for url in before})
-        has = len({copy.checksum for copy in harvest.contents.copies.values()})
         failed = sum(url in self._failed for url in before)
         mostly_new_failures = not before and len(self._failed) >= max(_FEW, self._answers + 1)
         if (failed > 1 and 2 * failed > len(before)) or mostly_new_failures:
             reason = Counter(self._failed.values()).most_common(1)[0][0]
             asked = len(self._failed) + self._answers
             harvest.doubt = f"was mostly down: {len(self._failed):,} of {asked:,} URLs failed ({reason})"
-        elif harvest.is_complete and 4 * has < had:
-            harvest.doubt = f"now shows {has:,} of the {had:,} pages that it had"
         elif not harvest.gone.isdisjoint(before) and not self._is_up():
             harvest.doubt = "stopped showing even its start page, as when a session ends or a firewall steps in"
 

@@ -9,6 +9,7 @@ from cala_core.urls import normalize, origin, split
 
 OUTSIDE = "outside the site"
 EXCLUDED = "excluded"
+NOT_A_PAGE = "not a page"
 
 _STEP_UP = re.compile(r"(?:/|%2f|%5c)(?:\.|%2e){2}(?:;|%2f|%5c|/|$)", re.IGNORECASE)  # as some servers read it
 

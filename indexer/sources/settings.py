@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 # Headers that ask for a form of the page and say nothing of who is asking.
 _PUBLIC_HEADERS = ("user-agent", "accept", "accept-language", "from")
+_DAY = 24 * 3600
 
 
 class CrawlSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -16,8 +17,8 @@ class CrawlSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     patterns: str | None = None  # a file of URL classes for the two above
     max_pages: Annotated[int, Meta(ge=1)] = 500_000
     connections: Annotated[int, Meta(ge=1, le=32)] = 4
-    delay: Annotated[float, Meta(ge=0)] | None = None  # None leaves it to the fetcher
-    timeout: Annotated[float, Meta(gt=0)] = 30
+    delay: Annotated[float, Meta(ge=0, le=_DAY)] | None = None  # None leaves it to the fetcher
+    timeout: Annotated[float, Meta(gt=0, le=_DAY)] = 30
     ignore_nofollow: bool = False
     render: bool = False
     headers: dict[str, str] = {}

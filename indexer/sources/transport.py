@@ -31,7 +31,7 @@ USER_AGENT = "cala/0.1 (site search crawler)"
 _CONNECT_SECONDS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
 
-Form = Mapping[str, str] | Sequence[tuple[str, str]]
+Form = Mapping[str, str] | Sequence[tuple[str | bytes, str | bytes]]
 
 
 class FetchError(CalaError):
@@ -103,7 +103,8 @@ class Transport:
                 verify=self._settings.ca_bundle or True,
                 proxies=self._proxies(origin(url)),
             ) as reply:
-                response = Response(url, reply.status_code, reply.raw.headers, b"", time.monotonic() - started)
+                status = 200 if reply.status_code == 203 else reply.status_code  # a page, by way of a proxy
+                response = Response(url, status, reply.raw.headers, b"", time.monotonic() - started)
                 if self.accepts_cookies:
                     extract_cookies_to_jar(self._jar, request, reply.raw)  # type: ignore[no-untyped-call]
                 if response.status != 200 or wanted(response.content_type):
@@ -173,6 +174,8 @@ def _explain(url: str, error: BaseException) -> FetchError:
     """Name the failure at the bottom of the layers of wrapping."""
     if isinstance(error, requests.exceptions.ProxyError | requests.exceptions.InvalidProxyURL):
         return FetchError(url, "the proxy cannot be reached or refuses the request")
+    if isinstance(error, requests.exceptions.InvalidSchema):
+        return FetchError(url, "a SOCKS proxy needs `pip install pysocks`")
     while cause := error.__cause__ or error.__context__:
         error = cause
     match error:

@@ -1,18 +1,25 @@
-"""Endless corners of a site: calendars, facets, session ids, ever deeper paths.
+"""Endless corners of a site: calendars, facets, session ids, ever deeper paths, text made up on the spot.
 
-A page is barren if it says nothing new, dates, times and the words of its own URL aside. Once a class of URLs has been
-barren for long, its barren pages' links into it are no longer followed. A link from any other page always is.
+A page is barren if it says nothing new, dates, times and the words of its own URL aside, or if what it says is made up.
+Once a class of URLs has been barren for long, its barren pages' links into it are no longer followed. A link from any
+other page always is.
 """
 
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable
 from urllib.parse import unquote_plus
+
+from msgspec import Struct
 
 from cala_core.lines import plain_lines
 from cala_core.page import Page
 
+PROBE = "cala-checks-how-a-missing-page-is-answered"
 _WARM_UP = 8  # pages of a class that lead further, before any is judged: most classes never have as many
 _PATIENCE = 30  # barren pages in a row
+_FIRST_AUDIT = 64  # pages of a class; the next comes when their number has doubled
+_INVENTED_SHARE = 4  # a URL that cannot exist must bring a quarter as much as a page, for that page to be made up
 _WORD = re.compile(r"[^\W_]+")
 _MEASUREMENT = re.compile(r"\b\d+(?:[.,:]\d+)+|\d{9,}")  # "rendered in 0.0183 s at 12:00:01"
 _PAGE_NUMBER = re.compile(r"[?&/](?:paged?|start|offset)[=/]\d+")
@@ -31,35 +38,75 @@ def url_words(url: str) -> set[str]:
 
 def turns_page(url: str, target: str) -> bool:
     """Whether both are pages of one list."""
-    return _PAGE_NUMBER.sub("", url).rstrip("/") == _PAGE_NUMBER.sub("", target).rstrip("/")
+    return sorted(words(_PAGE_NUMBER.sub("", url))) == sorted(words(_PAGE_NUMBER.sub("", target)))
+
+
+class _Class(Struct):
+    met: int = 0
+    barren_in_a_row: int = 0
+    next_audit: int = _FIRST_AUDIT
 
 
 class Traps:
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, look: Callable[[str], Page | None]) -> None:
+        """`look` fetches a URL afresh."""
         self._root = root
-        self._met: Counter[str] = Counter()
-        self._barren_in_a_row: Counter[str] = Counter()
-        self._lines: set[int] = set()
-
-    def url_class(self, url: str) -> str:
-        """Coarse on purpose: a trap makes up new shapes of URL as it goes, but keeps to its folder."""
-        path, mark, _ = url[len(self._root) :].partition("?")
-        folder, slash, _ = path.partition("/")
-        return f"{'*' if not slash or any(map(str.isdigit, folder)) else folder}{slash}{mark}"
+        self._look = look
+        self._classes: dict[str, _Class] = defaultdict(_Class)
+        self._said: set[int] = set()
 
     def is_exhausted(self, url: str) -> bool:
-        return self._barren_in_a_row[self.url_class(url)] >= _PATIENCE
+        return self._class_of(url).barren_in_a_row >= _PATIENCE
+
+    def vindicate(self, url: str) -> None:
+        """The barren page at `url` has led to something new, as a list does."""
+        self._class_of(url).barren_in_a_row = 0
 
     def is_barren(self, page: Page) -> bool:
         """Judge a page. That reads all its text, so only those that lead further or are suspect are brought here."""
-        kind = self.url_class(page.url)
-        self._met[kind] += 1
-        if self._met[kind] <= _WARM_UP:
+        kind = self._class_of(page.url)
+        kind.met += 1
+        if kind.met <= _WARM_UP:
             return False
-        own, known = url_words(page.url), len(self._lines)
-        for line in (page.title, *plain_lines(page)):
-            said = words(_MEASUREMENT.sub("", line))
-            self._lines.add(hash(tuple(word for word in said if word not in own and word not in _DATE_PARTS)))
-        barren = len(self._lines) == known
-        self._barren_in_a_row[kind] = self._barren_in_a_row[kind] + 1 if barren else 0
+        news = self._news(page)
+        barren = not news
+        if news and kind.met >= kind.next_audit and not (barren := self._is_made_up(page.url, news)):
+            kind.next_audit = 2 * kind.met
+        self._said.update(news)
+        kind.barren_in_a_row = kind.barren_in_a_row + 1 if barren else 0
         return barren
+
+    def _class_of(self, url: str) -> _Class:
+        """Coarse on purpose: a trap makes up new shapes of URL as it goes, but keeps to its folder."""
+        path, mark, _ = url[len(self._root) :].partition("?")
+        folder, slash, _ = path.partition("/")
+        return self._classes[f"{'*' if not slash or any(map(str.isdigit, folder)) else folder}{slash}{mark}"]
+
+    def _news(self, page: Page) -> dict[int, int]:
+        """What the page is the first to say: a hash and the number of words for each line, and each name."""
+        own = url_words(page.url)
+        lines = [
+            tuple(word for word in words(_MEASUREMENT.sub("", line)) if word not in own and word not in _DATE_PARTS)
+            for line in (page.title, *plain_lines(page))
+        ]
+        # A path is often made from the title, which may be all that a page of pictures says.
+        names = url_words(page.url.partition("?")[0]).intersection(words(page.title))
+        lines += [(name,) for name in names if name.isalpha()]
+        return {key: len(line) for line in lines if line and (key := hash(line)) not in self._said}
+
+    def _is_made_up(self, url: str, news: dict[int, int]) -> bool:
+        """Whether the server says something else when asked again, or as much for a URL that cannot exist."""
+        if (again := self._look(url)) is None:
+            return False
+        if not (lasting := self._shared(news, again)):
+            return True
+        if (absent := self._look(url + PROBE)) is None or (again := self._look(url + PROBE)) is None:
+            return False
+        invented = {key: size for key, size in self._news(absent).items() if key not in news}
+        is_made_up = _INVENTED_SHARE * self._shared(invented, again) >= lasting
+        self._said.update(invented)  # a "not found" notice is new only once
+        return is_made_up
+
+    def _shared(self, news: dict[int, int], page: Page) -> int:
+        """How many words of `news` the page says too."""
+        return sum(news.get(key, 0) for key in self._news(page))

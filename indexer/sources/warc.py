@@ -44,12 +44,18 @@ class Warc:
         self.start = moved(first, self.move)
 
     def gather(self, harvest: Harvest) -> None:
-        for done, (url, reading) in enumerate(harvest.readers.read_all(self._work(harvest)), start=1):
+        misses: dict[str, int] = {}
+        for done, (url, reading) in enumerate(harvest.readers.read_all(self._work(harvest, misses)), start=1):
             harvest.take(url, reading)
             harvest.tick(done, 0)
         for url in harvest.contents.copies:  # a page outweighs a redirect or an error captured under its URL
             harvest.contents.redirects.pop(url, None)
-            harvest.report.broken.pop(url, None)
+            misses.pop(url, None)
+        for url, status in misses.items():
+            if harvest.is_failure(url, status):
+                harvest.fail(url, f"status {status}")
+            else:
+                harvest.lose_to(url, status)
         harvest.trace_broken_links()
         # A recorder also asks for what no page links to, such as robots.txt.
         harvest.report.broken = {url: pages for url, pages in harvest.report.broken.items() if pages}
@@ -65,7 +71,8 @@ class Warc:
                     return capture.url
         raise CalaError(f"{self._paths[0]} holds no {f'page {start}' if start else 'HTML pages'}.")
 
-    def _work(self, harvest: Harvest) -> Iterator[tuple[str, Task, int]]:
+    def _work(self, harvest: Harvest, misses: dict[str, int]) -> Iterator[tuple[str, Task, int]]:
+        """The pages to read. The status of each capture that holds none goes into `misses`."""
         for capture in self._captures():
             url = moved(capture.url, self.move)
             if not self._recorded.own(capture.url):
@@ -74,13 +81,8 @@ class Warc:
                 harvest.report.skip(EXCLUDED)
             elif capture.location:
                 harvest.redirect(url, moved(capture.location, self.move))
-            elif capture.status in (404, 410):
-                harvest.report.skip("not found")
-                harvest.report.broken[url] = []
-            elif capture.status != 200:
-                harvest.report.skip(f"status {capture.status}")
-            elif not is_page(capture.content_type):
-                harvest.report.skip("not a page")
+            elif capture.status != 200 or not is_page(capture.content_type):
+                misses[url] = capture.status
             elif len(capture.body) > MAX_BYTES:
                 harvest.fail(url, TOO_LARGE)
             else:

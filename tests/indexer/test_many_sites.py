@@ -63,6 +63,7 @@ def test_listed_sites_are_all_refreshed_each_with_its_own_settings(serve, tmp_pa
         (["https://a.test", "https://b.test"], {}, {"crawl": {"auth": "me:pw"}}, "one origin only"),
         (["https://a.test", "https://b.test"], {}, {"base_url": "https://c.test"}, "describe one site"),
         ([], {"sites": [{"source": "https://a.test", "crawl": {"dely": 1}}]}, {}, "unknown field `dely`"),
+        (["https://a.test"], {}, {"crawl": {"timeout": float("inf")}}, "<= 86400.*timeout"),
         (["https://me:pw@"], {}, {}, "^ is not a valid address"),
     ],
 )

@@ -64,6 +64,26 @@ def test_a_page_that_fails_keeps_its_last_good_copy_and_what_lies_behind_it(site
     assert (list(export(data)), report.kept, len(report.failed)) == (before, 2, 3)
 
 
+def test_only_an_answer_that_says_so_removes_a_page(site, data):
+    site.routes |= {"/p0": Reply(" \n"), "/p1": Reply("Prove that you are human", 202), "/p2": Reply(status=400)}
+    site.routes |= {"/p3": Reply(status=451), "/p4": Reply(page("Relayed"), 203)}
+    [report] = index(site.url, data=data)
+    assert list(report.failed.values()) == ["empty answer", "status 202", "status 400"]
+    assert [found(data, word(number)) for number in range(4)] == [["/p0"], ["/p1"], ["/p2"], []]
+    assert found(data, "relayed") == ["/p4"]
+
+
+def test_a_site_that_has_moved_takes_the_place_of_the_old_one_and_a_notice_does_not(serve, data):
+    site = serve({**flat_site(8, "/v1/"), **flat_site(8, "/v2/"), "/down/": page("Back soon")})
+    for folder in ("/v1/", "/v2/"):
+        site.routes["/latest/"] = redirect(folder, 302)
+        index(site.origin + "/latest/", data=data)
+    site.routes["/latest/"] = redirect("/down/", 302)
+    with pytest.raises(CalaError, match="now shows 1 of the 9 pages"):
+        index(site.origin + "/latest/", data=data)
+    assert (paths(data), found(data, word(1))) == (sorted(flat_site(8, "/v2/")), ["/v2/p1"])
+
+
 @pytest.mark.parametrize(
     ("routes", "reason"),
     [
@@ -165,7 +185,7 @@ def test_pages_are_extracted_again_for_new_selectors_or_a_new_extractor(site, da
     assert found(data, f"about {word(1)}") == ["/p1"]
     assert index(site.url, data=data, config=config)[0].extracted == 9
     assert found(data, f"about {word(1)}") == []
-    monkeypatch.setattr("indexer.site_run.extractor_version", lambda: b"next")
+    monkeypatch.setattr("indexer.site_run.code_version", lambda: b"next")
     assert index(site.url, data=data, config=config)[0].extracted == 9
 
 

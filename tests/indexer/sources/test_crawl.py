@@ -10,6 +10,7 @@ import pytest
 from cala_core.errors import CalaError
 from indexer.export import export
 from indexer.pipeline import index
+from indexer.sources.traps import turns_page
 from indexer.workspace import Workspace
 from tests.indexer.live_site import Reply, flat_site, found, page, paths, pdf, redirect, word
 
@@ -78,6 +79,17 @@ def test_the_start_urls_own_redirect_sets_the_scope(serve, data, given, landed, 
     index(front.origin + given, data=data)
     assert paths(data) == pages
     assert next(export(data)).url == real.origin + landed
+
+
+def test_the_start_url_may_redirect_to_https_and_links_to_http_then_stay_in_the_site(serve, data, certificate):
+    secure = serve({"/a": page("A"), "/b": page("B")}, tls=certificate.context)
+    secure.routes["/"] = page("Home", "/a", secure.origin.replace("https", "http") + "/b")
+    plain = serve({}, lambda request: redirect(secure.origin + request.path))
+    [report] = index(plain.url, data=data, ca_bundle=certificate.file, auth="me:pw")
+    assert [exported.url for exported in export(data)] == [secure.url, secure.url + "a", secure.url + "b"]
+    assert plain.requested() == ["/robots.txt", "/"]
+    assert {entry.headers["Authorization"] for entry in secure.log} == {None}
+    assert "was sent no credentials" in report.notes[0]
 
 
 def test_start_names_another_home_page(serve, data):
@@ -235,9 +247,23 @@ def sessions(path, ids=count()):  # noqa: B008
     return f'<title>Basket</title><p>Empty.</p><a href="?s={next(ids)}">Again</a> <a href="?s={next(ids)}">More</a>'
 
 
+def oracle(path):
+    """A calendar with a new saying at each request."""
+    saying = f"<p>Thought of the day: {word(random.getrandbits(40))}</p>"
+    return calendar(path) + saying if path[-1].isdigit() else Reply(status=404)
+
+
+def maze(path):
+    """Every URL has a text of its own, and always the same."""
+    rng = random.Random(path)
+    title, first, second, *text = (word(rng.getrandbits(30)) for _ in range(rng.randint(20, 60)))
+    return page(title, f"/trap/{first}", f"/trap/{second}", text=" ".join(text))
+
+
 @pytest.mark.parametrize(
     ("entry", "trap"),
-    [("/trap/2026/1", calendar), ("/trap/2026/1", diary), ("/trap/", facets), ("/trap/", deeper), ("/trap/", sessions)],
+    [("/trap/2026/1", trap) for trap in (calendar, diary, oracle)]
+    + [("/trap/", trap) for trap in (facets, deeper, sessions, maze)],
 )
 def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, trap):
     chain = {f"/trap/real{number}/": page(word(number), f"/trap/real{number + 1}/") for number in range(3)}
@@ -249,6 +275,51 @@ def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, 
     assert report.skipped["in a trap"] > 0
     assert len(site.log) < 900
     assert {*chain, "/trap/real3/"} <= set(paths(data))
+
+
+@pytest.mark.parametrize("missing", ["404", "notice", "noise"])
+def test_real_pages_with_changing_parts_are_not_taken_for_made_up(serve, data, missing):
+    def answer(request):
+        noise = " ".join(word(random.getrandbits(30)) for _ in range(40))
+        if re.fullmatch(r"/a/\d+", request.path) and (number := int(request.path[3:])) < 200:
+            return page("Entry", f"/a/{number + 1}", text=f"{word(number)}</p><p>{noise}")
+        text = f"We are sorry to have no {request.path}" if missing == "notice" else noise
+        return Reply(page("Sorry", text=text), 404 if missing == "404" else 200)
+
+    site = serve({"/": page("Home", "/a/0")}, answer)
+    [report] = index(site.url, data=data)
+    assert "/a/199" in paths(data)
+    assert "in a trap" not in report.skipped
+    assert len(site.log) < 220
+
+
+def test_pages_that_say_only_their_name_are_no_trap(serve, data):
+    def photo(number):
+        return f'<title>{word(number)}</title><img src="/{number}.jpg"><a href="/photo/{word(number + 1)}">Next</a>'
+
+    site = serve({"/": page("Home", f"/photo/{word(0)}"), **{f"/photo/{word(n)}": photo(n) for n in range(90)}})
+    index(site.url, data=data)
+    assert len(paths(data)) == 91
+
+
+def test_a_calendar_is_followed_for_as_long_as_it_leads_to_something(serve, data):
+    def month(request):
+        if request.path.startswith("/minutes/"):
+            return page("Minutes", text=word(int(request.path[9:])))
+        if not re.fullmatch(r"/trap/\d+/\d", request.path):
+            return Reply(status=404)
+        year = int(request.path[6:-2])
+        return calendar(request.path) + f' <a href="/minutes/{year}">Minutes</a>' * (1990 <= year <= 2026)
+
+    site = serve({"/": page("Home", "/trap/2026/1")}, month)
+    [report] = index(site.url, data=data, max_pages=3000)
+    assert {f"/minutes/{year}" for year in range(1990, 2027)} <= set(paths(data))
+    assert report.skipped["in a trap"] > 0
+
+
+def test_a_pager_is_known_whatever_the_order_of_its_parameters():
+    assert turns_page("https://a.test/?paged=10&tag=x", "https://a.test/?tag=x&paged=8")
+    assert not turns_page("https://a.test/?paged=10&tag=x", "https://a.test/?paged=10&tag=y")
 
 
 def test_a_long_list_whose_pages_only_bring_links_is_no_trap(serve, data):

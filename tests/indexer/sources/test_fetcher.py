@@ -1,7 +1,5 @@
 import gzip
 import socket
-import ssl
-import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -231,14 +229,8 @@ def test_requests_go_through_the_proxy_that_is_given_or_is_in_the_environment(se
     assert not site.log
 
 
-def test_a_private_ca_is_trusted_only_when_given(serve, tmp_path):
-    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -days 2"
-    naming = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run([*request.split(), *naming], check=True, capture_output=True)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    site = serve({"/": "secure"}, tls=tls)
+def test_a_private_ca_is_trusted_only_when_given(serve, certificate):
+    site = serve({"/": "secure"}, tls=certificate.context)
     with pytest.raises(FetchError, match=r"untrusted certificate.*--ca-bundle"):
         get(site)
-    assert get(site, ca_bundle=str(certificate)).body == b"secure"
+    assert get(site, ca_bundle=certificate.file).body == b"secure"

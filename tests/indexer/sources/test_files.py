@@ -95,6 +95,32 @@ def test_start_names_the_home_page_and_one_folder_does_not_replace_another(tmp_p
         index(write(tmp_path / "two" / "html", {"index.html": page("Other")}), data=data)
 
 
+def test_a_real_address_replaces_the_made_up_one_and_no_other(tmp_path, data):
+    folder = write(tmp_path / "out", {"index.html": page("Home")})
+    for base_url in (None, "https://one.test/", "https://two.test/"):
+        index(folder, data=data, base_url=base_url)
+    assert [exported.url for exported in export(data)] == ["https://one.test/", "https://two.test/"]
+
+
+def test_a_half_built_folder_leaves_the_index_as_it_was(tmp_path, data):
+    folder = write(tmp_path / "out", {f"{name}.html": page(name) for name in ("index", *"abcd")})
+    index(folder, data=data)
+    for file in folder.glob("?.html"):
+        file.unlink()
+    with pytest.raises(CalaError, match="now shows 1 of the 5 pages"):
+        index(folder, data=data)
+    assert len(paths(data)) == 5
+
+
+def test_a_page_that_failed_while_it_was_recorded_keeps_its_last_good_copy(tmp_path, data):
+    for status in ("200 OK", "503 Busy"):
+        (tmp_path / "site.warc").write_bytes(
+            record(BASE, page("Home", "/a")) + record(BASE + "/a", page("Ash"), status)
+        )
+        [report] = index(tmp_path / "site.warc", data=data)
+    assert (found(data, "ash"), report.failed) == (["/a"], {BASE + "/a": "status 503"})
+
+
 @pytest.mark.parametrize("compress", [bytes, gzip.compress, lzma.compress])
 def test_a_warc_is_read_whole_on_its_first_pages_host(tmp_path, data, compress):
     records = [
