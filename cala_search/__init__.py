@@ -1,1 +1,71 @@
-"""The Python API."""
+"""The Python API: what the `cala` command does, as functions. `docs/python.md` shows each at work."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cala_core.errors import CalaError
+from cala_core.hierarchy import Hierarchy, Node
+from cala_core.patterns.classifier import Classifier
+from cala_core.search.request import SearchRequest
+from cala_core.search.results import Results
+from indexer.augmenting.joining import augment
+from indexer.backends.cluster import ClusterBackend
+from indexer.cluster import Cluster
+from indexer.config import Config
+from indexer.export import export
+from indexer.pipeline import index
+from indexer.removal import remove
+from indexer.searcher import Searcher
+from indexer.workspace import Workspace
+
+if TYPE_CHECKING:
+    from cala_core.study.report import Report
+
+__all__ = [
+    "CalaError",
+    "Cluster",
+    "ClusterBackend",
+    "Config",
+    "Hierarchy",
+    "Node",
+    "SearchRequest",
+    "Searcher",
+    "augment",
+    "classifier",
+    "export",
+    "hierarchy",
+    "index",
+    "remove",
+    "search",
+    "study",
+]
+
+
+def search(query: str, data: str | Path = "cala-data", config: Config | None = None, **options: Any) -> Results:
+    """`options` are those of `SearchRequest`. For many searches keep a `Searcher`, which holds the index open."""
+    return Searcher.open(Path(data), config).search(SearchRequest(query=query, **options))
+
+
+def hierarchy(data: str | Path = "cala-data", site: str | None = None) -> Hierarchy:
+    """The tree of a site, named by its key or a URL where the workspace has several."""
+    workspace = Workspace(data)
+    return workspace.hierarchy(workspace.one_site(site).key)
+
+
+def classifier(data: str | Path = "cala-data") -> Classifier:
+    """Call the result with a URL to get its class, or None."""
+    workspace = Workspace(data)
+    return Classifier(*(workspace.url_classes(site.key) for site in workspace.sites()))
+
+
+def study(
+    *logs: str | Path, data: str | Path | None = None, site: str | None = None, config: Config | None = None
+) -> "Report":
+    """Study log files, folders or globs. Without `data`, URL folders stand in for the tree."""
+    from indexer.logs.files import find_logs  # these bring DuckDB, which nothing else needs
+    from indexer.logs.settings import LogSettings
+    from indexer.logs.sites import site_in_workspace
+    from indexer.logs.study import study_logs
+
+    known = None if data is None else site_in_workspace(Path(data), site)
+    return study_logs(find_logs(logs), known, (config or Config()).table("logs", LogSettings)).report

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from webencodings import decode
 
 from cala_core.errors import CalaError
 
@@ -29,7 +30,7 @@ class Config:
             return cls()
         path = path or DEFAULT_PATH
         try:
-            return cls(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
+            return cls(tomllib.loads(decode(path.read_bytes(), "utf-8", "strict")[0]), path)
         except OSError as error:
             raise CalaError(f"Cannot read {path}: {error.strerror}.") from error
         except ValueError as error:

@@ -1,4 +1,4 @@
-"""What might be a site's breadcrumbs: the blocks that share a style identifier (Keller §6.4.3), each read as a trail."""
+"""What might be breadcrumbs: the blocks that share a style identifier (Keller §6.4.3), each read as a trail."""
 
 import re
 from collections import Counter, defaultdict

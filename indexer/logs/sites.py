@@ -35,15 +35,7 @@ def site_in_workspace(data: Path, name: str | None = None) -> KnownSite:
     from indexer.workspace import Workspace
 
     workspace = Workspace(data)
-    keys = [site.key for site in workspace.sites()]
-    if name is None and len(keys) == 1:
-        key = keys[0]
-    elif name in keys:
-        key = name
-    elif name and (record := workspace.site_of(name if "://" in name else f"https://{name}")):
-        key = record.key
-    else:
-        raise CalaError(f"Say with --site whose logs these are. The sites in {data} are {', '.join(keys)}.")
+    key = workspace.one_site(name).key
     hierarchy, classifier = workspace.hierarchy(key), Classifier(workspace.url_classes(key))
 
     def classify(page: str) -> str | None:

@@ -36,6 +36,17 @@ class Workspace:
         """The site whose host and folder hold `url`; the innermost, if several do."""
         return next(iter(sites_holding(self.sites(), f"{page_key(url).partition('?')[0]}/")), None)
 
+    def one_site(self, name: str | None) -> SiteRecord:
+        """`name` is a site's key or one of its URLs, and is needed only where there are several."""
+        sites = self.sites()
+        named = [site for site in sites if name in (None, site.key)]
+        if len(named) == 1:
+            return named[0]
+        if name and (site := self.site_of(name if "://" in name else f"https://{name}")):
+            return site
+        keys = ", ".join(site.key for site in sites)
+        raise CalaError(f"Say with --site which site is meant. The sites in {self.folder} are {keys}.")
+
     def structure(self, site: str) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
         """All three from the same run, even while another is being published."""
         tree, graph, classes = self._mined(site, "hierarchy", "link_graph", "url_classes")

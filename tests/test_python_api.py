@@ -1,0 +1,48 @@
+import re
+from pathlib import Path
+
+import pytest
+
+import cala_search
+from cala_cli.example_site import serving
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    data = tmp_path_factory.mktemp("town") / "data"
+    with serving() as home:
+        cala_search.index(home, data=data)
+    return data
+
+
+def test_the_manual_s_example_runs(tmp_path, monkeypatch, capsys):
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.DOTALL)[1]
+    monkeypatch.chdir(tmp_path)
+    with serving() as home:
+        exec(example.replace("https://www.example.org/", home), {})
+    printed = capsys.readouterr().out
+    assert printed.startswith("Alder Bay Council › Parking and travel › Parking permits http://")
+    assert "\n      Resident permits\n" in printed
+
+
+def test_search_export_augment_and_classifier_agree_on_a_page(town):
+    hit = cala_search.search("parking permits", town, limit=1).hits[0]
+    (page,) = (page for page in cala_search.export(town) if page.url == hit.url)
+    (augmented,) = cala_search.augment([{"url": hit.url}], town)
+    assert page.children == [child.url for child in hit.children] == [c["url"] for c in augmented["cala"]["children"]]
+    assert len(page.children) == 4
+    assert cala_search.classifier(town)(hit.url) == hit.url_class is not None
+
+
+def test_a_study_with_the_tree_and_without_reads_the_same_lines(town):
+    logs = sorted(ROOT.glob("sample_logs/*.log*"))
+    with_tree, without = cala_search.study(*logs, data=town), cala_search.study(*logs)
+    assert with_tree.lines == without.lines > 0
+    assert with_tree.child_preference != without.child_preference
+
+
+def test_an_unknown_site_is_refused_with_the_known_ones(town):
+    with pytest.raises(cala_search.CalaError, match=r"The sites in .* are 127\.0\.0\.1"):
+        cala_search.hierarchy(town, site="elsewhere.example")
