@@ -19,7 +19,6 @@ class Words(Struct, frozen=True, gc=False):
     field: TextField
     words: tuple[str, ...]
     weight: float = 1.0
-    slop: int = 0
 
 
 class Best(Struct, frozen=True):

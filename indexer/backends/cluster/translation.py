@@ -88,7 +88,7 @@ class _Translator:
         field, words = f"words.{query.field}", query.words
         if len(words) == 1:
             return self._leaf("term", {field: {"value": words[0], **options}})
-        return self._leaf("match_phrase", {field: {"query": " ".join(words), "slop": query.slop, **options}})
+        return self._leaf("match_phrase", {field: {"query": " ".join(words), **options}})
 
     def _leaf(self, kind: str, body: Json) -> Json:
         self.clauses += 1

@@ -128,7 +128,7 @@ class Engine:
                 if len(words) == 1:
                     native = Native.term_query(schema, field, words[0], "basic" if field in _UNSCORED else "freq")
                 else:
-                    native = Native.phrase_query(schema, field, list(words), query.slop)
+                    native = Native.phrase_query(schema, field, list(words))
                 weight *= rescale(query) if rescale else 1
                 return native if weight == 1 else Native.boost_query(native, weight)
             case Best((only,)) | Bool((only,), (), ()) | Bool((), (only,), ()):
