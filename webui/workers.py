@@ -40,10 +40,12 @@ def forked(count: int, work: Callable[[], None]) -> Iterator[Callable[[], None]]
     try:
         yield lambda: signalling.send(None)
     finally:
+        if waiting.poll():  # otherwise they have not begun, and have nothing to finish
+            for process in processes:
+                process.terminate()
+            for process in processes:
+                process.join(_PATIENCE)
         for process in processes:
-            process.terminate()
-        for process in processes:
-            process.join(_PATIENCE)
             process.kill()
             process.join()
 

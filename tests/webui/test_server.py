@@ -110,6 +110,12 @@ def test_a_missing_index_and_a_taken_port_each_get_one_sentence(tmp_path, harbou
     assert f"port {port}: Address already in use." in result.stderr
 
 
+def test_many_workers_report_a_mistake_once(tmp_path):
+    arguments = [sys.executable, "-m", "cala_cli", "serve", "--data", tmp_path, "--port", "0", "--workers", "8"]
+    done = subprocess.run(arguments, capture_output=True, text=True, timeout=60, check=False)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+
+
 def test_the_manual_has_every_option():
     manual = (Path(__file__).parents[2] / "docs/deployment.md").read_text(encoding="utf-8")
     assert [option.opts[0] for option in command.params if f"`{option.opts[0]}" not in manual] == []
