@@ -50,7 +50,7 @@ def propose(navigation: Navigation, menus: list[Menu], verdict: Verdict) -> Iter
             for parent in verdict.firm_candidates(page)
             if parent in inner or not inner.isdisjoint(verdict.ancestors(parent))
         }
-        if (owner := owner_of(navigation, menu, inside - set(menu.entries[:1]))) is not None:
+        if (owner := owner_of(navigation, menu, inside)) is not None:
             yield from entries_below(menu, owner)
         elif parents := Counter(
             parent
@@ -67,31 +67,41 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
         return HOME
     if (title := _title_link(navigation, menu)) is not None:
         return title
-    first, *others = menu.entries
-    entries = set(menu.entries)
-    pages = (menu.pages - inside - set(others)) or menu.pages
-    # A higher page may show this menu too, among others.
-    sizes = {page: len(menu.element.state_on[page].entries) for page in pages if page != first}
-    largest = 1.5 * min(sizes.values(), default=0) + 1
-    pages = {page for page in pages if sizes.get(page, 0) <= largest}
     depths = navigation.link_depths
-    nearest = min(depths[page] for page in pages)
 
-    def links_from_outside(page: int) -> int:
+    def nearness(page: int) -> tuple[int, int]:
         sources = navigation.linked_from[page]
-        return sum(len(s.pages) for s in sources if s.pages[0] not in menu.pages or s.pages[-1] not in menu.pages)
+        outside = (source for source in sources if not menu.pages.issuperset((source.pages[0], source.pages[-1])))
+        return -depths[page], sum(len(source.pages) for source in outside)
 
-    ranked = sorted(((links_from_outside(page), page) for page in pages if depths[page] == nearest), reverse=True)
-    outsiders = [(links, page) for links, page in ranked if page not in entries]
-    if outsiders and outsiders[0][0] >= ranked[0][0] * 0.8:
-        return outsiders[0][1] if len(outsiders) == 1 or outsiders[1][0] < outsiders[0][0] else None
-    if ranked[0][1] != first or _lends_its_link(navigation, menu, first):
-        return None
-    # A menu may begin with its section's own page: a home page of its own, or the one that the rest of the site links.
+    first, *others = menu.entries
+    entry_nearness = sorted(map(nearness, others[:20] or [first]))
+    typical = entry_nearness[(len(entry_nearness) - 1) // 2]
+    ranked = sorted(((nearness(page), page) for page in _entrances(menu, inside, depths)), reverse=True)
+    if first in menu.pages and _is_own_page(navigation, menu, first, nearness(first)[1] > 2 * typical[1]):
+        depth, links = nearness(first)
+        if not ranked or (depth, 0.8 * links) > ranked[0][0]:
+            return first
+    is_clear = bool(ranked) and ranked[0][0] >= typical and (len(ranked) == 1 or ranked[1][0] < ranked[0][0])
+    return ranked[0][1] if is_clear else None
+
+
+def _entrances(menu: Menu, inside: Set[int], depths: list[int]) -> list[int]:
+    """The pages nearest to the home page that show the menu, but are neither in it nor below it."""
+    sizes = {page: len(menu.element.state_on[page].entries) for page in menu.pages.difference(inside, menu.entries)}
+    # A higher page may show this menu too, among others.
+    largest = 1.5 * min(sizes.values(), default=0) + 1
+    pages = [page for page, size in sizes.items() if size <= largest]
+    nearest = min((depths[page] for page in pages), default=0)
+    return [page for page in pages if depths[page] == nearest]
+
+
+def _is_own_page(navigation: Navigation, menu: Menu, first: int, is_preferred: bool) -> bool:
+    """A menu may begin with its section's own page: a home page of its own, or the one that the site prefers to link."""
     is_logo = navigation.blocks[menu.state.pages[-1]][0].outline.targets == (first,)
     is_translation = not navigation.speaks_as_home(first) and len(menu.pages) > 2 * len(menu.entries)
-    typical = sorted(map(links_from_outside, others[:20]))[(len(others[:20]) - 1) // 2] if others else 0
-    return first if is_logo or is_translation or links_from_outside(first) > 2 * typical else None
+    is_translation &= all(navigation.link_depths[first] < navigation.link_depths[entry] for entry in menu.entries[1:])
+    return (is_logo or is_translation or is_preferred) and not _lends_its_link(navigation, menu, first)
 
 
 def _title_link(navigation: Navigation, menu: Menu) -> int | None:
