@@ -135,6 +135,9 @@ class SiteRun:
                 on_change=self._publisher.warm_up,
                 progress=self._progress,
             )
+            if not store.live:
+                readers.start()
+                self._publisher.warm_up()
             try:
                 source.gather(harvest)
             finally:

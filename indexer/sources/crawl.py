@@ -27,8 +27,8 @@ from indexer.sources.reading import Reading, Task, is_page
 from indexer.sources.scope import EXCLUDED, Scope, moved
 from indexer.sources.settings import CrawlSettings
 from indexer.sources.sitemaps import Sitemaps
-from indexer.sources.soft_404 import ABOUT_ERRORS, Soft404
-from indexer.sources.traps import PROBE, Traps
+from indexer.sources.soft_404 import ABOUT_ERRORS, PROBE, Soft404
+from indexer.sources.traps import Traps
 from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import Copy
 

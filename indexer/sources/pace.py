@@ -35,7 +35,7 @@ class Pace:
         finally:
             with self._changed:
                 self._busy -= 1
-                self._changed.notify_all()
+                self._changed.notify(self.connections - self._busy)
 
     def obey(self, crawl_delay: float) -> None:
         """Send one request at a time, `crawl_delay` seconds apart, counting from now."""

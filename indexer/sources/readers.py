@@ -43,6 +43,11 @@ class Readers:
         for process in self._processes:
             process.close()
 
+    def start(self) -> None:
+        """Let them all get ready meanwhile, when it is plain that there will be much to read."""
+        for process in self._processes:
+            process.start()
+
     def read(self, *tasks: Task) -> list[Reading]:
         """Wait for a free reader and its answers. Threads may call this at once."""
         process = self._idle.get()
@@ -88,21 +93,20 @@ class _Process:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
         self._child: subprocess.Popen[bytes] | None = None
-        self._closed = False
+        self._is_ready = self._closed = False
 
     def ask(self, tasks: tuple[Task, ...]) -> list[Reading] | None:
         """None if the process died of them."""
-        if self._child is None:
-            self._start()
+        if not self._is_ready:
+            self.start()
+            if self._exchange(self._recipe) is None:
+                raise CalaError(f"Cannot start a process to read pages with {sys.executable}.")
+            self._is_ready = True
         reply = self._exchange(tasks)
         return None if reply is None else msgpack.decode(reply, type=list[Reading])
 
-    def close(self) -> None:
-        self._closed = True
-        self._stop()
-
-    def _start(self) -> None:
-        if not self._closed:
+    def start(self) -> None:
+        if not (self._child or self._closed):
             self._child = subprocess.Popen(
                 [sys.executable, "-P", "-m", "indexer.sources.reader"],
                 stdin=subprocess.PIPE,
@@ -110,8 +114,10 @@ class _Process:
                 env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
-        if self._exchange(self._recipe) is None:
-            raise CalaError(f"Cannot start a process to read pages with {sys.executable}.")
+
+    def close(self) -> None:
+        self._closed = True
+        self._stop()
 
     def _exchange(self, message: object) -> bytes | None:
         if (child := self._child) and child.stdin and child.stdout:
@@ -122,7 +128,7 @@ class _Process:
         return None
 
     def _stop(self) -> None:
-        child, self._child = self._child, None
+        child, self._child, self._is_ready = self._child, None, False
         if child:
             with suppress(OSError), child:
                 child.kill()

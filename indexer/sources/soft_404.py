@@ -6,6 +6,7 @@ from cala_core.page import Page
 from cala_core.urls import page_key
 from indexer.sources.traps import url_words, words
 
+PROBE = "cala-checks-how-a-missing-page-is-answered"
 ABOUT_ERRORS = re.compile(r"404|not.?found|error", re.IGNORECASE)
 _TITLE = re.compile(
     r"(?:^| [|–—·-] )"  # a whole part of the title, beside the site's name

@@ -82,7 +82,7 @@ class Transport:
         self._trusted = origin(url)
         self._credentials = _credentials(url, settings)
         self._jar = RequestsCookieJar()
-        self._adapter = _Adapter(pool_maxsize=settings.connections)
+        self._adapter = _Adapter(settings.connections)
         self._proxies = cache(self._find_proxies)
         self._headers = {
             "User-Agent": CaseInsensitiveDict(settings.headers).get("User-Agent", USER_AGENT),
@@ -199,10 +199,20 @@ def _explain(url: str, error: BaseException) -> FetchError:
 class _Adapter(HTTPAdapter):
     """Makes the read time-out hold for a whole answer, headers included, however the server drips it."""
 
-    def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
-        pool: Any = super().get_connection_with_tls_context(*args, **options)
-        pool.ConnectionCls = _with_deadline(type(pool).ConnectionCls)
-        return pool
+    def __init__(self, connections: int) -> None:
+        super().__init__(pool_maxsize=connections)
+        self._pools: dict[str, Any] = {}  # by origin; finding one anew is a tenth of a request's cost
+
+    def get_connection_with_tls_context(self, request: Any, *args: Any, **options: Any) -> Any:
+        if (site := origin(request.url)) not in self._pools:
+            pool: Any = super().get_connection_with_tls_context(request, *args, **options)
+            pool.ConnectionCls = _with_deadline(type(pool).ConnectionCls)
+            self._pools[site] = pool
+        return self._pools[site]
+
+    def close(self) -> None:
+        while self._pools:
+            self._pools.popitem()[1].close()
 
 
 @cache

@@ -15,7 +15,7 @@ from msgspec import Struct
 from cala_core.lines import plain_lines
 from cala_core.page import Page
 
-PROBE = "cala-checks-how-a-missing-page-is-answered"
+_NONSENSE = "-calachecksfortraps"  # one word that no text holds, since a URL's words are left out of its page
 _WARM_UP = 8  # pages of a class that lead further, before any is judged: most classes never have as many
 _PATIENCE = 30  # barren pages in a row
 _FIRST_AUDIT = 64  # pages of a class; the next comes when their number has doubled
@@ -100,7 +100,7 @@ class Traps:
             return False
         if not (lasting := self._shared(news, again)):
             return True
-        if (absent := self._look(url + PROBE)) is None or (again := self._look(url + PROBE)) is None:
+        if (absent := self._look(url + _NONSENSE)) is None or (again := self._look(url + _NONSENSE)) is None:
             return False
         invented = {key: size for key, size in self._news(absent).items() if key not in news}
         is_made_up = _INVENTED_SHARE * self._shared(invented, again) >= lasting

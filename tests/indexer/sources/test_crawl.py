@@ -277,12 +277,14 @@ def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, 
     assert {*chain, "/trap/real3/"} <= set(paths(data))
 
 
-@pytest.mark.parametrize("missing", ["404", "notice", "noise"])
+@pytest.mark.parametrize("missing", ["404", "notice", "noise", "ignored"])
 def test_real_pages_with_changing_parts_are_not_taken_for_made_up(serve, data, missing):
     def answer(request):
         noise = " ".join(word(random.getrandbits(30)) for _ in range(40))
-        if re.fullmatch(r"/a/\d+", request.path) and (number := int(request.path[3:])) < 200:
-            return page("Entry", f"/a/{number + 1}", text=f"{word(number)}</p><p>{noise}")
+        entry = (re.match if missing == "ignored" else re.fullmatch)(r"/a/(\d+)", request.path)
+        if entry and (number := int(entry[1])) < 200:
+            text = f"This is how page {number} checks {word(number)}</p><p>{noise}"
+            return page("Entry", f"/a/{number + 1}", text=text)
         text = f"We are sorry to have no {request.path}" if missing == "notice" else noise
         return Reply(page("Sorry", text=text), 404 if missing == "404" else 200)
 
