@@ -11,7 +11,7 @@ from cala_core.link_graph import LinkGraph
 from cala_core.page import Page
 from cala_core.titles import page_titles
 from cala_core.twins import fold_twins
-from cala_core.urls import page_key
+from cala_core.urls import normalize, page_key
 
 _LONGEST_FORWARDING_NOTE = 300  # characters
 
@@ -65,7 +65,10 @@ def assemble(pages: Iterable[Page], redirects: Mapping[str, str], start: str) ->
 
     If `start` names none of them, the page with the shortest URL is the home page.
     """
-    stands_for = fold_twins(list(pages), redirects, start)
+    fetched = list(pages)
+    stands_for = fold_twins(fetched, redirects, start)
+    variants = {url for page in fetched for url in page.tagged}
+    stands_for |= {url: page for url in variants if (page := stands_for.get(normalize(url) or url))}
     aliases: dict[str, list[str]] = defaultdict(list)
     for url in sorted(stands_for):
         if url != stands_for[url].url:

@@ -46,6 +46,17 @@ def normalize(url: str) -> str | None:
     return resolve(url, url)
 
 
+def tagged(url: str, href: str) -> str | None:
+    """`url`, which `href` resolves to, with the campaign tags that `href` has; None without any. It is an alias.
+
+    Click and session ids stay out, since they tell of a person.
+    """
+    parts = href.partition("#")[0].partition("?")[2].split("&")
+    tags = [part for part in parts if part.startswith(("utm_", "mtm_"))]
+    kept = (part for part in parts if part in tags or (part and not _TRACKING.match(part)))
+    return str(join_url(url, f"?{'&'.join(kept)}")) if tags else None
+
+
 def split(url: str) -> tuple[str, str, str]:
     """Return host (with any port), path and query. A bare path has an empty host."""
     parts = _PARTS.match(url)

@@ -15,10 +15,12 @@ from cala_core.extract.simplify import find_groups
 from cala_core.extract.text import LANDMARK_TAGS, MARKS, page_text, words_of
 from cala_core.page import Page
 from cala_core.selectors import ContentSelectors
+from cala_core.urls import tagged
 
 __all__ = ["MAX_LINKS", "MAX_NESTING", "ContentSelectors", "PageRefused", "extract"]
 
 _EVERYTHING = ContentSelectors()
+_TAGGED_HREFS = etree.XPath("//a/@href[contains(., 'tm_')]", smart_strings=False)
 _SHELL_LENGTH = 50  # characters of text; "Loading…" and a skip link fit
 _KINDS = {
     **dict.fromkeys(("title", "meta", "link"), "head"),
@@ -42,6 +44,9 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     page.heading = next(filter(None, map(words_of, reversed(found["h1"]))), "")
     if b"BreadcrumbList" in source:
         page.declared_trail = declared_trail(root, resolver)
+    if b"tm_" in source:
+        variants = (tagged(target, href) for href in _TAGGED_HREFS(root) if (target := resolver(href)))
+        page.tagged = tuple(dict.fromkeys(filter(None, variants)))
 
     long_lists = cut_long_lists(found["list"], resolver)
     links = list(root.iter(*LINK_TAGS, *(("ul", "ol") if long_lists else ())))

@@ -77,6 +77,7 @@ def _move_page(page: Page, move: tuple[str, str]) -> Page:
         canonical=page.canonical and moved(page.canonical, move),
         refresh=page.refresh and moved(page.refresh, move),
         declared_trail=tuple(moved(url, move) for url in page.declared_trail),
+        tagged=tuple(moved(url, move) for url in page.tagged),
         relations=tuple((rel, moved(url, move)) for rel, url in page.relations),
         blocks=tuple(replace(block, packed=_move_links(block.packed, move)) for block in page.blocks),
     )

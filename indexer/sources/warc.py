@@ -13,7 +13,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from cala_core.errors import CalaError
-from cala_core.urls import normalize, origin, page_key, resolve
+from cala_core.urls import normalize, origin, page_key, resolve, tagged
 from indexer.sources.harvest import Harvest
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import Task, content_type_of, is_html, is_page
@@ -30,6 +30,7 @@ class _Capture(Struct, gc=False):
     body: bytes = b""
     location: str | None = None
     tags: tuple[str, ...] = ()
+    alias: str | None = None  # the URL as it was fetched, if that had campaign tags
 
 
 class Warc:
@@ -86,6 +87,8 @@ class Warc:
             elif len(capture.body) > MAX_BYTES:
                 harvest.fail(url, TOO_LARGE)
             else:
+                if capture.alias:
+                    harvest.redirect(moved(capture.alias, self.move), url)
                 task = Task(capture.url, capture.content_type, capture.body, tags=capture.tags)
                 yield url, harvest.task(url, task), len(capture.body)
 
@@ -121,7 +124,7 @@ def _read(path: Path) -> Iterator[_Capture]:
 
 
 def _capture(record: Any) -> _Capture | None:
-    url = normalize(record.rec_headers.get_header("WARC-Target-URI", ""))
+    url = normalize(fetched := record.rec_headers.get_header("WARC-Target-URI", ""))
     http = record.http_headers
     if not url or record.rec_headers.get_header("WARC-Truncated"):
         return None
@@ -140,6 +143,7 @@ def _capture(record: Any) -> _Capture | None:
         return None
     if capture.status == 200 and is_page(capture.content_type):
         capture.body = record.content_stream().read(MAX_BYTES + 1)
+        capture.alias = tagged(url, fetched)
     return capture
 
 

@@ -157,7 +157,9 @@ def test_each_page_is_there_once_whatever_leads_to_it(serve, data):
 
     site = serve(
         {
-            "/": page("Home", "/a?utm_source=x", "/a?ref=1", "/r", "/m", "/t1", "/loop1", "/hop/0", "/index.html"),
+            "/": page(
+                "Home", "/a?utm_source=x&gclid=7", "/a?ref=1", "/r", "/m", "/t1", "/loop1", "/hop/0", "/index.html"
+            ),
             "/a": page("Apple"),
             "/a?ref=1": page("Apple", head='<link rel="canonical" href="/a">'),
             "/r": redirect("/a#part", 302),
@@ -173,7 +175,9 @@ def test_each_page_is_there_once_whatever_leads_to_it(serve, data):
     site.routes["/index.html"] = site.routes["/"]
     [report] = index(site.url, data=data)
     aliases = {exported.title: [url[len(site.origin) :] for url in exported.aliases] for exported in export(data)}
-    assert aliases == {"Home": ["/index.html"], "Apple": ["/a?ref=1", "/r"], "Hidden": ["/m"], "Twin": ["/t2"]}
+    assert aliases.pop("Apple") == ["/a?ref=1", "/a?utm_source=x", "/r"]
+    assert aliases == {"Home": ["/index.html"], "Hidden": ["/m"], "Twin": ["/t2"]}
+    assert not [path for path in site.requested() if "utm_" in path]
     assert sorted(report.failed.values()) == ["more than 10 redirects", "redirect loop"]
     assert Workspace(data).hierarchy(report.site).find(site.origin + "/a?utm_source=x").title == "Apple"
 

@@ -142,6 +142,13 @@ def test_a_warc_is_read_whole_on_its_first_pages_host(tmp_path, data, compress):
     assert not report.published
 
 
+def test_a_capture_with_campaign_tags_is_an_alias_without_its_session_id(tmp_path, data):
+    urls = (BASE, BASE + "/a?utm_source=x&id=1&PHPSESSID=secret", BASE + "/a?id=1")
+    (tmp_path / "site.warc").write_bytes(b"".join(map(record, urls, map(page, ("Home", "A", "A")))))
+    index(tmp_path / "site.warc", data=data)
+    assert [exported.aliases for exported in export(data)] == [(), (BASE + "/a?utm_source=x&id=1",)]
+
+
 def test_the_parts_of_a_warc_make_one_site(tmp_path, data):
     write(tmp_path, {"1.warc": record(BASE + "/a", page("A")), "2.warc": record(BASE + "/", page("Home", "/a"))})
     index(tmp_path / "1.warc", tmp_path / "2.warc", data=data, start="/", base_url="https://public.test/x/")
