@@ -66,7 +66,8 @@ def join(element: Element, path: str, parts: list[Part]) -> list[Part]:
         return parts  # a head and its submenu, if the parent has more such items
     else:
         parts = [part for segment in _segments(parts, path) for part in _as_menu(element, path, segment)]
-    return [separate(element, path, parts)]
+    groups = separate(element, path, parts)
+    return [groups] if groups else []
 
 
 def nest(element: Element, path: str, parts: list[Part]) -> list[Group]:
@@ -99,8 +100,7 @@ def separate(element: Element, path: str, parts: list[Part]) -> list[Group]:
             continue
         if lone and parts[number - 1] is lone[-1] and not lone[-1].url:
             heading = lone.pop().label
-            if part:
-                part[0].heading = part[0].heading or heading
+            part[0].heading = part[0].heading or heading
         groups += part
     for segment in _segments(lone, path):
         kind = [entry for entry in segment if isinstance(entry, Entry)]
@@ -124,9 +124,7 @@ def _as_menu(element: Element, path: str, parts: list[Part]) -> list[Part]:
         return parts
     strays = _strays(element, path, parts)
     menu = [part for part in parts if not any(part is stray for stray in strays)]
-    submenus = [
-        (head, run) for head, run in pairwise(menu) if isinstance(head, Entry) and isinstance(run, list) and run
-    ]
+    submenus = [(head, run) for head, run in pairwise(menu) if isinstance(head, Entry) and isinstance(run, list)]
     links = [entry for entry in lone if entry.url]
     if not submenus or not links or not all(_is_item(head, run, links, len(submenus), path) for head, run in submenus):
         return parts
@@ -158,9 +156,9 @@ def _strays(element: Element, path: str, parts: list[Part]) -> list[list[Group]]
     for before, part in zip([None, *parts], parts, strict=False):
         if isinstance(part, Entry):
             head = part
-        elif part and head and _branch(head.element, element) is _branch(part[0].element, element):
+        elif head and _branch(head.element, element) is _branch(part[0].element, element):
             wrapped.append(part)
-        elif part and head and before is head and _first_step(head.path, path) != _first_step(part[0].path, path):
+        elif head and before is head and _first_step(head.path, path) != _first_step(part[0].path, path):
             beside.append(part)
         else:
             strays.append(part)

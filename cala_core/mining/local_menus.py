@@ -97,7 +97,7 @@ def _entrances(menu: Menu, inside: Set[int], depths: list[int]) -> list[int]:
 
 
 def _is_own_page(navigation: Navigation, menu: Menu, first: int, is_preferred: bool) -> bool:
-    """A menu may begin with its section's own page: a home page of its own, or the one that the site prefers to link."""
+    """A menu may begin with its section's own page: a home page of its own, or the one most linked from outside."""
     is_logo = navigation.blocks[menu.state.pages[-1]][0].outline.targets == (first,)
     is_translation = not navigation.speaks_as_home(first) and len(menu.pages) > 2 * len(menu.entries)
     is_translation &= all(navigation.link_depths[first] < navigation.link_depths[entry] for entry in menu.entries[1:])

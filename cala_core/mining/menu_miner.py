@@ -1,5 +1,6 @@
 """MenuMiner (Keller §6.2): a menu is a block whose pages all link to each other through it, a block clique."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain, takewhile
@@ -9,6 +10,7 @@ from msgspec import Struct
 
 from cala_core.mining.navigation import HOME, Navigation, Outline, Shown
 
+_ENDS_IN_A_HEADING = re.compile(r" h[1-6]\S*$")
 _MOST_CLIQUES = 5_000  # at one place; a menu has about one for each section
 
 
@@ -22,7 +24,9 @@ class State(Struct, eq=False, gc=False):
 
     @property
     def is_captioned(self) -> bool:
-        return _are_captioned(self.blocks)
+        """Whether its headings stand over open lists, unlike those of drop-downs."""
+        styles = (style for shown in self.blocks for style in shown.placed.block.styles)
+        return _are_captioned(self.blocks) or any(map(_ENDS_IN_A_HEADING.search, styles))
 
 
 class Element(Struct, eq=False, gc=False):

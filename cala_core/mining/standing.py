@@ -22,7 +22,7 @@ _FACET_URL = re.compile(
 )
 _MONTH_TITLE = re.compile(r"(?:\S+ ){1,3}(?:19|20)\d\d|(?:19|20)\d\d\W?\w{0,9}\W?")
 _LONGEST_TOP_MENU = 10  # a longer site-wide list is a tag cloud or an archive
-_FACET, _ORDINARY = 0.3, 0.6
+_FACET, _IN_A_CLOUD, _ORDINARY = 0.3, 0.45, 0.6
 
 
 class Standing:
@@ -41,6 +41,7 @@ class Standing:
         self.roots = {HOME, *site_wide.values()}
         short_menus = (menu.entries for menu in site_wide if len(menu.entries) <= _LONGEST_TOP_MENU)
         self.prominent = self.in_menus.union(self.roots, *short_menus)
+        self._in_clouds = set().union(*(menu.entries for menu in site_wide)) - self.prominent
         self._site = navigation.site
         self._weight = cache(self._weigh_page)
 
@@ -53,4 +54,4 @@ class Standing:
         url, title = self._site.pages[page].url, self._site.titles[page]
         if page != HOME and (_FACET_URL.search(path_key(url)) or _MONTH_TITLE.fullmatch(title)):
             return _FACET * (1.5 if page in self.prominent else 1)
-        return 1 if page in self.prominent else _ORDINARY
+        return 1 if page in self.prominent else _IN_A_CLOUD if page in self._in_clouds else _ORDINARY

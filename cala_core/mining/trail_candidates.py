@@ -92,10 +92,10 @@ class _Selections:
     def _identify(self, block_place: str, link_place: str, style: str) -> list[str]:
         container = _nearest_names(block_place)[-1]
         around_link = link_place.rpartition(" ")[0]
-        identifiers = [container] if style.count(" ") <= _DEEPEST_CRUMB else []
+        classes = [container + name for name in CLASS.findall(style) if name in self._fixed_tokens]
+        identifiers = [container, *classes] if style.count(" ") <= _DEEPEST_CRUMB else []
         identifiers += (name for name in _nearest_names(around_link) if name != container)
         identifiers.append(f"{container}{around_link[len(block_place) :]} a")
-        identifiers += (container + name for name in CLASS.findall(style) if name in self._fixed_tokens)
         return list(dict.fromkeys(identifiers))
 
 
@@ -114,7 +114,7 @@ def _read_all(navigation: Navigation, showings: dict[int, _Showing]) -> dict[int
         else:
             trails[page] = anywhere.get(showing) or anywhere.setdefault(showing, _read(navigation, page, *showing))
     if sum(trail.links_itself for trail in trails.values()) > 0.6 * len(trails):
-        return {page: _of_a_view(navigation, page, trail) for page, trail in trails.items()}
+        return {page: _of_a_view(navigation, page, trails[page], *showings[page]) for page in trails}
     return trails
 
 
@@ -151,10 +151,14 @@ def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[in
     )
 
 
-def _of_a_view(navigation: Navigation, page: int, trail: Trail) -> Trail:
+def _of_a_view(navigation: Navigation, page: int, trail: Trail, outline: Outline, indexes: tuple[int, ...]) -> Trail:
     """Where trails end in a link to their page, a view of a page (printable, sorted) ends in a link to that page."""
     titles = navigation.site.titles
-    if trail.names_itself or not trail.crumbs or titles[trail.crumbs[-1]] != titles[page]:
+    if (
+        trail.names_itself
+        or trail.crumbs[-1:] != (outline.targets[indexes[-1]],)
+        or titles[trail.crumbs[-1]] != titles[page]
+    ):
         return trail
     return replace(
         trail, crumbs=trail.crumbs[:-1], labels=trail.labels[:-1], headings=trail.headings[:-1], names_itself=True
