@@ -12,6 +12,7 @@ from cala_core.mining.depths import UNREACHED, link_depths
 from cala_core.mining.pagers import find_series
 from cala_core.page import Link
 from cala_core.site import Site
+from cala_core.urls import path_key
 
 HOME = 0
 _MOST_SHOWINGS_OF_A_LIST = 3
@@ -101,10 +102,18 @@ class Navigation:
             if heads[first] == head and page > HOME and targets[head] in (HEADING, page):
                 title = self.site.titles[page].casefold()
                 heading, label = links[head].label.casefold(), links[first].label.casefold()
-                if heading in title and label not in title:
+                if (heading in title and label not in title) or self._is_folder_of_next(first, targets, heads):
                     targets[head] = page
                 elif label in title and heading not in title and len(leads_to.get(links[first].label, ())) < 2:
                     targets[head] = HEADING
+
+    def _is_folder_of_next(self, index: int, targets: list[int], heads: tuple[int, ...]) -> bool:
+        """Whether the next entry of the same submenu lies in this entry's folder."""
+        following = next((n for n in range(index + 1, min(index + 4, len(targets))) if targets[n] > HOME), None)
+        if following is None or heads[index + 1] != heads[index]:
+            return False
+        folder, other = (path_key(self.site.pages[targets[n]].url) for n in (index, following))
+        return other.startswith(f"{folder}/")
 
     @cached_property
     def runs(self) -> list[dict[str, list[Sighting]]]:

@@ -113,7 +113,8 @@ class Verdict:
 
     def _is_a_level_below(self, near: Candidate, far: Candidate) -> bool:
         loose = max((vote for witness, vote in far.votes.items() if WITNESSES[witness].skips_levels), default=0)
-        if near.support < min(loose / 2, FIRM_SUPPORT):
+        # A category and its subcategory list a page by one template. Other lists must weigh something to be believed.
+        if near.support < min(loose / 2, FIRM_SUPPORT) and _lists(near).isdisjoint(_lists(far)):
             return False
         # The same list under the same title, or sorted another way, is a view of the page above.
         if self._titles[near.parent] == self._titles[far.parent] or _longest_list(near) > 0.9 * _longest_list(far) > 8:
