@@ -1,91 +1,95 @@
 """Each page's own content: its text less the navigation and whatever else the site repeats."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-
-from msgspec import Struct
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from itertools import islice
 
 from cala_core.document import Document, Section
 from cala_core.layout import PlacedBlock
 from cala_core.lines import repeated_lines
-from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, Page
+from cala_core.link_roles import Role, link_roles
+from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, TERM_LINE, Page
 from cala_core.site import Site
 
 _MOST_LINK_LABELS = 30
 _MOST_PAGES_FOR_A_LABEL = 3  # "Next" and "Read more" lead to many pages and name none
+_MOST_PAGES_FOR_A_DESCRIPTION = 2
+_FULL_STOPS = (".", "。")
+_CRUMB_SEPARATORS = tuple("›»>/|→·\\-–—:")
+_TRAIL_WITHIN = 5  # lines of the page's own, from the top
 
 
 def documents(site: Site) -> Iterator[Document]:
     """One for each page that may be shown in results."""
     template = repeated_lines(site.pages)
-    navigation = _navigation_places(site)
+    roles = link_roles(site)
     labels = _link_labels(site)
     descriptions = Counter(page.description for page in site.pages)
     for number, page in enumerate(site.pages):
         if not page.noindex:
-            lines = _own_lines(page, site.layout.blocks[number], template, navigation)
-            sections, terms = _sections(lines)
-            description = page.description if descriptions[page.description] <= 2 else ""
-            yield Document(page.url, site.titles[number], page.language, description, sections, terms, labels[number])
+            title = site.titles[number]
+            sections, terms = _sections(_own_lines(page, number, title, site.layout.blocks[number], template, roles))
+            description = page.description if descriptions[page.description] <= _MOST_PAGES_FOR_A_DESCRIPTION else ""
+            yield Document(page.url, title, page.language, description, sections, terms, labels[number])
 
 
-class _Use(Struct, gc=False):
-    """How a site uses one place."""
-
-    pages: set[int]
-    urls: set[str]
-    links: int = 0
-    in_prose: int = 0
-
-
-def _navigation_places(site: Site) -> set[str]:
-    """Places without prose that show the same links over and over (menus, trails), or a few on most pages."""
-    shown_on: dict[PlacedBlock, list[int]] = defaultdict(list)
-    for number, blocks in enumerate(site.layout.blocks):
-        for block in blocks:
-            shown_on[block].append(number)
-    uses: dict[str, _Use] = defaultdict(lambda: _Use(set(), set()))
-    read = set()
-    for block, pages in shown_on.items():
-        use, links = uses[block.place], block.links.links
-        use.pages.update(pages)
-        use.links += len(links) * len(pages)
-        if (block.place, block.links) not in read:
-            read.add((block.place, block.links))
-            use.urls.update([link.url or link.label for link in links])
-            use.in_prose += [link.lead for link in links].count(PROSE) * len(block.links.pages)
-    return {place for place, use in uses.items() if _is_navigation(use, len(site.pages))}
-
-
-def _is_navigation(use: _Use, pages: int) -> bool:
-    if len(use.pages) < min(3, max(2, pages)) or use.in_prose > use.links / 20:
-        return False
-    return use.links >= min(3, pages) * len(use.urls) or (
-        len(use.pages) > pages / 2 and use.links <= 5 * len(use.pages)
-    )
-
-
-def _own_lines(page: Page, blocks: list[PlacedBlock], template: set[str], navigation: set[str]) -> list[str]:
-    lines = [line for line in page.text.split("\n") if line not in template]
-    plain = [number for number, line in enumerate(lines) if not line.startswith(LINK_LINE)]
+def _own_lines(
+    page: Page, number: int, title: str, blocks: list[PlacedBlock], template: set[str], roles: Mapping[str, Role]
+) -> list[str]:
+    lines = [line for line in page.text.split("\n") if line and line not in template]
+    _drop_unlinked_entries(lines, (title, page.heading or title), blocks, template, roles)
+    first = next((at for at, line in enumerate(lines) if line[0] != LINK_LINE), len(lines))
+    last = next((at for at in reversed(range(len(lines))) if lines[at][0] != LINK_LINE), 0)
     own = []
-    for number, line in enumerate(lines):
-        if line.startswith(LINK_LINE):
+    for at, line in enumerate(lines):
+        if line[0] == LINK_LINE:
             detail, _, line = line[1:].partition(DETAIL_END)
             block = blocks[int(detail)]
-            amid_content = bool(plain) and plain[0] < number < plain[-1]
-            if line in template or (block.place in navigation and not (amid_content and _is_attribute(block))):
+            if LINK_LINE + line in template:
                 continue
+            if role := roles.get(block.place):
+                in_content = first < at < last or (at == last + 1 and number not in block.links.targets)
+                if not (role is Role.MENU and in_content and _is_attribute(block)) and not _is_sentence(line, block):
+                    continue
         own.append(line)
     for block in blocks:
-        if not block.block.in_text and block.place not in navigation:
+        if not block.block.in_text and block.place not in roles:
             own += [link.label for link in block.links.links]
     return own
 
 
+def _drop_unlinked_entries(
+    lines: list[str], names: tuple[str, ...], blocks: list[PlacedBlock], template: set[str], roles: Mapping[str, Role]
+) -> None:
+    """A menu or a trail shows the page itself as plain text, which looks like content."""
+    navigation = [block for block in blocks if block.place in roles]
+    if not navigation:
+        return
+    crumbs = [block.links.links[0].label for block in navigation if roles[block.place] is Role.TRAIL]
+    plain = (at for at, line in enumerate(lines) if line[0] != LINK_LINE)
+    dropped = []
+    for at in islice(plain, _TRAIL_WITHIN):
+        line = lines[at]
+        if DETAIL_END in line:
+            continue
+        beside_links = any(other[0] == LINK_LINE for other in lines[max(0, at - 1) : at + 2])
+        before = next((line.removesuffix(name).rstrip() for name in names if line.endswith(name)), None)
+        is_entry = beside_links and (before == "" or LINK_LINE + line in template)
+        if is_entry or (before and before.endswith(_CRUMB_SEPARATORS) and any(crumb in before for crumb in crumbs)):
+            dropped.append(at)
+    for at in reversed(dropped):
+        del lines[at]
+
+
 def _is_attribute(block: PlacedBlock) -> bool:
-    """An author or a brand is linked from many pages, yet says something about each. A trail starts at home."""
-    return len(block.links.targets) <= 2 and 0 not in block.links.targets
+    """An author or a brand is linked from many pages, yet says something about each."""
+    targets = block.links.targets
+    return len(targets) <= 2 and 0 not in targets
+
+
+def _is_sentence(line: str, block: PlacedBlock) -> bool:
+    """Whether words of the page's own close the line, as in a short sentence around a link."""
+    return line.endswith(_FULL_STOPS) and not any(line.endswith(link.label) for link in block.links.links if link.url)
 
 
 def _sections(lines: list[str]) -> tuple[tuple[Section, ...], tuple[tuple[str, str], ...]]:

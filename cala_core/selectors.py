@@ -25,10 +25,13 @@ class ContentSelectors(Struct, frozen=True, forbid_unknown_fields=True):
 @cache
 def compile_selectors(selectors: tuple[str, ...]) -> "XPath":
     from cssselect import HTMLTranslator, SelectorError
-    from lxml.etree import XPath, XPathError
+    from lxml.etree import Element, XPath, XPathError
 
-    group = ", ".join(selectors)
-    try:
-        return XPath(HTMLTranslator().css_to_xpath(group))
-    except (SelectorError, XPathError) as error:
-        raise CalaError(f'[content] has a CSS selector that cannot be used, in "{group}": {error}.') from error
+    paths = []
+    for selector in selectors:
+        try:
+            paths.append(HTMLTranslator().css_to_xpath(selector))
+            XPath(paths[-1])(Element("html"))  # some faults, such as a namespace prefix, show only in use
+        except (SelectorError, XPathError, ValueError) as error:
+            raise CalaError(f'[content] has a CSS selector that cannot be used, "{selector}": {error}.') from error
+    return XPath(" | ".join(paths))

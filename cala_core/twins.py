@@ -1,15 +1,15 @@
 """Finds the URLs that stand for one page: spellings, redirects, meta refreshes, canonical links and copies."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
-from cala_core.lines import plain_lines, repeated_lines
+from cala_core.lines import comparable_lines, repeated_lines
 from cala_core.page import Page, unpack_links
-from cala_core.urls import page_key, split
+from cala_core.urls import edition, page_key
 
-_EDITION = re.compile(r"v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|next|dev|[a-z]{2}(?:[-_][a-z]{2,4})?", re.IGNORECASE)
+_MOST_NEW_SHARE = 0.3  # of a page's own text, that its canonical page may lack
+_LONGEST_DETAIL = 100  # characters; under one title, room for another price, colour or date
 
 
 def fold_twins(pages: Sequence[Page], redirects: Mapping[str, str], start: str) -> dict[str, Page]:
@@ -25,6 +25,7 @@ class _Folder:
         self._redirects = redirects
         self._redirects_by_key = {page_key(url): redirects[url] for url in sorted(redirects)}
         self.by_url = {page.url: page for page in self._pages}
+        self._found: dict[str, Page | None] = dict(self.by_url)
         self._by_key: dict[str, Page] = {}
         for page in self._pages:
             other = self._by_key.setdefault(page_key(page.url), page)
@@ -47,23 +48,28 @@ class _Folder:
 
     def _find(self, url: str) -> Page | None:
         """The fetched page that a request for `url` would end at."""
-        seen = set()
-        while url not in self.by_url and url not in seen:
-            seen.add(url)
+        passed = set()
+        while url not in self._found and url not in passed:
+            passed.add(url)
             if url not in self._redirects and (page := self._by_key.get(page_key(url))):
                 return page
             url = self._redirects.get(url) or self._redirects_by_key.get(page_key(url), url)
-        return self.by_url.get(url)
+        end = self._found.get(url)
+        self._found |= dict.fromkeys(passed, end)
+        return end
 
     def settle(self, url: str) -> Page | None:
         """Follow moves to their end. Where they form a loop, its best page stands for them all."""
         if (page := self._find(url)) is None:
             return None
-        visited = {page.url: page}
-        while twin := self._moves.get(page.url):
-            if twin.url in visited:
-                return min(list(visited.values())[list(visited).index(twin.url) :], key=self._preference)
-            page = visited[twin.url] = twin
+        passed: dict[str, Page] = {}
+        while page.url in self._moves and page.url not in passed:
+            passed[page.url] = page
+            page = self._moves[page.url]
+        if page.url in passed:
+            page = min(list(passed.values())[list(passed).index(page.url) :], key=self._preference)
+        self._moves |= dict.fromkeys(passed, page)  # so that a long chain is walked once
+        self._moves.pop(page.url, None)
         return page
 
     def _declared_twin(self, page: Page) -> Page | None:
@@ -85,33 +91,35 @@ class _Folder:
         """Templates often name the home page, or a list's first page, as canonical. Believing that loses content."""
         if canonical.noindex and not page.noindex:
             return False
-        own = set(plain_lines(page)) - self._template_lines
-        if own and sum(map(len, own.difference(plain_lines(canonical)))) <= 0.3 * sum(map(len, own)):
+        editions = edition(page.url), edition(canonical.url)
+        if all(editions) and editions[0] != editions[1]:
+            return False  # old versions name the latest, yet each keeps a tree of its own
+        own = set(comparable_lines(page)) - self._template_lines
+        new = sum(map(len, own.difference(comparable_lines(canonical))))
+        if own and new <= _MOST_NEW_SHARE * sum(map(len, own)):
             return True
-        is_home = page_key(canonical.url) == page_key(self._start)
-        return page.title == canonical.title and not (own and is_home) and len(self._extra_links(page, canonical)) < 2
+        room = 0 if page_key(canonical.url) == page_key(self._start) else _LONGEST_DETAIL
+        return page.title == canonical.title and new <= room and len(self._extra_links(page, canonical)) < 2
 
     def _extra_links(self, page: Page, other: Page) -> set[str]:
         """The fetched pages that `page` links to and `other` does not."""
         shared = {block.packed for block in other.blocks}
         links = (link for block in page.blocks if block.packed not in shared for link in block.links if link.url)
-        extra = {page_key(link.url) for link in links} - {page_key(link.url) for link in other.links()}
+        if extra := {page_key(link.url) for link in links}:
+            extra -= {page_key(link.url) for link in other.links()}
         return {key for key in extra - {page_key(page.url), page_key(other.url)} if key in self._by_key}
 
     def _fold_copies(self) -> None:
+        """Copies in another version or language stay pages of their own; search shows them as one hit."""
         alike: dict[int, list[Page]] = defaultdict(list)
         for page in self._pages:
-            if page.url not in self._moves and page.text:
-                alike[hash((page.title, page.text))].append(page)
+            if page.url not in self._moves and (text := page.text):
+                alike[hash((page.title, text))].append(page)
         for twins in alike.values():
-            first, *copies = sorted(twins, key=self._preference) if len(twins) > 1 else twins
-            for copy in copies:
-                same_links = not self._extra_links(copy, first) and not self._extra_links(first, copy)
-                if same_links and copy.text == first.text and not _are_editions(first.url, copy.url):
+            firsts: dict[tuple[str, ...], Page] = {}
+            for copy in sorted(twins, key=self._preference) if len(twins) > 1 else ():
+                first = firsts.setdefault(edition(copy.url), copy)
+                if first is copy or copy.text != first.text:
+                    continue
+                if not self._extra_links(copy, first) and not self._extra_links(first, copy):
                     self._moves[copy.url] = first
-
-
-def _are_editions(url: str, other: str) -> bool:
-    """Copies in another version or language stay pages of their own; search shows them as one hit."""
-    differing = set(split(url)[1].split("/")) ^ set(split(other)[1].split("/"))
-    return any(map(_EDITION.fullmatch, differing))

@@ -18,6 +18,10 @@ _TRACKING = re.compile(
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/(?:index\.(?:x?html?|php)|default\.aspx?)$", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+_EDITION = re.compile(
+    r"/(v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|next|dev|[a-z]{2}(?:[-_][a-z]{2,4})?)(?=/|$)", re.IGNORECASE
+)
+_DEFAULT_PORT = re.compile(r":(?:80|443)$")
 _PARTS = re.compile(r"(?:[a-z][a-z0-9+.-]*://([^/?#]*))?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
 
 
@@ -75,12 +79,27 @@ def path_key(url: str) -> str:
     `/caf%C3%A9/index.html?b=2&a=1&utm_source=x` and `/café?a=1&b=2` are one page. Case matters, as on most servers.
     """
     _, path, query = split(url)
-    path = _INDEX_FILE.sub("", unquote(_SESSION_IN_PATH.sub("", path))).rstrip("/") or "/"
-    parameters = sorted(unquote_plus(part) for part in query.split("&") if part and not _TRACKING.match(part))
+    # Older sites escape bytes that are not UTF-8. Replacing those would give different pages one key.
+    path = unquote(_SESSION_IN_PATH.sub("", path), errors="backslashreplace")
+    path = _INDEX_FILE.sub("", path).rstrip("/") or "/"
+    parameters = sorted(
+        unquote_plus(part, errors="backslashreplace") for part in query.split("&") if part and not _TRACKING.match(part)
+    )
     return f"{path}?{'&'.join(parameters)}" if parameters else path
 
 
 @lru_cache(maxsize=1 << 16)
 def page_key(url: str) -> str:
     """Identify a page anywhere: its `path_key` on its host. The scheme and a leading `www.` make no difference."""
-    return split(url)[0].lower().removeprefix("www.") + path_key(url)
+    return _DEFAULT_PORT.sub("", split(url)[0].lower().removeprefix("www.")) + path_key(url)
+
+
+def edition(url: str) -> tuple[str, ...]:
+    """The parts of the path that look like a version or a language: `/docs/v2/de/a` gives `v2` and `de`."""
+    return tuple(_EDITION.findall(split(url)[1]))
+
+
+def without_edition(url: str) -> str:
+    """A form for comparing, in which the editions of a page are equal."""
+    _, path, query = split(url)
+    return f"{_EDITION.sub('', path).rstrip('/')}?{query}"
