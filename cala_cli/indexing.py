@@ -75,6 +75,7 @@ def _summary(report: Report, limit: int | None) -> Iterator[str]:
         "Private": "fetched with credentials, so `cala serve` asks for its token" * report.private,
     }
     yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
+    yield from _listing("Pins not followed", outline.unmet_pins, limit)
     yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
     broken = [
         f"{url}, from {', '.join(pages[: limit and 3]) or 'a sitemap or the last run'}"

@@ -16,6 +16,7 @@ from cala_core.patterns.classes import UrlClasses
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import assemble
+from indexer.pins import unmet_pins
 from indexer.workspace.records import Contents, Outline
 
 
@@ -31,6 +32,7 @@ class MinedSite:
     ) -> None:
         pages = [replace(page, noindex=True) if page.url in contents.hidden else page for page in pages]
         self._site = assemble(pages, contents.redirects, start)
+        self._start = start
         self._pins = pins
         self._classes = UrlClasses.from_json(classes) if classes else learn_classes(self._site, own_classes)
 
@@ -57,6 +59,7 @@ class MinedSite:
             depth=max(depth for depth, _ in placed),
             main_menu=tuple(page.name for page in pages if page.main_menu),
             subsites=tuple(node.name for _, node in placed if node.key == node.subsite != tree.home),
+            unmet_pins=tuple(unmet_pins(tree, self._pins, self._start)),
             unplaced=sum(not tree.is_placed(page) for page in pages),
             classes=tuple(url_class.name for url_class in self._classes.classes),
         )

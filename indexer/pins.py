@@ -2,12 +2,15 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct, field
+from webencodings import decode
 
 from cala_core.errors import CalaError
+from cala_core.hierarchy import Hierarchy, Node
+from cala_core.urls import page_key, resolve
 from indexer.config import Config
 
 
@@ -23,9 +26,35 @@ def load_pins(config: Config) -> dict[str, str | None]:
     return imported | {page: parent or None for page, parent in settings.parents.items()}
 
 
+def unmet_pins(tree: Hierarchy, pins: Mapping[str, str | None], start: str) -> list[str]:
+    """Say which pins the mined tree does not follow, and why. Those that concern another site are left out."""
+    folder = page_key(resolve(start, ".") or start).rstrip("/") + "/"
+
+    def find(name: str) -> Node | None:
+        node = tree.find(resolve(tree.home, name) or name)
+        return tree.nodes[node.continues] if node and node.continues else node
+
+    def fault(name: str, parent_name: str | None) -> str | None:
+        page, parent = find(name), find(parent_name) if parent_name else None
+        if page is None:
+            is_ours = parent or page_key(resolve(tree.home, name) or folder).startswith(folder)
+            return "no such page was indexed" if is_ours else None
+        if parent_name and parent is None:
+            return f"its parent {parent_name} was not indexed"
+        if tree.parent_page(page) == parent:
+            return None
+        if page.key == tree.home:
+            return "the home page has no parent"
+        if parent and page in (parent, *tree.ancestors(parent)):
+            return f"below {parent_name} it would be its own ancestor"
+        return "another pin names the same page"
+
+    return [f"{name}: {reason}" for name, parent in pins.items() if (reason := fault(name, parent))]
+
+
 def _read(path: Path) -> dict[str, str | None]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes(), "utf-8", "strict")[0]
         rows = _json_rows(text) if text.lstrip().startswith(("{", "[")) else _csv_rows(text)
         return _pins(rows)
     except OSError as error:

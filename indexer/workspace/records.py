@@ -14,6 +14,7 @@ class Outline(Struct, frozen=True):
     subsites: tuple[str, ...] = ()
     unplaced: int = 0
     classes: tuple[str, ...] = ()
+    unmet_pins: tuple[str, ...] = ()  # each with its reason
 
 
 class SiteRecord(Struct, frozen=True, kw_only=True):
