@@ -46,7 +46,7 @@ def arrange_item(parts: list[Part], path: str) -> list[Part]:
                 else:
                     below.append(group)
         elif part.url != head.url and part.is_bare and _is_recursion(head.path, part.path, path):
-            below.append(Group(part.element, part.path, [part]))
+            below.append(_submenu_of_one(part, path))
         elif part.url:
             beside.append(part)
     return [*([first] if head is second and first.url else []), head, *([below] if below else []), *beside]
@@ -61,7 +61,7 @@ def join(element: Element, path: str, parts: list[Part]) -> list[Part]:
             return [links[0]]
         head, last = lone[0], lone[-1]
         if len(lone) == 2 and head.is_bare and last.is_bare and _is_recursion(head.path, last.path, path):
-            return [head, [Group(last.element, last.path, [last])]]
+            return [head, [_submenu_of_one(last, path)]]
     elif len(lone) == 1 and parts[0] is lone[0] and lone[0].is_bare:
         return parts  # a head and its submenu, if the parent has more such items
     else:
@@ -115,6 +115,10 @@ def _is_recursion(head: str, other: str, parent_path: str) -> bool:
     """Whether `other` is wrapped as `head` is, inside a container of its own: a submenu of one item."""
     head, other = tags_only(head[len(parent_path) :]), tags_only(other[len(parent_path) :])
     return other.startswith(" div") and other.endswith(head) and other != head
+
+
+def _submenu_of_one(entry: Entry, parent_path: str) -> Group:
+    return Group(entry.element, " ".join([parent_path, *_first_step(entry.path, parent_path)]), [entry])
 
 
 def _as_menu(element: Element, path: str, parts: list[Part]) -> list[Part]:
