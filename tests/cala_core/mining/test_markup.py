@@ -1,5 +1,7 @@
 """Menus as popular front-end frameworks write them, and layouts that only look like menus."""
 
+from itertools import pairwise
+
 import pytest
 
 from cala_core.mining import mine
@@ -131,7 +133,7 @@ def test_a_bare_home_trail_on_products_does_not_take_them_from_their_category():
 
 def test_pages_that_each_link_only_the_next_do_not_nest_without_end():
     paths = ["/", *(f"/step-{'x' * count}" for count in range(1, 100))]
-    following = dict(zip(paths, paths[1:], strict=False))
+    following = dict(pairwise(paths))
     tree = mined(lambda path: a(following[path]) if path in following else "", paths)
     assert max(depth for depth, _ in tree.walk()) <= MAX_DEPTH
 
