@@ -73,14 +73,19 @@ def primary(tag: str) -> str:
 def detect(folded: bytes) -> str:
     """The language of a folded text, or nothing where it gives no sign."""
     sample = folded[:_SAMPLE]
-    present = _ALL_SIGNS.intersection(sample.split())
-    language = max(_SIGNS, key=lambda language: len(_SIGNS[language] & present))
+    language, signs = _likeliest(_ALL_SIGNS.intersection(sample.split()))
     if not sample.isascii() and language != "uk":
         text = sample.decode(errors="ignore").replace(" ", "")[:120]
         scripts = Counter(found.lastgroup or "" for found in _SCRIPTS.finditer(text))
         if scripts.total() * 4 > len(text):
             return "ja" if "ja" in scripts else scripts.most_common(1)[0][0]  # Japanese is also written in Han
-    return language if len(_SIGNS[language] & present) >= 2 else ""
+    return language if signs >= 2 else ""
+
+
+def _likeliest(present: frozenset[bytes]) -> tuple[str, int]:
+    """The language with most of these function words, and how many it has."""
+    counts = list(map(len, map(present.__and__, _SIGNS.values())))
+    return list(_SIGNS)[counts.index(max(counts))], max(counts)
 
 
 def written_in(declared: str, detected: str) -> tuple[str, ...]:
