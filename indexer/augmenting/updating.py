@@ -6,21 +6,23 @@ The only write is an update of that one field, addressed as the document was fou
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from cala_core.errors import CalaError
-from indexer.augmenting.documents import FIELD, FORMAT, Addressing, addition_in
+from indexer.augmenting.documents import FIELD, Addressing, addition_in
 from indexer.augmenting.matching import Matcher, Mismatch, start_of
 from indexer.backends.cluster.layout import ABOUT, RECORD
 from indexer.cluster import bulk
 from indexer.cluster.connection import Connection, Json, checked_index_name
 from indexer.cluster.failures import ClusterError
-from indexer.cluster.mappings import INTEGER, PLACE
+from indexer.cluster.mappings import INTEGER, PLACE, UNINDEXED
 from indexer.workspace import Workspace
 
-_MAPPING: Json = {"dynamic": False, "properties": {**PLACE, "format": INTEGER}}
+# No number is indexed: the owner's search over all fields would find every document by "1".
+_PROPERTIES = {name: mapping for name, mapping in PLACE.items() if mapping != INTEGER}
+_MAPPING: Json = {"dynamic": False, "properties": {**_PROPERTIES, "format": UNINDEXED}}
 _REMOVAL: Json = {"script": {"source": "ctx._source.remove(params.field)", "params": {"field": FIELD}}}
-_OUR_OBJECT: Json = {"exists": {"field": f"{FIELD}.format"}}
+_BLANKING: Json = {"doc": {FIELD: None}}
 _LISTED_FAILURES = 10
 
 
@@ -56,6 +58,8 @@ class ForeignIndex:
         self._mappings = [concrete["mappings"] for concrete in found.values()]
         for mapping in self._mappings:
             self._check(mapping)
+        # Elasticsearch refuses every script in a bulk request to an index that has such a field.
+        self._removal = _BLANKING if b'"type":"semantic_text"' in json.encode(self._mappings) else _REMOVAL
 
     def start_url(self) -> str:
         """Where to crawl the site that the documents point to."""
@@ -83,10 +87,10 @@ class ForeignIndex:
                 if new is None:
                     if old and matcher.has_left(old):
                         cleared.add(hit["_id"])
-                        yield hit, _REMOVAL
+                        yield hit, self._removal
                 elif new == old:
                     outcome.unchanged += 1
-                elif old is None and FIELD in source:
+                elif old is None and source.get(FIELD) is not None:
                     outcome.fail(hit["_id"], f"it has a field {FIELD!r} that cala did not write")
                 else:
                     outcome.updated += 1
@@ -103,10 +107,11 @@ class ForeignIndex:
         outcome = Outcome()
 
         def changes() -> Iterator[tuple[Json, Json]]:
-            for hit in self._hits(False, _OUR_OBJECT):
-                outcome.documents += 1
-                progress(outcome.documents)
-                yield hit, _REMOVAL
+            for read, hit in enumerate(self._hits([FIELD]), 1):
+                progress(read)
+                if addition_in(hit.get("_source", {})):
+                    outcome.documents += 1
+                    yield hit, self._removal
 
         refused = len(self._apply(changes(), outcome, dry_run))
         outcome.cleared = outcome.documents - refused
@@ -121,16 +126,18 @@ class ForeignIndex:
                 f"{self.address} does not keep the whole `_source` of its documents, so an update would lose fields. "
                 "Join at query time instead, with POST /api/augment."
             )
-        if FIELD in fields and "format" not in fields[FIELD].get("properties", {}):
+        if FIELD in fields and not self._is_ours(fields[FIELD]):
             raise CalaError(f"{self.address} has a field {FIELD!r} of its own.")
-        if FIELD in fields:
-            newer = {"query": {"range": {f"{FIELD}.format": {"gt": FORMAT}}}, "size": 1, "_source": [FIELD]}
-            for hit in self._connection.search([self._index], newer, hurried=False)["hits"]["hits"]:
-                addition_in(hit["_source"])  # refuses it, before anything is written
 
-    def _hits(self, fields: list[str] | bool, query: Json | None = None) -> Iterator[Json]:
+    def _is_ours(self, mapping: Json) -> bool:
+        """Reads one document's object too, which refuses that of a newer cala before anything is written."""
+        body = {"query": {"exists": {"field": FIELD}}, "size": 1, "_source": [FIELD]}
+        sample = self._connection.search([self._index], body, hurried=False)["hits"]["hits"]
+        return all(addition_in(hit.get("_source", {})) for hit in sample) and "format" in mapping.get("properties", {})
+
+    def _hits(self, fields: list[str]) -> Iterator[Json]:
         self._refresh()  # the crawler's last writes may not be visible yet
-        return self._connection.scroll(self._index, {"query": query or {"match_all": {}}, "_source": fields})
+        return self._connection.scroll(self._index, {"_source": fields})
 
     def _apply(self, changes: Iterable[tuple[Json, Json]], outcome: Outcome, dry_run: bool) -> list[str]:
         """Return the ids of the documents that did not take their change."""

@@ -4,6 +4,7 @@ from indexer.cluster.connection import Json
 
 KEYWORD: Json = {"type": "keyword", "ignore_above": 8000}  # Lucene refuses a term of more than 32 KB
 INTEGER: Json = {"type": "integer"}
+UNINDEXED: Json = {"type": "object", "enabled": False}  # takes any value
 
 # Titles are left unmapped: a search over all fields would find every page by the words of its neighbours.
 PLACE: Json = {
@@ -12,7 +13,7 @@ PLACE: Json = {
     "parent": KEYWORD,
     "depth": INTEGER,
     "ancestors": {"dynamic": False, "properties": {"url": KEYWORD}},
-    "children": {"type": "object", "enabled": False},
+    "children": UNINDEXED,
     "child_count": INTEGER,
     "class": KEYWORD,
 }

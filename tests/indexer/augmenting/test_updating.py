@@ -78,7 +78,7 @@ def test_a_role_that_may_only_read_can_make_a_dry_run(server, index_name, proxie
 def test_their_searches_over_all_fields_find_no_more_than_before(server, index_name, zoo):
     fill(server, index_name, open_crawler())
     ForeignIndex(server, index_name).augment(zoo)
-    found = server.search([index_name], {"query": {"query_string": {"query": "owl"}}})["hits"]["hits"]
+    found = server.search([index_name], {"query": {"query_string": {"query": "owl OR 1 OR 2"}}})["hits"]["hits"]
     assert [hit["_id"] for hit in found] == ["id-Owl"]
     below = server.search([index_name], {"query": {"term": {"cala.ancestors.url": f"{ORIGIN}/birds/"}}})
     assert below["hits"]["total"]["value"] == 3
@@ -166,12 +166,46 @@ def test_an_unmapped_field_of_the_same_name_is_left_alone(server, index_name, zo
     assert sources(server, index_name) == {"1": {"url": ORIGIN, "cala": "lily"}, "2": {"url": ORIGIN}}
 
 
+def test_undo_goes_by_what_a_document_holds_and_not_by_what_is_indexed(server, index_name, zoo):
+    theirs = {"url": ORIGIN, "cala": {"format": 1, "url": "theirs"}}
+    fill(server, index_name, {"1": {"url": ORIGIN}})
+    ForeignIndex(server, index_name).augment(zoo)
+    fill(server, f"{index_name}-copy", sources(server, index_name), mappings={"dynamic": False})
+    assert ForeignIndex(server, f"{index_name}-copy").undo().cleared == 1
+
+    index = ForeignIndex(server, index_name)
+    fill(server, index_name, {"2": theirs})
+    assert index.undo() == Outcome(documents=1, cleared=1)
+    assert sources(server, index_name) == {"1": {"url": ORIGIN}, "2": theirs}
+
+
+def test_an_index_with_semantic_text_gets_no_script(server, index_name, proxied, cluster_proxy, zoo, tmp_path):
+    def as_if_semantic(request):
+        if b'"script"' in request.body:
+            return 400, {"error": "no scripts on such an index"}
+        if request.method == "GET" and request.path.endswith("/_mapping"):
+            status, answer = cluster_proxy.forward(request)
+            answer[index_name]["mappings"]["properties"]["body"]["fields"]["meaning"] = {"type": "semantic_text"}
+            return status, answer
+        return None
+
+    fill(server, index_name, open_crawler())
+    cluster_proxy.interfere = as_if_semantic
+    proxied().augment(zoo)
+    assert proxied().augment(workspace(tmp_path, PAGES[:-1])).cleared == 1
+    assert proxied().undo() == Outcome(documents=7, cleared=7)
+    assert sources(server, index_name) == {key: {**source, "cala": None} for key, source in open_crawler().items()}
+    assert proxied().augment(zoo) == Outcome(documents=8, updated=8)
+
+
 @pytest.mark.parametrize(
     ("mappings", "fields", "words"),
     [
         ({"_source": {"excludes": ["body"]}}, {}, "would lose fields"),
         ({"_source": {"enabled": False}}, {}, "would lose fields"),
         ({}, {"cala": "lily"}, "of its own"),
+        ({}, {"cala": {"format": "pdf"}}, "of its own"),
+        ({}, {"cala": {"format": 1}}, "of its own"),
         ({}, {"cala": {"format": 99}}, "newer cala"),
     ],
 )
