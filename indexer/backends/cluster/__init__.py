@@ -193,8 +193,12 @@ class ClusterBackend:
             finally:
                 self._expire()
             # Only now, so that a reader whose index has gone finds the alias moved.
-            if earlier := indices.keys() - {successor}:
-                self.connection.request("DELETE", f"/{','.join(earlier)}", ignore_unavailable="true")
+            try:
+                if earlier := indices.keys() - {successor}:
+                    self.connection.request("DELETE", f"/{','.join(earlier)}", ignore_unavailable="true")
+            except ClusterError:  # as while a backup is being taken
+                if not successor:  # otherwise the site is published, and its next publication deletes them
+                    raise
             return True
         return False
 

@@ -245,6 +245,19 @@ def test_a_cluster_that_goes_down_midway_keeps_the_earlier_index(backend, proxie
     assert published.paths("otter") == ["/old"]
 
 
+def test_an_earlier_index_that_cannot_be_deleted_yet_fails_only_a_removal(proxied, cluster_proxy, indices):
+    def being_snapshotted(request):
+        return (400, {"error": "snapshot_in_progress_exception"}) if request.method == "DELETE" else None
+
+    Published(proxied, P("/old", "Otter"))
+    cluster_proxy.interfere = being_snapshotted
+    assert (Published(proxied, P("/new", "Otter")).paths("otter"), len(indices())) == (["/new"], 2)
+    with pytest.raises(CalaError, match="snapshot_in_progress"):
+        proxied.remove("example.test")
+    cluster_proxy.interfere = lambda request: None
+    assert (Published(proxied, P("/next", "Otter")).paths("otter"), len(indices())) == (["/next"], 1)
+
+
 def test_a_search_of_only_some_shards_is_an_error(proxied, cluster_proxy):
     published = Published(proxied, P("/a", "Otter"))
     published.paths("otter")
