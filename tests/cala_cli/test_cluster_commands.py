@@ -44,7 +44,7 @@ def served(words, path):
             line = server.stderr.readline()
             address = re.fullmatch(r"Search: +(http://127\.0\.0\.1:\d+/)\n", line)
             assert address, line
-            return urllib3.request("GET", address[1] + path)
+            return urllib3.request("GET", address[1] + path, timeout=60)  # a busy machine needs over 3 s
         finally:
             server.terminate()
 
