@@ -59,6 +59,9 @@ class Resolver:
     def is_own_name(self, label: str) -> bool:
         return bool(label) and label in (self._page.heading, self._page.title)
 
+    def is_named_in(self, text: bytes) -> bool:
+        return any(name and name.encode() in text for name in (self._page.heading, self._page.title))
+
 
 class _Known(dict[str, str | None]):
     """Where hrefs lead from one folder."""

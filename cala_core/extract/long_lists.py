@@ -60,19 +60,23 @@ def _recall(element: Element, hrefs: list[str], resolve: Resolver) -> Block | No
     # A menu that lists the page says where it is. Only on other pages does it matter which item is highlighted.
     lists_page = resolve.url in targets
     text = etree.tostring(element, method="text", encoding="utf-8", with_tail=False)
-    key = text, tuple(targets), None if lists_page else tuple(_CLASSES(element))
+    shows_page = not lists_page and resolve.is_named_in(text)  # perhaps as plain text, in place of its link
+    key = text, tuple(targets), None if lists_page else tuple(_CLASSES(element)), shows_page and resolve.url
     if key not in _remembered:
         if len(_remembered) >= _MOST_REMEMBERED:
             _remembered.clear()
-        _remembered[key] = _read(element, resolve, with_classes=not lists_page)
+        _remembered[key] = _read(element, resolve, shows_page, with_classes=not lists_page)
     return _remembered[key]
 
 
-def _read(element: Element, resolve: Resolver, with_classes: bool) -> Block | None:
+def _read(element: Element, resolve: Resolver, shows_page: bool, with_classes: bool) -> Block | None:
     groups = find_groups(element, find_anchors(list(element.iter(*LINK_TAGS)), resolve, {}))
     if len(groups) != 1 or not _holds_only(element, groups[0].entries):
         return None
     group = groups[0]
+    own = [entry for entry in group.entries if shows_page and not entry.url and resolve.is_own_name(entry.label)]
+    if len(own) == 1:
+        own[0].url = resolve.url
     if not with_classes:
         as_block(group)  # takes levels from classes while they are still there
         group.path = tags_only(group.path)

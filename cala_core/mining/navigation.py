@@ -10,7 +10,7 @@ from msgspec import Struct
 from cala_core.layout import HEADING, LinkSet, PlacedBlock
 from cala_core.mining.depths import UNREACHED, link_depths
 from cala_core.mining.pagers import find_series
-from cala_core.page import Link
+from cala_core.page import LONG_LIST, Link
 from cala_core.site import Site
 from cala_core.urls import path_key
 
@@ -66,8 +66,9 @@ class Navigation:
         self.first_page, self.turns = find_series(site)
         self.link_depths = link_depths(site, self.first_page)
         self._outlines: dict[LinkSet, Outline] = {}
+        self._long_outlines: dict[tuple[tuple[int, ...], ...], Outline] = {}
         self.blocks = [[Shown(b, self._outline(b.links)) for b in blocks] for blocks in site.layout.blocks]
-        self.outlines = list(self._outlines.values())
+        self.outlines = list(dict.fromkeys(self._outlines.values()))
         # What no link reaches (a recorded search, say) must not vote.
         self.voters = [page for page in range(self.size) if self.link_depths[page] < UNREACHED]
 
@@ -83,7 +84,11 @@ class Navigation:
                 self._resolve_section_entries(links.links, targets, heads)
                 last_root = len(heads) - 1 - heads[::-1].index(-1)
                 logo = last_root if targets[last_root] == HOME and max(heads[: last_root + 1]) < 0 else -1
-            self._outlines[links] = Outline(links.links, tuple(targets), heads, pages, logo)
+            outline = Outline(links.links, tuple(targets), heads, pages, logo)
+            if len(targets) > LONG_LIST:  # with the page's own entry resolved, its variants are one menu again
+                first = self._long_outlines.setdefault((outline.targets, heads), outline)
+                first.pages, outline = sorted({*first.pages, *pages}), first
+            self._outlines[links] = outline
         return self._outlines[links]
 
     def _resolve_own_entry(self, page: int, links: tuple[Link, ...], targets: list[int]) -> None:

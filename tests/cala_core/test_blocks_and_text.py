@@ -110,3 +110,12 @@ def test_any_nesting_of_links_gives_a_forest_of_all_pages_whatever_their_order(s
     tree = mine(site_of(pages))
     assert sorted(path_of(node.url) for _, node in tree.walk() if node.url) == sorted(pages)
     assert mine(site_of(dict(reversed(pages.items())))).nodes == tree.nodes
+
+
+def test_a_long_menu_that_shows_the_page_as_plain_text_has_the_same_links_on_every_page():
+    def page(current):
+        menu = links(*MANY).replace(f'<a href="{current}">{name(current)}</a>', f"<b>{name(current)}</b>")
+        return extract(ORIGIN + current, html(name(current), menu).encode())
+
+    assert len({page(path).blocks[0].packed for path in MANY[:3]}) == 1
+    assert [path_of(link.url) for link in page(MANY[1]).links()] == MANY
