@@ -144,3 +144,14 @@ def test_an_exported_later_page_of_a_list_leaves_its_first_page_s_pin_alone():
     pages["/cat?page=2"] = html("Cat", navbar("") + '<p>Old</p><a href="/cat">1</a>')
     tree = mine(site_of(pages), {"/cat": "/about", "/cat?page=2": None})
     assert path_of(tree.find(f"{ORIGIN}/cat").parent) == "/about"
+
+
+def test_the_neighbours_in_a_flat_book_s_sidebar_are_no_menu():
+    paths = ["/", "/ant", "/bee", "/cow", "/doe", "/elk", "/fox", "/gnu"]
+
+    def navigation(path):
+        place = paths.index(path)
+        near = "".join(f"<p>{a(page)}</p>" for page in paths[max(0, place - 1) : place + 2])
+        return f'<main>{links(*paths[1:]) if path == "/" else ""}</main><div class="side">{near}</div>'
+
+    assert children_by_parent(mined(navigation, paths)) == {"/": paths[1:]}
