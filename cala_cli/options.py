@@ -1,8 +1,12 @@
 """Options that several commands share."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 import click
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
 
 data_option = click.option(
     "--data",
@@ -17,3 +21,22 @@ config_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="The settings file.  [default: cala.toml, if there is one]",
 )
+out_option = click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+
+
+class Formats:
+    """The forms that a command writes. `--format` chooses one, or else the ending of `--out` does."""
+
+    def __init__(self, by_ending: Mapping[str, str], default: str) -> None:
+        self._by_ending, self._default = by_ending, default
+
+    def option(self, command: _Command) -> _Command:
+        return click.option(
+            "--format",
+            "form",
+            type=click.Choice(list(self._by_ending.values())),
+            help=f"The form to write.  [default: by the ending of --out, else {self._default}]",
+        )(command)
+
+    def choose(self, form: str | None, out: Path | None) -> str:
+        return form or self._by_ending.get(out.suffix.lower() if out else "", self._default)

@@ -5,12 +5,12 @@ from pathlib import Path
 import click
 
 from cala_cli.class_sources import load_classes, only_site, patterns_option
-from cala_cli.options import config_option, data_option
+from cala_cli.options import Formats, config_option, data_option, out_option
 from cala_cli.output import write_text
 from cala_core.errors import CalaError
 
 _site_option = click.option("--site", metavar="KEY", help="Only this site of the workspace, such as example.org/docs/.")
-_MODEL_FORMATS = {".json": "json", ".graphml": "graphml", ".mmd": "mermaid"}
+_MODEL_FORMATS = Formats({".json": "json", ".graphml": "graphml", ".mmd": "mermaid"}, "json")
 
 
 @click.group("patterns")
@@ -92,18 +92,13 @@ def show(data: Path, patterns: Path | None, site: str | None, form: str) -> None
 @data_option
 @patterns_option
 @_site_option
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(_MODEL_FORMATS.values())),
-    help="The form to write.  [default: by the ending of --out, else json]",
-)
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@_MODEL_FORMATS.option
+@out_option
 def model(data: Path, patterns: Path | None, site: str | None, form: str | None, out: Path | None) -> None:
     """Write how the classes relate to each other."""
     from cala_core.patterns.model import SiteModel
 
     found = SiteModel.of(only_site(load_classes(data, patterns, site)))
     writers = {"json": found.to_json, "graphml": found.to_graphml, "mermaid": found.to_mermaid}
-    text = writers[form or _MODEL_FORMATS.get(out.suffix.lower() if out else "", "json")]()
+    text = writers[_MODEL_FORMATS.choose(form, out)]()
     write_text(f"{text}\n", out)

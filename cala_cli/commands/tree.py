@@ -6,27 +6,22 @@ from typing import TYPE_CHECKING
 
 import click
 
-from cala_cli.options import data_option
+from cala_cli.options import Formats, data_option, out_option
 from cala_cli.output import write_text
 from cala_core.errors import CalaError
 
 if TYPE_CHECKING:
     from cala_cli.tree_formats.forest import Forest
 
-_FORMATS = {".txt": "text", ".json": "json", ".graphml": "graphml", ".xml": "sitemap", ".html": "html"}
+_FORMATS = Formats({".txt": "text", ".json": "json", ".graphml": "graphml", ".xml": "sitemap", ".html": "html"}, "text")
 
 
 @click.command("tree")
 @click.argument("url", required=False)
 @data_option
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(list(_FORMATS.values())),
-    help="The form to write.  [default: by the ending of --out, else text]",
-)
+@_FORMATS.option
 @click.option("--depth", type=click.IntRange(0), metavar="N", help="Stop this many levels down.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+@out_option
 def command(url: str | None, data: Path, form: str | None, depth: int | None, out: Path | None) -> None:
     """Show the hierarchy, or write it as a map or a sitemap.
 
@@ -36,7 +31,7 @@ def command(url: str | None, data: Path, form: str | None, depth: int | None, ou
     from cala_cli.tree_formats.forest import Forest
     from indexer.workspace import Workspace
 
-    form = form or _FORMATS.get(out.suffix.lower() if out else "", "text")
+    form = _FORMATS.choose(form, out)
     workspace, forest = Workspace(data), Forest()
     if url:
         site, tree, top = find_page(workspace, url)
