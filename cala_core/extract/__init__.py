@@ -4,23 +4,21 @@ from collections import defaultdict
 
 from lxml import etree
 from lxml.etree import _Element as Element
-from w3lib.encoding import html_to_unicode
 
 from cala_core.extract.anchors import LINK_TAGS, Resolver, find_anchors
 from cala_core.extract.blocks import as_block
 from cala_core.extract.declared import declared_trail, read_head
-from cala_core.extract.limits import MAX_LINKS, MAX_NESTING, TOO_DEEP, PageRefused
+from cala_core.extract.limits import MAX_LINKS, MAX_NESTING, PageRefused
 from cala_core.extract.long_lists import cut_long_lists
+from cala_core.extract.parsing import as_utf8, parse, without_highlighting
 from cala_core.extract.simplify import find_groups
-from cala_core.extract.text import LANDMARK_TAGS, MARKS, page_text, words_of
+from cala_core.extract.text import LANDMARK_TAGS, page_text, words_of
 from cala_core.page import Page
 from cala_core.selectors import ContentSelectors
-from cala_core.urls import tagged
 
 __all__ = ["MAX_LINKS", "MAX_NESTING", "ContentSelectors", "PageRefused", "extract"]
 
 _EVERYTHING = ContentSelectors()
-_TAGGED_HREFS = etree.XPath("//a/@href[contains(., 'tm_')]", smart_strings=False)
 _SHELL_LENGTH = 50  # characters of text; "Loading…" and a skip link fit
 _KINDS = {
     **dict.fromkeys(("title", "meta", "link"), "head"),
@@ -33,8 +31,10 @@ _KINDS = {
 def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSelectors = _EVERYTHING) -> Page:
     """Raises `PageRefused` for a page past the limits."""
     page = Page(url)
-    source = _as_utf8(body, content_type)
-    if (root := _parse(source)) is None:
+    source = as_utf8(body, content_type)
+    if selectors == _EVERYTHING:  # the owner's may name a token, such as a prompt
+        source = without_highlighting(source)
+    if (root := parse(source)) is None:
         return page
     found = _by_kind(root)
     if found["wbr"]:
@@ -44,35 +44,15 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     page.heading = next(filter(None, map(words_of, reversed(found["h1"]))), "")
     if b"BreadcrumbList" in source:
         page.declared_trail = declared_trail(root, resolver)
-    if b"tm_" in source:
-        variants = (tagged(target, href) for href in _TAGGED_HREFS(root) if (target := resolver(href)))
-        page.tagged = tuple(dict.fromkeys(filter(None, variants)))
 
     long_lists = cut_long_lists(found["list"], resolver)
     links = list(root.iter(*LINK_TAGS, *(("ul", "ol") if long_lists else ())))
     groups = find_groups(root, find_anchors(links, resolver, long_lists))
+    page.tagged = tuple(resolver.tagged)
     page.blocks = tuple(map(as_block, groups))
     page.text = page_text(root, groups, found["container"], selectors)
     page.needs_script = bool(found["script"]) and not groups and len(page.text) < _SHELL_LENGTH and not page.refresh
     return page
-
-
-def _as_utf8(body: bytes, content_type: str) -> bytes:
-    source = html_to_unicode(content_type, body)[1].encode(errors="replace")
-    for mark in map(str.encode, MARKS):
-        if mark[-1] in source:  # looking for one byte is many times faster
-            source = source.replace(mark, b"")
-    return source
-
-
-def _parse(source: bytes) -> Element | None:
-    parser = etree.HTMLParser(
-        encoding="utf-8", remove_comments=True, remove_pis=True, collect_ids=False, huge_tree=True
-    )
-    root: Element | None = etree.fromstring(source, parser)
-    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
-        raise PageRefused(TOO_DEEP)
-    return root
 
 
 def _by_kind(root: Element) -> dict[str, list[Element]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from operator import attrgetter
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -13,10 +14,12 @@ from cala_core.extract.limits import MAX_LINKS, TOO_MANY_LINKS, PageRefused
 from cala_core.page import PROSE, Block, Page
 
 LINK_TAGS = ("a", "area", "frame", "iframe")
+CAMPAIGN_MARK = "tm_"  # as in utm_source and mtm_campaign
 _LONGEST_LABEL = 200
 _LONGEST_LEAD = 24
 _WORD = re.compile(r"\w")
 _WORDS = re.compile(r"[^\W\d]{2}")
+_STEPS_UP = re.compile(r"^(?:\.\./)+")
 _MOST_HREFS_OF_A_FOLDER = 10_000
 
 
@@ -38,11 +41,15 @@ class Entry(Struct, gc=False):
         return not self.lead and not (self.url and _WORDS.search(self.element.tail or ""))
 
 
+url_of = attrgetter("url")
+
+
 class Resolver:
     """Resolves a page's hrefs against the shortest base that decides them, so that pages share cached answers."""
 
     def __init__(self, page: Page, base_href: str) -> None:
         self.url = page.url
+        self.tagged: dict[str, None] = {}  # the targets, in order, that were linked with campaign tags; with them
         self._page = page
         self._base = (base_href and urls.resolve(page.url, base_href)) or page.url
         self._known = _known_in(self._base.partition("?")[0].rpartition("/")[0] + "/")
@@ -51,6 +58,10 @@ class Resolver:
         if href[:1] <= " " or href[0] in "?#":
             return urls.resolve(self._base, href)
         return self._known[href]
+
+    def note_tags(self, href: str) -> None:
+        if (target := self(href)) and (variant := urls.tagged(target, href)):
+            self.tagged[variant] = None
 
     def all(self, hrefs: list[str]) -> list[str | None]:
         """For comparing long lists: an href that depends on more than the page's folder gives None or that folder."""
@@ -72,8 +83,15 @@ class _Known(dict[str, str | None]):
     def __missing__(self, href: str) -> str | None:
         if len(self) >= _MOST_HREFS_OF_A_FOLDER:
             self.clear()
-        is_absolute = href.startswith(("/", "http://", "https://"))
-        url = self[href] = _resolve_absolute(self._origin, href) if is_absolute else urls.resolve(self._folder, href)
+        if href.startswith("../"):  # a menu's links are other hrefs in every folder, yet the same once spelt out
+            rest = _STEPS_UP.sub("", href)
+            above = self._folder[len(self._origin) :].rsplit("/", 1 + (len(href) - len(rest)) // 3)[0]
+            url = _resolve_absolute(self._origin, f"{self._origin}{above}/{rest}")
+        elif href.startswith(("/", "http://", "https://")):
+            url = _resolve_absolute(self._origin, href)
+        else:
+            url = urls.resolve(self._folder, href)
+        self[href] = url
         return url
 
 
@@ -101,6 +119,8 @@ def find_anchors(
         address, _, fragment = href.partition("#")
         if (first_fragments.setdefault(address, fragment) != fragment or not address) and fragment:
             continue
+        if CAMPAIGN_MARK in address:
+            resolve.note_tags(address)
         if href == "#" or href.startswith("javascript:"):
             # Either a drop-down's heading or, in a menu, the page itself.
             label = label_of(element)
@@ -113,8 +133,9 @@ def find_anchors(
 
 
 def text_of(element: Element) -> str:
+    """Its white space is collapsed as far as a label may go."""
     text = etree.tostring(element, method="text", encoding="unicode", with_tail=False) if len(element) else element.text
-    return " ".join(text.split()) if text else ""
+    return " ".join(text.split(None, _LONGEST_LABEL)) if text else ""
 
 
 def label_of(anchor: Element) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -10,16 +11,17 @@ from cala_core.extract.grouping import Group
 from cala_core.page import Block, Link, pack
 
 _LEVEL_CLASS = re.compile(r"\.(?:[^.#\s]*[-_])?(?:level|lvl|depth|indent|tier)[-_]?(\d)(?!\d)", re.IGNORECASE)
+_long_list_of, _depth_of = attrgetter("long_list"), attrgetter("depth")
 
 
 def as_block(group: Group) -> Block:
     entries = group.entries
-    has_long_list = any(entry.long_list for entry in entries)
+    has_long_list = any(map(_long_list_of, entries))
     if has_long_list:
         if len(entries) == 1 and (block := entries[0].long_list):
             return replace(block, path=group.path[1:], heading=group.heading)
         entries = [unfolded for entry in entries for unfolded in _unfold(entry)]
-    if len(entries) > 2 and not any(entry.depth for entry in entries):
+    if len(entries) > 2 and not any(map(_depth_of, entries)):
         _indent(entries, len(group.path))
     links = [Link(entry.url, entry.label, entry.depth, entry.element.get("rel", ""), entry.lead) for entry in entries]
     paths: dict[str, int] = {}

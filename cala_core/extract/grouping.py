@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import TypeVar
 
 from lxml.etree import _Element as Element
 from msgspec import Struct
 
-from cala_core.extract.anchors import Entry
+from cala_core.extract.anchors import Entry, url_of
 from cala_core.page import PROSE
 from cala_core.selector_paths import CLASS, tags_only
 
 RUNNING_TEXT = frozenset({"p", "pre", "code", "body", "html"})
 INLINE = frozenset("a area b bdi button code em font i label nobr small span strong sub sup tt u".split())  # noqa: SIM905
+_NO_CLASSES = frozenset[str]()
 _DEEPEST_SUBMENU = 4  # elements below the menu
 
 
@@ -25,6 +27,7 @@ class Group(Struct, gc=False):
 
 # What an element hands to its parent: links that are still alone, and runs of groups that may yet become a submenu.
 Part = Entry | list[Group]
+P = TypeVar("P", bound=Part)
 
 
 def arrange_item(parts: list[Part], path: str) -> list[Part]:
@@ -102,13 +105,12 @@ def separate(element: Element, path: str, parts: list[Part]) -> list[Group]:
             heading = lone.pop().label
             part[0].heading = part[0].heading or heading
         groups += part
-    for segment in _segments(lone, path):
-        kind = [entry for entry in segment if isinstance(entry, Entry)]
-        if any(entry.url for entry in kind):
+    for kind in _segments(lone, path):
+        if any(map(url_of, kind)):
             _number_headings(kind)
             is_far = kind[0].path != path and len({entry.element.getparent() for entry in kind}) == 1
             groups.append(Group(element, _container_of(kind[0].path, path) if is_far else path, kind))
-    return sorted(groups, key=lambda group: group.entries[0].position)
+    return sorted(groups, key=lambda group: group.entries[0].position) if len(groups) > 1 else groups
 
 
 def _is_recursion(head: str, other: str, parent_path: str) -> bool:
@@ -180,16 +182,18 @@ def _branch(descendant: Element, element: Element) -> Element:
     return descendant
 
 
-def _segments(parts: Sequence[Part], path: str) -> list[list[Part]]:
+def _segments(parts: Sequence[P], path: str) -> list[list[P]]:
     """Cut the parts that meet in one element where the entries' wrappers differ, as a logo's and a trail's do."""
-    segments: list[list[Part]] = [[]]
-    last_tag, last_classes = None, frozenset[str]()
+    segments: list[list[P]] = []
+    last_path, last_tag, last_classes = None, None, _NO_CLASSES
     for part in parts:
-        if isinstance(part, Entry):
+        if isinstance(part, Entry) and part.path != last_path:
             tag, classes = _wrapper(part.path[len(path) :])
             if tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
                 segments.append([])
-            last_tag, last_classes = tag, classes
+            last_path, last_tag, last_classes = part.path, tag, classes
+        elif not segments:
+            segments.append([])
         segments[-1].append(part)
     return segments
 
@@ -200,7 +204,7 @@ def _wrapper(style: str) -> tuple[str, frozenset[str]]:
     step = style.split()[0] if style else "a"
     tag = tags_only(step)
     if tag in INLINE or (tag in ("td", "tr") and style.count(" ") <= 4):
-        return "", frozenset()
+        return "", _NO_CLASSES
     return "div" if tag in ("section", "details") else tag, frozenset(CLASS.findall(step))
 
 

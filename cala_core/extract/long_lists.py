@@ -6,22 +6,22 @@ libxml2 can gather without a Python loop, and cut from the tree before anything 
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
-from itertools import islice
+from itertools import compress, count, islice
 
 from lxml import etree
 from lxml.etree import _Element as Element
 from msgspec.structs import replace
 
-from cala_core.extract.anchors import LINK_TAGS, Entry, Resolver, find_anchors, label_of
+from cala_core.extract.anchors import CAMPAIGN_MARK, LINK_TAGS, Entry, Resolver, find_anchors, label_of
 from cala_core.extract.blocks import as_block
 from cala_core.extract.simplify import find_groups
 from cala_core.page import LONG_LIST, Block
 from cala_core.selector_paths import tags_only
 
 _HREFS = etree.XPath("descendant::a/@href", smart_strings=False)
-_TO_THIS_PAGE = etree.XPath("descendant::a[@href = '#' or @href = '']")
 _UNLINKED_TEXT = etree.XPath("descendant::text()[not(ancestor::a)]", smart_strings=False)
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
+_TO_THIS_PAGE = frozenset({"", "#"})
 _MOST_REMEMBERED = 64
 _MOST_CONTROLS = 2
 _FEWEST_REPEATS_OF_A_CONTROL = 3
@@ -37,6 +37,8 @@ def cut_long_lists(lists: list[Element], resolve: Resolver) -> dict[Element, Blo
         # Where an href is a fragment or a query, its target depends on the page, and the list is no template's.
         is_long = len(hrefs) > LONG_LIST and (joined := "\n" + "\n".join(hrefs)).count("#") < len(hrefs) / 4
         if is_long and "\n?" not in joined and (block := _recall(element, hrefs, resolve)):
+            for href in hrefs if CAMPAIGN_MARK in joined else ():
+                resolve.note_tags(href)
             cut[element] = block
             del element[:]
     return cut
@@ -52,10 +54,12 @@ def _outermost(lists: list[Element]) -> Iterator[Element]:
 
 def _recall(element: Element, hrefs: list[str], resolve: Resolver) -> Block | None:
     targets: list[str | None] = resolve.all(hrefs)
-    if "#" in hrefs or "" in hrefs:
-        positions = (position for position, href in enumerate(hrefs) if href in ("", "#"))
-        for position, anchor in zip(positions, _TO_THIS_PAGE(element), strict=True):
-            is_own = not hrefs[position] or resolve.is_own_name(label_of(anchor))
+    if not _TO_THIS_PAGE.isdisjoint(hrefs):
+        anchors = list(element.iter("a"))
+        if len(anchors) > len(hrefs):
+            anchors = [anchor for anchor in anchors if anchor.get("href") is not None]
+        for position in compress(count(), map(_TO_THIS_PAGE.__contains__, hrefs)):
+            is_own = not hrefs[position] or resolve.is_own_name(label_of(anchors[position]))
             targets[position] = resolve.url if is_own else None
     # A menu that lists the page says where it is. Only on other pages does it matter which item is highlighted.
     lists_page = resolve.url in targets
@@ -89,7 +93,7 @@ def _holds_only(element: Element, entries: list[Entry]) -> bool:
     """Whether the text outside the links is no more than headings, and the words of a toggle over and over."""
     headings = " ".join(entry.label for entry in entries if not entry.url)
     texts = Counter(" ".join(text.split()) for text in _UNLINKED_TEXT(element))
-    others = [count for text, count in texts.items() if text not in headings]
+    others = [times for text, times in texts.items() if text not in headings]
     return (
         len(others) <= _MOST_CONTROLS
         and min(others, default=_FEWEST_REPEATS_OF_A_CONTROL) >= _FEWEST_REPEATS_OF_A_CONTROL

@@ -8,7 +8,7 @@ import re
 
 from lxml.etree import _Element as Element
 
-from cala_core.extract.anchors import Entry, label_of
+from cala_core.extract.anchors import Entry, label_of, url_of
 from cala_core.extract.grouping import INLINE, RUNNING_TEXT, Group, Part, arrange_item, join, nest, separate
 from cala_core.extract.limits import MAX_NESTING, TOO_DEEP, PageRefused
 from cala_core.selector_paths import step
@@ -24,7 +24,7 @@ _WORD = re.compile(r"\w")
 def find_groups(top: Element, anchors: dict[Element, Entry]) -> list[Group]:
     """In the page's order. Paths begin at `top`."""
     groups = separate(top, "", _Simplifier(anchors).visit(top, "", 0)) if anchors else []
-    return [group for group in groups if any(entry.url for entry in group.entries)]
+    return [group for group in groups if any(map(url_of, group.entries))]
 
 
 class _Simplifier:

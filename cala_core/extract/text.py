@@ -78,10 +78,11 @@ def page_text(
                 entry.element.tag = "cala-link"
                 entry.element.set("cala", f"{number} {len(entry.label) + len(entry.lead) + 3}")
     try:
-        text = _BREAK.join(str(_transform()(element)) for element in kept or [root])
+        text = _BREAK.encode().join(bytes(_transform()(element)) for element in kept or [root])
     except etree.XSLTApplyError as error:
         raise PageRefused(TOO_DEEP) from error
-    lines = filter(None, map(str.strip, text.replace("\n", " ").replace(f"¶{_BREAK}", _BREAK).split(_BREAK)))
+    text = text.replace(b"\n", b" ").replace(f"¶{_BREAK}".encode(), _BREAK.encode())
+    lines = filter(None, map(str.strip, text.decode().split(_BREAK)))
     return "\n".join(filter(None, [_tidy(line) if DETAIL_END in line else line for line in lines]))
 
 
@@ -98,9 +99,9 @@ def _landmarks(candidates: list[etree._Element]) -> list[etree._Element]:
 
 def _tidy(line: str) -> str:
     """Finish a marked line. Links keep a mark only where the line is little else."""
-    links = _LINK_MARK.findall(line) if LINK_LINE in line else ()
-    if links:
-        line = _LINK_MARK.sub("", line)
+    pieces = _LINK_MARK.split(line) if LINK_LINE in line else None  # text, then each link's block, length and text
+    if pieces:
+        line = "".join(pieces[::3])
     if line.startswith((HEADING_LINE, TERM_LINE)):
         mark, _, text = line.partition(DETAIL_END)
         text = " ".join(text.split()).strip(_PERMALINK)
@@ -108,6 +109,6 @@ def _tidy(line: str) -> str:
             return ""
         return f"{mark}{DETAIL_END}{text}"
     line = " ".join(line.split())
-    if line and links and len(line) <= sum(int(length) for _, length in links) + _WORDS_BESIDE_LINKS:
-        return f"{LINK_LINE}{links[0][0]}{DETAIL_END}{line}"
+    if line and pieces and len(line) <= sum(map(int, pieces[2::3])) + _WORDS_BESIDE_LINKS:
+        return f"{LINK_LINE}{pieces[1]}{DETAIL_END}{line}"
     return line

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec import msgpack
 from msgspec.structs import replace
+from xxhash import xxh3_128_digest
 
 from cala_core.extract import PageRefused, extract
 from cala_core.page import Page, pack, unpack_links
@@ -32,7 +33,7 @@ class Reader:
     def read(self, task: Task) -> Reading:
         try:
             body = _read_file(task.path) if task.path else task.body
-            checksum = digest(body, repr((task.content_type, task.tags)).encode())
+            checksum = xxh3_128_digest(xxh3_128_digest(body) + repr((task.content_type, task.tags)).encode())
             if checksum == task.checksum:
                 return Reading(checksum)
             return self._pack(checksum, self._extract(task, body))
@@ -64,10 +65,10 @@ class Reader:
 
 
 def _read_file(name: bytes) -> bytes:
-    path = Path(os.fsdecode(name))
-    if path.stat().st_size > MAX_BYTES:
-        raise PageRefused(TOO_LARGE)
-    return path.read_bytes()
+    with open(name, "rb", buffering=0) as file:  # noqa: PTH123
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise PageRefused(TOO_LARGE)
+        return file.readall()
 
 
 def _move_page(page: Page, move: tuple[str, str]) -> Page:
