@@ -1,6 +1,7 @@
-"""Names a full disk, which SQLite and Tantivy often report only as a failure to write."""
+"""Writing that outlasts a power cut, and the naming of a full disk, which SQLite and Tantivy often leave unsaid."""
 
 import errno
+import os
 import shutil
 from pathlib import Path
 
@@ -12,6 +13,13 @@ _NEXT_TO_NOTHING = 2**20  # bytes
 class DiskFull(CalaError):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"The disk that holds {folder} is full; what was indexed before is unharmed.")
+
+
+def write_durably(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def check_room(folder: Path, error: Exception) -> None:

@@ -1,7 +1,9 @@
 """All that is derived from a site's pages, each part computed once however many back ends ask for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from functools import cached_property
+from typing import Self
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -16,11 +18,18 @@ from cala_core.patterns.classes import UrlClasses
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import assemble
+from indexer.aside import aside
 from indexer.pins import unmet_pins
+from indexer.workspace import decode_hierarchy, encode_hierarchy
+from indexer.workspace.packing import PageOnDisk
 from indexer.workspace.records import Contents, Outline
+
+_MOST_PAGES_TO_FORK = 10_000  # a fork comes to copy nearly all that it reads
 
 
 class MinedSite:
+    """Within a `with`, the tree and the classes are worked out on other cores until `structure` is asked for."""
+
     def __init__(
         self,
         pages: list[Page],
@@ -34,18 +43,34 @@ class MinedSite:
         self._site = assemble(pages, contents.redirects, start)
         self._start = start
         self._pins = pins
-        self._classes = UrlClasses.from_json(classes) if classes else learn_classes(self._site, own_classes)
+        self._own_classes = own_classes
+        self._await_tree: Callable[[], bytes] = self._mine
+        self._await_classes: Callable[[], bytes] = (lambda: classes) if classes else self._learn
+        self._stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        pages = self._site.pages
+        # Pages on disk are read through a connection, which must not cross a fork.
+        if len(pages) <= _MOST_PAGES_TO_FORK and not any(isinstance(page, PageOnDisk) for page in pages):
+            _ = self._site.layout  # all three need it
+            self._await_tree = self._stack.enter_context(aside(self._await_tree))
+            self._await_classes = self._stack.enter_context(aside(self._await_classes))
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
 
     def documents(self) -> Iterator[Document]:
         return documents(self._site)
 
     def structure(self) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
-        return self._hierarchy, self._site.link_graph, self._classes
+        graph = self._site.link_graph  # before waiting for the others
+        return self._hierarchy, graph, self._classes
 
     def encoded(self) -> dict[str, bytes]:
         """As `Workspace` reads them."""
         return {
-            "hierarchy": msgpack.encode((self._hierarchy.home, list(self._hierarchy.nodes.values()))),
+            "hierarchy": encode_hierarchy(self._hierarchy),
             "link_graph": msgpack.encode(self._site.link_graph),
             "url_classes": self._classes.to_json(),
         }
@@ -64,9 +89,21 @@ class MinedSite:
             classes=tuple(url_class.name for url_class in self._classes.classes),
         )
 
+    def _mine(self) -> bytes:
+        return encode_hierarchy(mine(self._site, self._pins))
+
+    def _learn(self) -> bytes:
+        return learn_classes(self._site, self._own_classes).to_json()
+
+    @cached_property
+    def _classes(self) -> UrlClasses:
+        return UrlClasses.from_json(self._await_classes())
+
     @cached_property
     def _hierarchy(self) -> Hierarchy:
-        hierarchy, classify = mine(self._site, self._pins), Classifier(self._classes)
-        for node in hierarchy.nodes.values():
-            node.url_class = node.url and classify(node.url)
+        classify = Classifier(self._classes)
+        classes = {page.url: classify(page.url) for page in self._site.pages}
+        hierarchy = decode_hierarchy(self._await_tree())
+        for url, url_class in classes.items():
+            hierarchy.nodes[url].url_class = url_class
         return hierarchy

@@ -35,6 +35,7 @@ class Publisher:
     def warm_up(self) -> None:
         """Import the miners now, while the other cores are extracting, rather than later with those cores idle."""
         import_module("indexer.mined_site")
+        import_module("indexer.backends.embedded.writing")
 
     def publish(
         self,
@@ -60,9 +61,9 @@ class Publisher:
 
         from indexer.mined_site import MinedSite
 
-        site = MinedSite(store.pages(contents), contents, record.start, self._pins, self._own_classes, classes)
-        for address in stale:
-            self._backends[address].publish(record.key, site.documents(), site.structure, private=record.private)
+        with MinedSite(store.pages(contents), contents, record.start, self._pins, self._own_classes, classes) as site:
+            for address in stale:
+                self._backends[address].publish(record.key, site.documents(), site.structure, private=record.private)
         published = record.published | dict.fromkeys(stale, fingerprint)
         store.commit(replace(record, outline=site.outline(), published=published), contents, site.encoded())
         return True

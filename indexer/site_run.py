@@ -125,6 +125,8 @@ class SiteRun:
     def _gather(self, source: Source, store: SiteStore, admits: Callable[[str], bool]) -> Harvest:
         job, recipe = self._job, Recipe(self._job.content, source.move)
         with Readers(recipe) as readers:
+            if not store.live:
+                readers.start()
             harvest = Harvest(
                 store,
                 readers,
@@ -136,7 +138,6 @@ class SiteRun:
                 progress=self._progress,
             )
             if not store.live:
-                readers.start()
                 self._publisher.warm_up()
             try:
                 source.gather(harvest)

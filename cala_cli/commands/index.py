@@ -73,9 +73,11 @@ def command(
     if scheduler and not to:
         raise click.UsageError("--cluster needs --to, where its workers publish.")
 
+    import atexit
     import gc
 
     gc.set_threshold(200_000, 50, 1000)  # nearly all that indexing allocates lives to its end
+    atexit.register(gc.freeze)  # and then needs no sorting out
 
     from cala_cli.indexing import ProgressLine, show_reports
     from indexer.config import Config

@@ -49,15 +49,17 @@ class Editions:
         }
         self._originals: defaultdict[str, list[_Original]] = defaultdict(list)
 
+    def __contains__(self, url: str) -> bool:
+        """Whether the page has other editions. Only such a page may be asked for its `original`."""
+        return url in self._pages
+
     def label(self, url: str) -> str:
         return self._pages.get(url, ("", ""))[1]
 
-    def original(self, url: str, number: int, folded_title: bytes, folded_text: bytes, language: str) -> int:
+    def original(self, url: str, number: int, folded_title: str, folded_text: bytes, language: str) -> int:
         """The number of the first page seen of which this is a copy, or else its own."""
-        if url not in self._pages:
-            return number
         slot, label = self._pages[url]
-        title = [word for word in folded_title.decode().split() if not re.fullmatch(rf"\d+|{_VERSION}", word)]
+        title = [word for word in folded_title.split() if not re.fullmatch(rf"\d+|{_VERSION}", word)]
         alike = _ALIKE_VERSIONS if is_unmistakable(label) else _ALIKE
         sketch = frozenset(sorted(map(crc32, set(folded_text.split())))[:_SKETCH])
         originals = self._originals[slot]

@@ -15,12 +15,33 @@ from cala_core.search.editions import Editions, is_unmistakable
 from cala_core.search.page_fields import analyse
 from cala_core.search.pagerank import link_counts, pagerank
 from cala_core.search.query import Keyword, TextField
-from cala_core.search.records import Card, pack, pack_text
+from cala_core.search.records import Card, pack, pack_text, unpack_text
 from cala_core.search.snapshot import SiteInfo, Table
 from cala_core.urls import origin, page_key
 
 _TOP_PAGES = 12
 _MOST_SECTIONS = 100
+
+
+class Draft(Struct, gc=False):
+    """All of an entry that the page alone decides, which can be made while the site is still being mined."""
+
+    url: str
+    language: str  # as declared, or else as detected
+    detected: str
+    written_in: tuple[str, ...]
+    length: int
+    fields: dict[TextField, str]
+    text: bytes
+
+    @classmethod
+    def of(cls, document: Document) -> "Draft":
+        fields, text = analyse(document)
+        declared, detected = languages.primary(document.language), languages.detect(text.folded)
+        written_in = languages.written_in(declared, detected)
+        fields["names"] += encode(" ".join(("", *map(names.written_in, written_in or ("",)))))
+        words = {field: words.decode() for field, words in fields.items()}
+        return cls(document.url, declared or detected, detected, written_in, len(text.raw), words, pack_text(text))
 
 
 class Entry(Struct, gc=False):
@@ -49,18 +70,15 @@ class Publication:
         self._copies: defaultdict[int, list[int]] = defaultdict(list)
         self._found: list[Card] = []
 
-    def entries(self, documents: Iterable[Document]) -> Iterator[Entry]:
-        for document in documents:
-            card = self._cards[document.url]
-            fields, text = analyse(document)
-            declared, detected = languages.primary(document.language), languages.detect(text.folded)
-            card.language, card.written_in = declared or detected, languages.written_in(declared, detected)
-            fields["names"] += encode(" ".join(("", *map(names.written_in, card.written_in or ("",)))))
-            card.standing = ranking.standing(
-                len(text.raw), self._own_links[document.url], self._pageranks[document.url]
-            )
-            card.edition = self._editions.label(document.url)
-            original = self._editions.original(document.url, card.number, fields["title"], text.folded, detected)
+    def entries(self, drafts: Iterable[Draft]) -> Iterator[Entry]:
+        for draft in drafts:
+            card = self._cards[draft.url]
+            card.language, card.written_in = draft.language, draft.written_in
+            card.standing = ranking.standing(draft.length, self._own_links[draft.url], self._pageranks[draft.url])
+            original = card.number
+            if draft.url in self._editions:
+                card.edition, folded = self._editions.label(draft.url), unpack_text(draft.text).folded
+                original = self._editions.original(draft.url, original, draft.fields["title"], folded, draft.detected)
             card.copies = self._copies[original]
             card.copies.append(card.number)
             self._found.append(card)
@@ -77,8 +95,8 @@ class Publication:
                 self._cards[parent.key].number if parent else None,
                 original,
                 {keyword: value for keyword, value in keywords.items() if value},
-                {field: words.decode() for field, words in fields.items()},
-                pack_text(text),
+                draft.fields,
+                draft.text,
             )
 
     def records(self) -> Iterator[tuple[Table, str, bytes]]:

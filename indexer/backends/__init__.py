@@ -16,7 +16,8 @@ class Backend(Protocol):
     def publish(self, site: str, documents: Iterable[Document], structure: Structure, *, private: bool = False) -> None:
         """Add or replace one site, all at once: whenever this fails or is killed, the earlier index still serves.
 
-        `structure` is called once, on this thread. Each document's URL is the key of a node of the hierarchy.
+        `structure` is called once, on this thread, and may wait for mining that is under way. Each document's URL is
+        the key of a node of the hierarchy.
         """
 
     def remove(self, site: str) -> bool:

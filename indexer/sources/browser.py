@@ -7,8 +7,8 @@ from typing import Self
 
 from cala_core.errors import CalaError
 from cala_core.urls import normalize
+from indexer.lanes import Lanes
 from indexer.sources.fetcher import Fetcher, FetchError, Response
-from indexer.sources.lanes import Lanes
 
 try:
     from playwright import sync_api

@@ -16,11 +16,11 @@ from msgspec import Struct
 from cala_core.errors import CalaError
 from cala_core.page import Page
 from cala_core.urls import normalize, origin, resolve
+from indexer.lanes import Lanes
 from indexer.sources.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
 from indexer.sources.frontier import Frontier
 from indexer.sources.harvest import CLOSED, Harvest
 from indexer.sources.landing import conditions, land
-from indexer.sources.lanes import Lanes
 from indexer.sources.limits import MAX_REDIRECTS
 from indexer.sources.outage import Outage
 from indexer.sources.reading import Reading, Task, is_page

@@ -16,7 +16,7 @@ from typing import Self, TypeVar
 from msgspec import msgpack
 
 from cala_core.errors import CalaError
-from indexer.sources.lanes import Lanes
+from indexer.lanes import Lanes
 from indexer.sources.reading import Reading, Recipe, Task, receive, send
 
 T = TypeVar("T")
@@ -24,6 +24,7 @@ T = TypeVar("T")
 _MOST_READERS = 8  # more would only wait for the one process that stores their pages
 _BATCH_BYTES = 2**20
 _BATCH_PAGES = 64
+_MALLOC = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}  # a freed tree leaves no crumbs to scatter the next one over
 
 
 class Readers:
@@ -111,7 +112,7 @@ class _Process:
                 [sys.executable, "-P", "-m", "indexer.sources.reader"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                env={**_MALLOC, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
 

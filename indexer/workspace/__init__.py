@@ -50,10 +50,10 @@ class Workspace:
     def structure(self, site: str) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
         """All three from the same run, even while another is being published."""
         tree, graph, classes = self._mined(site, "hierarchy", "link_graph", "url_classes")
-        return _hierarchy(tree), msgpack.decode(graph, type=LinkGraph), UrlClasses.from_json(classes)
+        return decode_hierarchy(tree), msgpack.decode(graph, type=LinkGraph), UrlClasses.from_json(classes)
 
     def hierarchy(self, site: str) -> Hierarchy:
-        return _hierarchy(*self._mined(site, "hierarchy"))
+        return decode_hierarchy(*self._mined(site, "hierarchy"))
 
     def link_graph(self, site: str) -> LinkGraph:
         return msgpack.decode(self._mined(site, "link_graph")[0], type=LinkGraph)
@@ -94,7 +94,11 @@ class Workspace:
         raise CalaError(f"Nothing has been indexed in {self.folder}: run `cala index` first, or give --data.")
 
 
-def _hierarchy(data: bytes) -> Hierarchy:
+def encode_hierarchy(hierarchy: Hierarchy) -> bytes:
+    return msgpack.encode((hierarchy.home, list(hierarchy.nodes.values())))
+
+
+def decode_hierarchy(data: bytes) -> Hierarchy:
     return Hierarchy.of(*msgpack.decode(data, type=tuple[str, list[Node]]))
 
 

@@ -119,7 +119,7 @@ def test_a_write_that_fails_without_saying_why_is_put_down_to_a_disk_without_roo
     def fail(*_):
         raise OSError("A worker thread failed")
 
-    monkeypatch.setattr("indexer.backends.embedded.writing_index", fail)
+    monkeypatch.setattr("indexer.backends.embedded.writing.IndexWriter", fail)
     with pytest.raises(CalaError, match="A worker thread failed"):
         index(site.url, data=data, force=True)
     monkeypatch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=4096))

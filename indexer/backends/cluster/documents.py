@@ -8,7 +8,7 @@ from msgspec import structs
 
 from cala_core.document import Document
 from cala_core.place import Place
-from cala_core.search.publication import Publication
+from cala_core.search.publication import Draft, Publication
 from cala_core.search.records import FORMAT, pack
 from cala_core.search.snapshot import SiteInfo
 from indexer.backends import Structure
@@ -25,7 +25,7 @@ def of_pages(site: str, documents: Iterable[Document], structure: Structure, pri
     tree, graph, classes = structure()
     publication = Publication(site, tree, graph, classes)
     vocabulary: Counter[str] = Counter()
-    for entry in publication.entries(documents):
+    for entry in publication.entries(map(Draft.of, documents)):
         vocabulary.update(set(entry.fields["text"].split()))
         page = dict(zip(_PLACE_FIELDS, structs.astuple(Place.within(site, tree, entry.node)), strict=True))
         page |= {FIELDS[keyword]: value for keyword, value in entry.keywords.items()}

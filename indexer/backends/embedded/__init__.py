@@ -18,10 +18,9 @@ from cala_core.document import Document
 from cala_core.errors import CalaError
 from cala_core.search.records import FORMAT, pack
 from indexer.backends import Structure
-from indexer.backends.embedded.engine import writing_index
 from indexer.backends.embedded.snapshot import EmbeddedSnapshot, Manifest, Published
 from indexer.backends.embedded.store import writing_store
-from indexer.disk import check_room
+from indexer.disk import check_room, write_durably
 
 _LOCK = "writer.lock"
 _MANIFEST = "manifest.json"
@@ -41,18 +40,13 @@ class EmbeddedBackend:
         self._current: tuple[tuple[int, ...], EmbeddedSnapshot] | None = None
 
     def publish(self, site: str, documents: Iterable[Document], structure: Structure, *, private: bool = False) -> None:
-        from cala_core.search.publication import Publication  # a search starts faster without it
+        from indexer.backends.embedded.writing import write_site  # a search starts faster without it
 
-        publication = Publication(site, *structure())
         with self._changing() as manifest:
             folder = self._folder / f"site-{os.urandom(8).hex()}"
             folder.mkdir()
-            with writing_index(folder) as add, writing_store(folder / "records.sqlite") as put:
-                for entry in publication.entries(documents):
-                    add(entry)
-                    put([("text", str(entry.number), entry.text)])
-                put(publication.records())
-                manifest.sites[site] = Published(folder.name, publication.info(private=private))
+            publication = write_site(folder, site, documents, structure)
+            manifest.sites[site] = Published(folder.name, publication.info(private=private))
 
     def remove(self, site: str) -> bool:
         if not self._manifest.exists():
@@ -120,10 +114,7 @@ class EmbeddedBackend:
                 try:
                     yield manifest
                     draft = self._manifest.with_suffix(".draft")
-                    with draft.open("wb") as file:
-                        file.write(msgspec.json.encode(manifest))
-                        file.flush()
-                        os.fsync(file.fileno())
+                    write_durably(draft, msgspec.json.encode(manifest))
                     draft.replace(self._manifest)
                 except (OSError, sqlite3.OperationalError) as error:
                     check_room(self._data, error)

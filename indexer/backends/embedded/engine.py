@@ -1,10 +1,10 @@
-"""One site's Tantivy index: writing it, and translating queries for it."""
+"""One site's Tantivy index, and the translation of queries for it."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any
 
 import tantivy
 from tantivy import Occur
@@ -13,59 +13,7 @@ from tantivy import Query as Native
 from cala_core.search.query import Best, Bool, Fixed, Is, Keyword, Query, TextField, Within, Words
 from cala_core.search.snapshot import Match, Tally
 
-if TYPE_CHECKING:
-    from cala_core.search.publication import Entry
-
-_HEAP = 256_000_000  # a ceiling; a site that stays below it gets one segment, which is the fastest to search
-_UNSCORED = ("symbols", "names")
-
-
-def _schema() -> tantivy.Schema:
-    builder = tantivy.SchemaBuilder()
-    for field in get_args(TextField):
-        detail = "basic" if field in _UNSCORED else "position"
-        builder.add_text_field(field, tokenizer_name="whitespace", index_option=detail)
-    for keyword in get_args(Keyword):
-        builder.add_text_field(keyword, fast=True, tokenizer_name="raw", index_option="basic")
-    builder.add_unsigned_field("number", indexed=True, fast=True)
-    builder.add_unsigned_field("parent", indexed=True, fast=True)
-    builder.add_unsigned_field("original", fast=True)
-    return builder.build()
-
-
-@contextmanager
-def writing_index(folder: Path) -> Iterator[Callable[["Entry"], None]]:
-    """Yield a function that hands a page to the indexing thread."""
-    writer = tantivy.Index(_schema(), str(folder)).writer(_HEAP, num_threads=1)
-
-    def add(entry: "Entry") -> None:
-        document = tantivy.Document()
-        for field, text in (*entry.fields.items(), *entry.keywords.items()):
-            document.add_text(field, text)
-        document.add_unsigned("number", entry.number)
-        document.add_unsigned("original", entry.original)
-        if entry.parent is not None:
-            document.add_unsigned("parent", entry.parent)
-        with _as_os_error():
-            writer.add_document(document)
-
-    try:
-        yield add
-        with _as_os_error():
-            writer.commit()
-    finally:
-        with _as_os_error():
-            writer.wait_merging_threads()
-    (folder / "meta.json").chmod(folder.stat().st_mode & 0o666)  # Tantivy lets only its owner read it
-    (folder / ".managed.json").unlink()  # likewise, and of use only to another writer
-
-
-@contextmanager
-def _as_os_error() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:  # how Tantivy reports a full disk
-        raise OSError(str(error)) from error
+UNSCORED = ("symbols", "names")
 
 
 @contextmanager
@@ -126,7 +74,7 @@ class Engine:
         match query:
             case Words(field, words, weight):
                 if len(words) == 1:
-                    native = Native.term_query(schema, field, words[0], "basic" if field in _UNSCORED else "freq")
+                    native = Native.term_query(schema, field, words[0], "basic" if field in UNSCORED else "freq")
                 else:
                     native = Native.phrase_query(schema, field, list(words))
                 weight *= rescale(query) if rescale else 1
