@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import filterfalse, islice
 
 from cala_core.document import Document, Section
 from cala_core.layout import PlacedBlock
@@ -21,7 +21,7 @@ _TRAIL_WITHIN = 5  # lines of the page's own, from the top
 
 def documents(site: Site) -> Iterator[Document]:
     """One for each page that may be shown in results."""
-    template = repeated_lines(site.pages)
+    template = repeated_lines(site.pages) | {""}
     roles = link_roles(site)
     labels = _link_labels(site)
     descriptions = Counter(page.description for page in site.pages)
@@ -36,7 +36,7 @@ def documents(site: Site) -> Iterator[Document]:
 def _own_lines(
     page: Page, number: int, title: str, blocks: list[PlacedBlock], template: set[str], roles: Mapping[str, Role]
 ) -> list[str]:
-    lines = [line for line in page.text.split("\n") if line and line not in template]
+    lines = list(filterfalse(template.__contains__, page.text.split("\n")))
     _drop_unlinked_entries(lines, (title, page.heading or title), blocks, template, roles)
     first = next((at for at, line in enumerate(lines) if line[0] != LINK_LINE), len(lines))
     last = next((at for at in reversed(range(len(lines))) if lines[at][0] != LINK_LINE), 0)

@@ -7,6 +7,8 @@ has one place on every page. Equal blocks share a `LinkSet`, so a menu is read o
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -18,6 +20,7 @@ HEADING = -2  # the target of an entry that is no link
 
 # Their classes tell one page or item from the next (active, odd, post-207), not one part of a template from another.
 _TAGS_WITH_STATE = frozenset({"body", "li", "tr", "article"})
+_url_of, _links_of, _path_of, _styles_of = map(attrgetter, ("url", "links", "path", "styles"))
 
 
 class LinkSet(Struct, eq=False, gc=False):
@@ -33,6 +36,8 @@ class PlacedBlock(Struct, eq=False, gc=False):
     style_places: tuple[str, ...]  # of the links, by style
 
     def link_places(self) -> list[str]:
+        if len(self.style_places) == 1:
+            return [self.style_places[0]] * len(self.links.targets)
         return [self.style_places[style] for style in self.block.link_styles]
 
 
@@ -41,24 +46,23 @@ class Layout:
         self.fixed_tokens = _fixed_tokens(pages)
         self._step = cache(self._fixed_step)
         self._place = cache(self._fixed_path)
+        self._places = cache(lambda base, styles: tuple([self._place(base + style) for style in styles]))
+        target = cache(lambda url: HEADING if not url else ELSEWHERE if (page := number(url)) is None else page)
         link_sets: dict[bytes, LinkSet] = {}
         placed: dict[Block, PlacedBlock] = {}
 
-        def place(block: Block, page: int) -> PlacedBlock:
-            if block.packed not in link_sets:
-                numbers = (number(link.url) if link.url else HEADING for link in block.links)
-                targets = tuple(ELSEWHERE if target is None else target for target in numbers)
-                link_sets[block.packed] = LinkSet(block.links, targets, [])
-            links = link_sets[block.packed]
-            if not links.pages or links.pages[-1] != page:
-                links.pages.append(page)
-            if block not in placed:
-                base = self._place(block.path)
-                styles = tuple(self._place(base + style) for style in block.styles)
-                placed[block] = PlacedBlock(block, links, base, styles)
-            return placed[block]
+        def place(block: Block) -> PlacedBlock:
+            if not (links := link_sets.get(block.packed)):
+                entries = block.links
+                links = link_sets[block.packed] = LinkSet(entries, tuple(map(target, map(_url_of, entries))), [])
+            base = self._place(block.path)
+            placed[block] = found = PlacedBlock(block, links, base, self._places(base, block.styles))
+            return found
 
-        self.blocks = [[place(block, n) for block in page.blocks] for n, page in enumerate(pages)]
+        self.blocks = [[placed.get(block) or place(block) for block in page.blocks] for page in pages]
+        for page, blocks in enumerate(self.blocks):
+            for links in set(map(_links_of, blocks)):
+                links.pages.append(page)
         self.link_sets = list(link_sets.values())
 
     @cached_property
@@ -72,29 +76,28 @@ class Layout:
         return targets
 
     def _fixed_path(self, path: str) -> str:
-        steps: list[str] = []
-        for step in map(self._step, path.split()):
-            if not steps or step != steps[-1]:  # sections within sections are one place
-                steps.append(step)
-        return " ".join(steps)
+        # Sections within sections are one place.
+        return " ".join([step for step, _ in groupby(map(self._step, path.split()))])
 
     def _fixed_step(self, step: str) -> str:
         """The tag with its first class, its id and its column, as far as many pages have them."""
-        tag = tags_only(step)
-        if tag in _TAGS_WITH_STATE:
+        tag, tokens = tags_only(step), TOKEN.findall(step)
+        if tag in _TAGS_WITH_STATE or self.fixed_tokens.isdisjoint(tokens):
             return tag
-        firsts = {token[0]: token for token in reversed(TOKEN.findall(step)) if token in self.fixed_tokens}
-        return tag + "".join(firsts.get(kind, "") for kind in ".#:")
+        firsts = {token[0]: token for token in reversed(tokens) if token in self.fixed_tokens}
+        return tag + "".join([firsts.get(kind, "") for kind in ".#:"])
 
 
 def _fixed_tokens(pages: Sequence[Page]) -> set[str]:
     """Classes and ids that several pages use, less those that come and go on one and the same link."""
     tokens_of = cache(lambda path: frozenset(TOKEN.findall(path)))
+    steps_of = cache(lambda styles: frozenset(" ".join(styles).split()))
     pages_with: Counter[str] = Counter()
     first_seen: dict[bytes, Block] = {}
     comes_and_goes: Counter[str] = Counter()
     for page in pages:
-        pages_with.update(frozenset().union(*(tokens_of(b.path + " ".join(b.styles)) for b in page.blocks)))
+        steps = set().union(*map(steps_of, map(_styles_of, page.blocks)), " ".join(map(_path_of, page.blocks)).split())
+        pages_with.update(frozenset().union(*map(tokens_of, steps)))
         for block in page.blocks:
             first = first_seen.setdefault(block.packed, block)
             if first.path != block.path and first.path.rpartition(" ")[0] == block.path.rpartition(" ")[0]:

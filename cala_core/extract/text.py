@@ -78,7 +78,7 @@ def page_text(
                 entry.element.tag = "cala-link"
                 entry.element.set("cala", f"{number} {len(entry.label) + len(entry.lead) + 3}")
     try:
-        text = _BREAK.encode().join(bytes(_transform()(element)) for element in kept or [root])
+        text = _BREAK.encode().join(map(_transform(), kept or [root]))  # type: ignore[arg-type]  # they are buffers
     except etree.XSLTApplyError as error:
         raise PageRefused(TOO_DEEP) from error
     text = text.replace(b"\n", b" ").replace(f"¶{_BREAK}".encode(), _BREAK.encode())

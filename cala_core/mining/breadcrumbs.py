@@ -14,6 +14,8 @@ from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation
 from cala_core.mining.trail_candidates import TELLING_NAME, Trail, candidates
 
+_MOST_GOING_ON = 0.1  # the share of trails that may go on after the page itself, as menus do
+
 
 class Features(Struct):
     """Of a candidate's breadcrumb graph. Fractions are shares of its trails."""
@@ -24,7 +26,6 @@ class Features(Struct):
     label_ratio: float  # labels for each page linked; "Up" is one label for many
     from_home: float
     names_itself: float
-    goes_on: float
     confirmed: int  # prefixes that the page behind their last crumb shows too
     confirmed_deep: int  # of those, the ones with several crumbs
     refuted: int  # prefixes whose page shows something else
@@ -39,6 +40,8 @@ def find_trails(navigation: Navigation) -> dict[int, Trail]:
     """The trail of each page that shows one."""
     accepted = []
     for identifier, trails in candidates(navigation):
+        if sum([trail.goes_on for trail in trails.values()]) / len(trails) > _MOST_GOING_ON:
+            continue
         features = _features(trails, navigation, identifier)
         if _is_breadcrumb(features):
             merit = features.confirmed - 2 * features.refuted, round(features.leads_here, 1), -features.predecessors
@@ -94,7 +97,6 @@ def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str)
         label_ratio=max(len({label for label, _ in called}), titled) / linked,
         from_home=share(lambda _, trail: trail.from_home),
         names_itself=share(lambda _, trail: trail.names_itself),
-        goes_on=sum(trail.goes_on for trail in trails.values()) / len(trails),
         confirmed=len(confirmed),
         confirmed_deep=sum(len(node) > 1 for node in confirmed),
         refuted=len(judged) - len(confirmed),
@@ -109,7 +111,7 @@ def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str)
 def _is_breadcrumb(graph: Features) -> bool:
     """Precision first: a wrong trail outweighs every other witness."""
     is_tree = graph.nodes and graph.predecessors <= 1.3 and graph.label_ratio >= 0.6
-    if not is_tree or graph.goes_on > 0.1 or graph.confirmed < 2 * graph.refuted:
+    if not is_tree or graph.confirmed < 2 * graph.refuted:
         return False
     has_ends = (graph.from_home >= 0.8) + (graph.names_itself >= 0.8)
     if graph.is_named or (graph.from_home >= 0.8 and graph.confirmed + has_ends >= 3):

@@ -16,6 +16,7 @@ def link_depths(site: Site, first_page: list[int]) -> list[int]:
     depths = [UNREACHED] * len(site.pages)
     indexes = _indexes(site, first_page)
     followed: set[LinkSet] = set()
+    queued = depths.copy()  # the least depth that each page is queued at
     queue = [(0, 0)]
     while queue or (queue := _island(site, depths)):
         depth, page = heappop(queue)
@@ -28,7 +29,9 @@ def link_depths(site: Site, first_page: list[int]) -> list[int]:
             for link, target in zip(links.links, links.targets, strict=True):
                 if target >= 0 and depths[target] == UNREACHED:
                     cost = 0 if first_page[target] == first_page[page] else step + link.depth + (link.lead == PROSE)
-                    heappush(queue, (depth + cost, target))
+                    if depth + cost < queued[target]:
+                        queued[target] = depth + cost
+                        heappush(queue, (depth + cost, target))
     return depths
 
 

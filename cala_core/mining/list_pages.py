@@ -6,6 +6,8 @@ same pages; it calls them by their titles and leads further from the home page; 
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
+from math import inf
+from operator import add
 from typing import NamedTuple
 
 import networkx
@@ -82,7 +84,7 @@ def _is_index(
     if mixed <= len(items) / 4 and elsewhere <= len(items) / 2:
         return False
     is_in_footer = page in standing.prominent and page not in standing.in_menus
-    return is_in_footer or sum(navigation.links_locally(item, page) for item in items) <= len(items) / 2
+    return is_in_footer or sum(page in navigation.local_links[item] for item in items) <= len(items) / 2
 
 
 def _qualities(navigation: Navigation, lists: _Lists, standing: Standing) -> dict[tuple[int, str], float]:
@@ -97,7 +99,7 @@ def _qualities(navigation: Navigation, lists: _Lists, standing: Standing) -> dic
         borrowed = [_BORROWED * sum(column) / total for column in zip(*(sums[key] for key in keys), strict=True)]
         for key in keys:
             count = len(lists[key])
-            traits = _Traits(*(sum(pair) / (count + _BORROWED) for pair in zip(sums[key], borrowed, strict=True)))
+            traits = _Traits(*[both / (count + _BORROWED) for both in map(add, sums[key], borrowed)])
             length = min(1, 0.2 + 0.1 * count + 0.15 * total / len(keys))
             # The categories in a list's bylines come up again and again; its items don't.
             run = navigation.runs[key[0]][place]
@@ -106,14 +108,14 @@ def _qualities(navigation: Navigation, lists: _Lists, standing: Standing) -> dic
 
 
 def _trait_sums(navigation: Navigation, lists: _Lists, standing: Standing) -> dict[tuple[int, str], list[float]]:
-    listers = Counter((place, item) for (_, place), items in lists.items() for item in items)
+    listers = Counter([(place, item) for (_, place), items in lists.items() for item in items])
     circles = _circles(lists)
     hubs = {page for (page, _), items in lists.items() if len(items) > 3}
-    links_back = [_shares_of_runs(runs) for runs in navigation.runs]
-    depths = navigation.link_depths
+    depths, local_links = navigation.link_depths, navigation.local_links
     sums = {}
     for (page, place), items in lists.items():
         traits = []
+        circle = circles.get((page, place))
         is_hub = page in standing.prominent or page in hubs
         for item, sighting in items.items():
             # Clicks mislead where a tag cloud reaches the leaves as soon as a menu reaches their parents.
@@ -121,19 +123,22 @@ def _trait_sums(navigation: Navigation, lists: _Lists, standing: Standing) -> di
                 is_leaf = is_hub and len(items) > 4 and item not in standing.in_menus and item not in hubs
             else:
                 is_leaf = page in standing.prominent or (is_hub and item not in hubs)
-            in_a_circle = circles.get((item, place), -1) == circles.get((page, place))
+            in_a_circle = circle is not None and circles.get((item, place)) == circle
+            run_back = local_links[item].get(
+                page, inf
+            )  # a back link has its run to itself; one of four tags, a quarter
             traits.append(
-                _Traits(
+                (  # the fields of `_Traits`
                     bool(sighting.link.lead),
-                    1 if page in lists.get((item, place), ()) else 0.8 * in_a_circle,
+                    in_a_circle and (1 if page in lists[item, place] else 0.8),
                     depths[item] < depths[page] and not is_leaf,
                     depths[item] > depths[page] or is_leaf,
                     navigation.is_title(sighting.link.label, item),
                     1 / listers[place, item],
-                    links_back[item].get(page, 0),
+                    1.5 / run_back if run_back > 1 else 1,
                 )
             )
-        sums[page, place] = [sum(column) for column in zip(*traits, strict=True)]
+        sums[page, place] = list(map(sum, zip(*traits, strict=True)))
     return sums
 
 
@@ -144,12 +149,6 @@ def _circles(lists: _Lists) -> dict[tuple[int, str], int]:
         (key, (item, key[1])) for key, items in lists.items() for item in items if (item, key[1]) in lists
     )
     return {key: number for number, keys in enumerate(networkx.strongly_connected_components(graph)) for key in keys}
-
-
-def _shares_of_runs(runs: dict[str, list[Sighting]]) -> dict[int, float]:
-    """How much of a run each linked page has to itself: all of a back link, a quarter of four tags."""
-    longest_first = sorted(runs.values(), key=len, reverse=True)
-    return {sighting.target: min(1, 1.5 / len(run)) for run in longest_first for sighting in run}
 
 
 def _own_lists(navigation: Navigation) -> _Lists:
@@ -165,7 +164,7 @@ def _items(page: int, run: list[Sighting]) -> dict[int, Sighting]:
     items: dict[int, Sighting] = {}
     for sighting in run:
         target, outline = sighting.target, sighting.outline
-        is_new = target not in (HOME, page) and target not in items and sighting.link.lead != PROSE
+        is_new = target != HOME and target != page and target not in items and sighting.link.lead != PROSE
         if is_new and (outline.heads[sighting.index] < 0 or outline.owner(sighting.index)[0] in (None, HOME, page)):
             items[target] = sighting
     return items

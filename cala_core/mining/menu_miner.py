@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain, count, takewhile
 
 import networkx
 from msgspec import Struct
@@ -78,17 +78,18 @@ def _elements(navigation: Navigation) -> Iterator[Element]:
             for shown in navigation.blocks[page]:
                 if is_navigational[shown.outline]:
                     shown_at[shown.placed.place][page].append(shown)
+    steps = navigation.step_labels
     for place, pages in _join_templates(shown_at).items():
         if len(pages) > 1:
             states: dict[tuple[Outline, ...], State] = {}
             state_on = {}
             for page, blocks in pages.items():
-                if (key := tuple(shown.outline for shown in blocks)) not in states:
+                if (key := tuple([shown.outline for shown in blocks])) not in states:
                     entries = _first_level(blocks)
-                    steps = {entry for entry, (label, _) in entries.items() if navigation.is_step(label)}
-                    states[key] = State(blocks, {e: entries[e] for e in entries if e not in steps}, [], bool(steps))
-                states[key].pages.append(page)
+                    kept = {entry: entries[entry] for entry in entries if entries[entry][0] not in steps}
+                    states[key] = State(blocks, kept, [], has_steps=len(kept) < len(entries))
                 state_on[page] = states[key]
+                state_on[page].pages.append(page)
             yield Element(place, list(states.values()), state_on, dict(pages))
 
 
@@ -108,11 +109,12 @@ def _join_templates(shown_at: dict[str, dict[int, list[Shown]]]) -> dict[str, di
 
 def _is_navigational(outline: Outline) -> bool:
     """Keller's rules on unlinked text, as far as a block's leads tell."""
-    return max(outline.targets) >= HOME and sum(bool(link.lead) for link in outline.links) <= len(outline.links) / 3
+    links = outline.links
+    return max(outline.targets) >= HOME and len([link for link in links if link.lead]) <= len(links) / 3
 
 
 def _are_captioned(blocks: list[Shown]) -> bool:
-    return len({shown.placed.block.heading for shown in blocks}) > 1
+    return len(blocks) > 1 and len({shown.placed.block.heading for shown in blocks}) > 1
 
 
 def _first_level(blocks: list[Shown]) -> dict[int, tuple[str, tuple[str, ...]]]:
@@ -120,13 +122,16 @@ def _first_level(blocks: list[Shown]) -> dict[int, tuple[str, tuple[str, ...]]]:
     captioned = _are_captioned(blocks)
     for shown in blocks:
         outline, heading = shown.outline, shown.placed.block.heading
-        for index, target in enumerate(outline.targets):
-            if target >= HOME and target not in entries and not outline.links[index].lead:
-                owner, headings = outline.owner(index)
+        caption = (heading,) if captioned and heading else ()
+        for index, target, link, head in zip(count(), outline.targets, outline.links, outline.heads):
+            if target >= HOME and target not in entries and not link.lead:
+                owner, headings = outline.owner(index) if head >= 0 else (None, ())
                 if owner is None:
-                    entries[target] = outline.links[index].label, (heading,) * bool(captioned and heading) + headings
+                    entries[target] = link.label, caption + headings
     # A heading over everything, such as "Menu" on a toggle, is no level of the tree.
     paths = [headings for target, (_, headings) in entries.items() if target != HOME]
+    if not (paths and all(paths)):
+        return entries
     shared = len(list(takewhile(lambda level: len(set(level)) == 1, zip(*paths, strict=False))))
     return {target: (label, headings[shared:]) for target, (label, headings) in entries.items()}
 
@@ -153,7 +158,7 @@ def _levels(element: Element) -> Iterator[Menu]:
             members.update(companions[occasions])
         members -= taken
         counts = Counter(chain.from_iterable(showing[member] for member in members))
-        states = [state for state, count in counts.items() if count >= 0.5 * len(members)]
+        states = [state for state, shown in counts.items() if shown >= 0.5 * len(members)]
         fullest = max(counts, key=lambda state: (counts[state], len(state.pages)))
         taken |= members
         entries = [entry for entry in fullest.entries if entry in members] + sorted(members - fullest.entries.keys())

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from functools import cached_property
+from itertools import count
 from operator import attrgetter
 
 from msgspec import Struct
@@ -17,6 +18,7 @@ from cala_core.urls import path_key
 HOME = 0
 _MOST_SHOWINGS_OF_A_LIST = 3
 _LARGEST_BAR = 14  # links in a trail or a bar of up, previous and next links
+_depth_of = attrgetter("depth")
 
 
 class Outline(Struct, eq=False, gc=False):
@@ -42,7 +44,7 @@ class Outline(Struct, eq=False, gc=False):
 
     def is_on(self, page: int) -> bool:
         position = bisect_left(self.pages, page)
-        return self.pages[position : position + 1] == [page]
+        return position < len(self.pages) and self.pages[position] == page
 
 
 class Shown(Struct, gc=False):
@@ -124,24 +126,18 @@ class Navigation:
     def runs(self) -> list[dict[str, list[Sighting]]]:
         """Each page's links by place, its later pages' links included. Long and site-wide menus are left out."""
         runs: list[dict[str, list[Sighting]]] = [defaultdict(list) for _ in range(self.size)]
-        read: dict[PlacedBlock, list[tuple[str, Sighting]]] = {}
+        read: dict[PlacedBlock, dict[str, list[Sighting]]] = {}
         speakers = Counter(self.site.pages[page].language for page in self.voters if not self.turns[page])
         for page in self.reading_order:
-            own = runs[self.first_page[page]]
+            own, wide = runs[self.first_page[page]], 0.7 * speakers[self.site.pages[page].language]
             for shown in self.blocks[page]:
                 outline = shown.outline
-                is_wide = len(outline.pages) > 0.7 * speakers[self.site.pages[page].language]
-                if not self.is_own(outline) and (len(outline.links) > _LARGEST_BAR or is_wide):
+                if not self.is_own(outline) and (len(outline.links) > _LARGEST_BAR or len(outline.pages) > wide):
                     continue
                 if shown.placed not in read:
-                    places = shown.placed.link_places()
-                    read[shown.placed] = [
-                        (places[index], Sighting(target, outline.links[index], outline, index))
-                        for index, target in enumerate(outline.targets)
-                        if target >= 0 and outline.links[index].url
-                    ]
-                for place, sighting in read[shown.placed]:
-                    own[place].append(sighting)
+                    read[shown.placed] = _runs_of(shown)
+                for place, run in read[shown.placed].items():
+                    own[place] += run
         return runs
 
     @cached_property
@@ -168,16 +164,20 @@ class Navigation:
         """Whether `page`, or a later page of it, links to `target`."""
         return any(source.is_on(page) for source in self.linked_from[target])
 
-    def links_locally(self, page: int, target: int) -> bool:
-        """Whether `page` links to `target` other than through a site-wide menu."""
-        return any(sighting.target == target for run in self.runs[page].values() for sighting in run)
+    @cached_property
+    def local_links(self) -> list[dict[int, int]]:
+        """What each page links to other than through a site-wide menu, and the length of the shortest such run."""
+        longest_first = (sorted(runs.values(), key=len, reverse=True) for runs in self.runs)
+        return [{sighting.target: len(run) for run in runs for sighting in run} for runs in longest_first]
 
     def speaks_as_home(self, page: int) -> bool:
         return self.site.pages[page].language == self.site.pages[HOME].language
 
-    def is_step(self, label: str) -> bool:
-        """Whether a label leads somewhere else on every page, as "Next" does."""
-        return len(self.site.layout.label_targets.get(label, ())) > max(8, self.size / 6)
+    @cached_property
+    def step_labels(self) -> set[str]:
+        """The labels that lead somewhere else on every page, as "Next" does."""
+        most = max(8, self.size / 6)
+        return {label for label, targets in self.site.layout.label_targets.items() if len(targets) > most}
 
     def is_name(self, label: str, page: int) -> bool:
         """Whether the page calls itself so, or links to it do."""
@@ -195,8 +195,17 @@ class Navigation:
         )
 
 
+def _runs_of(shown: Shown) -> dict[str, list[Sighting]]:
+    outline = shown.outline
+    runs: dict[str, list[Sighting]] = defaultdict(list)
+    for index, place, target, link in zip(count(), shown.placed.link_places(), outline.targets, outline.links):
+        if target >= 0 and link.url:
+            runs[place].append(Sighting(target, link, outline, index))
+    return runs
+
+
 def _heads(links: tuple[Link, ...]) -> tuple[int, ...]:
-    if not any(map(attrgetter("depth"), links)):
+    if not any(map(_depth_of, links)):
         return (-1,) * len(links)
     heads = []
     open_entries: list[int] = []

@@ -28,10 +28,11 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
     named, numbered = {0}, set()
     numbers: dict[int, int] = {}
     for links in site.layout.link_sets:
+        shown_on = links.pages[:3]
         for link, target in zip(links.links, links.targets, strict=True):
-            if target < 0 or links.pages == [target] or (target in named and not link.label[-1:].isdigit()):
+            if target < 0 or (target in named and not link.label[-1:].isdigit()) or shown_on == [target]:
                 continue
-            alike = [page for page in links.pages[:3] if page != target and _are_alike(words[page], words[target])]
+            alike = [page for page in shown_on if page != target and _are_alike(words[page], words[target])]
             role = _role(site, link, alike[0], target, words[target]) if alike else _Role.NAME
             if role is not _Role.NAME:
                 series[target].add(alike[0])
@@ -65,7 +66,7 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
 
 
 def _are_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    shorter, longer = sorted((one, other), key=len)
+    shorter, longer = (one, other) if len(one) <= len(other) else (other, one)
     extra = len(longer) - len(shorter)
     return bool(shorter) and extra <= 4 and shorter in (longer[: len(shorter)], longer[extra:])
 

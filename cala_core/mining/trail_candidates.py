@@ -38,7 +38,7 @@ def candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]
     read = set()
     for identifier, showings in sorted(_showings(navigation), key=lambda found: not TELLING_NAME.search(found[0])):
         # Crumbs follow one another, unlike the highlighted items of a menu.
-        scattered = sum(indexes[-1] - indexes[0] > len(indexes) for _, indexes in showings.values())
+        scattered = sum([indexes[-1] - indexes[0] > len(indexes) for _, indexes in showings.values()])
         if scattered <= len(showings) / 20 and (signature := hash(tuple(showings.items()))) not in read:
             read.add(signature)
             yield identifier, _read_all(navigation, showings)
@@ -49,10 +49,11 @@ def _showings(navigation: Navigation) -> Iterator[tuple[str, dict[int, _Showing]
     by_identifier: dict[tuple[str, int], dict[int, _Showing]] = defaultdict(dict)
     in_records: Counter[str] = Counter()
     selections = _Selections(navigation.site.layout.fixed_tokens)
+    possible = set(filter(_could_be_a_trail, navigation.outlines))
     for page, blocks in enumerate(navigation.blocks):
         occurrences: dict[str, int] = {}
         for shown in blocks:
-            if not _could_be_a_trail(shown.outline):
+            if shown.outline not in possible:
                 continue
             for identifier, indexes in selections.of(shown.placed):
                 occurrence = occurrences[identifier] = occurrences.get(identifier, -1) + 1
@@ -81,13 +82,13 @@ class _Selections:
     def of(self, placed: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
         block = placed.block
         form = placed.place, block.styles, block.styled, len(placed.links.targets)
-        if form not in self._by_form:
+        if (selected := self._by_form.get(form)) is None:
             entries: dict[str, list[int]] = defaultdict(list)
             for index, style in enumerate(block.link_styles):
                 for identifier in self._identifiers(placed.place, placed.style_places[style], block.styles[style]):
                     entries[identifier].append(index)
-            self._by_form[form] = [(identifier, tuple(indexes)) for identifier, indexes in entries.items()]
-        return self._by_form[form]
+            selected = self._by_form[form] = [(identifier, tuple(indexes)) for identifier, indexes in entries.items()]
+        return selected
 
     def _identify(self, block_place: str, link_place: str, style: str) -> list[str]:
         container = _nearest_names(block_place)[-1]

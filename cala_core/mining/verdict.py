@@ -3,12 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from functools import cache
-from heapq import nlargest
 from math import exp
 from operator import attrgetter
 
 from msgspec import Struct
-from networkx.utils import UnionFind
 
 from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation
@@ -47,13 +45,15 @@ class Verdict:
         self.parents: list[int | None] = [None] * navigation.size
 
     def hear(self, witness: str, edges: Iterable[Edge]) -> None:
+        weight = WITNESSES[witness].weight
         for edge in edges if witness in self._witnesses else ():
-            if edge.child not in (HOME, edge.parent) and self._first_page[edge.child] == edge.child:
-                candidates = self.candidates[edge.child]
-                if edge.parent not in candidates:
-                    candidates[edge.parent] = Candidate(edge.parent, [], {})
-                candidates[edge.parent].edges.append((witness, edge))
-                _vote(candidates[edge.parent], witness, edge.strength)
+            child, parent = edge.child, edge.parent
+            if child != HOME and child != parent and self._first_page[child] == child:
+                candidates = self.candidates[child]
+                if not (candidate := candidates.get(parent)):
+                    candidate = candidates[parent] = Candidate(parent, [], {})
+                candidate.edges.append((witness, edge))
+                _vote(candidate.votes, witness, weight * edge.strength)
 
     def overrule(self, parents: Mapping[int, int | None]) -> None:
         for page, parent in parents.items():
@@ -78,18 +78,15 @@ class Verdict:
         ranked = []
         lineage = cache(lambda page: set(self.ancestors(page)))
         for page, candidates in enumerate(self.candidates):
+            contenders = []
             for candidate in candidates.values():
                 candidate.support, candidate.is_passed_over = sum(candidate.votes.values()), False
-            contenders = [candidate for candidate in candidates.values() if candidate.support >= _LEAST_SUPPORT]
+                if candidate.support >= _LEAST_SUPPORT:
+                    contenders.append(candidate)
             if len(contenders) > 1:
-                self._prefer_the_nearer(page, nlargest(_MOST_CONTENDERS, contenders, key=_by_support), lineage)
+                self._prefer_the_nearer(page, _strongest(contenders, _MOST_CONTENDERS), lineage)
             ranked += [(-c.support, page, c.parent) for c in contenders if c.support >= _LEAST_SUPPORT]
-        self.parents = [None] * len(self.parents)
-        trees: UnionFind[int] = UnionFind()
-        for _, page, parent in sorted(ranked):
-            if self.parents[page] is None and trees[page] != trees[parent]:
-                self.parents[page] = parent
-                trees.union(page, parent)
+        self.parents = _forest(len(self.parents), sorted(ranked))
         _cut_chains(self.parents)
 
     def chosen(self, page: int) -> Candidate | None:
@@ -98,26 +95,27 @@ class Verdict:
     def _prefer_the_nearer(self, page: int, contenders: list[Candidate], above: Callable[[int], set[int]]) -> None:
         """A front page lists what its categories list. It then says little against them: it is an ancestor as well."""
         for near in contenders:
-            if near.support < 2 * _LEAST_SUPPORT or page in above(near.parent):
+            if near.support < 2 * _LEAST_SUPPORT or page in (above_near := above(near.parent)):
                 continue
-            higher = [far for far in contenders if far.parent in above(near.parent)]
+            higher = [far for far in contenders if far.parent in above_near]
             # Where an author, a month and a tag all claim a page alike, the list above them all is the safer parent.
             for rival in contenders if higher else ():
-                is_related = rival is near or rival.parent in above(near.parent) or near.parent in above(rival.parent)
-                if not is_related and rival.support > 0.8 * near.support:
+                is_close = rival is not near and rival.support > 0.8 * near.support
+                if is_close and rival.parent not in above_near and near.parent not in above(rival.parent):
                     higher = [far for far in higher if far.parent not in above(rival.parent)]
             for far in higher:
-                far.is_passed_over |= self._is_a_level_below(near, far)
+                far.is_passed_over = far.is_passed_over or self._is_a_level_below(near, far)
         for candidate in contenders:
-            candidate.support = sum(candidate.counted_votes().values())
+            if candidate.is_passed_over:
+                candidate.support = sum(candidate.counted_votes().values())
 
     def _is_a_level_below(self, near: Candidate, far: Candidate) -> bool:
-        loose = max((vote for witness, vote in far.votes.items() if WITNESSES[witness].skips_levels), default=0)
+        loose = max([0, *[vote for witness, vote in far.votes.items() if WITNESSES[witness].skips_levels]])
         # A category and its subcategory list a page by one template. Other lists must weigh something to be believed.
         if near.support < min(loose / 2, FIRM_SUPPORT) and _lists(near).isdisjoint(_lists(far)):
             return False
         # The same list under the same title, or sorted another way, is a view of the page above.
-        if self._titles[near.parent] == self._titles[far.parent] or _longest_list(near) > 0.9 * _longest_list(far) > 8:
+        if self._titles[near.parent] == self._titles[far.parent] or 8 < 0.9 * _longest_list(far) < _longest_list(near):
             return False
         # What one list names side by side are siblings, not a page and its parent.
         listed = self.candidates[near.parent].get(far.parent)
@@ -128,16 +126,17 @@ class Verdict:
         agreed: dict[tuple[str, Hashable], float] = defaultdict(float)
         judged: dict[tuple[str, Hashable], float] = defaultdict(float)
         for candidates in self.candidates:
-            leaders = nlargest(3, candidates.values(), key=_by_support)
+            leaders = [(leader.parent, _firm_votes(leader)) for leader in _strongest(candidates.values(), 3)]
             picks: dict[str, tuple[float, int]] = {}
             for candidate in candidates.values():
                 for witness, edge in candidate.edges:
                     if witness not in picks:
-                        picks[witness] = max((_firm_support(leader, witness), leader.parent) for leader in leaders)
-                    support, pick = picks[witness]
-                    if (weight := min(1, support / 4)) > 0:
+                        picks[witness] = _pick(leaders, without=witness)
+                    weight, pick = picks[witness]
+                    if weight > 0:
                         judged[witness, edge.source] += weight
-                        agreed[witness, edge.source] += weight * (pick == candidate.parent)
+                        if pick == candidate.parent:
+                            agreed[witness, edge.source] += weight
         trust = {}
         for source, cases in judged.items():
             presumed = WITNESSES[source[0]].presumed
@@ -146,7 +145,8 @@ class Verdict:
             for candidate in candidates.values():
                 candidate.votes = {}
                 for witness, edge in candidate.edges:
-                    _vote(candidate, witness, edge.strength * trust.get((witness, edge.source), 1))
+                    strength = edge.strength * trust.get((witness, edge.source), 1)
+                    _vote(candidate.votes, witness, WITNESSES[witness].weight * strength)
 
     def confidences(self, page: int) -> dict[int, float]:
         """By parent: a softmax over the page's candidates and the chance that none is right."""
@@ -158,8 +158,28 @@ class Verdict:
         return {parent: round(chance / total, 3) for parent, chance in odds.items()}
 
 
-def _vote(candidate: Candidate, witness: str, strength: float) -> None:
-    candidate.votes[witness] = max(candidate.votes.get(witness, 0), WITNESSES[witness].weight * strength)
+def _vote(votes: dict[str, float], witness: str, vote: float) -> None:
+    if vote >= votes.get(witness, 0):
+        votes[witness] = vote
+
+
+def _strongest(candidates: Iterable[Candidate], most: int) -> list[Candidate]:
+    return sorted(candidates, key=_by_support, reverse=True)[:most]
+
+
+def _forest(size: int, edges: Iterable[tuple[float, int, int]]) -> list[int | None]:
+    """Each page's parent: the first that `edges` offer it which does not lie below it."""
+    parents: list[int | None] = [None] * size
+    toward_root = list(range(size))
+    for _, page, parent in edges:
+        if parents[page] is None:
+            root = parent
+            while toward_root[root] != root:
+                toward_root[root] = toward_root[toward_root[root]]  # halves the way for the next time
+                root = toward_root[root]
+            if root != page:
+                parents[page], toward_root[page] = parent, root
+    return parents
 
 
 def _cut_chains(parents: list[int | None]) -> None:
@@ -178,10 +198,23 @@ def _lists(candidate: Candidate) -> set[str]:
     return {edge.place for _, edge in candidate.edges if edge.place}
 
 
-def _firm_support(candidate: Candidate, without: str) -> float:
+def _firm_votes(candidate: Candidate) -> list[tuple[str, float]]:
     """Faint votes tend to echo one another, so they judge nobody."""
-    return sum(vote for witness, vote in candidate.counted_votes().items() if witness != without and vote >= _FIRM_VOTE)
+    return [(witness, vote) for witness, vote in candidate.counted_votes().items() if vote >= _FIRM_VOTE]
+
+
+def _pick(leaders: list[tuple[int, list[tuple[str, float]]]], without: str) -> tuple[float, int]:
+    """How sure the other witnesses are, from 0 to 1, and of which parent."""
+    best = (-1.0, HOME)
+    for parent, votes in leaders:
+        support = 0.0
+        for witness, vote in votes:
+            if witness != without:
+                support += vote
+        if (support, parent) > best:
+            best = support, parent
+    return min(1, best[0] / 4), best[1]
 
 
 def _longest_list(candidate: Candidate) -> int:
-    return max(edge.among for _, edge in candidate.edges)
+    return max([edge.among for _, edge in candidate.edges])
