@@ -3,9 +3,22 @@
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 T = TypeVar("T")
+
+
+class Outcome(Generic[T]):
+    """A result or an error, on its way from one thread to one other."""
+
+    def __init__(self) -> None:
+        self._queue: SimpleQueue[T | BaseException] = SimpleQueue()
+        self.settle = self._queue.put
+
+    def wait(self) -> T:
+        if isinstance(result := self._queue.get(), BaseException):
+            raise result
+        return result
 
 
 class Lanes:
@@ -26,21 +39,16 @@ class Lanes:
 
     def submit(self, function: Callable[..., T], *args: Any) -> Callable[[], T]:
         """Start `function` and return a call, good for one use, that waits for its result."""
-        outcome: SimpleQueue[T | BaseException] = SimpleQueue()
+        outcome: Outcome[T] = Outcome()
 
         def job() -> None:
             try:
-                outcome.put(function(*args))
+                outcome.settle(function(*args))
             except BaseException as error:
-                outcome.put(error)
-
-        def wait() -> T:
-            if isinstance(result := outcome.get(), BaseException):
-                raise result
-            return result
+                outcome.settle(error)
 
         self._jobs.put(job)
-        return wait
+        return outcome.wait
 
     def _work(self) -> None:
         while (job := self._jobs.get()) and not self._closed:

@@ -33,18 +33,19 @@ from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import Copy
 
 _IN_FLIGHT = 48  # URLs asked for and not yet taken: room to go on past a slow one
+_LARGEST_WAITING = 2**20  # bytes; a larger body holds its lane until it is read, so that few are in memory
 _RESUME_WITHIN = 12 * 3600  # seconds; the next night's run should see the site as it is then
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)", re.IGNORECASE)
 
 
 class _Visit(Struct, gc=False):
     response: Response | None = None  # without its body; None if no request was needed, or it failed
-    reading: Reading | None = None
+    await_reading: Callable[[], Reading] | None = None  # good for one use
     error: FetchError | None = None
 
 
 def _page_of(visit: _Visit) -> Page | None:
-    reading = visit.reading
+    reading = visit.await_reading and visit.await_reading()
     return Unpacker(reading.shared)(reading.page) if reading and reading.page else None
 
 
@@ -94,7 +95,7 @@ class Crawl:
                 from indexer.sources.browser import Browser
 
                 self._render = stack.enter_context(Browser(self._fetcher, self._settings.timeout)).render
-            lanes = stack.enter_context(Lanes(self._settings.connections + harvest.readers.count))
+            lanes = stack.enter_context(Lanes(self._settings.connections))
             frontier.begin(self._first)
             self._crawl(lanes, limit=1)
             self._soft_404 = self._probe()
@@ -121,7 +122,7 @@ class Crawl:
             self._harvest.tick(asked - len(in_flight), asked + len(self._frontier))
 
     def _visit(self, url: str) -> _Visit:
-        """Fetch and extract. This alone runs on many threads, so it changes nothing."""
+        """Fetch, and hand to the readers. This alone runs on many threads, so it changes nothing."""
         known = self._harvest.known(url)
         resumed = known and url in self._harvest.store.staged and time.time() - known.fetched < _RESUME_WITHIN
         if url != self._first:
@@ -139,20 +140,29 @@ class Crawl:
                 return _Visit(response)
             if not response.body.strip():  # as when a script crashes
                 raise FetchError(url, "empty answer")
-            reading = self._read(known, response, response.body)
-            if reading.needs_script and self._render:
-                reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")
-                for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
-                    response.headers.discard(validator)
+            await_reading = self._read(known, response, response.body)
+            if self._render or len(response.body) > _LARGEST_WAITING:
+                reading = self._rendered(known, response, await_reading())
+                await_reading = lambda: reading  # noqa: E731
             response.body = b""
-            return _Visit(response, reading)
+            return _Visit(response, await_reading)
         except FetchError as error:
             return _Visit(error=error)
 
-    def _read(self, known: Copy | None, response: Response, body: bytes, content_type: str = "") -> Reading:
+    def _rendered(self, known: Copy | None, response: Response, reading: Reading) -> Reading:
+        if not (reading.needs_script and self._render):
+            return reading
+        reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")()
+        for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
+            response.headers.discard(validator)
+        return reading
+
+    def _read(
+        self, known: Copy | None, response: Response, body: bytes, content_type: str = ""
+    ) -> Callable[[], Reading]:
         task = Task(response.url, content_type or response.content_type, body, tags=response.robots_tags)
         task.checksum = known.checksum if known else b""
-        return self._harvest.readers.read(task)[0]
+        return self._harvest.readers.submit(task, len(body))
 
     def _take(self, url: str, visit: _Visit) -> Copy | None:
         """Enter a visit into the harvest, and return the copy whose links are to be followed."""
@@ -170,9 +180,9 @@ class Crawl:
         if response is None or response.status == 304:
             known = harvest.known(url)
             return harvest.keep(known) if known else harvest.fail(url, "status 304")
-        if visit.reading:
+        if visit.await_reading:
             headers = response.headers
-            return harvest.take(url, visit.reading, headers.get("ETag", ""), headers.get("Last-Modified", ""))
+            return harvest.take(url, visit.await_reading(), headers.get("ETag", ""), headers.get("Last-Modified", ""))
         if response.location:
             return self._redirect(url, self._public(response.location))
         harvest.lose_to(url, response.status)

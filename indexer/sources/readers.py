@@ -8,15 +8,16 @@ import os
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from queue import LifoQueue
-from typing import Self, TypeVar
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import NamedTuple, Self, TypeVar
 
 from msgspec import msgpack
 
 from cala_core.errors import CalaError
-from indexer.lanes import Lanes
+from indexer.lanes import Outcome
 from indexer.sources.reading import Reading, Recipe, Task, receive, send
 
 T = TypeVar("T")
@@ -24,23 +25,34 @@ T = TypeVar("T")
 _MOST_READERS = 8  # more would only wait for the one process that stores their pages
 _BATCH_BYTES = 2**20
 _BATCH_PAGES = 64
+_BATCHES_AHEAD = 4  # for each reader
 _MALLOC = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}  # a freed tree leaves no crumbs to scatter the next one over
 
 
+class _Order(NamedTuple):
+    task: Task
+    size: int  # in bytes
+    outcome: Outcome[Reading]
+
+
 class Readers:
+    """A reader takes several of the waiting tasks at once, since each exchange with it has a price."""
+
     def __init__(self, recipe: Recipe) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.count = min(cores, _MOST_READERS)
         self._processes = [_Process(recipe) for _ in range(self.count)]
-        self._idle: LifoQueue[_Process] = LifoQueue()
-        for process in self._processes:
-            self._idle.put(process)
+        self._orders: SimpleQueue[_Order | None] = SimpleQueue()  # None dismisses one process's thread
         self._blocks: dict[bytes, bytes] = {}
 
     def __enter__(self) -> Self:
+        for process in self._processes:
+            Thread(target=self._serve, args=(process,), daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        for _process in self._processes:
+            self._orders.put(None)
         for process in self._processes:
             process.close()
 
@@ -49,45 +61,57 @@ class Readers:
         for process in self._processes:
             process.start()
 
-    def read(self, *tasks: Task) -> list[Reading]:
-        """Wait for a free reader and its answers. Threads may call this at once."""
-        process = self._idle.get()
-        try:
-            readings = process.ask(tasks)
-            for reading in readings or ():
-                reading.shared = {name: self._blocks.setdefault(name, links) for name, links in reading.shared.items()}
-        finally:
-            self._idle.put(process)
-        if readings is not None:
-            return readings
-        if len(tasks) == 1:
-            return [Reading(refusal="too slow or too large to read")]
-        return [reading for task in tasks for reading in self.read(task)]
+    def submit(self, task: Task, size: int) -> Callable[[], Reading]:
+        """Return a call, good for one use, that waits for the reading. Threads may call this at once."""
+        self._orders.put(order := _Order(task, size, Outcome()))
+        return order.outcome.wait
 
     def read_all(self, work: Iterable[tuple[T, Task, int]]) -> Iterator[tuple[T, Reading]]:
         """Read tasks, each given with a label and its size in bytes. Yields label and reading, in order."""
-        waiting: deque[tuple[list[T], Callable[[], list[Reading]]]] = deque()
-        with Lanes(self.count) as lanes:
-            for labels, tasks in _batches(work):
-                waiting.append((labels, lanes.submit(self.read, *tasks)))
-                if len(waiting) > 4 * self.count:
-                    labels, wait = waiting.popleft()
-                    yield from zip(labels, wait(), strict=True)
-            for labels, wait in waiting:
-                yield from zip(labels, wait(), strict=True)
+        waiting: deque[tuple[T, int, Callable[[], Reading]]] = deque()
+        batches, total = _BATCHES_AHEAD * self.count, 0
+        for label, task, size in work:
+            waiting.append((label, size, self.submit(task, size)))
+            total += size
+            while len(waiting) > batches and (total > batches * _BATCH_BYTES or len(waiting) > batches * _BATCH_PAGES):
+                label, size, wait = waiting.popleft()
+                total -= size
+                yield label, wait()
+        for label, _, wait in waiting:
+            yield label, wait()
 
+    def _serve(self, process: "_Process") -> None:
+        while batch := self._next_batch():
+            try:
+                readings: Sequence[Reading | Exception] = self._read(process, [order.task for order in batch])
+            except Exception as error:
+                readings = [error] * len(batch)
+            for order, reading in zip(batch, readings, strict=True):
+                order.outcome.settle(reading)
 
-def _batches(work: Iterable[tuple[T, Task, int]]) -> Iterator[tuple[list[T], list[Task]]]:
-    labels: list[T] = []
-    tasks, total = [], 0
-    for label, task, size in work:
-        labels.append(label)
-        tasks.append(task)
-        if (total := total + size) >= _BATCH_BYTES or len(tasks) == _BATCH_PAGES:
-            yield labels, tasks
-            labels, tasks, total = [], [], 0
-    if tasks:
-        yield labels, tasks
+    def _next_batch(self) -> list[_Order]:
+        """Waits for one order, and takes no more than a fair share of the others."""
+        if not (first := self._orders.get()):
+            return []
+        batch, size = [first], first.size
+        share = min(_BATCH_PAGES, 1 + self._orders.qsize() // self.count)
+        with suppress(Empty):
+            while len(batch) < share and size < _BATCH_BYTES:
+                if not (order := self._orders.get_nowait()):
+                    self._orders.put(None)
+                    break
+                batch.append(order)
+                size += order.size
+        return batch
+
+    def _read(self, process: "_Process", tasks: list[Task]) -> list[Reading]:
+        if (readings := process.ask(tasks)) is None:
+            if len(tasks) == 1:
+                return [Reading(refusal="too slow or too large to read")]
+            return [reading for task in tasks for reading in self._read(process, [task])]
+        for reading in readings:
+            reading.shared = {name: self._blocks.setdefault(name, links) for name, links in reading.shared.items()}
+        return readings
 
 
 class _Process:
@@ -96,7 +120,7 @@ class _Process:
         self._child: subprocess.Popen[bytes] | None = None
         self._is_ready = self._closed = False
 
-    def ask(self, tasks: tuple[Task, ...]) -> list[Reading] | None:
+    def ask(self, tasks: list[Task]) -> list[Reading] | None:
         """None if the process died of them."""
         if not self._is_ready:
             self.start()

@@ -1,23 +1,17 @@
-"""One HTTP exchange through `requests`, bounded in time and size, with credentials for one origin only."""
+"""One HTTP exchange, bounded in time and size, with credentials for one origin only."""
 
 import http.client
-import io
 import socket
 import ssl
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
-from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 import requests
 import urllib3
 from msgspec import Struct
-from requests.adapters import HTTPAdapter
-from requests.cookies import RequestsCookieJar, extract_cookies_to_jar
+from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 
 from cala_core.errors import CalaError
@@ -25,10 +19,10 @@ from cala_core.urls import origin, resolve
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import content_type_of
 from indexer.sources.robots import robots_tags
+from indexer.sources.routes import Routes, bare_request
 from indexer.sources.settings import CrawlSettings
 
 USER_AGENT = "cala/0.1 (site search crawler)"
-_CONNECT_SECONDS = 10
 _REDIRECTS = (301, 302, 303, 307, 308)
 
 Form = Mapping[str, str] | Sequence[tuple[str | bytes, str | bytes]]
@@ -74,69 +68,53 @@ class Response(Struct):
 
 
 class Transport:
-    """Sends through an adapter, not a session: a session reads the environment anew for every request."""
-
     def __init__(self, url: str, settings: CrawlSettings) -> None:
         self.accepts_cookies = True
         self._settings = settings
         self._trusted = origin(url)
         self._credentials = _credentials(url, settings)
         self._jar = RequestsCookieJar()
-        self._adapter = _Adapter(settings.connections)
-        self._proxies = cache(self._find_proxies)
+        self._routes = Routes(settings)
         self._headers = {
             "User-Agent": CaseInsensitiveDict(settings.headers).get("User-Agent", USER_AGENT),
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "Accept-Encoding": "gzip, deflate",
         }
-        if settings.ca_bundle and not Path(settings.ca_bundle).exists():
-            raise CalaError(f"The CA bundle {settings.ca_bundle} does not exist.")
 
     def send(self, url: str, form: Form | None, headers: Mapping[str, str], wanted: Callable[[str], bool]) -> Response:
         """GET, or POST `form`. The body is left unread unless its content type is `wanted`."""
-        request, started = self._prepare(url, form, headers), time.monotonic()
+        site, started = origin(url), time.monotonic()
+        body = None if form is None else urlencode(form)
         try:
-            with self._adapter.send(
-                request,
-                stream=True,
-                timeout=(min(_CONNECT_SECONDS, self._settings.timeout), self._settings.timeout),
-                verify=self._settings.ca_bundle or True,
-                proxies=self._proxies(origin(url)),
-            ) as reply:
-                status = 200 if reply.status_code == 203 else reply.status_code  # a page, by way of a proxy
-                response = Response(url, status, reply.raw.headers, b"", time.monotonic() - started)
+            with self._routes.to(site).exchange(url, self._headers_for(url, site, body, headers), body) as reply:
+                status = 200 if reply.status == 203 else reply.status  # a page, by way of a proxy
+                response = Response(url, status, reply.headers, b"", time.monotonic() - started)
                 if self.accepts_cookies:
-                    extract_cookies_to_jar(self._jar, request, reply.raw)  # type: ignore[no-untyped-call]
+                    extract_cookies_to_jar(self._jar, bare_request(url), reply)  # type: ignore[no-untyped-call]
                 if response.status != 200 or wanted(response.content_type):
-                    response.body = _read(url, reply.raw)
+                    response.body = _read(url, reply)
                 return response
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
             raise _explain(url, error) from None  # the cause may quote a proxy's password
 
     def close(self) -> None:
-        self._adapter.close()
+        self._routes.close()
 
-    def _prepare(self, url: str, form: Form | None, headers: Mapping[str, str]) -> requests.PreparedRequest:
-        request = requests.PreparedRequest()
-        request.url, request.method = url, "GET"
-        request.headers = CaseInsensitiveDict({**self._headers, **headers})
-        if form is not None:
-            request.method, request.body = "POST", urlencode(form)
-            request.headers["Content-Type"] = "application/x-www-form-urlencoded"
-            request.headers["Content-Length"] = str(len(request.body))
-        trusted = origin(url) == self._trusted
+    def _headers_for(self, url: str, site: str, body: str | None, given: Mapping[str, str]) -> dict[str, str]:
+        """Their names are all in title case, so that one replaces another."""
+        headers = {**self._headers, **given}
+        if body is not None:
+            headers["Content-Type"] = "application/x-www-form-urlencoded"
+        trusted = site == self._trusted
         # Cookies ignore ports and schemes, so those of a signed-in session are kept to its origin by hand.
+        renewed = None
         if self._jar and (trusted or not self._settings.has_credentials):
-            request.prepare_cookies(self._jar)
-        if trusted and self._credentials:
-            renewed = request.headers.get("Cookie", "")
-            request.headers.update(self._credentials)
-            if renewed:
-                request.headers["Cookie"] = _merge_cookies(request.headers["Cookie"], renewed)
-        return request
-
-    def _find_proxies(self, site: str) -> dict[str, str]:
-        return {"all": self._settings.proxy} if self._settings.proxy else requests.utils.get_environ_proxies(site)
+            renewed = get_cookie_header(self._jar, bare_request(url))  # type: ignore[no-untyped-call]
+        if trusted:
+            headers |= self._credentials
+        if renewed:
+            headers["Cookie"] = _merge_cookies(headers["Cookie"], renewed) if "Cookie" in headers else renewed
+        return headers
 
 
 def _credentials(url: str, settings: CrawlSettings) -> dict[str, str]:
@@ -159,7 +137,7 @@ def _merge_cookies(first: str, second: str) -> str:
     return "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())
 
 
-def _read(url: str, raw: Any) -> bytes:
+def _read(url: str, raw: urllib3.BaseHTTPResponse) -> bytes:
     if (raw.length_remaining or 0) > MAX_BYTES:
         raise Refused(url, TOO_LARGE)
     chunks, size = [], 0
@@ -172,7 +150,7 @@ def _read(url: str, raw: Any) -> bytes:
 
 def _explain(url: str, error: BaseException) -> FetchError:
     """Name the failure at the bottom of the layers of wrapping."""
-    if isinstance(error, requests.exceptions.ProxyError | requests.exceptions.InvalidProxyURL):
+    if isinstance(error, urllib3.exceptions.ProxyError | requests.exceptions.InvalidProxyURL):
         return FetchError(url, "the proxy cannot be reached or refuses the request")
     if isinstance(error, requests.exceptions.InvalidSchema):
         return FetchError(url, "a SOCKS proxy needs `pip install pysocks`")
@@ -194,55 +172,3 @@ def _explain(url: str, error: BaseException) -> FetchError:
         case OSError(strerror=str(reason)):
             return FetchError(url, reason.lower())
     return FetchError(url, "malformed answer")
-
-
-class _Adapter(HTTPAdapter):
-    """Makes the read time-out hold for a whole answer, headers included, however the server drips it."""
-
-    def __init__(self, connections: int) -> None:
-        super().__init__(pool_maxsize=connections)
-        self._pools: dict[str, Any] = {}  # by origin; finding one anew is a tenth of a request's cost
-
-    def get_connection_with_tls_context(self, request: Any, *args: Any, **options: Any) -> Any:
-        if (site := origin(request.url)) not in self._pools:
-            pool: Any = super().get_connection_with_tls_context(request, *args, **options)
-            pool.ConnectionCls = _with_deadline(type(pool).ConnectionCls)
-            self._pools[site] = pool
-        return self._pools[site]
-
-    def close(self) -> None:
-        while self._pools:
-            self._pools.popitem()[1].close()
-
-
-@cache
-def _with_deadline(connection: type) -> type:
-    return type(connection.__name__, (connection,), {"response_class": _TimedResponse})
-
-
-class _TimedResponse(http.client.HTTPResponse):
-    def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
-        super().__init__(sock, *args, **options)
-        self.fp = io.BufferedReader(_TimedStream(self.fp.detach(), sock))
-
-
-class _TimedStream(io.RawIOBase):
-    def __init__(self, stream: Any, sock: socket.socket) -> None:
-        self._stream, self._socket = stream, sock
-        self._deadline = time.monotonic() + (sock.gettimeout() or 0)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if (left := self._deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        self._socket.settimeout(left)
-        # A server that holds its body back until its headers are acknowledged would stall 40 ms on every page.
-        with suppress(AttributeError):  # only Linux has the option, and TLS within TLS has no socket to set it on
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
-        return int(self._stream.readinto(buffer))
-
-    def close(self) -> None:
-        self._stream.close()
-        super().close()

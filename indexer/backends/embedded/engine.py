@@ -13,13 +13,14 @@ from tantivy import Query as Native
 from cala_core.search.query import Best, Bool, Fixed, Is, Keyword, Query, TextField, Within, Words
 from cala_core.search.snapshot import Match, Tally
 
+LOCK = ".tantivy-meta.lock"
 UNSCORED = ("symbols", "names")
 
 
 @contextmanager
 def _lockable(folder: Path) -> Iterator[Path]:
     """Tantivy writes a lock file even to open an index. A server that may only read gets a folder of links."""
-    if os.access(folder, os.W_OK) and os.access(folder / ".tantivy-meta.lock", os.W_OK):
+    if os.access(folder, os.W_OK) and os.access(folder / LOCK, os.W_OK):
         yield folder
         return
     from tempfile import TemporaryDirectory

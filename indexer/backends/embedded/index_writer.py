@@ -15,7 +15,7 @@ import tantivy
 
 from cala_core.search.publication import Entry
 from cala_core.search.query import Keyword, TextField
-from indexer.backends.embedded.engine import UNSCORED
+from indexer.backends.embedded.engine import LOCK, UNSCORED
 from indexer.disk import write_durably
 from indexer.lanes import Lanes
 
@@ -106,6 +106,7 @@ def _join(parts: list[Path], folder: Path) -> None:
             if file.name != _META:
                 file.rename(folder / file.name)
         shutil.rmtree(part)
+    (folder / LOCK).touch()
     segments = [segment for meta in metas for segment in meta["segments"]]
     write_durably(folder / _META, json.dumps(metas[0] | {"segments": segments}).encode())
 

@@ -22,6 +22,8 @@ from tests.indexer.backends.contract.sites import P, site
 
 def watch(frame, event, function):
     if event == sys.argv[2] and getattr(function, "__name__", "") == sys.argv[3]:
+        if sys.argv[3] == "replace" and function is not os.replace:
+            return
         os.kill(os.getpid(), signal.SIGKILL)
 
 sys.setprofile(watch)
@@ -44,7 +46,8 @@ class TestEmbedded(Contract):
         ("c_return", "add_document", "/old"),
         ("c_return", "wait_merging_threads", "/old"),
         ("c_call", "fsync", "/old"),
-        ("c_call", "rmdir", "/new"),
+        ("c_call", "rmdir", "/old"),
+        ("c_return", "replace", "/new"),
     ],
 )
 def test_a_killed_writer_leaves_one_whole_index_and_no_lasting_litter(backend, tmp_path, event, function, survivor):

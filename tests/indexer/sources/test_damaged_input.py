@@ -47,32 +47,36 @@ def readers():
         yield readers
 
 
+def read(readers, tasks):
+    return [reading for _, reading in readers.read_all((None, task, len(task.body)) for task in tasks)]
+
+
 def test_damaged_html_is_still_a_page_with_web_links(readers):
-    readings = readers.read(*(Task(URL, "text/html", body) for body in damaged(HTML, 600, seed=1)))
+    readings = read(readers, (Task(URL, "text/html", body) for body in damaged(HTML, 600, seed=1)))
     assert {reading.refusal for reading in readings} == {""}
     pages = [Unpacker(reading.shared)(reading.page) for reading in readings]
-    assert all(link.url.startswith(("http://", "https://")) for read in pages for link in read.links())
+    assert all(link.url.startswith(("http://", "https://")) for page in pages for link in page.links())
 
 
 def test_a_damaged_pdf_is_read_or_refused(readers):
-    readings = readers.read(*(Task(URL, "application/pdf", body) for body in damaged(pdf("Words", "T"), 100, seed=2)))
+    readings = read(readers, (Task(URL, "application/pdf", body) for body in damaged(pdf("Words", "T"), 100, seed=2)))
     assert {reading.refusal for reading in readings} == {"", "damaged or locked PDF"}
 
 
 def test_a_reader_that_dies_is_replaced_and_no_page_is_lost(readers):
     tasks = [Task(URL + name, "text/html", HTML) for name in "ab"]
-    before = readers.read(*tasks)
+    before = read(readers, tasks)
     for process in readers._processes:
         if process._child:
             process._child.kill()
-    assert readers.read(*tasks) == before
+    assert read(readers, tasks) == before
 
 
 def test_a_page_that_takes_for_ever_is_refused_and_its_neighbours_are_read(tmp_path):
     os.mkfifo(tmp_path / "endless")
     tasks = [Task(URL, "text/html", path=bytes(tmp_path / "endless")), Task(URL, "text/html", HTML)]
     with Readers(Recipe(ContentSelectors(), seconds=0.7)) as readers:
-        assert [reading.refusal for reading in readers.read(*tasks)] == ["too slow or too large to read", ""]
+        assert [reading.refusal for reading in read(readers, tasks)] == ["too slow or too large to read", ""]
 
 
 def test_damage_after_a_rule_leaves_the_rule_standing():
