@@ -28,7 +28,7 @@ _MOST_PAGES_TO_FORK = 10_000  # a fork comes to copy nearly all that it reads
 
 
 class MinedSite:
-    """Within a `with`, the tree and the classes are worked out on other cores until `structure` is asked for."""
+    """Within a `with`, the tree and the classes are mined on another core until `structure` is asked for."""
 
     def __init__(
         self,
@@ -44,17 +44,16 @@ class MinedSite:
         self._start = start
         self._pins = pins
         self._own_classes = own_classes
-        self._await_tree: Callable[[], bytes] = self._mine
-        self._await_classes: Callable[[], bytes] = (lambda: classes) if classes else self._learn
+        self._given_classes = classes
+        self._await_mining: Callable[[], bytes] = self._mine
         self._stack = ExitStack()
 
     def __enter__(self) -> Self:
         pages = self._site.pages
         # Pages on disk are read through a connection, which must not cross a fork.
         if len(pages) <= _MOST_PAGES_TO_FORK and not any(isinstance(page, PageOnDisk) for page in pages):
-            _ = self._site.layout  # all three need it
-            self._await_tree = self._stack.enter_context(aside(self._await_tree))
-            self._await_classes = self._stack.enter_context(aside(self._await_classes))
+            _ = self._site.layout  # both sides need it
+            self._await_mining = self._stack.enter_context(aside(self._mine))
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,19 +63,15 @@ class MinedSite:
         return documents(self._site)
 
     def structure(self) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
-        graph = self._site.link_graph  # before waiting for the others
-        return self._hierarchy, graph, self._classes
+        graph = self._site.link_graph  # before waiting for the rest
+        return self._hierarchy, graph, UrlClasses.from_json(self._mined["url_classes"])
 
     def encoded(self) -> dict[str, bytes]:
         """As `Workspace` reads them."""
-        return {
-            "hierarchy": encode_hierarchy(self._hierarchy),
-            "link_graph": msgpack.encode(self._site.link_graph),
-            "url_classes": self._classes.to_json(),
-        }
+        return self._mined | {"link_graph": msgpack.encode(self._site.link_graph)}
 
     def outline(self) -> Outline:
-        tree = self._hierarchy
+        tree, _, classes = self.structure()
         placed = list(tree.walk())
         pages = [node for _, node in placed if node.url]
         return Outline(
@@ -86,24 +81,21 @@ class MinedSite:
             subsites=tuple(node.name for _, node in placed if node.key == node.subsite != tree.home),
             unmet_pins=tuple(unmet_pins(tree, self._pins, self._start)),
             unplaced=sum(not tree.is_placed(page) for page in pages),
-            classes=tuple(url_class.name for url_class in self._classes.classes),
+            classes=tuple(url_class.name for url_class in classes.classes),
         )
 
     def _mine(self) -> bytes:
-        return encode_hierarchy(mine(self._site, self._pins))
-
-    def _learn(self) -> bytes:
-        return learn_classes(self._site, self._own_classes).to_json()
+        given = self._given_classes
+        classes = UrlClasses.from_json(given) if given else learn_classes(self._site, self._own_classes)
+        tree, classify = mine(self._site, self._pins), Classifier(classes)
+        for node in tree.nodes.values():
+            node.url_class = node.url and classify(node.url)
+        return msgpack.encode({"hierarchy": encode_hierarchy(tree), "url_classes": classes.to_json()})
 
     @cached_property
-    def _classes(self) -> UrlClasses:
-        return UrlClasses.from_json(self._await_classes())
+    def _mined(self) -> dict[str, bytes]:
+        return msgpack.decode(self._await_mining(), type=dict[str, bytes])
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:
-        classify = Classifier(self._classes)
-        classes = {page.url: classify(page.url) for page in self._site.pages}
-        hierarchy = decode_hierarchy(self._await_tree())
-        for url, url_class in classes.items():
-            hierarchy.nodes[url].url_class = url_class
-        return hierarchy
+        return decode_hierarchy(self._mined["hierarchy"])

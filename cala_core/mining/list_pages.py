@@ -112,9 +112,9 @@ def _trait_sums(navigation: Navigation, lists: _Lists, standing: Standing) -> di
     circles = _circles(lists)
     hubs = {page for (page, _), items in lists.items() if len(items) > 3}
     depths, local_links = navigation.link_depths, navigation.local_links
-    sums = {}
+    sums: dict[tuple[int, str], list[float]] = {}
     for (page, place), items in lists.items():
-        traits = []
+        traits: list[tuple[float, ...]] = []
         circle = circles.get((page, place))
         is_hub = page in standing.prominent or page in hubs
         for item, sighting in items.items():
@@ -124,9 +124,7 @@ def _trait_sums(navigation: Navigation, lists: _Lists, standing: Standing) -> di
             else:
                 is_leaf = page in standing.prominent or (is_hub and item not in hubs)
             in_a_circle = circle is not None and circles.get((item, place)) == circle
-            run_back = local_links[item].get(
-                page, inf
-            )  # a back link has its run to itself; one of four tags, a quarter
+            run_back = local_links[item].get(page, inf)  # a back link has its run to itself, unlike one of four tags
             traits.append(
                 (  # the fields of `_Traits`
                     bool(sighting.link.lead),

@@ -105,10 +105,10 @@ class Readers:
         return batch
 
     def _read(self, process: "_Process", tasks: list[Task]) -> list[Reading]:
+        """If the process dies, each task gets one more try by itself."""
         if (readings := process.ask(tasks)) is None:
-            if len(tasks) == 1:
-                return [Reading(refusal="too slow or too large to read")]
-            return [reading for task in tasks for reading in self._read(process, [task])]
+            refusal = [Reading(refusal="too slow or too large to read")]
+            readings = [reading for task in tasks for reading in process.ask([task]) or refusal]
         for reading in readings:
             reading.shared = {name: self._blocks.setdefault(name, links) for name, links in reading.shared.items()}
         return readings
