@@ -28,7 +28,7 @@ _MOST_PAGES_TO_FORK = 10_000  # a fork comes to copy nearly all that it reads
 
 
 class MinedSite:
-    """Within a `with`, the tree and the classes are mined on another core until `structure` is asked for."""
+    """Within a `with`, the tree is mined on another core until `structure` is asked for."""
 
     def __init__(
         self,
@@ -63,15 +63,19 @@ class MinedSite:
         return documents(self._site)
 
     def structure(self) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
-        graph = self._site.link_graph  # before waiting for the rest
-        return self._hierarchy, graph, UrlClasses.from_json(self._mined["url_classes"])
+        classes, graph = self._classes, self._site.link_graph  # before waiting for the tree
+        return self._hierarchy, graph, classes
 
     def encoded(self) -> dict[str, bytes]:
         """As `Workspace` reads them."""
-        return self._mined | {"link_graph": msgpack.encode(self._site.link_graph)}
+        return {
+            "hierarchy": encode_hierarchy(self._hierarchy),
+            "link_graph": msgpack.encode(self._site.link_graph),
+            "url_classes": self._classes.to_json(),
+        }
 
     def outline(self) -> Outline:
-        tree, _, classes = self.structure()
+        tree = self._hierarchy
         placed = list(tree.walk())
         pages = [node for _, node in placed if node.url]
         return Outline(
@@ -81,21 +85,22 @@ class MinedSite:
             subsites=tuple(node.name for _, node in placed if node.key == node.subsite != tree.home),
             unmet_pins=tuple(unmet_pins(tree, self._pins, self._start)),
             unplaced=sum(not tree.is_placed(page) for page in pages),
-            classes=tuple(url_class.name for url_class in classes.classes),
+            classes=tuple(url_class.name for url_class in self._classes.classes),
         )
 
     def _mine(self) -> bytes:
-        given = self._given_classes
-        classes = UrlClasses.from_json(given) if given else learn_classes(self._site, self._own_classes)
-        tree, classify = mine(self._site, self._pins), Classifier(classes)
-        for node in tree.nodes.values():
-            node.url_class = node.url and classify(node.url)
-        return msgpack.encode({"hierarchy": encode_hierarchy(tree), "url_classes": classes.to_json()})
+        return encode_hierarchy(mine(self._site, self._pins))
 
     @cached_property
-    def _mined(self) -> dict[str, bytes]:
-        return msgpack.decode(self._await_mining(), type=dict[str, bytes])
+    def _classes(self) -> UrlClasses:
+        given = self._given_classes
+        return UrlClasses.from_json(given) if given else learn_classes(self._site, self._own_classes)
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:
-        return decode_hierarchy(self._mined["hierarchy"])
+        classify = Classifier(self._classes)
+        classes = [classify(page.url) for page in self._site.pages]
+        hierarchy = decode_hierarchy(self._await_mining())
+        for page, url_class in zip(self._site.pages, classes, strict=True):
+            hierarchy.nodes[page.url].url_class = url_class
+        return hierarchy

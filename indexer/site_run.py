@@ -55,11 +55,12 @@ class SiteRun:
 
     def _collect(self, paces: dict[str, Pace]) -> tuple[SiteStore, SiteRecord, Contents, bytes | None]:
         """Return only what publishing needs, so that the source's own memory is free by then."""
-        with self._open_source(paces) as source:
+        is_first = not read_sites(self._database)
+        with Readers(eager=is_first) as readers, self._open_source(paces) as source:
             store = self._store_for(source.scope)
             self._former = self._former_site(source.scope, store)
             choice = Choice(self._job.crawl, store)
-            harvest = self._gather(source, store, choice.admits)
+            harvest = self._gather(source, store, readers, choice.admits)
         contents = harvest.contents
         contents.hidden = {url for url in contents.copies if not choice.wants(url)}
         self._report.need_script = sorted(url for url, copy in contents.copies.items() if copy.needs_script)
@@ -122,27 +123,23 @@ class SiteRun:
                     return former
         return None
 
-    def _gather(self, source: Source, store: SiteStore, admits: Callable[[str], bool]) -> Harvest:
-        job, recipe = self._job, Recipe(self._job.content, source.move)
-        with Readers(recipe) as readers:
-            if not store.live:
-                readers.start()
-            harvest = Harvest(
-                store,
-                readers,
-                self._report,
-                recipe=digest(code_version(), msgpack.encode((recipe, job.is_url, job.crawl.render))),
-                private=job.is_url and job.crawl.has_credentials,
-                admits=admits,
-                on_change=self._publisher.warm_up,
-                progress=self._progress,
-            )
-            if not store.live:
-                self._publisher.warm_up()
-            try:
-                source.gather(harvest)
-            finally:
-                store.save()
+    def _gather(self, source: Source, store: SiteStore, readers: Readers, admits: Callable[[str], bool]) -> Harvest:
+        job = self._job
+        readers.recipe = recipe = Recipe(job.content, source.move)
+        harvest = Harvest(
+            store,
+            readers,
+            self._report,
+            recipe=digest(code_version(), msgpack.encode((recipe, job.is_url, job.crawl.render))),
+            private=job.is_url and job.crawl.has_credentials,
+            admits=admits,
+            on_change=self._publisher.warm_up,
+            progress=self._progress,
+        )
+        try:
+            source.gather(harvest)
+        finally:
+            store.save()
         earlier = (self._former or store).live.values()
         harvest.check_size(
             copy for copy in earlier if admits(copy.url) and (self._former or source.scope.own(copy.url))

@@ -17,6 +17,7 @@ from typing import NamedTuple, Self, TypeVar
 from msgspec import msgpack
 
 from cala_core.errors import CalaError
+from cala_core.selectors import ContentSelectors
 from indexer.lanes import Outcome
 from indexer.sources.reading import Reading, Recipe, Task, receive, send
 
@@ -38,15 +39,20 @@ class _Order(NamedTuple):
 class Readers:
     """A reader takes several of the waiting tasks at once, since each exchange with it has a price."""
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, *, eager: bool = False) -> None:
+        """`eager` readers get ready at once, when it is plain that there will be much to read."""
+        self.recipe = Recipe(ContentSelectors())  # to be set before the first task
+        self._eager = eager
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.count = min(cores, _MOST_READERS)
-        self._processes = [_Process(recipe) for _ in range(self.count)]
+        self._processes = [_Process() for _ in range(self.count)]
         self._orders: SimpleQueue[_Order | None] = SimpleQueue()  # None dismisses one process's thread
         self._blocks: dict[bytes, bytes] = {}
 
     def __enter__(self) -> Self:
         for process in self._processes:
+            if self._eager:
+                process.start()
             Thread(target=self._serve, args=(process,), daemon=True).start()
         return self
 
@@ -55,11 +61,6 @@ class Readers:
             self._orders.put(None)
         for process in self._processes:
             process.close()
-
-    def start(self) -> None:
-        """Let them all get ready meanwhile, when it is plain that there will be much to read."""
-        for process in self._processes:
-            process.start()
 
     def submit(self, task: Task, size: int) -> Callable[[], Reading]:
         """Return a call, good for one use, that waits for the reading. Threads may call this at once."""
@@ -106,25 +107,24 @@ class Readers:
 
     def _read(self, process: "_Process", tasks: list[Task]) -> list[Reading]:
         """If the process dies, each task gets one more try by itself."""
-        if (readings := process.ask(tasks)) is None:
+        if (readings := process.ask(self.recipe, tasks)) is None:
             refusal = [Reading(refusal="too slow or too large to read")]
-            readings = [reading for task in tasks for reading in process.ask([task]) or refusal]
+            readings = [reading for task in tasks for reading in process.ask(self.recipe, [task]) or refusal]
         for reading in readings:
             reading.shared = {name: self._blocks.setdefault(name, links) for name, links in reading.shared.items()}
         return readings
 
 
 class _Process:
-    def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
+    def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
         self._is_ready = self._closed = False
 
-    def ask(self, tasks: list[Task]) -> list[Reading] | None:
+    def ask(self, recipe: Recipe, tasks: list[Task]) -> list[Reading] | None:
         """None if the process died of them."""
         if not self._is_ready:
             self.start()
-            if self._exchange(self._recipe) is None:
+            if self._exchange(recipe) is None:
                 raise CalaError(f"Cannot start a process to read pages with {sys.executable}.")
             self._is_ready = True
         reply = self._exchange(tasks)

@@ -43,7 +43,7 @@ def damaged(whole, count, seed):
 
 @pytest.fixture(scope="module")
 def readers():
-    with Readers(Recipe(ContentSelectors())) as readers:
+    with Readers() as readers:
         yield readers
 
 
@@ -75,7 +75,8 @@ def test_a_reader_that_dies_is_replaced_and_no_page_is_lost(readers):
 def test_a_page_that_takes_for_ever_is_refused_and_its_neighbours_are_read(tmp_path):
     os.mkfifo(tmp_path / "endless")
     tasks = [Task(URL, "text/html", path=bytes(tmp_path / "endless")), Task(URL, "text/html", HTML)]
-    with Readers(Recipe(ContentSelectors(), seconds=0.7)) as readers:
+    with Readers() as readers:
+        readers.recipe = Recipe(ContentSelectors(), seconds=0.7)
         assert [reading.refusal for reading in read(readers, tasks)] == ["too slow or too large to read", ""]
 
 
