@@ -133,7 +133,7 @@ class SiteRun:
             recipe=digest(code_version(), msgpack.encode((recipe, job.is_url, job.crawl.render))),
             private=job.is_url and job.crawl.has_credentials,
             admits=admits,
-            on_change=self._publisher.warm_up,
+            when_under_way=self._publisher.warm_up,
             progress=self._progress,
         )
         try:

@@ -32,8 +32,8 @@ from indexer.sources.traps import Traps
 from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import Copy
 
-_IN_FLIGHT = 48  # URLs asked for and not yet taken: room to go on past a slow one
-_LARGEST_WAITING = 2**20  # bytes; a larger body holds its lane until it is read, so that few are in memory
+_IN_FLIGHT = 256  # URLs asked for and not yet taken: room to go on past a slow one
+_LARGEST_WAITING = 2**18  # bytes; a larger body holds its lane until it is read, so that few are in memory
 _RESUME_WITHIN = 12 * 3600  # seconds; the next night's run should see the site as it is then
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)", re.IGNORECASE)
 

@@ -14,6 +14,7 @@ from indexer.workspace.records import Contents, Copy
 from indexer.workspace.store import SiteStore
 
 _SOURCES_LISTED = 10  # for each broken link
+_UNDER_WAY = 20  # pages extracted, by when the readers have enough to go on with
 _MISSING = (404, 410)
 CLOSED = (401, 403, 451)
 
@@ -28,7 +29,7 @@ class Harvest:
         recipe: bytes,
         private: bool,
         admits: Callable[[str], bool],
-        on_change: Callable[[], None],
+        when_under_way: Callable[[], None],
         progress: Progress | None,
     ) -> None:
         self.store = store
@@ -42,7 +43,7 @@ class Harvest:
         self.doubt = ""  # why this may be an outage rather than the site's new state
         self._recipe = recipe
         self._private = private
-        self._on_change = on_change  # called when the first page has been extracted
+        self._when_under_way = when_under_way
         self._progress = progress
 
     def known(self, url: str) -> Copy | None:
@@ -73,8 +74,8 @@ class Harvest:
             )
             self.store.stage(copy, reading.page, reading.shared)
             self.report.extracted += 1
-            if self.report.extracted == 1:
-                self._on_change()
+            if self.report.extracted == _UNDER_WAY:
+                self._when_under_way()
             self.contents.copies[url] = copy
             return copy
         known = self.known(url)

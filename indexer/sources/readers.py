@@ -25,7 +25,7 @@ T = TypeVar("T")
 
 _MOST_READERS = 8  # more would only wait for the one process that stores their pages
 _BATCH_BYTES = 2**20
-_BATCH_PAGES = 64
+_BATCH_PAGES = 32
 _BATCHES_AHEAD = 4  # for each reader
 _MALLOC = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}  # a freed tree leaves no crumbs to scatter the next one over
 
