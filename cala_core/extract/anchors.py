@@ -111,7 +111,7 @@ def find_anchors(
     found: dict[Element, Entry] = {}
     first_fragments: dict[str, str] = {}
     for element in elements:
-        href = element.get("href")
+        href = element.get(b"href")  # lxml need not encode such a name
         if href is None and (href := element.get("src")) is None:
             if element in long_lists:
                 found[element] = Entry(element, resolve.url, "", position=len(found), long_list=long_lists[element])
@@ -134,7 +134,7 @@ def find_anchors(
 
 def text_of(element: Element) -> str:
     """Its white space is collapsed as far as a label may go."""
-    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False) if len(element) else element.text
+    text = etree.tostring(element, method="text", encoding=str, with_tail=False) if len(element) else element.text
     return " ".join(text.split(None, _LONGEST_LABEL)) if text else ""
 
 
@@ -152,7 +152,7 @@ def _lead(anchor: Element) -> str:
     else:
         parent = anchor.getparent()
         text = None if parent is None else parent.text
-    if not text or not _WORD.search(text):
+    if not text or text.isspace() or not _WORD.search(text):
         return ""
     text = text.strip(" \t\n\xa0,|[]")
     return text if len(text) <= _LONGEST_LEAD else PROSE

@@ -58,13 +58,14 @@ def arrange_item(parts: list[Part], path: str) -> list[Part]:
 def join(element: Element, path: str, parts: list[Part]) -> list[Part]:
     """Decide what an element that is no list makes of the parts that meet in it."""
     lone = [part for part in parts if isinstance(part, Entry)]
-    links = [entry for entry in lone if entry.url]
     if len(lone) == len(parts):
-        if len(links) == 1 and len(lone) <= 2 and element.tag in INLINE:
+        if len(lone) <= 2 and element.tag in INLINE and len(links := list(filter(url_of, lone))) == 1:
             return [links[0]]
         head, last = lone[0], lone[-1]
         if len(lone) == 2 and head.is_bare and last.is_bare and _is_recursion(head.path, last.path, path):
             return [head, [_submenu_of_one(last, path)]]
+    elif not lone:
+        return [separate(element, path, parts)]
     elif len(lone) == 1 and parts[0] is lone[0] and lone[0].is_bare:
         return parts  # a head and its submenu, if the parent has more such items
     else:

@@ -46,18 +46,19 @@ class _Simplifier:
         if nesting > MAX_NESTING:
             raise PageRefused(TOO_DEEP)
         tag: str = element.tag  # type: ignore[assignment]  # comments are not parsed
-        path += step(tag, element.get("class"), element.get("id"))
+        path += step(tag, element.get(b"class"), element.get(b"id"))
         if tag == "td" and (row := element.getparent()) is not None and len(row) <= _MOST_COLUMNS:
             path += f":{row.index(element)}"  # a column has a meaning of its own, as a class would give it
         parts: list[Part] = []
-        if entry := self._anchors.get(element):
+        if element in self._anchors:
+            entry = self._anchors[element]
             entry.path = path
             if entry.long_list:
                 return [[Group(element, path, [entry])]]
             parts.append(entry)
-        linked = self._linked_children.get(element)
-        if not linked:
+        if element not in self._linked_children:
             return parts
+        linked = self._linked_children[element]
         is_list = tag in _LISTS
         unlinked = len(element) - len(linked)
         with_unlinked = 0 < unlinked <= _MOST_UNLINKED_ITEMS and (is_list or _may_be_a_bar(element, linked))
@@ -105,13 +106,17 @@ def _heading(element: Element, parent_path: str) -> Entry | None:
     if element.tag in _NO_HEADING or len(element) > 3 or (element.tag == "p" and (element.text or "").endswith(".")):
         return None
     text = label_of(element)
-    if len(text) > _LONGEST_HEADING or not _WORD.search(text) or any(a.get("href") for a in element.iter("a")):
+    if len(text) > _LONGEST_HEADING or not _WORD.search(text) or _has_link(element):
         return None
     path = parent_path + _step_of(element)
     if element.tag == "tr":
         element = element[0] if len(element) else element
         path += _step_of(element)
     return Entry(element, "", text, path=path)
+
+
+def _has_link(element: Element) -> bool:
+    return (len(element) > 0 or element.tag == "a") and any(anchor.get("href") for anchor in element.iter("a"))
 
 
 def _heading_of(container: Element, parent_path: str) -> Entry | None:

@@ -76,7 +76,7 @@ def page_text(
         for entry in group.entries:
             if entry.url and entry.lead != PROSE and entry.element.tag == "a":
                 entry.element.tag = "cala-link"
-                entry.element.set("cala", f"{number} {len(entry.label) + len(entry.lead) + 3}")
+                entry.element.set(b"cala", f"{number} {len(entry.label) + len(entry.lead) + 3}")
     try:
         text = _BREAK.encode().join(map(_transform(), kept or [root]))  # type: ignore[arg-type]  # they are buffers
     except etree.XSLTApplyError as error:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -35,8 +35,12 @@ _LISTS = {
     "uk": "і в на не з що для як це до та або від у є при",
 }
 _FUNCTION_WORDS = {language: frozenset(text.split()) for language, text in _LISTS.items()}
-_SIGNS = {language: frozenset(text.encode().split()) for language, text in _LISTS.items()}
-_ALL_SIGNS = frozenset[bytes]().union(*_SIGNS.values())
+_LANGUAGES = tuple(_LISTS)
+# A byte for each language, 1 where it has the word. One sum then counts for them all.
+_VOTES = {
+    word.encode(): int.from_bytes([word in words for words in _FUNCTION_WORDS.values()], "little")
+    for word in frozenset[str]().union(*_FUNCTION_WORDS.values())
+}
 
 _SCRIPTS = re.compile(
     "(?P<ja>[ぁ-ヿ])|(?P<zh>[一-鿿])|(?P<ko>[가-힯])|(?P<ru>[а-я])|(?P<el>[α-ω])|(?P<ar>[ء-ي])|(?P<he>[א-ת])"
@@ -73,7 +77,7 @@ def primary(tag: str) -> str:
 def detect(folded: bytes) -> str:
     """The language of a folded text, or nothing where it gives no sign."""
     sample = folded[:_SAMPLE]
-    language, signs = _likeliest(_ALL_SIGNS.intersection(sample.split()))
+    language, signs = _likeliest(_VOTES.keys() & sample.split())
     if not sample.isascii() and language != "uk":
         text = sample.decode(errors="ignore").replace(" ", "")[:120]
         scripts = Counter(found.lastgroup or "" for found in _SCRIPTS.finditer(text))
@@ -82,10 +86,10 @@ def detect(folded: bytes) -> str:
     return language if signs >= 2 else ""
 
 
-def _likeliest(present: frozenset[bytes]) -> tuple[str, int]:
+def _likeliest(present: Iterable[bytes]) -> tuple[str, int]:
     """The language with most of these function words, and how many it has."""
-    counts = list(map(len, map(present.__and__, _SIGNS.values())))
-    return list(_SIGNS)[counts.index(max(counts))], max(counts)
+    counts = sum(map(_VOTES.__getitem__, present)).to_bytes(len(_LANGUAGES), "little")
+    return _LANGUAGES[counts.index(most := max(counts))], most
 
 
 def written_in(declared: str, detected: str) -> tuple[str, ...]:
