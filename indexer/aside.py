@@ -2,59 +2,76 @@
 
 import gc
 import os
+import select
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import IO
+
+_LENGTH = 8  # bytes before an answer, by which one that was cut short is known
 
 
-@contextmanager
-def aside(work: Callable[[], bytes]) -> Iterator[Callable[[], bytes]]:
-    """Start `work`, which must only compute, and yield a call, good for one use, that waits for its result.
+class Aside:
+    """`work` must only compute. If no fork has done it, `result` does; so its errors are raised as ever."""
 
-    That call does the work itself where there is no fork, or the fork has failed. So errors are raised as ever.
-    """
-    if not (child := _is_safe_to_fork() and _fork(work)):
-        yield work
-        return
-    process, pipe = child
-    try:
-        with open(pipe, "rb") as answer:  # noqa: PTH123
-            yield lambda: _whole(answer.read()) or work()
-    finally:
-        with suppress(OSError):  # a caller that ignores SIGCHLD has no children to end
-            if os.waitpid(process, os.WNOHANG) == (0, 0):
+    def __init__(self, work: Callable[[], bytes]) -> None:
+        self._work = work
+        self._was_started = False
+        self._process = 0
+        self._answer: IO[bytes] | None = None
+
+    def start(self) -> None:
+        """Fork, if that is safe and of use. Only the first call counts, and `stop` must follow."""
+        if self._was_started:
+            return
+        self._was_started = True
+        if _is_only_thread() and len(os.sched_getaffinity(0)) > 1:
+            with suppress(OSError):  # out of memory, processes or files
+                self._fork()
+
+    def has_answered(self) -> bool:
+        if not self._answer:
+            return False
+        poll = select.poll()
+        poll.register(self._answer, select.POLLIN)
+        return bool(poll.poll(0))
+
+    def result(self) -> bytes:
+        """Good for one use."""
+        self._was_started = True
+        answer = self._answer.read() if self._answer else b""
+        is_whole = int.from_bytes(answer[:_LENGTH]) == len(answer) - _LENGTH
+        return answer[_LENGTH:] if is_whole else self._work()
+
+    def stop(self) -> None:
+        process, answer = self._process, self._answer
+        self._process, self._answer = 0, None
+        if answer:
+            answer.close()
+        with suppress(OSError):  # a caller that ignores SIGCHLD has no children to wait for
+            if process and os.waitpid(process, os.WNOHANG) == (0, 0):
                 os.kill(process, signal.SIGKILL)
                 os.waitpid(process, 0)
 
+    def _fork(self) -> None:
+        reading, writing = os.pipe()
+        self._answer = os.fdopen(reading, "rb")
+        with os.fdopen(writing, "wb") as answer:
+            if process := os.fork():
+                self._process = process
+                return
+            try:
+                gc.disable()  # a collection would write to every object, and so copy the parent's memory
+                self._answer.close()
+                result = self._work()
+                answer.write(len(result).to_bytes(_LENGTH) + result)
+                answer.close()
+            finally:
+                os._exit(0)  # the parent's files, connections and buffers are not the fork's to close
 
-def _is_safe_to_fork() -> bool:
-    """Another thread could hold a lock for good. Only Linux lists them all, those of C libraries included."""
+
+def _is_only_thread() -> bool:
+    """In a fork, a lock that another thread held stays held. Only Linux lists all threads, C libraries' included."""
     threads = Path("/proc/self/task")
-    return threads.is_dir() and len(list(threads.iterdir())) == 1 and len(os.sched_getaffinity(0)) > 1
-
-
-def _fork(work: Callable[[], bytes]) -> tuple[int, int] | None:
-    """The child's process id, and the pipe that it answers through."""
-    reading, writing = os.pipe()
-    try:
-        process = os.fork()
-    except OSError:  # out of memory or of processes
-        os.close(reading)
-        os.close(writing)
-        return None
-    if process:
-        os.close(writing)
-        return process, reading
-    try:
-        gc.disable()  # a collection would write to every object, and so copy the parent's memory
-        os.close(reading)
-        result = work()
-        with open(writing, "wb") as answer:  # noqa: PTH123
-            answer.write(len(result).to_bytes(8) + result)
-    finally:
-        os._exit(0)  # the parent's files, connections and buffers are not the child's to close
-
-
-def _whole(answer: bytes) -> bytes | None:
-    return answer[8:] if int.from_bytes(answer[:8]) == len(answer) - 8 else None
+    return threads.is_dir() and len(list(threads.iterdir())) == 1

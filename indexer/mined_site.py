@@ -1,7 +1,6 @@
 """All that is derived from a site's pages, each part computed once however many back ends ask for it."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Self
 
@@ -18,7 +17,7 @@ from cala_core.patterns.classes import UrlClasses
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import assemble
-from indexer.aside import aside
+from indexer.aside import Aside
 from indexer.pins import unmet_pins
 from indexer.workspace import decode_hierarchy, encode_hierarchy
 from indexer.workspace.packing import PageOnDisk
@@ -45,22 +44,25 @@ class MinedSite:
         self._pins = pins
         self._own_classes = own_classes
         self._given_classes = classes
-        self._await_mining: Callable[[], bytes] = self._mine
-        self._stack = ExitStack()
+        self._mining, self._learning = Aside(self._mine), Aside(self._learn)
 
     def __enter__(self) -> Self:
         pages = self._site.pages
         # Pages on disk are read through a connection, which must not cross a fork.
         if len(pages) <= _MOST_PAGES_TO_FORK and not any(isinstance(page, PageOnDisk) for page in pages):
             _ = self._site.layout  # both sides need it
-            self._await_mining = self._stack.enter_context(aside(self._mine))
+            self._mining.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        self._mining.stop()
+        self._learning.stop()
 
     def documents(self) -> Iterator[Document]:
-        return documents(self._site)
+        for document in documents(self._site):
+            if self._mining.has_answered():  # that core is free again
+                self._learning.start()
+            yield document
 
     def structure(self) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
         classes, graph = self._classes, self._site.link_graph  # before waiting for the tree
@@ -91,16 +93,18 @@ class MinedSite:
     def _mine(self) -> bytes:
         return encode_hierarchy(mine(self._site, self._pins))
 
+    def _learn(self) -> bytes:
+        return self._given_classes or learn_classes(self._site, self._own_classes).to_json()
+
     @cached_property
     def _classes(self) -> UrlClasses:
-        given = self._given_classes
-        return UrlClasses.from_json(given) if given else learn_classes(self._site, self._own_classes)
+        return UrlClasses.from_json(self._learning.result())
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:
         classify = Classifier(self._classes)
         classes = [classify(page.url) for page in self._site.pages]
-        hierarchy = decode_hierarchy(self._await_mining())
+        hierarchy = decode_hierarchy(self._mining.result())
         for page, url_class in zip(self._site.pages, classes, strict=True):
             hierarchy.nodes[page.url].url_class = url_class
         return hierarchy

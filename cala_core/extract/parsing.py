@@ -12,7 +12,7 @@ from cala_core.extract.text import MARKS
 # A highlighter wraps each token of code in a span, and those are half the elements of a manual. Only a token among its
 # kind is matched: beside a link, or with the class "on", a span may be a menu's entry for the page itself.
 _CODE_TOKEN = re.compile(
-    rb'<span class="(?<![<&]<span class=")(?!on")(?:[a-z][a-z12]?|pre|(?:hljs-|token )[a-z_ -]++)">'
+    rb'<span class="(?<![<&]<span class=")(?:pre|[a-z][a-z12]?+(?<!on)|(?:hljs-|token )[a-z_ -]++)">'
     rb"([^<]*+)(?<!&)</span>(?=[^<]*+<(?:span|/span|/code|/em|/pre))"
 )
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -62,19 +63,19 @@ class Publication:
     def __init__(self, site: str, hierarchy: Hierarchy, graph: LinkGraph, url_classes: UrlClasses) -> None:
         self._site = site
         self._hierarchy = hierarchy
-        self._pageranks = dict(zip(graph.urls, pagerank(graph), strict=True))
-        self._own_links = _own_links(graph)
+        self._graph = graph
         self._url_classes = url_classes
         self._cards = _cards(hierarchy)
         self._editions = Editions(card.node.url for card in self._cards.values() if card.node.url)
         self._copies: defaultdict[int, list[int]] = defaultdict(list)
         self._found: list[Card] = []
+        self._lengths: dict[str, int] = {}
 
     def entries(self, drafts: Iterable[Draft]) -> Iterator[Entry]:
         for draft in drafts:
             card = self._cards[draft.url]
             card.language, card.written_in = draft.language, draft.written_in
-            card.standing = ranking.standing(draft.length, self._own_links[draft.url], self._pageranks[draft.url])
+            self._lengths[draft.url] = draft.length
             original = card.number
             if draft.url in self._editions:
                 card.edition, folded = self._editions.label(draft.url), unpack_text(draft.text).folded
@@ -102,6 +103,9 @@ class Publication:
     def records(self) -> Iterator[tuple[Table, str, bytes]]:
         """Table, key and value of all records but the texts."""
         yield "site", "classes", self._url_classes.to_json()
+        own_links = _own_links(self._graph)
+        for url, length in self._lengths.items():
+            self._cards[url].standing = ranking.standing(length, own_links[url], self._pageranks[url])
         cards = self._cards.values()
         for card in cards:
             if len(card.copies) == 1:
@@ -137,6 +141,10 @@ class Publication:
             sections=(*home.sections, *_largest([root for root in roots if root is not home])),
             top_pages=self._top_pages(),
         )
+
+    @cached_property
+    def _pageranks(self) -> dict[str, float]:
+        return dict(zip(self._graph.urls, pagerank(self._graph), strict=True))
 
     def _top_pages(self) -> dict[str, list[int]]:
         top: defaultdict[str, list[int]] = defaultdict(list)

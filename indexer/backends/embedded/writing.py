@@ -1,5 +1,6 @@
 """Writes one site's folder: its Tantivy index and its records."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -17,19 +18,24 @@ _LEAST_TO_SHARE = 2**20  # bytes of text
 def write_site(folder: Path, site: str, documents: Iterable[Document], structure: Structure) -> Publication:
     """Text is analysed while the tree is being mined. Tantivy needs the tree too, and then catches up on two cores."""
     drafts = map(Draft.of, documents)
-    ahead = list(_up_to(_MOST_AHEAD, drafts))
+    ahead = deque(_up_to(_MOST_AHEAD, drafts))
     length = sum(draft.length for draft in ahead)
     first_part = len(list(_up_to(length // 2, ahead))) if length >= _LEAST_TO_SHARE else None
     publication = Publication(site, *structure())
     with IndexWriter(folder, first_part) as index:
         with writing_store(folder / "records.sqlite") as put:
-            for entry in publication.entries(chain(ahead, drafts)):
+            for entry in publication.entries(chain(_used_up(ahead), drafts)):
                 index.add(entry)
                 put([("text", str(entry.number), entry.text)])
             index.commit()
             put(publication.records())
         index.finish()
     return publication
+
+
+def _used_up(drafts: deque[Draft]) -> Iterator[Draft]:
+    while drafts:
+        yield drafts.popleft()
 
 
 def _up_to(length: int, drafts: Iterable[Draft]) -> Iterator[Draft]:
