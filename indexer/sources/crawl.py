@@ -32,7 +32,9 @@ from indexer.sources.traps import Traps
 from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import Copy
 
-_IN_FLIGHT = 256  # URLs asked for and not yet taken: room to go on past a slow one
+# URLs asked for and not yet taken: room to go on past a slow one. They are fetched even if the site turns out to be
+# down, or to be a trap; so they are few at first, and wherever a trap is suspected.
+_FEW_IN_FLIGHT, _MOST_IN_FLIGHT = 48, 256
 _LARGEST_WAITING = 2**18  # bytes; a larger body holds its lane until it is read, so that few are in memory
 _RESUME_WITHIN = 12 * 3600  # seconds; the next night's run should see the site as it is then
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)", re.IGNORECASE)
@@ -107,7 +109,10 @@ class Crawl:
         in_flight: deque[tuple[str, Callable[[], _Visit]]] = deque()
         asked = 0
         while True:
-            while len(in_flight) < _IN_FLIGHT and asked < limit and (url := self._frontier.pop()):
+            room = min(_FEW_IN_FLIGHT + asked - len(in_flight), _MOST_IN_FLIGHT)
+            while len(in_flight) < room and asked < limit:
+                if not (url := self._frontier.pop(suspects=len(in_flight) < _FEW_IN_FLIGHT)):
+                    break
                 in_flight.append((url, lanes.submit(self._visit, url)))
                 asked += 1
             if not in_flight:

@@ -80,8 +80,9 @@ class Frontier:
         if not (barren or (page.nofollow and self._obey_nofollow)):
             self._followed.update(block.packed for block in blocks)
 
-    def pop(self) -> str | None:
-        while self._queue:
+    def pop(self, *, suspects: bool = True) -> str | None:
+        """Without `suspects`, one whose turn it is keeps the rest waiting."""
+        while self._queue and (suspects or self._queue[0] not in self._suspects):
             url = self._queue.popleft()
             if suspicion := self._suspects.get(url):
                 if suspicion.steps >= _BARREN_STEPS and self._traps.is_exhausted(url):

@@ -4,6 +4,7 @@ import faulthandler
 import gc
 import os
 import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -21,6 +22,7 @@ from indexer.workspace.packing import pack_page
 from indexer.workspace.records import digest
 
 _REMEMBERED_BYTES = 32 * 2**20  # of blocks that need not be sent again
+_SNIFFED_BYTES = 1445  # as browsers have it
 
 
 class Reader:
@@ -45,7 +47,7 @@ class Reader:
             return Reading(refusal=f"unreadable ({type(error).__name__})")
 
     def _extract(self, task: Task, body: bytes) -> Page:
-        if is_pdf(task.content_type):
+        if is_pdf(task.content_type or _sniffed(body)):
             from indexer.sources.pdf import read_pdf
 
             page = read_pdf(task.url, body)
@@ -62,6 +64,15 @@ class Reader:
         packed, shared = pack_page(page, self._digests)
         self._remembered += sum(map(len, shared.values()))
         return Reading(checksum, packed, shared, digest(packed), page.needs_script)
+
+
+def _sniffed(body: bytes) -> str:
+    """The type of a body that came without one."""
+    if body.startswith(b"%PDF-"):
+        return "application/pdf"
+    if b"\0" in body[:_SNIFFED_BYTES] and not body.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
+        raise PageRefused("it has no content type, and is not text")
+    return "text/html"
 
 
 def _read_file(name: bytes) -> bytes:

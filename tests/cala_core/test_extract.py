@@ -5,6 +5,10 @@ import pytest
 
 from cala_cli import example_site
 from cala_core.extract import MAX_NESTING, ContentSelectors, PageRefused, extract
+from cala_core.extract.anchors import Resolver
+from cala_core.extract.parsing import without_highlighting
+from cala_core.page import Page
+from cala_core.urls import resolve
 
 URL = "https://site.example/a/b"
 
@@ -35,6 +39,60 @@ def test_declared_trails(markup):
 def test_selectors():
     body = b"<p>Out</p><main><p>In</p><p class=ad>Buy</p></main>"
     assert extract(URL, body, "", ContentSelectors(keep=("main",), ignore=(".ad", "aside"))).text == "In"
+
+
+HIGHLIGHTED = (
+    b'<pre><span class="gp">&gt;&gt;&gt; </span><span class="n">a</span> <span class="o">&amp;</span>'
+    b'<span class="hljs-title">copy</span><span class="token punctuation">()</span></pre>'
+)
+
+
+def test_highlighted_code_loses_its_spans_and_no_text():
+    assert without_highlighting(HIGHLIGHTED) == b"<pre>&gt;&gt;&gt; a &amp;copy()</pre>"
+    assert extract(URL, HIGHLIGHTED).text == ">>> a &copy()"
+
+
+def test_a_selector_still_finds_a_token():
+    assert extract(URL, HIGHLIGHTED, "", ContentSelectors(ignore=(".gp",))).text == "a &copy()"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (b'<pre>a <<span class="n">b</span><span class="p">;</span></pre>', "a <b;"),
+        (b'<pre><span class="o">&</span><span class="n">copy</span></pre>', "&copy"),
+        (b'<pre>&<span class="n">copy</span></pre>', "&copy"),
+    ],
+)
+def test_unwrapped_tokens_form_no_tag_or_entity(markup, text):
+    assert extract(URL, markup).text == text
+
+
+@pytest.mark.parametrize(
+    "entry", [b'<span class="on">Here</span><span class="sep">|</span>', b'<span class="hi">Here</span> | ']
+)
+def test_a_menus_own_entry_is_no_token(entry):
+    [block] = extract(URL, b'<div><a href="/">Home</a> | %b<a href="/c">Contact</a></div>' % entry).blocks
+    assert [link.label for link in block.links] == ["Home", "Here", "Contact"]
+
+
+def test_links_lead_where_they_do_in_a_browser_whatever_was_read_before():
+    rng = random.Random(1)
+    steps = ["../", "../", "../", "./", "a/", "b", "/", "\\", "?x=/../", ":", "%2e%2e/", " ", "c:d", "@"]
+    for _ in range(3000):
+        url = "https://site.example/" + "".join(rng.choices(["a/", "b/", "/", "c?d/e"], k=rng.randrange(4)))
+        href = "".join(rng.choices(steps, k=rng.randrange(1, 5)))
+        assert Resolver(Page(url), "")(href) == resolve(url, href), (url, href)
+
+
+def test_campaign_tags_are_noted_in_text_and_in_a_long_menu_on_every_page():
+    menu = "".join(f'<li><a href="/{n}{"?utm_source=menu" * (n == 7)}">Item {n}</a>' for n in range(99))
+    body = f'<ul>{menu}</ul><p>See <a href="/x?mtm_campaign=a#top">this</a>.</p>'.encode()
+    for url in (URL, f"{URL}/c"):
+        assert extract(url, body).tagged == (
+            "https://site.example/7?utm_source=menu",
+            "https://site.example/x?mtm_campaign=a",
+        )
 
 
 def test_deep_nesting_is_refused():

@@ -281,6 +281,41 @@ def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, 
     assert {*chain, "/trap/real3/"} <= set(paths(data))
 
 
+def test_a_trap_that_fans_out_leaves_few_pages_in_the_index(serve, data):
+    routes = flat_site(300)
+    site = serve({**routes, "/p299": page("Last", "/trap/")}, lambda request: deeper(request.path))
+    index(site.url, data=data)
+    assert 30 < len([path for path in site.requested() if path.startswith("/trap")]) < 100
+
+
+def test_an_answer_without_a_type_is_indexed_if_it_is_text_or_a_pdf(serve, data):
+    bodies = {
+        "/text": page("Otter"),
+        "/wide": page("Heron").encode("utf-16"),
+        "/paper": pdf("Badger"),
+        "/picture": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR Stoat",
+    }
+    site = serve({"/": page("Home", *bodies), **{path: Reply(body, content_type="") for path, body in bodies.items()}})
+    [report] = index(site.url, data=data)
+    assert [found(data, name) for name in ("otter", "heron", "badger", "stoat")] == [
+        ["/text"],
+        ["/wide"],
+        ["/paper"],
+        [],
+    ]
+    assert report.failed == {f"{site.origin}/picture": "it has no content type, and is not text"}
+
+
+def test_large_and_small_pages_keep_their_own_text(serve, data):
+    def article(number):
+        return page("Article", text=f"{word(number)} {'filler ' * 50_000 * (number % 40 == 0)}")
+
+    articles = {f"/{number}": article(number) for number in range(300)}
+    site = serve({"/": page("Home", *articles), **articles})
+    index(site.url, data=data)
+    assert [found(data, word(number)) for number in range(0, 300, 20)] == [[f"/{n}"] for n in range(0, 300, 20)]
+
+
 @pytest.mark.parametrize("missing", ["404", "notice", "noise", "ignored"])
 def test_real_pages_with_changing_parts_are_not_taken_for_made_up(serve, data, missing):
     def answer(request):
