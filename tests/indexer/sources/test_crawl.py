@@ -282,10 +282,15 @@ def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, 
 
 
 def test_a_trap_that_fans_out_leaves_few_pages_in_the_index(serve, data):
-    routes = flat_site(300)
-    site = serve({**routes, "/p299": page("Last", "/trap/")}, lambda request: deeper(request.path))
+    def folder(path):
+        return deeper(path) + "".join(f'<a href="{name}/">{name}</a>' for name in "abcd")
+
+    site = serve(
+        {**flat_site(300), "/p299": page("Last", "/trap/")},
+        lambda request: folder(request.path) if request.path.startswith("/trap") else Reply(status=404),
+    )
     index(site.url, data=data)
-    assert 30 < len([path for path in site.requested() if path.startswith("/trap")]) < 100
+    assert 30 < len([path for path in site.requested() if path.startswith("/trap")]) < 130
 
 
 def test_an_answer_without_a_type_is_indexed_if_it_is_text_or_a_pdf(serve, data):
