@@ -49,7 +49,7 @@ class Resolver:
 
     def __init__(self, page: Page, base_href: str) -> None:
         self.url = page.url
-        self.tagged: dict[str, None] = {}  # the targets, in order, that were linked with campaign tags; with them
+        self.tagged: dict[str, None] = {}  # for `Page.tagged`
         self._page = page
         self._base = (base_href and urls.resolve(page.url, base_href)) or page.url
         self._known = _known_in(self._base.partition("?")[0].rpartition("/")[0] + "/")

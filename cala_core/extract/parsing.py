@@ -9,12 +9,10 @@ from w3lib.encoding import html_to_unicode
 from cala_core.extract.limits import TOO_DEEP, PageRefused
 from cala_core.extract.text import MARKS
 
-# A highlighter wraps each token of code in a span, and those are half the elements of a manual. Only a token among its
-# kind is matched: beside a link, or with the class "on", a span may be a menu's entry for the page itself.
-_CODE_TOKEN = re.compile(
-    rb'<span class="(?<![<&]<span class=")(?:pre|[a-z][a-z12]?+(?<!on)|(?:hljs-|token )[a-z_ -]++)">'
-    rb"([^<]*+)(?<!&)</span>(?=[^<]*+<(?:span|/span|/code|/em|/pre))"
-)
+_LISTING_START, _LISTING_END = re.compile(rb"<pre[ >]"), re.compile(rb"</pre>")
+# Unwrapped text must not join a bare `<` into a tag, nor a bare `&` into an entity.
+_TOKEN = re.compile(rb'<span class="(?<!<<span class=")[^"]*+">([^<]*+)</span>')
+_BARE_AMPERSAND = re.compile(rb"&(?![#\w]++;)")
 
 
 def as_utf8(body: bytes, content_type: str) -> bytes:
@@ -26,8 +24,14 @@ def as_utf8(body: bytes, content_type: str) -> bytes:
 
 
 def without_highlighting(source: bytes) -> bytes:
-    """The same text and links in fewer elements. Unwrapping a token costs a fifth of parsing and walking it."""
-    return b"".join(_CODE_TOKEN.split(source))
+    """The same text and links without the spans around the tokens of listings: up to a third of all elements."""
+    pieces, done = [], 0
+    while (start := _LISTING_START.search(source, done)) and (end := _LISTING_END.search(source, start.end())):
+        pieces.append(source[done : start.end()])
+        listing, done = source[start.end() : end.start()], end.start()
+        # Beside a link, a span decides how that is read.
+        pieces += [listing] if b"href=" in listing or _BARE_AMPERSAND.search(listing) else _TOKEN.split(listing)
+    return b"".join([*pieces, source[done:]])
 
 
 def parse(source: bytes) -> Element | None:

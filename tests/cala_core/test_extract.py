@@ -62,17 +62,19 @@ def test_a_selector_still_finds_a_token():
         (b'<pre>a <<span class="n">b</span><span class="p">;</span></pre>', "a <b;"),
         (b'<pre><span class="o">&</span><span class="n">copy</span></pre>', "&copy"),
         (b'<pre>&<span class="n">copy</span></pre>', "&copy"),
+        (b'<pre>a&no<span class="n">t</span><span class="p">;</span></pre>', "a&not;"),
     ],
 )
 def test_unwrapped_tokens_form_no_tag_or_entity(markup, text):
     assert extract(URL, markup).text == text
 
 
-@pytest.mark.parametrize(
-    "entry", [b'<span class="on">Here</span><span class="sep">|</span>', b'<span class="hi">Here</span> | ']
-)
-def test_a_menus_own_entry_is_no_token(entry):
-    [block] = extract(URL, b'<div><a href="/">Home</a> | %b<a href="/c">Contact</a></div>' % entry).blocks
+@pytest.mark.parametrize("name", ["on", "h2", "pre"])
+def test_a_span_in_a_menu_is_no_token(name):
+    menu = (
+        f'<div><a href="/">Home</a> <span class="{name}">Here</span><span class="s">|</span> <a href="/c">Contact</a>'
+    )
+    [block] = extract(URL, f"<pre>Logo</pre>{menu}</div><pre>".encode()).blocks
     assert [link.label for link in block.links] == ["Home", "Here", "Contact"]
 
 
