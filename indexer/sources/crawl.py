@@ -29,13 +29,11 @@ from indexer.sources.settings import CrawlSettings
 from indexer.sources.sitemaps import Sitemaps
 from indexer.sources.soft_404 import ABOUT_ERRORS, PROBE, Soft404
 from indexer.sources.traps import Traps
+from indexer.sources.window import Window
 from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import Copy
 
-# URLs asked for and not yet taken: room to go on past a slow one. They are fetched even if the site turns out to be
-# down, or to be a trap; so they are few at first, and wherever a trap is suspected.
-_FEW_IN_FLIGHT, _MOST_IN_FLIGHT = 48, 256
-_LARGEST_WAITING = 2**18  # bytes; a larger body holds its lane until it is read, so that few are in memory
+_LARGE = 2**18  # bytes of a body; few such pages are held at once
 _RESUME_WITHIN = 12 * 3600  # seconds; the next night's run should see the site as it is then
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)", re.IGNORECASE)
 
@@ -44,6 +42,7 @@ class _Visit(Struct, gc=False):
     response: Response | None = None  # without its body; None if no request was needed, or it failed
     await_reading: Callable[[], Reading] | None = None  # good for one use
     error: FetchError | None = None
+    is_large: bool = False
 
 
 def _page_of(visit: _Visit) -> Page | None:
@@ -107,24 +106,31 @@ class Crawl:
 
     def _crawl(self, lanes: Lanes, limit: int) -> None:
         in_flight: deque[tuple[str, Callable[[], _Visit]]] = deque()
-        asked = 0
-        while True:
-            room = min(_FEW_IN_FLIGHT + asked - len(in_flight), _MOST_IN_FLIGHT)
-            while len(in_flight) < room and asked < limit:
-                if not (url := self._frontier.pop(suspects=len(in_flight) < _FEW_IN_FLIGHT)):
-                    break
-                in_flight.append((url, lanes.submit(self._visit, url)))
-                asked += 1
-            if not in_flight:
-                return
-            url, wait = in_flight.popleft()
-            if copy := self._take(url, wait()):
-                page = self._harvest.store.page(copy)
-                if self._soft_404 and self._soft_404.matches(page):
-                    self._harvest.lose(url, "not found", broken=True)
-                else:
-                    self._frontier.follow(page)
-            self._harvest.tick(asked - len(in_flight), asked + len(self._frontier))
+        with Window() as window:
+            while True:
+                while window.has_room and window.asked < limit:
+                    if not (url := self._frontier.pop(suspects=window.has_room_for_a_suspect)):
+                        break
+                    in_flight.append((url, lanes.submit(self._visit_within, url, window, window.asked)))
+                    window.asked += 1
+                if not in_flight:
+                    return
+                url, wait = in_flight.popleft()
+                if copy := self._take(url, wait()):
+                    self._follow(url, self._harvest.store.page(copy))
+                window.advance()
+                self._harvest.tick(window.taken, window.asked + len(self._frontier))
+
+    def _follow(self, url: str, page: Page) -> None:
+        if self._soft_404 and self._soft_404.matches(page):
+            self._harvest.lose(url, "not found", broken=True)
+        else:
+            self._frontier.follow(page)
+
+    def _visit_within(self, url: str, window: Window, position: int) -> _Visit:
+        if (visit := self._visit(url)).is_large:
+            window.await_narrow(position)
+        return visit
 
     def _visit(self, url: str) -> _Visit:
         """Fetch, and hand to the readers. This alone runs on many threads, so it changes nothing."""
@@ -145,22 +151,18 @@ class Crawl:
                 return _Visit(response)
             if not response.body.strip():  # as when a script crashes
                 raise FetchError(url, "empty answer")
-            await_reading = self._read(known, response, response.body)
-            if self._render or len(response.body) > _LARGEST_WAITING:
-                reading = self._rendered(known, response, await_reading())
+            await_reading, is_large = self._read(known, response, response.body), len(response.body) > _LARGE
+            if self._render or is_large:
+                reading = await_reading()
+                if reading.needs_script and self._render:
+                    reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")()
+                    for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
+                        response.headers.discard(validator)
                 await_reading = lambda: reading  # noqa: E731
             response.body = b""
-            return _Visit(response, await_reading)
+            return _Visit(response, await_reading, is_large=is_large)
         except FetchError as error:
             return _Visit(error=error)
-
-    def _rendered(self, known: Copy | None, response: Response, reading: Reading) -> Reading:
-        if not (reading.needs_script and self._render):
-            return reading
-        reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")()
-        for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
-            response.headers.discard(validator)
-        return reading
 
     def _read(
         self, known: Copy | None, response: Response, body: bytes, content_type: str = ""

@@ -81,7 +81,7 @@ class Frontier:
             self._followed.update(block.packed for block in blocks)
 
     def pop(self, *, suspects: bool = True) -> str | None:
-        """Without `suspects`, one whose turn it is keeps the rest waiting."""
+        """The next URL, if any. Without `suspects`, None while the next is one that only barren pages link to."""
         while self._queue and (suspects or self._queue[0] not in self._suspects):
             url = self._queue.popleft()
             if suspicion := self._suspects.get(url):

@@ -311,6 +311,21 @@ def test_an_answer_without_a_type_is_indexed_if_it_is_text_or_a_pdf(serve, data)
     assert report.failed == {f"{site.origin}/picture": "it has no content type, and is not text"}
 
 
+def test_few_large_pages_are_fetched_while_a_slow_one_is_awaited(serve, data, monkeypatch):
+    def slow(request):
+        time.sleep(0.5)
+        meanwhile.extend(path for path in site.requested() if path.startswith("/large"))
+        return page("Slow")
+
+    monkeypatch.setattr("indexer.sources.crawl._LARGE", 1000)
+    small = {f"/small{number}": page(word(number)) for number in range(250)}
+    large = {f"/large{number}": page(word(1000 + number), text=f"{word(number)} " * 300) for number in range(150)}
+    meanwhile, site = [], serve({"/": page("Home", *small, "/slow", *large), **small, "/slow": slow, **large})
+    index(site.url, data=data)
+    assert 0 < len(meanwhile) < 60
+    assert len(paths(data)) == 402
+
+
 def test_large_and_small_pages_keep_their_own_text(serve, data):
     def article(number):
         return page("Article", text=f"{word(number)} {'filler ' * 50_000 * (number % 40 == 0)}")
