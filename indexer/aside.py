@@ -57,18 +57,19 @@ class Aside:
     def _fork(self) -> None:
         reading, writing = os.pipe()
         self._answer = os.fdopen(reading, "rb")
+        caller = os.getpid()
         with os.fdopen(writing, "wb") as answer:
-            if process := os.fork():
-                self._process = process
-                return
             try:
-                gc.disable()  # a collection would write to every object, and so copy the parent's memory
-                self._answer.close()
-                result = self._work()
-                answer.write(len(result).to_bytes(_LENGTH) + result)
-                answer.close()
+                self._process = os.fork()
+                if not self._process:
+                    gc.disable()  # a collection would write to every object, and so copy the parent's memory
+                    self._answer.close()
+                    result = self._work()
+                    answer.write(len(result).to_bytes(_LENGTH) + result)
+                    answer.close()
             finally:
-                os._exit(0)  # the parent's files, connections and buffers are not the fork's to close
+                if os.getpid() != caller:
+                    os._exit(0)  # the parent's files, connections and buffers are not the fork's to close
 
 
 def _is_only_thread() -> bool:

@@ -22,6 +22,16 @@ def write_durably(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
+def sync_folder(folder: Path) -> None:
+    """Make the names in it last. Windows cannot open a folder."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
+
+
 def check_room(folder: Path, error: Exception) -> None:
     """Raise `DiskFull` if that is why a write to `folder` failed. Call it before clearing up, which makes room."""
     is_said = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

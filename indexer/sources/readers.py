@@ -1,7 +1,7 @@
 """Extraction on every core.
 
 The readers are plain child processes, not `multiprocessing`'s: they neither fork a threaded caller nor import its main
-script, they start only when there is something to read, and they end with their parent, however that ends.
+script, an unchanged folder starts none of them, and they end with their parent, however that ends.
 """
 
 import os
@@ -17,7 +17,6 @@ from typing import NamedTuple, Self, TypeVar
 from msgspec import msgpack
 
 from cala_core.errors import CalaError
-from cala_core.selectors import ContentSelectors
 from indexer.lanes import Outcome
 from indexer.sources.reading import Reading, Recipe, Task, receive, send
 
@@ -39,9 +38,10 @@ class _Order(NamedTuple):
 class Readers:
     """A reader takes several of the waiting tasks at once, since each exchange with it has a price."""
 
+    recipe: Recipe  # to be set before the first task; a source has to be opened to tell it
+
     def __init__(self, *, eager: bool = False) -> None:
         """`eager` readers get ready at once, when it is plain that there will be much to read."""
-        self.recipe = Recipe(ContentSelectors())  # to be set before the first task
         self._eager = eager
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.count = min(cores, _MOST_READERS)

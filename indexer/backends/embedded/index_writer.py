@@ -9,14 +9,14 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import get_args
+from typing import Self, get_args
 
 import tantivy
 
 from cala_core.search.publication import Entry
 from cala_core.search.query import Keyword, TextField
 from indexer.backends.embedded.engine import LOCK, UNSCORED
-from indexer.disk import write_durably
+from indexer.disk import sync_folder, write_durably
 from indexer.lanes import Lanes
 
 _HEAP = 256_000_000  # a ceiling; a part that stays below it is one segment, and few are the fastest to search
@@ -53,20 +53,17 @@ class _Part:
         folder.mkdir()
         self.folder = folder
         self.pages = 0
-        self._committed: Callable[[], object] = lambda: None
         with _as_os_error():
             self._writer = tantivy.Index(_schema(), str(folder)).writer(_HEAP, num_threads=1)
+        self._await_end: Callable[[], None] = self._writer.wait_merging_threads
 
-    def __enter__(self) -> "_Part":
+    def __enter__(self) -> Self:
         self._lane = Lanes(1)
         return self
 
     def __exit__(self, *_: object) -> None:
         with self._lane, _as_os_error():
-            try:
-                self._committed()
-            finally:
-                self._writer.wait_merging_threads()
+            self._await_end()
 
     def add(self, entry: Entry) -> None:
         document = tantivy.Document()
@@ -82,7 +79,13 @@ class _Part:
 
     def commit(self) -> None:
         """Leaving the `with` waits for it."""
-        self._committed = self._lane.submit(self._writer.commit)
+        self._await_end = self._lane.submit(self._commit)
+
+    def _commit(self) -> None:
+        try:
+            self._writer.commit()
+        finally:
+            self._writer.wait_merging_threads()
 
 
 def _schema() -> tantivy.Schema:
@@ -109,6 +112,7 @@ def _join(parts: list[Path], folder: Path) -> None:
     (folder / LOCK).touch()
     segments = [segment for meta in metas for segment in meta["segments"]]
     write_durably(folder / _META, json.dumps(metas[0] | {"segments": segments}).encode())
+    sync_folder(folder)
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from tests.indexer.backends.contract.sites import P, Published  # noqa: E402
 
 # Publishes a site, and is killed at the given call of a function written in C: a write, a commit, a rename.
 DYING_WRITER = """
-import os, signal, sys
+import os, signal, sys, threading
 from pathlib import Path
 from indexer.backends.embedded import EmbeddedBackend
 from tests.indexer.backends.contract.sites import P, site
@@ -27,6 +27,7 @@ def watch(frame, event, function):
         os.kill(os.getpid(), signal.SIGKILL)
 
 sys.setprofile(watch)
+threading.setprofile(watch)
 EmbeddedBackend(Path(sys.argv[1])).publish("example.test", *site([P("/new", "Otter")]))
 """
 

@@ -44,6 +44,7 @@ def damaged(whole, count, seed):
 @pytest.fixture(scope="module")
 def readers():
     with Readers() as readers:
+        readers.recipe = Recipe(ContentSelectors())
         yield readers
 
 
