@@ -4,8 +4,8 @@ A *place* is a selector token path (Keller §5.3.1.4) cut down to what a templat
 has one place on every page. Equal blocks share a `LinkSet`, so a menu is read once however many pages show it.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from operator import attrgetter
@@ -20,7 +20,7 @@ HEADING = -2  # the target of an entry that is no link
 
 # Their classes tell one page or item from the next (active, odd, post-207), not one part of a template from another.
 _TAGS_WITH_STATE = frozenset({"body", "li", "tr", "article"})
-_url_of, _links_of, _path_of, _styles_of = map(attrgetter, ("url", "links", "path", "styles"))
+_url_of, _links_of = attrgetter("url"), attrgetter("links")
 
 
 class LinkSet(Struct, eq=False, gc=False):
@@ -43,26 +43,29 @@ class PlacedBlock(Struct, eq=False, gc=False):
 
 class Layout:
     def __init__(self, pages: Sequence[Page], number: Callable[[str], int | None]) -> None:
-        self.fixed_tokens = _fixed_tokens(pages)
+        shown_on: dict[Block, list[int]] = defaultdict(list)
+        for page_number, page in enumerate(pages):
+            for block in page.blocks:
+                shown_on[block].append(page_number)
+        self.fixed_tokens = _fixed_tokens(shown_on, least=min(3, len(pages)))
         self._step = cache(self._fixed_step)
         self._place = cache(self._fixed_path)
         self._places = cache(lambda base, styles: tuple([self._place(base + style) for style in styles]))
         target = cache(lambda url: HEADING if not url else ELSEWHERE if (page := number(url)) is None else page)
         link_sets: dict[bytes, LinkSet] = {}
-        placed: dict[Block, PlacedBlock] = {}
 
         def place(block: Block) -> PlacedBlock:
             if not (links := link_sets.get(block.packed)):
                 entries = block.links
                 links = link_sets[block.packed] = LinkSet(entries, tuple(map(target, map(_url_of, entries))), [])
             base = self._place(block.path)
-            placed[block] = found = PlacedBlock(block, links, base, self._places(base, block.styles))
-            return found
+            return PlacedBlock(block, links, base, self._places(base, block.styles))
 
-        self.blocks = [[placed.get(block) or place(block) for block in page.blocks] for page in pages]
-        for page, blocks in enumerate(self.blocks):
+        placed = {block: place(block) for block in shown_on}
+        self.blocks = [[placed[block] for block in page.blocks] for page in pages]
+        for page_number, blocks in enumerate(self.blocks):
             for links in set(map(_links_of, blocks)):
-                links.pages.append(page)
+                links.pages.append(page_number)
         self.link_sets = list(link_sets.values())
 
     @cached_property
@@ -88,24 +91,24 @@ class Layout:
         return tag + "".join([firsts.get(kind, "") for kind in ".#:"])
 
 
-def _fixed_tokens(pages: Sequence[Page]) -> set[str]:
-    """Classes and ids that several pages use, less those that come and go on one and the same link."""
+def _fixed_tokens(shown_on: Mapping[Block, list[int]], least: int) -> set[str]:
+    """Classes and ids that `least` pages use, less those that come and go on one and the same link."""
     tokens_of = cache(lambda path: frozenset(TOKEN.findall(path)))
-    steps_of = cache(lambda styles: frozenset(" ".join(styles).split()))
-    pages_with: Counter[str] = Counter()
+    pages_with: dict[str, set[int]] = defaultdict(set)
+    common: set[str] = set()
     first_seen: dict[bytes, Block] = {}
-    comes_and_goes: Counter[str] = Counter()
-    for page in pages:
-        steps = set().union(*map(steps_of, map(_styles_of, page.blocks)), " ".join(map(_path_of, page.blocks)).split())
-        pages_with.update(frozenset().union(*map(tokens_of, steps)))
-        for block in page.blocks:
-            first = first_seen.setdefault(block.packed, block)
-            if first.path != block.path and first.path.rpartition(" ")[0] == block.path.rpartition(" ")[0]:
-                comes_and_goes.update(tokens_of(first.path) ^ tokens_of(block.path))
-            elif first.styles != block.styles and len(block.styles) <= 20 and first.path == block.path:
-                pairs = set(zip(first.link_styles, block.link_styles, strict=True))
-                comes_and_goes.update(
-                    frozenset().union(*(tokens_of(first.styles[a]) ^ tokens_of(block.styles[b]) for a, b in pairs))
-                )
-    least = min(3, len(pages))
-    return {token for token, count in pages_with.items() if count >= least and token not in comes_and_goes}
+    comes_and_goes: set[str] = set()
+    for block, pages in shown_on.items():
+        for token in tokens_of(block.path + " ".join(block.styles)) - common:
+            pages_with[token].update(pages)
+            if len(pages_with[token]) >= least:
+                common.add(token)
+                del pages_with[token]
+        if (first := first_seen.setdefault(block.packed, block)) is block:
+            continue
+        if first.path != block.path and first.path.rpartition(" ")[0] == block.path.rpartition(" ")[0]:
+            comes_and_goes |= tokens_of(first.path) ^ tokens_of(block.path)
+        elif first.styles != block.styles and len(block.styles) <= 20 and first.path == block.path:
+            for before, now in set(zip(first.link_styles, block.link_styles, strict=True)):
+                comes_and_goes |= tokens_of(first.styles[before]) ^ tokens_of(block.styles[now])
+    return common - comes_and_goes

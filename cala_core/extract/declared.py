@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
@@ -10,7 +11,7 @@ from lxml import etree
 from cala_core.extract.anchors import Resolver
 from cala_core.page import Page
 
-_RELATIONS = {"up": "up", "prev": "prev", "previous": "prev", "next": "next"}
+_RELATIONS = {"canonical": "canonical", "up": "up", "prev": "prev", "previous": "prev", "next": "next"}
 _REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _LONGEST_REDIRECT_DELAY = 10  # seconds; a longer wait means that the page is there to be read
 _LONGEST_TITLE = 500
@@ -28,13 +29,18 @@ def read_head(page: Page, root: etree._Element, elements: list[etree._Element], 
         if element.tag == "meta":
             _read_meta(page, element, resolve)
         elif element.tag == "link":
-            for rel in element.get("rel", "").lower().split():
-                if (rel == "canonical" or rel in _RELATIONS) and (url := resolve(element.get("href", ""))):
-                    relations.setdefault(_RELATIONS.get(rel, rel), url)
+            for relation in _relations_in(element.get("rel", "")):
+                if url := resolve(element.get("href", "")):
+                    relations.setdefault(relation, url)
         elif not page.title and next(element.iterancestors("svg"), None) is None:
             page.title = " ".join((element.text or "").split())[:_LONGEST_TITLE]
     page.canonical = relations.pop("canonical", None)
     page.relations = tuple(relations.items())
+
+
+@lru_cache(maxsize=256)
+def _relations_in(rel: str) -> list[str]:
+    return [_RELATIONS[word] for word in rel.lower().split() if word in _RELATIONS]
 
 
 def _read_meta(page: Page, meta: etree._Element, resolve: Resolver) -> None:

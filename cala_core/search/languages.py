@@ -41,6 +41,7 @@ _VOTES = {
     word.encode(): int.from_bytes([word in words for words in _FUNCTION_WORDS.values()], "little")
     for word in frozenset[str]().union(*_FUNCTION_WORDS.values())
 }
+_SIGNS = frozenset(_VOTES)
 
 _SCRIPTS = re.compile(
     "(?P<ja>[ぁ-ヿ])|(?P<zh>[一-鿿])|(?P<ko>[가-힯])|(?P<ru>[а-я])|(?P<el>[α-ω])|(?P<ar>[ء-ي])|(?P<he>[א-ת])"
@@ -77,7 +78,7 @@ def primary(tag: str) -> str:
 def detect(folded: bytes) -> str:
     """The language of a folded text, or nothing where it gives no sign."""
     sample = folded[:_SAMPLE]
-    language, signs = _likeliest(_VOTES.keys() & sample.split())
+    language, signs = _likeliest(_SIGNS.intersection(sample.split()))
     if not sample.isascii() and language != "uk":
         text = sample.decode(errors="ignore").replace(" ", "")[:120]
         scripts = Counter(found.lastgroup or "" for found in _SCRIPTS.finditer(text))
