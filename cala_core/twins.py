@@ -112,8 +112,9 @@ class _Folder:
     def _fold_copies(self) -> None:
         """Copies in another version or language stay pages of their own; search shows them as one hit."""
         alike: dict[int, list[Page]] = defaultdict(list)
+        with_title = Counter(page.title for page in self._pages)  # spares reading a large site's text from disk
         for page in self._pages:
-            if page.url not in self._moves and (text := page.text):
+            if with_title[page.title] > 1 and page.url not in self._moves and (text := page.text):
                 alike[hash((page.title, text))].append(page)
         for twins in alike.values():
             firsts: dict[tuple[str, ...], Page] = {}
