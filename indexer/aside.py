@@ -19,7 +19,8 @@ class Aside:
         self._work = work
         self._was_started = False
         self._process = 0
-        self._answer: IO[bytes] | None = None
+        self._pipe: IO[bytes] | None = None
+        self._answer: bytes | None = None
 
     def start(self) -> None:
         """Fork, if that is safe and of use. Only the first call counts, and `stop` must follow."""
@@ -31,39 +32,47 @@ class Aside:
                 self._fork()
 
     def has_answered(self) -> bool:
-        if not self._answer:
-            return False
-        poll = select.poll()
-        poll.register(self._answer, select.POLLIN)
-        return bool(poll.poll(0))
+        """Takes an answer that is waiting, so that the fork can end and free its memory."""
+        if self._pipe:
+            poll = select.poll()
+            poll.register(self._pipe, select.POLLIN)
+            if poll.poll(0):
+                self._receive()
+        return self._answer is not None
 
     def result(self) -> bytes:
-        """Good for one use."""
         self._was_started = True
-        answer = self._answer.read() if self._answer else b""
-        is_whole = int.from_bytes(answer[:_LENGTH]) == len(answer) - _LENGTH
-        return answer[_LENGTH:] if is_whole else self._work()
+        self._receive()
+        return self._work() if self._answer is None else self._answer
 
     def stop(self) -> None:
-        process, answer = self._process, self._answer
-        self._process, self._answer = 0, None
-        if answer:
-            answer.close()
+        process, pipe = self._process, self._pipe
+        self._process, self._pipe = 0, None
+        if pipe:
+            pipe.close()
         with suppress(OSError):  # a caller that ignores SIGCHLD has no children to wait for
             if process and os.waitpid(process, os.WNOHANG) == (0, 0):
                 os.kill(process, signal.SIGKILL)
                 os.waitpid(process, 0)
 
+    def _receive(self) -> None:
+        if pipe := self._pipe:
+            self._pipe = None
+            with pipe:
+                length, answer = pipe.read(_LENGTH), pipe.read()
+            if length == len(answer).to_bytes(_LENGTH):
+                self._answer = answer
+
     def _fork(self) -> None:
         reading, writing = os.pipe()
-        self._answer = os.fdopen(reading, "rb")
+        self._pipe = os.fdopen(reading, "rb")
         caller = os.getpid()
         with os.fdopen(writing, "wb") as answer:
             try:
                 self._process = os.fork()
                 if not self._process:
                     gc.disable()  # a collection would write to every object, and so copy the parent's memory
-                    self._answer.close()
+                    self._pipe.close()
                     result = self._work()
                     answer.write(len(result).to_bytes(_LENGTH) + result)
                     answer.close()
