@@ -11,7 +11,7 @@ from cala_core.link_graph import LinkGraph
 from cala_core.page import Page
 from cala_core.titles import page_titles
 from cala_core.twins import fold_twins
-from cala_core.urls import normalize, page_key
+from cala_core.urls import host_key, normalize, page_key, split
 
 _LONGEST_FORWARDING_NOTE = 300  # characters
 
@@ -26,11 +26,13 @@ class Site:
         known += reversed([(page.url, number) for number, page in enumerate(pages)])
         self._by_url: dict[str, int | None] = dict(known)
         self._by_key = {page_key(url): number for url, number in known}
+        self._hosts = {key.partition("/")[0] for key in self._by_key}
 
     def number(self, url: str) -> int | None:
         """The page that `url` names, under any of its spellings and aliases."""
         if url not in self._by_url:
-            self._by_url[url] = self._by_key.get(page_key(url))
+            is_here = host_key(split(url)[0]) in self._hosts  # most of the others are not, and this is sooner told
+            self._by_url[url] = self._by_key.get(page_key(url)) if is_here else None
         return self._by_url[url]
 
     @cached_property

@@ -91,7 +91,13 @@ def path_key(url: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def page_key(url: str) -> str:
     """Identify a page anywhere: its `path_key` on its host. The scheme and a leading `www.` make no difference."""
-    return _DEFAULT_PORT.sub("", split(url)[0].lower().removeprefix("www.")) + path_key(url)
+    return host_key(split(url)[0]) + path_key(url)
+
+
+@lru_cache(maxsize=1 << 12)
+def host_key(host: str) -> str:
+    """How a `page_key` begins."""
+    return _DEFAULT_PORT.sub("", host.lower().removeprefix("www."))
 
 
 def edition(url: str) -> tuple[str, ...]:
