@@ -60,7 +60,7 @@ class MinedSite:
 
     def documents(self) -> Iterator[Document]:
         for document in documents(self._site):
-            if self._mining.has_answered():  # that core is free again
+            if self._mining.has_answered() and not self._given_classes:  # that core is free again
                 self._learning.start()
             yield document
 
@@ -94,11 +94,11 @@ class MinedSite:
         return encode_hierarchy(mine(self._site, self._pins))
 
     def _learn(self) -> bytes:
-        return self._given_classes or learn_classes(self._site, self._own_classes).to_json()
+        return learn_classes(self._site, self._own_classes).to_json()
 
     @cached_property
     def _classes(self) -> UrlClasses:
-        return UrlClasses.from_json(self._learning.result())
+        return UrlClasses.from_json(self._given_classes or self._learning.result())
 
     @cached_property
     def _hierarchy(self) -> Hierarchy:
