@@ -152,7 +152,7 @@ def _lead(anchor: Element) -> str:
     else:
         parent = anchor.getparent()
         text = None if parent is None else parent.text
-    if not text or text.isspace() or not _WORD.search(text):
+    if not text or not _WORD.search(text):
         return ""
     text = text.strip(" \t\n\xa0,|[]")
     return text if len(text) <= _LONGEST_LEAD else PROSE

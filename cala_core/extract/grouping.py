@@ -64,8 +64,6 @@ def join(element: Element, path: str, parts: list[Part]) -> list[Part]:
         head, last = lone[0], lone[-1]
         if len(lone) == 2 and head.is_bare and last.is_bare and _is_recursion(head.path, last.path, path):
             return [head, [_submenu_of_one(last, path)]]
-    elif not lone:
-        return [separate(element, path, parts)]
     elif len(lone) == 1 and parts[0] is lone[0] and lone[0].is_bare:
         return parts  # a head and its submenu, if the parent has more such items
     else:

@@ -50,15 +50,14 @@ class _Simplifier:
         if tag == "td" and (row := element.getparent()) is not None and len(row) <= _MOST_COLUMNS:
             path += f":{row.index(element)}"  # a column has a meaning of its own, as a class would give it
         parts: list[Part] = []
-        if element in self._anchors:
-            entry = self._anchors[element]
+        if entry := self._anchors.get(element):
             entry.path = path
             if entry.long_list:
                 return [[Group(element, path, [entry])]]
             parts.append(entry)
-        if element not in self._linked_children:
+        linked = self._linked_children.get(element)
+        if not linked:
             return parts
-        linked = self._linked_children[element]
         is_list = tag in _LISTS
         unlinked = len(element) - len(linked)
         with_unlinked = 0 < unlinked <= _MOST_UNLINKED_ITEMS and (is_list or _may_be_a_bar(element, linked))

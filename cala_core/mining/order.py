@@ -27,8 +27,7 @@ def order_children(
             if parent is not None and len(families[parent]) > 1:
                 merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else 0.45)
                 order = tuple(siblings)
-                if merit > orders[parent].get(order, 0):
-                    orders[parent][order] = merit
+                orders[parent][order] = max(merit, orders[parent].get(order, 0))
     later_pages: dict[int, list[int]] = defaultdict(list)
     for page in navigation.reading_order:
         later_pages[navigation.first_page[page]].append(page)

@@ -44,8 +44,7 @@ class Readers:
         """`eager` readers get ready at once, when it is plain that there will be much to read."""
         self._eager = eager
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.count = min(cores, _MOST_READERS)
-        self._processes = [_Process() for _ in range(self.count)]
+        self._processes = [_Process() for _ in range(min(cores, _MOST_READERS))]
         self._orders: SimpleQueue[_Order | None] = SimpleQueue()  # None dismisses one process's thread
         self._blocks: dict[bytes, bytes] = {}
 
@@ -70,7 +69,7 @@ class Readers:
     def read_all(self, work: Iterable[tuple[T, Task, int]]) -> Iterator[tuple[T, Reading]]:
         """Read tasks, each given with a label and its size in bytes. Yields label and reading, in order."""
         waiting: deque[tuple[T, int, Callable[[], Reading]]] = deque()
-        batches, total = _BATCHES_AHEAD * self.count, 0
+        batches, total = _BATCHES_AHEAD * len(self._processes), 0
         for label, task, size in work:
             waiting.append((label, size, self.submit(task, size)))
             total += size
@@ -95,7 +94,7 @@ class Readers:
         if not (first := self._orders.get()):
             return []
         batch, size = [first], first.size
-        share = min(_BATCH_PAGES, 1 + self._orders.qsize() // self.count)
+        share = min(_BATCH_PAGES, 1 + self._orders.qsize() // len(self._processes))
         with suppress(Empty):
             while len(batch) < share and size < _BATCH_BYTES:
                 if not (order := self._orders.get_nowait()):

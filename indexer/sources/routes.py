@@ -22,7 +22,6 @@ from cala_core.errors import CalaError
 from indexer.sources.settings import CrawlSettings
 
 _CONNECT_SECONDS = 10
-_SLACK_SECONDS = 0.01  # by which a deadline may be overrun; a quick answer is spared two system calls
 _NO_RETRIES = urllib3.Retry(False)
 
 
@@ -104,8 +103,7 @@ class _TimedStream(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         if (left := self._deadline - time.monotonic()) <= 0:
             raise TimeoutError
-        if left < (self._socket.gettimeout() or 0) - _SLACK_SECONDS:
-            self._socket.settimeout(left)
+        self._socket.settimeout(left)
         # A server that holds its body back until its headers are acknowledged would stall 40 ms on every page.
         with suppress(AttributeError):  # only Linux has the option, and TLS within TLS has no socket to set it on
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
