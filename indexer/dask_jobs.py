@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from indexer.backends import Backend
 from indexer.config import Config
+from indexer.digests import digest
 from indexer.jobs import Job
 from indexer.pipeline import run_jobs
 from indexer.report import Report
-from indexer.workspace.records import digest
 
 _CONNECT_SECONDS = 10
 

@@ -18,9 +18,9 @@ from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import assemble
 from indexer.aside import Aside
+from indexer.packing import PageOnDisk
 from indexer.pins import unmet_pins
 from indexer.workspace import decode_hierarchy, encode_hierarchy
-from indexer.workspace.packing import PageOnDisk
 from indexer.workspace.records import Contents, Outline
 
 _MOST_PAGES_TO_FORK = 10_000  # a fork comes to copy nearly all that it reads

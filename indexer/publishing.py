@@ -13,12 +13,12 @@ from cala_core.errors import CalaError
 from indexer.backends import Backend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
+from indexer.digests import code_version, digest
 from indexer.own_classes import load_own_classes
 from indexer.pins import load_pins
-from indexer.versions import code_version
 from indexer.workspace import Workspace, read_sites
 from indexer.workspace.database import connect, sole_writer
-from indexer.workspace.records import Contents, SiteRecord, digest
+from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
 
 EMBEDDED = ""  # its address among the back ends

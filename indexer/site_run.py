@@ -10,6 +10,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
+from indexer.digests import code_version, digest
 from indexer.jobs import Job, with_secrets
 from indexer.publishing import Publisher
 from indexer.report import Progress, Report
@@ -21,9 +22,8 @@ from indexer.sources.pace import Pace
 from indexer.sources.readers import Readers
 from indexer.sources.reading import Recipe
 from indexer.sources.scope import Scope
-from indexer.versions import code_version
 from indexer.workspace import read_sites, sites_holding
-from indexer.workspace.records import Contents, SiteRecord, digest
+from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore, find_copy
 
 

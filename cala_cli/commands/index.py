@@ -79,6 +79,11 @@ def command(
     gc.set_threshold(200_000, 50, 1000)  # nearly all that indexing allocates lives to its end
     atexit.register(gc.freeze)  # and then needs no sorting out
 
+    if not scheduler and not any(data.glob("*")):  # so every page is to be read
+        from indexer.sources.spawning import readers_ahead
+
+        click.get_current_context().with_resource(readers_ahead())
+
     from cala_cli.indexing import ProgressLine, show_reports
     from indexer.config import Config
     from indexer.jobs import plan

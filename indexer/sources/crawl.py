@@ -17,6 +17,7 @@ from cala_core.errors import CalaError
 from cala_core.page import Page
 from cala_core.urls import normalize, origin, resolve
 from indexer.lanes import Lanes
+from indexer.packing import Unpacker
 from indexer.sources.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
 from indexer.sources.frontier import Frontier
 from indexer.sources.harvest import CLOSED, Harvest
@@ -30,7 +31,6 @@ from indexer.sources.sitemaps import Sitemaps
 from indexer.sources.soft_404 import ABOUT_ERRORS, PROBE, Soft404
 from indexer.sources.traps import Traps
 from indexer.sources.window import Window
-from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import Copy
 
 _LARGE = 2**18  # bytes of a body; few such pages are held at once

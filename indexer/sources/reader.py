@@ -3,11 +3,12 @@
 import faulthandler
 import gc
 import os
+import signal
 import sys
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from pathlib import Path
 
 from msgspec import msgpack
 from msgspec.structs import replace
@@ -15,11 +16,11 @@ from xxhash import xxh3_128_digest
 
 from cala_core.extract import PageRefused, extract
 from cala_core.page import Page, pack, unpack_links
+from indexer.digests import digest
+from indexer.packing import pack_page
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import Reading, Recipe, Task, is_pdf, receive, send
 from indexer.sources.scope import moved
-from indexer.workspace.packing import pack_page
-from indexer.workspace.records import digest
 
 _REMEMBERED_BYTES = 32 * 2**20  # of blocks that need not be sent again
 _SNIFFED_BYTES = 1445  # as browsers have it
@@ -100,20 +101,34 @@ def _move_links(packed: bytes, move: tuple[str, str]) -> bytes:
     return pack([replace(link, url=moved(link.url, move)) for link in unpack_links(packed)])
 
 
+@contextmanager
+def _ending_after(seconds: float) -> Iterator[None]:
+    """Ends the process even from inside a C library; the indexer then refuses the page and starts another."""
+    if sys.platform == "win32":
+        with open(os.devnull, "w") as nowhere:  # noqa: PTH123
+            faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
+            yield
+            faulthandler.cancel_dump_traceback_later()
+    else:  # with no thread to watch the time, `malloc` needs no locks
+        signal.signal(signal.SIGALRM, signal.SIG_DFL)  # the parent may ignore or block it
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGALRM])
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+        yield
+        signal.setitimer(signal.ITIMER_REAL, 0)
+
+
 def serve() -> None:
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr
     gc.freeze()
-    with suppress(EOFError, BrokenPipeError), Path(os.devnull).open("w") as nowhere:
+    with suppress(EOFError, BrokenPipeError):
         recipe = msgpack.decode(receive(requests), type=Recipe)
         reader = Reader(recipe)
         send(replies, b"ready")
         while True:
             tasks = msgpack.decode(receive(requests), type=list[Task])
-            # Ends the process even from inside a C library; the indexer then refuses the page and starts another.
-            faulthandler.dump_traceback_later(recipe.seconds, exit=True, file=nowhere)
-            readings = [reader.read(task) for task in tasks]
-            faulthandler.cancel_dump_traceback_later()
+            with _ending_after(recipe.seconds):
+                readings = [reader.read(task) for task in tasks]
             send(replies, msgpack.encode(readings))
     os._exit(0)  # nothing is left to flush, and the pipe may be gone
 

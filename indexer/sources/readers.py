@@ -1,11 +1,5 @@
-"""Extraction on every core.
+"""Extraction on every core. Readers start when they are first needed, so an unchanged site starts none."""
 
-The readers are plain child processes, not `multiprocessing`'s: they neither fork a threaded caller nor import its main
-script, an unchanged folder starts none of them, and they end with their parent, however that ends.
-"""
-
-import os
-import subprocess
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,14 +13,13 @@ from msgspec import msgpack
 from cala_core.errors import CalaError
 from indexer.lanes import Outcome
 from indexer.sources.reading import Reading, Recipe, Task, receive, send
+from indexer.sources.spawning import Child, reader_count, start_reader, stop_reader
 
 T = TypeVar("T")
 
-_MOST_READERS = 8  # more would only wait for the one process that stores their pages
 _BATCH_BYTES = 2**20
 _BATCH_PAGES = 32
 _BATCHES_AHEAD = 4  # for each reader
-_MALLOC = {"GLIBC_TUNABLES": "glibc.malloc.mxfast=0"}  # a freed tree leaves no crumbs to scatter the next one over
 
 
 class _Order(NamedTuple):
@@ -43,8 +36,7 @@ class Readers:
     def __init__(self, *, eager: bool = False) -> None:
         """`eager` readers get ready at once, when it is plain that there will be much to read."""
         self._eager = eager
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._processes = [_Process() for _ in range(min(cores, _MOST_READERS))]
+        self._processes = [_Process() for _ in range(reader_count())]
         self._orders: SimpleQueue[_Order | None] = SimpleQueue()  # None dismisses one process's thread
         self._blocks: dict[bytes, bytes] = {}
 
@@ -116,7 +108,7 @@ class Readers:
 
 class _Process:
     def __init__(self) -> None:
-        self._child: subprocess.Popen[bytes] | None = None
+        self._child: Child | None = None
         self._is_ready = self._closed = False
 
     def ask(self, recipe: Recipe, tasks: list[Task]) -> list[Reading] | None:
@@ -131,13 +123,7 @@ class _Process:
 
     def start(self) -> None:
         if not (self._child or self._closed):
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", "indexer.sources.reader"],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                env={**_MALLOC, **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
-                start_new_session=True,  # Ctrl-C is for the parent to handle
-            )
+            self._child = start_reader()
 
     def close(self) -> None:
         self._closed = True
@@ -154,5 +140,4 @@ class _Process:
     def _stop(self) -> None:
         child, self._child, self._is_ready = self._child, None, False
         if child:
-            with suppress(OSError), child:
-                child.kill()
+            stop_reader(child)

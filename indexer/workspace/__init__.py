@@ -14,8 +14,8 @@ from cala_core.link_graph import LinkGraph
 from cala_core.page import Page
 from cala_core.patterns.classes import UrlClasses
 from cala_core.urls import page_key
+from indexer.packing import Unpacker
 from indexer.workspace.database import FILE_NAME, connect
-from indexer.workspace.packing import Unpacker
 from indexer.workspace.records import SiteRecord
 
 __all__ = ["SiteRecord", "Workspace"]

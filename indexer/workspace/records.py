@@ -1,7 +1,5 @@
 """The values that the workspace stores."""
 
-from hashlib import sha256
-
 from msgspec import Struct
 
 
@@ -48,10 +46,3 @@ class Contents(Struct):
     copies: dict[str, Copy] = {}
     redirects: dict[str, str] = {}
     hidden: set[str] = set()  # pages that were only passed through: they are mined, but kept out of results
-
-
-def digest(*parts: bytes) -> bytes:
-    hasher = sha256()
-    for part in parts:
-        hasher.update(part)
-    return hasher.digest()[:16]

@@ -9,8 +9,8 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from cala_core.page import Page
+from indexer.packing import PageOnDisk, Unpacker
 from indexer.workspace import read_blocks, read_mined, read_sites
-from indexer.workspace.packing import PageOnDisk, Unpacker
 from indexer.workspace.records import Contents, Copy, SiteRecord
 
 _SAVE_EVERY = 1.0  # seconds of work that a kill can cost

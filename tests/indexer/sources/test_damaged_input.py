@@ -8,12 +8,12 @@ import re
 import pytest
 
 from cala_core.selectors import ContentSelectors
+from indexer.packing import Unpacker
 from indexer.sources.readers import Readers
 from indexer.sources.reading import Recipe, Task
 from indexer.sources.robots import Robots
 from indexer.sources.scope import Filter
 from indexer.sources.sitemaps import read_sitemap
-from indexer.workspace.packing import Unpacker
 from tests.indexer.live_site import page, pdf
 
 URL = "https://site.test/"

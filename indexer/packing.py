@@ -7,7 +7,7 @@ from msgspec import msgpack
 from msgspec.structs import astuple, replace
 
 from cala_core.page import Block, Page
-from indexer.workspace.records import digest
+from indexer.digests import digest
 
 _SHARED_FROM = 256  # bytes of links from which a block is stored apart from its pages
 

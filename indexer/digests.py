@@ -1,0 +1,21 @@
+"""Short names for contents, by which a change is noticed."""
+
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+_ROOT = Path(__file__).parent.parent
+
+
+def digest(*parts: bytes) -> bytes:
+    hasher = sha256()
+    for part in parts:
+        hasher.update(part)
+    return hasher.digest()[:16]
+
+
+@cache
+def code_version() -> bytes:
+    """Of cala's own code. What other code has made is made again, and nobody has to remember to say so."""
+    files = (path for package in ("cala_core", "indexer") for path in sorted((_ROOT / package).rglob("*.py")))
+    return digest(*map(Path.read_bytes, files))
