@@ -19,9 +19,9 @@ _CRUMB_SEPARATORS = tuple("›»>/|→·\\-–—:")
 _TRAIL_WITHIN = 5  # lines of the page's own, from the top
 
 
-def documents(site: Site) -> Iterator[Document]:
-    """One for each page that may be shown in results."""
-    template = repeated_lines(site.pages) | {""}
+def documents(site: Site, repeated: set[str] | None = None) -> Iterator[Document]:
+    """One for each page that may be shown in results. `repeated` saves working out the site's `repeated_lines`."""
+    template = (repeated_lines(site.pages) if repeated is None else repeated) | {""}
     roles = link_roles(site)
     labels = _link_labels(site)
     descriptions = Counter(page.description for page in site.pages)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from cala_core.content import documents
 from cala_core.document import Document
 from cala_core.hierarchy import Hierarchy
+from cala_core.lines import repeated_lines
 from cala_core.link_graph import LinkGraph
 from cala_core.mining import mine
 from cala_core.page import Page
@@ -44,22 +45,23 @@ class MinedSite:
         self._pins = pins
         self._own_classes = own_classes
         self._given_classes = classes
-        self._mining, self._learning = Aside(self._mine), Aside(self._learn)
+        self._comparing, self._mining, self._learning = Aside(self._compare), Aside(self._mine), Aside(self._learn)
 
     def __enter__(self) -> Self:
         pages = self._site.pages
         # Pages on disk are read through a connection, which must not cross a fork.
         if len(pages) <= _MOST_PAGES_TO_FORK and not any(isinstance(page, PageOnDisk) for page in pages):
+            self._comparing.start()
             _ = self._site.layout  # both sides need it
             self._mining.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._mining.stop()
-        self._learning.stop()
+        for aside in (self._comparing, self._mining, self._learning):
+            aside.stop()
 
     def documents(self) -> Iterator[Document]:
-        for document in documents(self._site):
+        for document in documents(self._site, msgpack.decode(self._comparing.result(), type=set[str])):
             if self._mining.has_answered() and not self._given_classes:  # that core is free again
                 self._learning.start()
             yield document
@@ -89,6 +91,9 @@ class MinedSite:
             unplaced=sum(not tree.is_placed(page) for page in pages),
             classes=tuple(url_class.name for url_class in self._classes.classes),
         )
+
+    def _compare(self) -> bytes:
+        return msgpack.encode(repeated_lines(self._site.pages))
 
     def _mine(self) -> bytes:
         return encode_hierarchy(mine(self._site, self._pins))
