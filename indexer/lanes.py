@@ -1,11 +1,16 @@
 """A pool of threads that, unlike the standard one, never keeps Ctrl-C waiting for a slow server."""
 
+import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Generic, Self, TypeVar
 
 T = TypeVar("T")
+
+_PROCESSOR = 36  # among the fields of a thread's `stat` that follow its name
 
 
 class Outcome(Generic[T]):
@@ -19,6 +24,21 @@ class Outcome(Generic[T]):
         if isinstance(result := self._queue.get(), BaseException):
             raise result
         return result
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    """Keep this thread, and those that it starts meanwhile, on the core that it is on. Only Linux can.
+
+    Threads that make many short system calls hand the interpreter's lock over at each. That is slow between cores.
+    """
+    with ExitStack() as stack:
+        with suppress(AttributeError, OSError):
+            cores = os.sched_getaffinity(0)
+            status = Path("/proc/thread-self/stat").read_bytes().rpartition(b")")[2].split()
+            os.sched_setaffinity(0, {int(status[_PROCESSOR])})
+            stack.callback(os.sched_setaffinity, 0, cores)
+        yield
 
 
 class Lanes:

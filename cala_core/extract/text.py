@@ -21,12 +21,13 @@ _BLOCK_TAGS = (
     "address|article|aside|blockquote|br|button|caption|center|dd|details|div|dl|fieldset|figcaption|figure|footer"
     "|form|header|hr|label|legend|li|main|ol|p|pre|section|summary|table|td|th|ul"
 )
+_ANCHORS = "descendant-or-self::*/@id|descendant::a/@name"  # `.//` would visit every text node too
 _STYLESHEET = f"""
 <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
   <output method="text" encoding="utf-8"/>
   <template match="cala-skip|title|script|style|noscript|template|svg|select|textarea|iframe|rt|rp"/>
   <template match="{_BLOCK_TAGS}">{_BREAK}<apply-templates/>{_BREAK}</template>
-  <template match="h1|h2|h3|h4|h5|h6">{_BREAK}{HEADING_LINE}<variable name="own" select=".//@id|.//a/@name"/>
+  <template match="h1|h2|h3|h4|h5|h6">{_BREAK}{HEADING_LINE}<variable name="own" select="{_ANCHORS}"/>
     <choose>
       <when test="$own"><value-of select="$own"/></when>
       <otherwise>
@@ -39,11 +40,11 @@ _STYLESHEET = f"""
     </choose>{DETAIL_END}<apply-templates mode="heading"/>{_BREAK}</template>
   <template mode="heading" match="cala-skip|script|style|svg|rt|rp"/>
   <template mode="heading" match="br|div|p"><text> </text><apply-templates mode="heading"/></template>
-  <template match="dt"><if test="@id or not(.//cala-link)">{_BREAK}{TERM_LINE}<value-of
-    select="(.//@id|.//a/@name)[1]"/>{DETAIL_END}<value-of
+  <template match="dt"><if test="@id or not(descendant::cala-link)">{_BREAK}{TERM_LINE}<value-of
+    select="@id"/><if test="not(@id)"><value-of select="{_ANCHORS}"/></if>{DETAIL_END}<value-of
     select="."/></if>{_BREAK}<apply-templates/>{_BREAK}</template>
-  <template match="tr"><if test="td[2] and not(*[1]//cala-link)">{_BREAK}{TERM_LINE}<value-of
-    select="(@id|*[1]//@id)[1]"/>{DETAIL_END}<value-of select="*[1]"/></if>{_BREAK}<apply-templates/></template>
+  <template match="tr"><if test="td[2] and not(*[1]/descendant::cala-link)">{_BREAK}{TERM_LINE}<value-of
+    select="@id|*[1]/descendant-or-self::*/@id"/>{DETAIL_END}<value-of select="*[1]"/></if>{_BREAK}<apply-templates/></template>
   <template match="cala-link">{LINK_LINE}<value-of select="@cala"/>{DETAIL_END}<apply-templates/></template>
 </stylesheet>
 """

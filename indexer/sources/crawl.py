@@ -16,7 +16,7 @@ from msgspec import Struct
 from cala_core.errors import CalaError
 from cala_core.page import Page
 from cala_core.urls import normalize, origin, resolve
-from indexer.lanes import Lanes
+from indexer.lanes import Lanes, on_one_core
 from indexer.packing import Unpacker
 from indexer.sources.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
 from indexer.sources.frontier import Frontier
@@ -96,6 +96,7 @@ class Crawl:
                 from indexer.sources.browser import Browser
 
                 self._render = stack.enter_context(Browser(self._fetcher, self._settings.timeout)).render
+            stack.enter_context(on_one_core())
             lanes = stack.enter_context(Lanes(self._settings.connections))
             frontier.begin(self._first)
             self._crawl(lanes, limit=1)
