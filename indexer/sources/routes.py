@@ -60,7 +60,8 @@ class Route:
         try:
             yield reply
         finally:
-            reply.close()
+            if not reply.closed:
+                reply.close()
             reply.release_conn()
 
 
@@ -88,14 +89,23 @@ def _with_deadline(connection: type) -> type:
 
 class _TimedResponse(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
-        super().__init__(sock, *args, **options)
-        self.fp = io.BufferedReader(_TimedStream(self.fp.detach(), sock))
+        super().__init__(cast(socket.socket, _TimedStream(sock)), *args, **options)
+
+    def begin(self) -> None:
+        super().begin()
+        if self.length == 0:  # a 304 may well say that its page is chunked, and reading would then wait for chunks
+            self.close()
 
 
 class _TimedStream(io.RawIOBase):
-    def __init__(self, stream: Any, sock: socket.socket) -> None:
-        self._stream, self._socket = stream, sock
+    """Stands in for the socket, of which a response asks only `makefile`."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        self._stream, self._socket = sock.makefile("rb", buffering=0), sock
         self._deadline = time.monotonic() + (sock.gettimeout() or 0)
+
+    def makefile(self, mode: str) -> io.BufferedReader:
+        return io.BufferedReader(self)
 
     def readable(self) -> bool:
         return True
@@ -107,7 +117,7 @@ class _TimedStream(io.RawIOBase):
         # A server that holds its body back until its headers are acknowledged would stall 40 ms on every page.
         with suppress(AttributeError):  # only Linux has the option, and TLS within TLS has no socket to set it on
             self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
-        return int(self._stream.readinto(buffer))
+        return self._stream.readinto(buffer) or 0
 
     def close(self) -> None:
         self._stream.close()

@@ -91,7 +91,7 @@ class Transport:
                 response = Response(url, status, reply.headers, b"", time.monotonic() - started)
                 if self.accepts_cookies:
                     extract_cookies_to_jar(self._jar, bare_request(url), reply)  # type: ignore[no-untyped-call]
-                if response.status != 200 or wanted(response.content_type):
+                if not reply.closed and (response.status != 200 or wanted(response.content_type)):
                     response.body = _read(url, reply)
                 return response
         except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:

@@ -123,6 +123,8 @@ class SiteStore:
         return Unpacker(self._blocks)
 
     def _load(self, number: int) -> bytes:
+        if not self._database.in_transaction:
+            self._database.execute("BEGIN")  # or the file would be locked and checked anew for every page
         packed: bytes = self._database.execute("SELECT page FROM pages WHERE id=?", (number,)).fetchone()[0]
         return packed
 
