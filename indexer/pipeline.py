@@ -6,6 +6,7 @@ from typing import Any
 
 from cala_core.errors import CalaError
 from indexer.backends import Backend
+from indexer.collector import collecting_rarely
 from indexer.config import Config
 from indexer.jobs import Job, plan
 from indexer.publishing import Publisher
@@ -63,7 +64,7 @@ def run_jobs(
     with sole_writer(data), connect(data) as database:
         for job in jobs:
             try:
-                with explained(data):
+                with explained(data), collecting_rarely():
                     report = SiteRun(job, database, publisher, force, progress).run(paces)
             except Exception as error:
                 if len(jobs) == 1 and not isinstance(error, CalaError):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from indexer.backends import Backend
 from indexer.backends.embedded import EmbeddedBackend
+from indexer.collector import collecting_rarely
 from indexer.config import Config
 from indexer.digests import code_version, digest
 from indexer.own_classes import load_own_classes
@@ -90,7 +91,7 @@ class Publisher:
 def changing(data: Path) -> Iterator[Connection]:
     """Open an existing workspace as its only writer."""
     Workspace(data).sites()
-    with sole_writer(data), connect(data) as database:
+    with sole_writer(data), connect(data) as database, collecting_rarely():
         yield database
 
 

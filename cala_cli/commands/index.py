@@ -76,8 +76,10 @@ def command(
     import atexit
     import gc
 
-    gc.set_threshold(200_000, 50, 1000)  # nearly all that indexing allocates lives to its end
-    atexit.register(gc.freeze)  # and then needs no sorting out
+    from indexer.collector import RARELY
+
+    gc.set_threshold(*RARELY)  # for good, since what indexing leaves behind needs no sorting out
+    atexit.register(gc.freeze)
 
     if not scheduler and not any(data.glob("*")):  # so every page is to be read
         from indexer.sources.spawning import readers_ahead
