@@ -44,7 +44,8 @@ _STYLESHEET = f"""
     select="@id"/><if test="not(@id)"><value-of select="{_ANCHORS}"/></if>{DETAIL_END}<value-of
     select="."/></if>{_BREAK}<apply-templates/>{_BREAK}</template>
   <template match="tr"><if test="td[2] and not(*[1]/descendant::cala-link)">{_BREAK}{TERM_LINE}<value-of
-    select="@id|*[1]/descendant-or-self::*/@id"/>{DETAIL_END}<value-of select="*[1]"/></if>{_BREAK}<apply-templates/></template>
+    select="@id|*[1]/descendant-or-self::*/@id"/>{DETAIL_END}<value-of
+    select="*[1]"/></if>{_BREAK}<apply-templates/></template>
   <template match="cala-link">{LINK_LINE}<value-of select="@cala"/>{DETAIL_END}<apply-templates/></template>
 </stylesheet>
 """

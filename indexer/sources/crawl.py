@@ -158,7 +158,7 @@ class Crawl:
                 if reading.needs_script and self._render:
                     reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")()
                     for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
-                        response.headers.discard(validator)
+                        del response.headers[validator]
                 await_reading = lambda: reading  # noqa: E731
             response.body = b""
             return _Visit(response, await_reading, is_large=is_large)

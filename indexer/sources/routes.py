@@ -1,28 +1,33 @@
-"""The way to each origin. `requests` works it out once, proxy and certificates included, and its pool then sends.
+"""The way to each origin: `requests` works it out once, proxy and certificates included, and its pool connects.
 
-A session would do that for every request, which doubles the cost of fetching a small page.
+Requests then go straight down those connections. A session and `urlopen` would each double the cost of a small one.
+So this uses the pool's protected methods, and tests hold it to them.
 """
 
 import http.client
 import io
 import socket
+import ssl
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
 import requests
-import urllib3
 from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
+from urllib3 import HTTPConnectionPool
 
 from cala_core.errors import CalaError
 from indexer.sources.settings import CrawlSettings
 
 _CONNECT_SECONDS = 10
-_NO_RETRIES = urllib3.Retry(False)
+
+
+class ProxyFailed(Exception):
+    """It cannot be reached, or refuses a tunnel."""
 
 
 def bare_request(url: str) -> requests.PreparedRequest:
@@ -36,33 +41,52 @@ class Route:
     def __init__(self, adapter: HTTPAdapter, site: str, settings: CrawlSettings) -> None:
         request, verify = bare_request(f"{site}/"), settings.ca_bundle or True
         proxies = {"all": settings.proxy} if settings.proxy else requests.utils.get_environ_proxies(site)
-        self.pool = cast(urllib3.HTTPConnectionPool, adapter.get_connection_with_tls_context(request, verify, proxies))
-        self.pool.ConnectionCls = _with_deadline(type(self.pool).ConnectionCls)
-        adapter.cert_verify(self.pool, site, verify, None)  # type: ignore[no-untyped-call]
-        self._cut = len(site) if adapter.request_url(request, proxies) == "/" else 0  # a proxy is told the whole URL
-        self._timeout = urllib3.Timeout(connect=min(_CONNECT_SECONDS, settings.timeout), read=settings.timeout)
+        self._pool = cast(HTTPConnectionPool, adapter.get_connection_with_tls_context(request, verify, proxies))
+        self._pool.ConnectionCls = _plain(type(self._pool).ConnectionCls)
+        # Whatever the site's scheme: a proxy on the way to a plain one may have a certificate.
+        adapter.cert_verify(self._pool, "https:", verify, None)  # type: ignore[no-untyped-call]
+        self._site = site
+        self._is_relayed = adapter.request_url(request, proxies) != "/"  # by a proxy that is told the whole URL
+        self._seconds = settings.timeout
 
     @contextmanager
-    def exchange(self, url: str, headers: Mapping[str, str], body: str | None) -> Iterator[urllib3.BaseHTTPResponse]:
+    def exchange(self, url: str, headers: dict[str, str], body: str | None) -> Iterator[http.client.HTTPResponse]:
         """GET, or POST `body`. The connection is kept if the reply is read to its end."""
-        reply = self.pool.urlopen(
-            "GET" if body is None else "POST",
-            url.partition("#")[0][self._cut :] or "/",
-            body,
-            headers,
-            retries=_NO_RETRIES,
-            redirect=False,
-            assert_same_host=False,
-            timeout=self._timeout,
-            preload_content=False,
-            decode_content=False,
-        )
+        target = url.partition("#")[0]
+        if self._is_relayed:
+            headers = {**headers, **self._pool.proxy_headers}
+        else:
+            target = target[len(self._site) :]
+        connection: Any = self._pool._get_conn()
+        is_clean = False
         try:
-            yield reply
+            if connection.is_closed:
+                self._connect(connection)
+            connection.sock.settimeout(self._seconds)
+            connection.request("GET" if body is None else "POST", target, body, headers)
+            with closing(connection.getresponse()) as reply:
+                yield reply
+                is_clean = reply.isclosed()
         finally:
-            if not reply.closed:
-                reply.close()
-            reply.release_conn()
+            if not is_clean:
+                connection.close()
+            self._pool._put_conn(connection)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _connect(self, connection: Any) -> None:
+        connection.timeout = min(_CONNECT_SECONDS, self._seconds)
+        try:
+            if self._pool.proxy and not self._is_relayed:
+                self._pool._prepare_proxy(connection)  # digs a tunnel
+            else:
+                connection.connect()
+        except Exception as error:
+            is_untrusted = isinstance(error, ssl.SSLCertVerificationError)
+            if self._pool.proxy and not (connection.has_connected_to_proxy or is_untrusted):
+                raise ProxyFailed from error
+            raise
 
 
 class Routes:
@@ -78,16 +102,20 @@ class Routes:
 
     def close(self) -> None:
         while self._routes:
-            self._routes.popitem()[1].pool.close()
+            self._routes.popitem()[1].close()
 
 
 @cache
-def _with_deadline(connection: type) -> type:
-    """Makes the read time-out hold for a whole answer, headers included, however the server drips it."""
-    return type(connection.__name__, (connection,), {"response_class": _TimedResponse})
+def _plain(connection: type) -> type:
+    """Connects as urllib3's class does, and talks as the standard one that it is built on."""
+    talking = ("request", "putrequest", "putheader", "getresponse")
+    methods = {name: getattr(http.client.HTTPConnection, name) for name in talking}
+    return type(connection.__name__, (connection,), {**methods, "response_class": _TimedResponse})
 
 
 class _TimedResponse(http.client.HTTPResponse):
+    """Makes the time-out hold for a whole answer, headers included, however the server drips it."""
+
     def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
         super().__init__(cast(socket.socket, _TimedStream(sock)), *args, **options)
 

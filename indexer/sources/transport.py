@@ -7,11 +7,12 @@ import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import urlencode, urlsplit
+from urllib.request import Request
 
 import requests
 import urllib3
 from msgspec import Struct
-from requests.cookies import RequestsCookieJar, extract_cookies_to_jar, get_cookie_header
+from requests.cookies import RequestsCookieJar, get_cookie_header
 from requests.structures import CaseInsensitiveDict
 
 from cala_core.errors import CalaError
@@ -19,7 +20,7 @@ from cala_core.urls import origin, resolve
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import content_type_of
 from indexer.sources.robots import robots_tags
-from indexer.sources.routes import Routes, bare_request
+from indexer.sources.routes import ProxyFailed, Routes, bare_request
 from indexer.sources.settings import CrawlSettings
 
 USER_AGENT = "cala/0.1 (site search crawler)"
@@ -47,7 +48,7 @@ class Dropped(FetchError):
 class Response(Struct):
     url: str
     status: int
-    headers: urllib3.HTTPHeaderDict
+    headers: http.client.HTTPMessage
     body: bytes
     seconds: float  # until the headers had come
 
@@ -57,7 +58,7 @@ class Response(Struct):
 
     @property
     def robots_tags(self) -> tuple[str, ...]:
-        return robots_tags(self.headers.getlist("X-Robots-Tag"))
+        return robots_tags(self.headers.get_all("X-Robots-Tag", []))
 
     @property
     def location(self) -> str | None:
@@ -90,11 +91,11 @@ class Transport:
                 status = 200 if reply.status == 203 else reply.status  # a page, by way of a proxy
                 response = Response(url, status, reply.headers, b"", time.monotonic() - started)
                 if self.accepts_cookies:
-                    extract_cookies_to_jar(self._jar, bare_request(url), reply)  # type: ignore[no-untyped-call]
-                if not reply.closed and (response.status != 200 or wanted(response.content_type)):
+                    self._jar.extract_cookies(reply, Request(url))
+                if not reply.isclosed() and (response.status != 200 or wanted(response.content_type)):
                     response.body = _read(url, reply)
                 return response
-        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+        except (OSError, ValueError, http.client.HTTPException, urllib3.exceptions.HTTPError, ProxyFailed) as error:
             raise _explain(url, error) from None  # the cause may quote a proxy's password
 
     def close(self) -> None:
@@ -137,7 +138,9 @@ def _merge_cookies(first: str, second: str) -> str:
     return "; ".join({pair.partition("=")[0]: pair for pair in pairs if pair}.values())
 
 
-def _read(url: str, raw: urllib3.BaseHTTPResponse) -> bytes:
+def _read(url: str, reply: http.client.HTTPResponse) -> bytes:
+    """urllib3 decompresses it, and notices if it is cut short."""
+    raw = urllib3.HTTPResponse(reply, urllib3.HTTPHeaderDict(reply.getheaders()), preload_content=False)
     if (raw.length_remaining or 0) > MAX_BYTES:
         raise Refused(url, TOO_LARGE)
     chunks, size = [], 0
@@ -150,7 +153,7 @@ def _read(url: str, raw: urllib3.BaseHTTPResponse) -> bytes:
 
 def _explain(url: str, error: BaseException) -> FetchError:
     """Name the failure at the bottom of the layers of wrapping."""
-    if isinstance(error, urllib3.exceptions.ProxyError | requests.exceptions.InvalidProxyURL):
+    if isinstance(error, ProxyFailed | requests.exceptions.InvalidProxyURL):
         return FetchError(url, "the proxy cannot be reached or refuses the request")
     if isinstance(error, requests.exceptions.InvalidSchema):
         return FetchError(url, "a SOCKS proxy needs `pip install pysocks`")

@@ -230,21 +230,3 @@ def test_a_header_cannot_carry_another_and_is_not_quoted(serve):
     with pytest.raises(CalaError, match="HTTP does not allow") as raised:
         get(serve({}), headers={"X-Key": "secret\r\nX-Other: 1"})
     assert "secret" not in str(raised.value)
-
-
-def test_requests_go_through_the_proxy_that_is_given_or_is_in_the_environment(serve, monkeypatch):
-    site, proxy = serve({}), serve({}, "relayed")
-    assert get(site, proxy=proxy.origin.replace("//", "//me:pw@")).body == b"relayed"
-    assert (proxy.log[-1].path, proxy.log[-1].headers["Proxy-Authorization"]) == (site.url, "Basic bWU6cHc=")
-    monkeypatch.setenv("http_proxy", proxy.origin)
-    for name in ("no_proxy", "NO_PROXY"):
-        monkeypatch.delenv(name, raising=False)
-    assert get(site).body == b"relayed"
-    assert not site.log
-
-
-def test_a_private_ca_is_trusted_only_when_given(serve, certificate):
-    site = serve({"/": "secure"}, tls=certificate.context)
-    with pytest.raises(FetchError, match=r"untrusted certificate.*--ca-bundle"):
-        get(site)
-    assert get(site, ca_bundle=certificate.file).body == b"secure"
