@@ -22,6 +22,7 @@ _EDITION = re.compile(
     r"/(v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|next|dev|[a-z]{2}(?:[-_][a-z]{2,4})?)(?=/|$)", re.IGNORECASE
 )
 _DEFAULT_PORT = re.compile(r":(?:80|443)$")
+_ORIGIN = re.compile(r"[^/?#]*://[^/?#]*")
 _PARTS = re.compile(r"(?:[a-z][a-z0-9+.-]*://([^/?#]*))?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
 
 
@@ -70,7 +71,7 @@ def split(url: str) -> tuple[str, str, str]:
 
 def origin(url: str) -> str:
     """`https://example.org:8443/a` gives `https://example.org:8443`."""
-    return f"{url.partition('://')[0]}://{split(url)[0]}"
+    return found[0] if (found := _ORIGIN.match(url)) else ""
 
 
 def path_key(url: str) -> str:

@@ -33,8 +33,19 @@ def pack_page(page: Page, digests: dict[bytes, bytes]) -> tuple[bytes, dict[byte
     return msgpack.encode(replace(page, blocks=tuple(blocks))), shared
 
 
+def unpack_page(data: bytes, shared: Mapping[bytes, bytes]) -> Page:
+    """Undoes `pack_page`."""
+    page = _decode(data)
+    page.blocks = tuple([_with_links(block, shared) for block in page.blocks])
+    return page
+
+
+def _with_links(block: Block, shared: Mapping[bytes, bytes]) -> Block:
+    return replace(block, packed=packed) if (packed := shared.get(block.packed)) else block
+
+
 class Unpacker:
-    """Undoes `pack_page`. Pages that show the same block hold the same object."""
+    """`unpack_page` for pages that are kept: those that show the same block hold the same object."""
 
     def __init__(self, shared: Mapping[bytes, bytes]) -> None:
         self.used: set[bytes] = set()  # the digests met so far
@@ -53,11 +64,10 @@ class Unpacker:
 
     def _restore(self, block: Block) -> Block:
         once = self._names.setdefault
-        restored = block = replace(block, path=once(block.path, block.path), styles=once(block.styles, block.styles))
-        if packed := self._shared.get(block.packed):
-            restored = replace(block, packed=packed)
+        block = replace(block, path=once(block.path, block.path), styles=once(block.styles, block.styles))
+        restored = self._blocks[block] = _with_links(block, self._shared)
+        if restored is not block:
             self.used.add(block.packed)
-        self._blocks[block] = restored
         return restored
 
 

@@ -17,7 +17,7 @@ from cala_core.errors import CalaError
 from cala_core.page import Page
 from cala_core.urls import normalize, origin, resolve
 from indexer.lanes import Lanes, on_one_core
-from indexer.packing import Unpacker
+from indexer.packing import unpack_page
 from indexer.sources.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
 from indexer.sources.frontier import Frontier
 from indexer.sources.harvest import CLOSED, Harvest
@@ -47,7 +47,7 @@ class _Visit(Struct, gc=False):
 
 def _page_of(visit: _Visit) -> Page | None:
     reading = visit.await_reading and visit.await_reading()
-    return Unpacker(reading.shared)(reading.page) if reading and reading.page else None
+    return unpack_page(reading.page, reading.shared) if reading and reading.page else None
 
 
 class Crawl:

@@ -81,10 +81,10 @@ class Fetcher:
     def robots(self, url: str) -> Robots:
         """The rules of `url`'s origin. Raises `FetchError` if they cannot be had, since then nothing is allowed."""
         site = origin(url)
-        with self._robots_lock:
-            if site not in self._robots:
-                self._robots[site] = self._fetch_robots(site)
-            return self._robots[site]
+        if site not in self._robots:
+            with self._robots_lock:
+                self._robots[site] = self._robots.get(site) or self._fetch_robots(site)
+        return self._robots[site]
 
     def freeze_cookies(self) -> None:
         """Take no more cookies, so that a page does not depend on which were fetched before it."""

@@ -20,12 +20,13 @@ class Pace:
         self._last_start = self._paused_until = float("-inf")
         self._latency = 0.0  # a moving average
         self._quickest = _SLOW_SECONDS
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
+        self._changed = threading.Condition(self._lock)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         """Wait until a request may go out, and hold one of the connections meanwhile."""
-        with self._changed:
+        with self._lock:
             while (wait := self._time_to_wait()) > 0 or self._busy >= self.connections:
                 self._changed.wait(wait if wait > 0 else None)
             self._busy += 1
@@ -33,20 +34,20 @@ class Pace:
         try:
             yield
         finally:
-            with self._changed:
+            with self._lock:
                 self._busy -= 1
                 self._changed.notify(self.connections - self._busy)
 
     def obey(self, crawl_delay: float) -> None:
         """Send one request at a time, `crawl_delay` seconds apart, counting from now."""
-        with self._changed:
+        with self._lock:
             self._delay = max(self._delay, crawl_delay)
             self.connections = self._most = 1
             self._last_start = time.monotonic()
 
     def answered(self, seconds: float) -> None:
         """Take note of how long the server took to begin its answer."""
-        with self._changed:
+        with self._lock:
             self._latency += (seconds - self._latency) / 4
             self._quickest = min(self._quickest, seconds)
             if self._latency > min(_SLOW_SECONDS, 3 * self._quickest + _NOISE_SECONDS):
@@ -58,7 +59,7 @@ class Pace:
 
     def back_off(self, seconds: float) -> None:
         """Send nothing for `seconds`, and halve the connections."""
-        with self._changed:
+        with self._lock:
             self._paused_until = max(self._paused_until, time.monotonic() + seconds)
             self.connections, self._calm = max(1, self.connections // 2), 0
 

@@ -9,7 +9,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from cala_core.page import Page
-from indexer.packing import PageOnDisk, Unpacker
+from indexer.packing import PageOnDisk, Unpacker, unpack_page
 from indexer.workspace import read_blocks, read_mined, read_sites
 from indexer.workspace.records import Contents, Copy, SiteRecord
 
@@ -48,16 +48,18 @@ class SiteStore:
         return read_mined(self._database, self.key, name)
 
     def page(self, copy: Copy) -> Page:
+        """A stored page is not kept, so that an unchanged site is never all in memory."""
         number = self._ids[copy.url, copy.digest]
-        if number not in self._pages:
-            self._hold(number, self._load(number))
-        return self._pages[number]
+        return self._pages.get(number) or unpack_page(self._load(number), self._blocks)
 
     def pages(self, contents: Contents) -> list[Page]:
         """All of them, by URL. The means of sharing their blocks are then let go."""
-        pages = [self.page(contents.copies[url]) for url in sorted(contents.copies)]
+        numbers = [self._ids[url, contents.copies[url].digest] for url in sorted(contents.copies)]
+        for number in numbers:
+            if number not in self._pages:
+                self._hold(number, self._load(number))
         self._unpack.forget()
-        return pages
+        return [self._pages[number] for number in numbers]
 
     def stage(self, copy: Copy, page: bytes = b"", shared: Mapping[bytes, bytes] = {}) -> None:
         """Store a copy. If its URL and digest are known only its record is renewed, and no `page` is needed."""

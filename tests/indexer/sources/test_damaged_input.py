@@ -8,7 +8,7 @@ import re
 import pytest
 
 from cala_core.selectors import ContentSelectors
-from indexer.packing import Unpacker
+from indexer.packing import unpack_page
 from indexer.sources.readers import Readers
 from indexer.sources.reading import Recipe, Task
 from indexer.sources.robots import Robots
@@ -55,7 +55,7 @@ def read(readers, tasks):
 def test_damaged_html_is_still_a_page_with_web_links(readers):
     readings = read(readers, (Task(URL, "text/html", body) for body in damaged(HTML, 600, seed=1)))
     assert {reading.refusal for reading in readings} == {""}
-    pages = [Unpacker(reading.shared)(reading.page) for reading in readings]
+    pages = [unpack_page(reading.page, reading.shared) for reading in readings]
     assert all(link.url.startswith(("http://", "https://")) for page in pages for link in page.links())
 
 
