@@ -32,7 +32,7 @@ _remembered: dict[Hashable, Block | None] = {}
 def cut_long_lists(lists: list[Element], resolve: Resolver) -> dict[Element, Block]:
     """`lists` are the page's `ul` and `ol` elements, in its order. Those that are returned are left empty."""
     cut = {}
-    for element in _outermost(lists):
+    for element in filter(_may_be_long, _outermost(lists)):
         hrefs: list[str] = _HREFS(element)
         # Where an href is a fragment or a query, its target depends on the page, and the list is no template's.
         is_long = len(hrefs) > LONG_LIST and (joined := "\n" + "\n".join(hrefs)).count("#") < len(hrefs) / 4
@@ -50,6 +50,12 @@ def _outermost(lists: list[Element]) -> Iterator[Element]:
         inner = len(list(element.iterdescendants("ul", "ol")))
         next(islice(waiting, inner, inner), None)
         yield element
+
+
+def _may_be_long(element: Element) -> bool:
+    """Its first links rule out a short list, and an index, whose links all lead to places in pages."""
+    first = list(islice(element.iter("a"), LONG_LIST + 1))
+    return len(first) > LONG_LIST and sum(["#" in anchor.get("href", "") for anchor in first]) < 0.75 * len(first)
 
 
 def _recall(element: Element, hrefs: list[str], resolve: Resolver) -> Block | None:

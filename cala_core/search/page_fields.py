@@ -19,14 +19,15 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
     terms = _lines(term for term, _ in document.terms)
     labels = _lines(document.link_labels)
     about = b" ".join((title, encode(document.description), labels, b""))
-    elsewhere = fold(about) + identifier_words(about + raw)
+    everything = about + raw
+    elsewhere = fold(about) + identifier_words(everything)
     fields: dict[TextField, bytes] = {
         "text": folded + elsewhere,
         "title": fold(title) + b" " + identifier_words(title),
         "headings": fold(headings, lines=True),
         "terms": fold(terms, lines=True),
         "labels": fold(labels),
-        "symbols": b" ".join(symbols(about + raw)),
+        "symbols": b" ".join(symbols(everything)),
         "names": encode(names.verbatim(document.title))
         + b" "
         + names.of_page(title, headings, labels, document.terms, raw),

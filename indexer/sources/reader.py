@@ -16,7 +16,6 @@ from xxhash import xxh3_128_digest
 
 from cala_core.extract import PageRefused, extract
 from cala_core.page import Page, pack, unpack_links
-from indexer.digests import digest
 from indexer.packing import pack_page
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import Reading, Recipe, Task, is_pdf, receive, send
@@ -64,7 +63,7 @@ class Reader:
             self._digests, self._remembered = {}, 0
         packed, shared = pack_page(page, self._digests)
         self._remembered += sum(map(len, shared.values()))
-        return Reading(checksum, packed, shared, digest(packed), page.needs_script)
+        return Reading(checksum, packed, shared, xxh3_128_digest(packed), page.needs_script)
 
 
 def _sniffed(body: bytes) -> str:
