@@ -53,9 +53,8 @@ def _outermost(lists: list[Element]) -> Iterator[Element]:
 
 
 def _may_be_long(element: Element) -> bool:
-    """Its first links rule out a short list, and an index, whose links all lead to places in pages."""
-    first = list(islice(element.iter("a"), LONG_LIST + 1))
-    return len(first) > LONG_LIST and sum(["#" in anchor.get("href", "") for anchor in first]) < 0.75 * len(first)
+    """Counting links is quicker than reading them."""
+    return next(islice(element.iter("a"), LONG_LIST, None), None) is not None
 
 
 def _recall(element: Element, hrefs: list[str], resolve: Resolver) -> Block | None:

@@ -5,12 +5,9 @@ So this uses the pool's protected methods, and tests hold it to them.
 """
 
 import http.client
-import io
-import socket
 import ssl
-import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, cast
@@ -21,6 +18,7 @@ from requests.structures import CaseInsensitiveDict
 from urllib3 import HTTPConnectionPool
 
 from cala_core.errors import CalaError
+from indexer.sources.reply import Reply
 from indexer.sources.settings import CrawlSettings
 
 _CONNECT_SECONDS = 10
@@ -50,7 +48,7 @@ class Route:
         self._seconds = settings.timeout
 
     @contextmanager
-    def exchange(self, url: str, headers: dict[str, str], body: str | None) -> Iterator[http.client.HTTPResponse]:
+    def exchange(self, url: str, headers: dict[str, str], body: str | None) -> Iterator[Reply]:
         """GET, or POST `body`. The connection is kept if the reply is read to its end."""
         target = url.partition("#")[0]
         if self._is_relayed:
@@ -110,43 +108,4 @@ def _plain(connection: type) -> type:
     """Connects as urllib3's class does, and talks as the standard one that it is built on."""
     talking = ("request", "putrequest", "putheader", "getresponse")
     methods = {name: getattr(http.client.HTTPConnection, name) for name in talking}
-    return type(connection.__name__, (connection,), {**methods, "response_class": _TimedResponse})
-
-
-class _TimedResponse(http.client.HTTPResponse):
-    """Makes the time-out hold for a whole answer, headers included, however the server drips it."""
-
-    def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
-        super().__init__(cast(socket.socket, _TimedStream(sock)), *args, **options)
-
-    def begin(self) -> None:
-        super().begin()
-        if self.length == 0:  # a 304 may well say that its page is chunked, and reading would then wait for chunks
-            self.close()
-
-
-class _TimedStream(io.RawIOBase):
-    """Stands in for the socket, of which a response asks only `makefile`."""
-
-    def __init__(self, sock: socket.socket) -> None:
-        self._stream, self._socket = sock.makefile("rb", buffering=0), sock
-        self._deadline = time.monotonic() + (sock.gettimeout() or 0)
-
-    def makefile(self, mode: str) -> io.BufferedReader:
-        return io.BufferedReader(self)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        if (left := self._deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        self._socket.settimeout(left)
-        # A server that holds its body back until its headers are acknowledged would stall 40 ms on every page.
-        with suppress(AttributeError):  # only Linux has the option, and TLS within TLS has no socket to set it on
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_QUICKACK, 1)
-        return self._stream.readinto(buffer) or 0
-
-    def close(self) -> None:
-        self._stream.close()
-        super().close()
+    return type(connection.__name__, (connection,), {**methods, "response_class": Reply})

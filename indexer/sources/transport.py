@@ -54,7 +54,7 @@ class Response(Struct):
 
     @property
     def content_type(self) -> str:
-        return content_type_of(self.url, self.headers.get("Content-Type", ""))
+        return content_type_of(self.url, self.headers.get_all("Content-Type", [""])[-1])
 
     @property
     def robots_tags(self) -> tuple[str, ...]:
@@ -139,7 +139,7 @@ def _merge_cookies(first: str, second: str) -> str:
 
 
 def _read(url: str, reply: http.client.HTTPResponse) -> bytes:
-    """urllib3 decompresses it, and notices if it is cut short."""
+    """urllib3 decompresses it, and notices if less comes than was announced."""
     raw = urllib3.HTTPResponse(reply, urllib3.HTTPHeaderDict(reply.getheaders()), preload_content=False)
     if (raw.length_remaining or 0) > MAX_BYTES:
         raise Refused(url, TOO_LARGE)

@@ -126,7 +126,8 @@ class SiteStore:
 
     def _load(self, number: int) -> bytes:
         if not self._database.in_transaction:
-            self._database.execute("BEGIN")  # or the file would be locked and checked anew for every page
+            # Or the file is locked anew for every page. `save` ends this; no other writer can come between.
+            self._database.execute("BEGIN")
         packed: bytes = self._database.execute("SELECT page FROM pages WHERE id=?", (number,)).fetchone()[0]
         return packed
 

@@ -127,20 +127,6 @@ def test_a_broken_connection_and_a_cut_body_are_tried_again(serve):
         get(serve({"/": cut}))
 
 
-def test_an_unchanged_answer_has_no_body_whatever_its_headers_say_and_its_connection_is_kept(serve):
-    clients = []
-
-    def unchanged(request):
-        clients.append(request.client_address)
-        request.wfile.write(b"HTTP/1.1 304 Not Modified\r\nTransfer-Encoding: chunked\r\n\r\n")
-        request.handle_one_request()
-
-    site = serve({"/": unchanged})
-    with Fetcher(site.url, CrawlSettings(timeout=2)) as fetcher:
-        assert [fetcher.get(site.url).status for _ in range(3)] == [304] * 3
-    assert len(set(clients)) == 1
-
-
 def test_connections_are_few_and_fewer_once_the_server_is_busy(serve):
     open_now, most, lock = [], [], threading.Lock()
 

@@ -97,6 +97,13 @@ def test_a_connection_is_kept_unless_an_answer_is_left_unread_on_it(serve):
     assert clients[0] == clients[1] == clients[2] != clients[3]
 
 
+def test_a_connection_is_kept_after_an_answer_without_a_body(serve):
+    clients = []
+    site = serve({}, noting(clients, Reply(status=304)))
+    assert get(site).status == 304
+    assert clients[0] == clients[1]
+
+
 def test_a_connection_on_which_an_answer_failed_is_not_used_again(serve):
     def garbled(request):
         request.wfile.write(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\nnot a size\r\n")
