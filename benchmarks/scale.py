@@ -70,10 +70,12 @@ def write(site: Site, folder: Path) -> None:
         file.write_bytes(site.html(number))
 
 
-def run(pages: int, menu: int, crawl: bool) -> Cost:
+def run(pages: int, menu: int, crawl: bool, times: int) -> Cost:
+    """The median in time."""
     with tempfile.TemporaryDirectory() as scratch, serving(folder := Path(scratch) / "site") as url:
         write(Site(pages, menu), folder)
-        cost = measure((*CALA, "index", url if crawl else folder, "--data", Path(scratch) / "data"))
+        command = (*CALA, "index", url if crawl else folder, "--data")
+        cost = sorted(measure((*command, Path(scratch, f"data{number}"))) for number in range(times))[times // 2]
     print(f"{pages:>8,} pages {cost}")
     return cost
 
@@ -84,7 +86,8 @@ def main() -> int:
     parser.add_argument("--menu", type=int, default=_BRANCHES, help="links in the menu that every page shows")
     parser.add_argument("--crawl", action="store_true", help="fetch the site over loopback")
     options = parser.parse_args()
-    small, large = (run(pages, options.menu, options.crawl) for pages in (options.pages // 10, options.pages))
+    small = run(options.pages // 10, options.menu, options.crawl, times=5)  # a short run is the more easily disturbed
+    large = run(options.pages, options.menu, options.crawl, times=1)
     growth = large.seconds / small.seconds
     print(f"Ten times the pages take {growth:.1f} times as long (the aim is at most {_MOST_GROWTH})")
     print(f"and {large.peak_bytes / 1e9:.2f} GB (the aim is under {_MOST_MEMORY / 1e9} for 100,000 pages).")
