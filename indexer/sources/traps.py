@@ -8,12 +8,14 @@ other page always is.
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import filterfalse
 from urllib.parse import unquote_plus
 
 from msgspec import Struct
 
 from cala_core.lines import plain_lines
 from cala_core.page import Page
+from cala_core.search.analysis import encode, fold
 
 _NONSENSE = "-calachecksfortraps"  # one word that no text holds, since a URL's words are left out of its page
 _WARM_UP = 8  # pages of a class that lead further, before any is judged: most classes never have as many
@@ -21,11 +23,9 @@ _PATIENCE = 30  # barren pages in a row
 _FIRST_AUDIT = 64  # pages of a class; the next comes when their number has doubled
 _INVENTED_SHARE = 4  # a URL that cannot exist must bring a quarter as much as a page, for that page to be made up
 _WORD = re.compile(r"[^\W_]+")
-_MEASUREMENT = re.compile(r"\b\d+(?:[.,:]\d+)+|\d{9,}")  # "rendered in 0.0183 s at 12:00:01"
+_MEASUREMENT = re.compile(r"\d(?:(?<!\w\d)\d*(?:[.,:]\d+)+|\d{8,})")  # "rendered in 0.0183 s at 12:00:01"
 _PAGE_NUMBER = re.compile(r"[?&/](?:paged?|start|offset)[=/]\d+")
-_DATE_PARTS = frozenset(
-    [*map(str, range(100)), *(f"0{digit}" for digit in range(10)), *map(str, range(1900, 2200))],
-)
+_DATE_PARTS = frozenset(form % number for form in (b"%d", b"%02d") for number in (*range(100), *range(1900, 2200)))
 
 
 def words(text: str) -> list[str]:
@@ -84,14 +84,12 @@ class Traps:
 
     def _news(self, page: Page) -> dict[int, int]:
         """What the page is the first to say: a hash and the number of words for each line, and each name."""
-        own = url_words(page.url)
-        lines = [
-            tuple(word for word in words(_MEASUREMENT.sub("", line)) if word not in own and word not in _DATE_PARTS)
-            for line in (page.title, *plain_lines(page))
-        ]
+        ignored = _DATE_PARTS.union(fold(encode(unquote_plus(page.url))).split()).__contains__
+        text = fold(encode(_MEASUREMENT.sub("", "\n".join((page.title, *plain_lines(page))))), lines=True)
+        lines = [tuple(filterfalse(ignored, line.split())) for line in text.split(b"\n")]
         # A path is often made from the title, which may be all that a page of pictures says.
         names = url_words(page.url.partition("?")[0]).intersection(words(page.title))
-        lines += [(name,) for name in names if name.isalpha()]
+        lines += [(encode(name),) for name in names if name.isalpha()]
         return {key: len(line) for line in lines if line and (key := hash(line)) not in self._said}
 
     def _is_made_up(self, url: str, news: dict[int, int]) -> bool:

@@ -2,8 +2,8 @@ import gzip
 import random
 import re
 import time
-from itertools import count, pairwise
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from itertools import count, pairwise, permutations
+from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import pytest
 
@@ -236,6 +236,14 @@ def diary(path):
     return f"<title>Diary</title><table>{days}</table>{following}<p>Made in {random.random():.6f} s"
 
 
+def unspaced_calendar(path):
+    if not path[-1].isdigit():
+        return Reply(status=404)
+    year, month = map(int, re.findall(r"\d+", path))
+    html = page(f"{year}年{month}月", f"/trap/{year + month // 12}/{month % 12 + 1}", text="予定はありません")
+    return Reply(html, content_type="text/html; charset=utf-8")
+
+
 def facets(path):
     chosen = dict(parse_qsl(urlsplit(path).query))
     options = [(name, value) for name in ("size", "colour", "make", "age", "fit", "cut") for value in "vwxyz"]
@@ -266,7 +274,7 @@ def maze(path):
 
 @pytest.mark.parametrize(
     ("entry", "trap"),
-    [("/trap/2026/1", trap) for trap in (calendar, diary, oracle)]
+    [("/trap/2026/1", trap) for trap in (calendar, unspaced_calendar, diary, oracle)]
     + [("/trap/", trap) for trap in (facets, deeper, sessions, maze)],
 )
 def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, trap):
@@ -279,6 +287,17 @@ def test_a_trap_is_cut_and_the_real_pages_around_it_are_not(serve, data, entry, 
     assert report.skipped["in a trap"] > 0
     assert len(site.log) < 900
     assert {*chain, "/trap/real3/"} <= set(paths(data))
+
+
+def test_a_chain_of_pages_in_an_unspaced_script_that_only_their_names_tell_apart_is_no_trap(serve, data):
+    names = ["".join(pair) for pair in permutations("山川海空花鳥風月星雲", 2)]
+    routes = {"/": page("Home", f"/w/{names[0]}")}
+    for name, following in zip(names, [*names[1:], names[0]], strict=True):
+        html = f'<meta charset="utf-8"><title>{name}</title><p>{name}の写真</p><a href="/w/{following}">次へ</a>'
+        routes[f"/w/{quote(name)}"] = html
+    routes["/"] = '<meta charset="utf-8">' + routes["/"]
+    index(serve(routes).url, data=data)
+    assert len(paths(data)) == 1 + len(names)
 
 
 def test_a_trap_that_fans_out_leaves_few_pages_in_the_index(serve, data):
