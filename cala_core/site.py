@@ -11,7 +11,7 @@ from cala_core.link_graph import LinkGraph
 from cala_core.page import Page
 from cala_core.titles import page_titles
 from cala_core.twins import fold_twins
-from cala_core.urls import host_key, normalize, page_key, split
+from cala_core.urls import host_key, normalize, page_key
 
 _LONGEST_FORWARDING_NOTE = 300  # characters
 
@@ -31,7 +31,7 @@ class Site:
     def number(self, url: str) -> int | None:
         """The page that `url` names, under any of its spellings and aliases."""
         if url not in self._by_url:
-            is_here = host_key(split(url)[0]) in self._hosts  # most of the others are not, and this is sooner told
+            is_here = host_key(url) in self._hosts  # most of the others are not, and this is sooner told
             self._by_url[url] = self._by_key.get(page_key(url)) if is_here else None
         return self._by_url[url]
 

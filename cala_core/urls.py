@@ -92,12 +92,16 @@ def path_key(url: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def page_key(url: str) -> str:
     """Identify a page anywhere: its `path_key` on its host. The scheme and a leading `www.` make no difference."""
-    return host_key(split(url)[0]) + path_key(url)
+    return host_key(url) + path_key(url)
+
+
+def host_key(url: str) -> str:
+    """How its `page_key` begins, and so alike for the URLs of one host."""
+    return _plain_host(split(url)[0])
 
 
 @lru_cache(maxsize=1 << 12)
-def host_key(host: str) -> str:
-    """How a `page_key` begins."""
+def _plain_host(host: str) -> str:
     return _DEFAULT_PORT.sub("", host.lower().removeprefix("www."))
 
 

@@ -9,7 +9,7 @@ import msgspec
 from cala_core.errors import CalaError
 from cala_core.place import Place
 from cala_core.search.request import BadRequest
-from cala_core.urls import normalize, origin, page_key
+from cala_core.urls import normalize
 
 FIELD = "cala"
 FORMAT = 1
@@ -64,11 +64,6 @@ def parse_url_map(rules: Iterable[str]) -> dict[str, str]:
     if not all(matches):
         raise BadRequest("A map is FROM=TO, where TO is a URL, as in http://staging:8080=https://example.org.")
     return {match[1]: match[2] for match in matches if match}
-
-
-def host_key(url: str) -> str:
-    """Alike for the URLs on which `page_key` sees one host."""
-    return page_key(origin(url))
 
 
 def text_at(value: Any, path: str) -> str | None:

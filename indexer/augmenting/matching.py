@@ -8,8 +8,8 @@ from msgspec import Struct, structs
 from cala_core.hierarchy import Node
 from cala_core.place import Place
 from cala_core.search.links import MOST_CHILDREN
-from cala_core.urls import origin, path_key, split
-from indexer.augmenting.documents import Addition, Addressing, host_key
+from cala_core.urls import host_key, origin, path_key, split
+from indexer.augmenting.documents import Addition, Addressing
 from indexer.workspace import SiteRecord, Workspace
 
 _EXAMPLES = 3

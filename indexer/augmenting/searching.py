@@ -14,7 +14,8 @@ from cala_core.search.request import SearchRequest
 from cala_core.search.results import Placement, Results, Span
 from cala_core.search.snapshot import SiteInfo
 from cala_core.search.snippets import LENGTH
-from indexer.augmenting.documents import FIELD, Addressing, addition_in, host_key, text_at
+from cala_core.urls import host_key
+from indexer.augmenting.documents import FIELD, Addressing, addition_in, text_at
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.cluster.connection import Connection, Json
 from indexer.config import Config
