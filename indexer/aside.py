@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-_LENGTH = 8  # bytes before an answer, by which one that was cut short is known
+from indexer.pipes import receive, send
 
 
 class Aside:
@@ -58,10 +58,8 @@ class Aside:
     def _receive(self) -> None:
         if pipe := self._pipe:
             self._pipe = None
-            with pipe:
-                length, answer = pipe.read(_LENGTH), pipe.read()
-            if length == len(answer).to_bytes(_LENGTH):
-                self._answer = answer
+            with pipe, suppress(EOFError):
+                self._answer = receive(pipe)
 
     def _fork(self) -> None:
         reading, writing = os.pipe()
@@ -73,9 +71,7 @@ class Aside:
                 if not self._process:
                     gc.disable()  # a collection would write to every object, and so copy the parent's memory
                     self._pipe.close()
-                    result = self._work()
-                    answer.write(len(result).to_bytes(_LENGTH) + result)
-                    answer.close()
+                    send(answer, self._work())
             finally:
                 if os.getpid() != caller:
                     os._exit(0)  # the parent's files, connections and buffers are not the fork's to close

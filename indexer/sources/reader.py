@@ -17,8 +17,9 @@ from xxhash import xxh3_128_digest
 from cala_core.extract import PageRefused, extract
 from cala_core.page import Page, pack, unpack_links
 from indexer.packing import pack_page
+from indexer.pipes import receive, send
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
-from indexer.sources.reading import Reading, Recipe, Task, is_pdf, receive, send
+from indexer.sources.reading import Reading, Recipe, Task, is_pdf
 from indexer.sources.scope import moved
 
 _REMEMBERED_BYTES = 32 * 2**20  # of blocks that need not be sent again

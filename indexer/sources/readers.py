@@ -12,7 +12,8 @@ from msgspec import msgpack
 
 from cala_core.errors import CalaError
 from indexer.lanes import Outcome
-from indexer.sources.reading import Reading, Recipe, Task, receive, send
+from indexer.pipes import receive, send
+from indexer.sources.reading import Reading, Recipe, Task
 from indexer.sources.spawning import Child, reader_count, start_reader, stop_reader
 
 T = TypeVar("T")

@@ -1,7 +1,5 @@
 """What passes between the indexer and its reader processes."""
 
-from typing import IO
-
 from msgspec import Struct
 
 from cala_core.selectors import ContentSelectors
@@ -50,17 +48,3 @@ def is_html(content_type: str) -> bool:
 
 def is_page(content_type: str) -> bool:
     return is_html(content_type) or is_pdf(content_type)
-
-
-def send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8))
-    pipe.write(message)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes:
-    header = pipe.read(8)
-    message = pipe.read(size := int.from_bytes(header))
-    if len(header) < 8 or len(message) < size:
-        raise EOFError
-    return message
