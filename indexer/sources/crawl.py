@@ -154,16 +154,20 @@ class Crawl:
                 raise FetchError(url, "empty answer")
             await_reading, is_large = self._read(known, response, response.body), len(response.body) > _LARGE
             if self._render or is_large:
-                reading = await_reading()
-                if reading.needs_script and self._render:
-                    reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")()
-                    for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
-                        del response.headers[validator]
+                reading = self._rendered(known, response, await_reading())
                 await_reading = lambda: reading  # noqa: E731
             response.body = b""
             return _Visit(response, await_reading, is_large=is_large)
         except FetchError as error:
             return _Visit(error=error)
+
+    def _rendered(self, known: Copy | None, response: Response, reading: Reading) -> Reading:
+        if not (reading.needs_script and self._render):
+            return reading
+        reading = self._read(known, response, self._render(response), "text/html; charset=utf-8")()
+        for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
+            del response.headers[validator]
+        return reading
 
     def _read(
         self, known: Copy | None, response: Response, body: bytes, content_type: str = ""

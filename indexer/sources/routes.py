@@ -28,8 +28,8 @@ class ProxyFailed(Exception):
     """It cannot be reached, or refuses a tunnel."""
 
 
-def bare_request(url: str) -> requests.PreparedRequest:
-    """All that `requests` needs to choose a route or cookies."""
+def _bare_request(url: str) -> requests.PreparedRequest:
+    """All that `requests` needs to choose a route."""
     request = requests.PreparedRequest()
     request.url, request.headers = url, CaseInsensitiveDict()
     return request
@@ -37,7 +37,7 @@ def bare_request(url: str) -> requests.PreparedRequest:
 
 class Route:
     def __init__(self, adapter: HTTPAdapter, site: str, settings: CrawlSettings) -> None:
-        request, verify = bare_request(f"{site}/"), settings.ca_bundle or True
+        request, verify = _bare_request(f"{site}/"), settings.ca_bundle or True
         proxies = {"all": settings.proxy} if settings.proxy else requests.utils.get_environ_proxies(site)
         self._pool = cast(HTTPConnectionPool, adapter.get_connection_with_tls_context(request, verify, proxies))
         self._pool.ConnectionCls = _plain(type(self._pool).ConnectionCls)

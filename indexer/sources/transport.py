@@ -12,7 +12,7 @@ from urllib.request import Request
 import requests
 import urllib3
 from msgspec import Struct
-from requests.cookies import RequestsCookieJar, get_cookie_header
+from requests.cookies import RequestsCookieJar
 from requests.structures import CaseInsensitiveDict
 
 from cala_core.errors import CalaError
@@ -20,7 +20,7 @@ from cala_core.urls import origin, resolve
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import content_type_of
 from indexer.sources.robots import robots_tags
-from indexer.sources.routes import ProxyFailed, Routes, bare_request
+from indexer.sources.routes import ProxyFailed, Routes
 from indexer.sources.settings import CrawlSettings
 
 USER_AGENT = "cala/0.1 (site search crawler)"
@@ -110,7 +110,8 @@ class Transport:
         # Cookies ignore ports and schemes, so those of a signed-in session are kept to its origin by hand.
         renewed = None
         if self._jar and (trusted or not self._settings.has_credentials):
-            renewed = get_cookie_header(self._jar, bare_request(url))  # type: ignore[no-untyped-call]
+            self._jar.add_cookie_header(request := Request(url))
+            renewed = request.get_header("Cookie")
         if trusted:
             headers |= self._credentials
         if renewed:
