@@ -29,6 +29,7 @@ class SiteStore:
         self._pages: dict[int, Page] = {}
         self._text_held = 0
         self._saved = time.monotonic()
+        self._is_whole = True  # false within a copy, and for good if Ctrl-C or an error strikes there
         decode = msgpack.Decoder(Copy).decode
         for number, run, record in database.execute(
             "SELECT id, run, record FROM copies WHERE site=? ORDER BY run, id", (key,)
@@ -67,6 +68,7 @@ class SiteStore:
         if number := self._ids.get((copy.url, copy.digest)):
             execute("UPDATE copies SET record=? WHERE id=?", (msgpack.encode(copy), number))
         else:
+            self._is_whole = False
             row = (self.key, self._run, copy.url, msgpack.encode(copy))
             number = execute("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
             execute("INSERT INTO pages VALUES (?, ?)", (number, page))
@@ -74,6 +76,7 @@ class SiteStore:
                 if name not in self._blocks:
                     self._blocks[name] = packed
                     execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, packed))
+            self._is_whole = True
             self._ids[copy.url, copy.digest] = number
             self._hold(number, page)
         self.save_if_due()
@@ -83,8 +86,11 @@ class SiteStore:
             self.save()
 
     def save(self) -> None:
-        """Make what is staged outlast this process."""
-        self._database.commit()
+        """Make what is staged outlast this process. Half a copy is not kept, since the next run would trust it."""
+        if self._is_whole:
+            self._database.commit()
+        else:
+            self._database.rollback()
         self._saved = time.monotonic()
 
     def discard_staged(self) -> None:

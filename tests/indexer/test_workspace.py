@@ -38,7 +38,7 @@ def start_indexing(url, data):
     """Returns once the process has made its imports and saves often, so that a kill falls within the work."""
     program = (
         "import sys, indexer.sources.crawl, indexer.mined_site, indexer.pipeline, indexer.workspace.store as store;"
-        "from cala_cli.main import main; store._SAVE_EVERY = 0.01; print(flush=True); main(sys.argv[1:])"
+        "from cala_cli.main import main; store._SAVE_EVERY = 0; print(flush=True); main(sys.argv[1:])"
     )
     command = [sys.executable, "-c", program, "index", url, "--data", str(data)]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
@@ -88,6 +88,51 @@ def test_an_interrupted_crawl_resumes_without_fetching_again(serve, data, ending
     index(site.url, data=data)
     assert len(paths(data)) == 151
     assert "/p0" not in site.requested()
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, sqlite3.OperationalError])
+def test_a_run_that_breaks_off_after_any_write_is_finished_by_the_next(serve, tmp_path, monkeypatch, error):
+    class BreakingOff:
+        def __init__(self, connection):
+            self.connection = connection
+
+        def __getattr__(self, name):
+            return getattr(self.connection, name)
+
+        def execute(self, statement, *values):
+            cursor = self.connection.execute(statement, *values)
+            if statement.startswith(("INSERT", "UPDATE")):
+                writes.append(statement)
+                if len(writes) == last_write:
+                    raise error
+            return cursor
+
+    @contextmanager
+    def breaking_off(folder):
+        with database.connect(folder) as connection:
+            yield BreakingOff(connection)
+
+    def index_until_it_breaks_off(data):
+        writes.clear()
+        with monkeypatch.context() as patched:
+            patched.setattr(pipeline, "connect", breaking_off)
+            index(site.url, data=data)
+
+    site = serve(flat_site(2))
+    index(site.url, data=tmp_path / "old")
+    far = "/" + "far" * 80  # makes a block long enough to be stored apart
+    site.routes |= {"/": page("Home", "/p1", far), far: page("New", "/")}
+    writes, last_write = [], None
+    index_until_it_breaks_off(shutil.copytree(tmp_path / "old", tmp_path / "new"))
+    assert {"copies", "pages", "blocks", "sites"} <= {statement.split()[2] for statement in writes}
+
+    for last_write in range(1, len(writes) + 1):
+        data = shutil.copytree(tmp_path / "old", tmp_path / str(last_write))
+        with pytest.raises((KeyboardInterrupt, CalaError)):
+            index_until_it_breaks_off(data)
+        assert list(export(data)) == list(export(tmp_path / "old"))
+        index(site.url, data=data)
+        assert list(export(data)) == list(export(tmp_path / "new"))
 
 
 def test_a_second_writer_is_turned_away_and_readers_are_not(site, data):
