@@ -16,6 +16,7 @@ import pytest
 from cala_core.errors import CalaError
 from indexer import pipeline
 from indexer.export import export
+from indexer.lanes import Lanes
 from indexer.pipeline import index
 from indexer.removal import remove
 from indexer.workspace import Workspace, database
@@ -133,6 +134,35 @@ def test_a_run_that_breaks_off_after_any_write_is_finished_by_the_next(serve, tm
         assert list(export(data)) == list(export(tmp_path / "old"))
         index(site.url, data=data)
         assert list(export(data)) == list(export(tmp_path / "new"))
+
+
+def test_ctrl_c_between_pages_keeps_all_that_was_read(serve, data, monkeypatch):
+    def interrupt(stage, site, done, total):
+        if done == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("indexer.workspace.store._SAVE_EVERY", 3600)
+    site = serve(flat_site(5))
+    with pytest.raises(KeyboardInterrupt):
+        index(site.url, data=data, progress=interrupt)
+    assert index(site.url, data=data)[0].extracted == 1
+
+
+def test_ctrl_c_as_the_index_is_written_out_leaves_the_old_one(site, data, monkeypatch):
+    class Interrupted(Lanes):
+        def submit(self, function):
+            wait = super().submit(function)
+            if function.__name__.endswith("commit"):
+                time.sleep(0.001)  # lets the lane begin
+                raise KeyboardInterrupt
+            return wait
+
+    monkeypatch.setattr("indexer.backends.embedded.index_writer.Lanes", Interrupted)
+    site.routes["/p1"] = page("New")
+    with pytest.raises(KeyboardInterrupt):
+        index(site.url, data=data)
+    assert found(data, word(1)) == ["/p1"]
+    assert len(list(data.glob("index/site-*"))) == 1
 
 
 def test_a_second_writer_is_turned_away_and_readers_are_not(site, data):

@@ -55,7 +55,7 @@ class _Part:
         self.pages = 0
         with _as_os_error():
             self._writer = tantivy.Index(_schema(), str(folder)).writer(_HEAP, num_threads=1)
-        self._await_end: Callable[[], None] = self._writer.wait_merging_threads
+        self._await_commit: Callable[[], object] = lambda: None
 
     def __enter__(self) -> Self:
         self._lane = Lanes(1)
@@ -63,7 +63,8 @@ class _Part:
 
     def __exit__(self, *_: object) -> None:
         with self._lane, _as_os_error():
-            self._await_end()
+            self._lane.submit(self._writer.wait_merging_threads)()  # on the lane, so as to follow any commit
+            self._await_commit()
 
     def add(self, entry: Entry) -> None:
         document = tantivy.Document()
@@ -79,13 +80,7 @@ class _Part:
 
     def commit(self) -> None:
         """Leaving the `with` waits for it."""
-        self._await_end = self._lane.submit(self._commit)
-
-    def _commit(self) -> None:
-        try:
-            self._writer.commit()
-        finally:
-            self._writer.wait_merging_threads()
+        self._await_commit = self._lane.submit(self._writer.commit)
 
 
 def _schema() -> tantivy.Schema:
