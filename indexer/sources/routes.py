@@ -16,6 +16,7 @@ import requests
 from requests.adapters import HTTPAdapter
 from requests.structures import CaseInsensitiveDict
 from urllib3 import HTTPConnectionPool
+from urllib3.exceptions import ConnectTimeoutError
 
 from cala_core.errors import CalaError
 from indexer.sources.reply import Reply
@@ -25,7 +26,7 @@ _CONNECT_SECONDS = 10
 
 
 class ProxyFailed(Exception):
-    """It cannot be reached, or refuses a tunnel."""
+    """Its message is the reason, and never quotes the proxy's address, which may hold a password."""
 
 
 def _bare_request(url: str) -> requests.PreparedRequest:
@@ -39,7 +40,15 @@ class Route:
     def __init__(self, adapter: HTTPAdapter, site: str, settings: CrawlSettings) -> None:
         request, verify = _bare_request(f"{site}/"), settings.ca_bundle or True
         proxies = {"all": settings.proxy} if settings.proxy else requests.utils.get_environ_proxies(site)
-        self._pool = cast(HTTPConnectionPool, adapter.get_connection_with_tls_context(request, verify, proxies))
+        self._has_proxy = bool(requests.utils.select_proxy(site, proxies))
+        try:
+            self._pool = cast(HTTPConnectionPool, adapter.get_connection_with_tls_context(request, verify, proxies))
+        except requests.exceptions.InvalidSchema as error:
+            raise ProxyFailed("a SOCKS proxy needs `pip install pysocks`") from error
+        except ValueError as error:
+            if self._has_proxy:
+                raise ProxyFailed("a proxy's address begins with http://, https:// or socks5:// and a host") from error
+            raise
         self._pool.ConnectionCls = _plain(type(self._pool).ConnectionCls)
         # Whatever the site's scheme: a proxy on the way to a plain one may have a certificate.
         adapter.cert_verify(self._pool, "https:", verify, None)  # type: ignore[no-untyped-call]
@@ -81,10 +90,15 @@ class Route:
             else:
                 connection.connect()
         except Exception as error:
-            is_untrusted = isinstance(error, ssl.SSLCertVerificationError)
-            if self._pool.proxy and not (connection.has_connected_to_proxy or is_untrusted):
-                raise ProxyFailed from error
+            if self._is_proxys_fault(connection, error):
+                raise ProxyFailed("the proxy cannot be reached or refuses the request") from error
             raise
+
+    def _is_proxys_fault(self, connection: Any, error: Exception) -> bool:
+        if self._pool.proxy:
+            return not (connection.has_connected_to_proxy or isinstance(error, ssl.SSLCertVerificationError))
+        # A pool does not tell of its SOCKS proxy, and gives all its failures as this error or a subclass.
+        return self._has_proxy and isinstance(error, ConnectTimeoutError)
 
 
 class Routes:

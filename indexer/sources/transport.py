@@ -9,7 +9,6 @@ from collections.abc import Callable, Mapping, Sequence
 from urllib.parse import urlencode, urlsplit
 from urllib.request import Request
 
-import requests
 import urllib3
 from msgspec import Struct
 from requests.cookies import RequestsCookieJar
@@ -154,10 +153,8 @@ def _read(url: str, reply: http.client.HTTPResponse) -> bytes:
 
 def _explain(url: str, error: BaseException) -> FetchError:
     """Name the failure at the bottom of the layers of wrapping."""
-    if isinstance(error, ProxyFailed | requests.exceptions.InvalidProxyURL):
-        return FetchError(url, "the proxy cannot be reached or refuses the request")
-    if isinstance(error, requests.exceptions.InvalidSchema):
-        return FetchError(url, "a SOCKS proxy needs `pip install pysocks`")
+    if isinstance(error, ProxyFailed):
+        return FetchError(url, str(error))
     while cause := error.__cause__ or error.__context__:
         error = cause
     match error:

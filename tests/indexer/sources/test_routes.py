@@ -2,6 +2,7 @@
 
 import select
 import socket
+import threading
 from contextlib import suppress
 
 import pytest
@@ -85,6 +86,30 @@ def test_a_proxy_that_refuses_or_is_down_is_named_as_the_cause(serve, certificat
             with pytest.raises(FetchError, match="the proxy cannot be reached or refuses"):
                 get(site, proxy=proxy, ca_bundle=certificate.file)
     assert not plain.log + secure.log
+
+
+def test_a_socks_proxy_that_refuses_the_password_or_is_down_is_named_as_the_cause(serve):
+    def refuse():
+        with listener.accept()[0] as client:
+            for answer in (b"\x05\x02", b"\x01\x01"):  # asks for a password, and finds it wrong
+                client.recv(1024)
+                client.sendall(answer)
+
+    site = serve({})
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        threading.Thread(target=refuse, daemon=True).start()
+        for proxy in (listener, unused):
+            with pytest.raises(FetchError, match="the proxy cannot be reached or refuses"):
+                get(site, proxy=f"socks5://me:wrong@127.0.0.1:{proxy.getsockname()[1]}")
+    assert not site.log
+
+
+@pytest.mark.parametrize("scheme", ["ftp", "socks", "socks6"])
+def test_a_proxy_of_an_unknown_kind_is_refused_without_showing_its_password(serve, scheme):
+    with pytest.raises(FetchError, match="a proxy's address begins with http://") as refusal:
+        get(serve({}), proxy=f"{scheme}://me:sesame@127.0.0.1:{serve({}).server_port}")
+    assert "sesame" not in str(refusal.value)
 
 
 def test_a_connection_is_kept_unless_an_answer_is_left_unread_on_it(serve):
