@@ -86,7 +86,7 @@ class Crawl:
         self._frontier = frontier = Frontier(
             self.scope, self._objection, traps, harvest.report, obey_nofollow=not self._settings.ignore_nofollow
         )
-        self._outage = Outage(self._fetcher, self._landing.response.url)
+        self._outage = Outage(self._fetcher, self._landing.response.url, harvest)
         self._soft_404: Soft404 | None = None
         for url, target in self._landing.redirects.items():
             if url != self._landing.response.url:
@@ -263,7 +263,7 @@ class Crawl:
             notes.append(f"{self._landing.scope.origin} was sent no credentials; start from there if it needs them.")
         if self.start in harvest.report.broken:
             raise CalaError(f"The start page {self.start} does not exist.")
-        self._outage.assess(harvest, self.scope)
+        self._outage.assess(self.scope)
         harvest.trace_broken_links()
         del self._frontier  # it refers back to this crawl, so its memory would wait for the cycle collector
 

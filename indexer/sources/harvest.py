@@ -1,6 +1,7 @@
 """What a source has brought in so far, set against what the workspace holds from before."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
@@ -150,6 +151,12 @@ class Harvest:
         has = len({copy.checksum for copy in self.contents.copies.values()})
         if self.is_complete and 4 * has < had:
             self.doubt = self.doubt or f"now shows {has:,} of the {had:,} pages that it had"
+
+    def discard_possible_notices(self) -> None:
+        """A site that is going down may show a notice in place of its pages. The next run must not resume from one."""
+        copies = self.contents.copies.values()
+        bodies = Counter(copy.checksum for copy in copies)
+        self.store.discard(copy for copy in copies if copy.url in self.store.live or bodies[copy.checksum] > 1)
 
     def trace_broken_links(self) -> None:
         """Find the pages that link to each broken URL, directly or through a redirect."""

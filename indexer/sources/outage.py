@@ -12,9 +12,10 @@ _FEW = 10  # failures that prove nothing about a site seen for the first time
 
 
 class Outage:
-    def __init__(self, fetcher: Fetcher, start: str) -> None:
+    def __init__(self, fetcher: Fetcher, start: str, harvest: Harvest) -> None:
         self._fetcher = fetcher
         self._start = start
+        self._harvest = harvest
         self._failed: dict[str, str] = {}
         self._answers = 0
         self._in_a_row = 0
@@ -28,10 +29,12 @@ class Outage:
         self._failed[url] = reason
         self._in_a_row += 1
         if self._in_a_row % _IN_A_ROW == 0 and not self._is_up():
+            self._harvest.discard_possible_notices()
             raise CalaError(f"{self._start} went down during the crawl ({reason}); the index was left as it was.")
 
-    def assess(self, harvest: Harvest, scope: Scope) -> None:
-        """Cast doubt on `harvest` if most of the site failed, or pages vanished together with the start page."""
+    def assess(self, scope: Scope) -> None:
+        """Cast doubt on the harvest if most of the site failed, or pages vanished together with the start page."""
+        harvest = self._harvest
         before = [url for url in harvest.store.live if scope.own(url) and harvest.admits(url)]
         failed = sum(url in self._failed for url in before)
         mostly_new_failures = not before and len(self._failed) >= max(_FEW, self._answers + 1)

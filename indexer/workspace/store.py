@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from msgspec import msgpack
@@ -95,6 +95,12 @@ class SiteStore:
 
     def discard_staged(self) -> None:
         self._writing().execute("DELETE FROM copies WHERE site=? AND run=?", (self.key, self._run))
+        self.save()
+
+    def discard(self, copies: Iterable[Copy]) -> None:
+        """Those of them that are only staged."""
+        rows = [(self._ids[copy.url, copy.digest], self._run) for copy in copies]
+        self._writing().executemany("DELETE FROM copies WHERE id=? AND run=?", rows)
         self.save()
 
     def save_record(self, record: SiteRecord) -> None:

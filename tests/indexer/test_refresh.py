@@ -141,6 +141,24 @@ def test_a_site_that_goes_down_midway_is_given_up_at_once_and_resumed_later(serv
     assert len(fetched - set(site.requested())) > 40
 
 
+@pytest.mark.parametrize("is_first", [True, False])
+def test_notices_shown_as_a_site_goes_down_are_not_resumed_from(serve, data, is_first):
+    def go_down(request):
+        site.routes["/"] = Reply(status=503)
+        return site.routes["/"]
+
+    site = serve(flat_site(40))
+    if not is_first:
+        index(site.url, data=data)
+    notices = {f"/p{n}": page("Maintenance", text="Back soon" if is_first else f"Request {n}") for n in range(15)}
+    site.routes |= notices | {f"/p{n}": go_down for n in range(15, 40)}
+    with pytest.raises(CalaError, match="went down during the crawl"):
+        index(site.url, data=data)
+    site.routes = flat_site(40)
+    index(site.url, data=data)
+    assert (len(paths(data)), found(data, word(3)), found(data, "maintenance")) == (41, ["/p3"], [])
+
+
 def test_a_crawl_cut_short_removes_only_what_it_saw_gone(site, data):
     del site.routes["/p0"]
     [report] = index(site.url, data=data, max_pages=3)
