@@ -23,6 +23,8 @@ from indexer.sources.reply import Reply
 from indexer.sources.settings import CrawlSettings
 
 _CONNECT_SECONDS = 10
+_BAD_ADDRESS = "a proxy's address is http://, https:// or socks5h:// and HOST:PORT, with any password percent-encoded"
+_NO_WAY_THROUGH = "the proxy cannot be reached or refuses the request, or the site cannot be reached through it"
 
 
 class ProxyFailed(Exception):
@@ -47,7 +49,7 @@ class Route:
             raise ProxyFailed("a SOCKS proxy needs `pip install pysocks`") from error
         except ValueError as error:
             if self._has_proxy:
-                raise ProxyFailed("a proxy's address begins with http://, https:// or socks5:// and a host") from error
+                raise ProxyFailed(_BAD_ADDRESS) from error
             raise
         self._pool.ConnectionCls = _plain(type(self._pool).ConnectionCls)
         # Whatever the site's scheme: a proxy on the way to a plain one may have a certificate.
@@ -90,11 +92,11 @@ class Route:
             else:
                 connection.connect()
         except Exception as error:
-            if self._is_proxys_fault(connection, error):
-                raise ProxyFailed("the proxy cannot be reached or refuses the request") from error
+            if self._failed_at_proxy(connection, error):
+                raise ProxyFailed(_NO_WAY_THROUGH) from error
             raise
 
-    def _is_proxys_fault(self, connection: Any, error: Exception) -> bool:
+    def _failed_at_proxy(self, connection: Any, error: Exception) -> bool:
         if self._pool.proxy:
             return not (connection.has_connected_to_proxy or isinstance(error, ssl.SSLCertVerificationError))
         # A pool does not tell of its SOCKS proxy, and gives all its failures as this error or a subclass.

@@ -107,7 +107,7 @@ def test_a_socks_proxy_that_refuses_the_password_or_is_down_is_named_as_the_caus
 
 @pytest.mark.parametrize("scheme", ["ftp", "socks", "socks6"])
 def test_a_proxy_of_an_unknown_kind_is_refused_without_showing_its_password(serve, scheme):
-    with pytest.raises(FetchError, match="a proxy's address begins with http://") as refusal:
+    with pytest.raises(FetchError, match="a proxy's address is http://") as refusal:
         get(serve({}), proxy=f"{scheme}://me:sesame@127.0.0.1:{serve({}).server_port}")
     assert "sesame" not in str(refusal.value)
 
