@@ -1,4 +1,9 @@
+import signal
+
 import pytest
 
 pytest.register_assert_rewrite("tests.indexer.backends.contract")
 pytest_plugins = ["tests.cluster.fixtures"]
+
+# A shell's background job ignores Ctrl-C, and the processes that tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)

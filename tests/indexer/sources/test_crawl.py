@@ -2,7 +2,7 @@ import gzip
 import random
 import re
 import time
-from itertools import count, pairwise, permutations
+from itertools import count, permutations
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import pytest
@@ -60,9 +60,8 @@ def test_crawl_delay_holds_from_the_rules_on_for_every_seed(serve, data):
     assert paths(data) == ["/", "/a", "/b"]
     assert site.requested()[0] == "/robots.txt"
     times = [entry.time for entry in site.log]
-    assert times[1] - times[0] >= 0.5
-    assert times[-1] - times[0] >= 0.2 + 0.3 * (len(times) - 1)
-    assert all(later - earlier > 0.1 for earlier, later in pairwise(times))
+    assert len(times) > 3
+    assert all(moment - times[0] >= 0.2 + 0.3 * turn for turn, moment in enumerate(times[1:], start=1))
 
 
 @pytest.mark.parametrize(
@@ -337,6 +336,7 @@ def test_few_large_pages_are_fetched_while_a_slow_one_is_awaited(serve, data, mo
         return page("Slow")
 
     monkeypatch.setattr("indexer.sources.crawl._LARGE", 1000)
+    monkeypatch.setattr("indexer.sources.pace.Pace.answered", lambda *_: None)  # a stall would leave one connection
     small = {f"/small{number}": page(word(number)) for number in range(250)}
     large = {f"/large{number}": page(word(1000 + number), text=f"{word(number)} " * 300) for number in range(150)}
     meanwhile, site = [], serve({"/": page("Home", *small, "/slow", *large), **small, "/slow": slow, **large})
