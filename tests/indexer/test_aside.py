@@ -101,7 +101,13 @@ def test_a_site_mined_in_a_fork_is_the_one_mined_without(tmp_path, monkeypatch):
         import indexer.mined_site
         from indexer.pipeline import index
 
-        mine = indexer.mined_site.mine
+        def assemble_once_alone(*site):
+            while len(os.listdir("/proc/self/task")) > 1:  # on a busy machine the readers' threads are slow to end
+                time.sleep(0.01)
+            return assemble(*site)
+
+        assemble, mine = indexer.mined_site.assemble, indexer.mined_site.mine
+        indexer.mined_site.assemble = assemble_once_alone
         indexer.mined_site.mine = lambda *site: os.write(1, where()) and mine(*site)
         index({str(tmp_path / "site")!r}, data={str(tmp_path / "forked")!r})
     """
