@@ -156,7 +156,7 @@ class Harvest:
         """A site that is going down may show a notice in place of its pages. The next run must not resume from one."""
         copies = self.contents.copies.values()
         bodies = Counter(copy.checksum for copy in copies)
-        self.store.discard(copy for copy in copies if copy.url in self.store.live or bodies[copy.checksum] > 1)
+        self.store.discard_staged(copy for copy in copies if copy.url in self.store.live or bodies[copy.checksum] > 1)
 
     def trace_broken_links(self) -> None:
         """Find the pages that link to each broken URL, directly or through a redirect."""

@@ -93,13 +93,10 @@ class SiteStore:
             self._database.rollback()
         self._saved = time.monotonic()
 
-    def discard_staged(self) -> None:
-        self._writing().execute("DELETE FROM copies WHERE site=? AND run=?", (self.key, self._run))
-        self.save()
-
-    def discard(self, copies: Iterable[Copy]) -> None:
-        """Those of them that are only staged."""
-        rows = [(self._ids[copy.url, copy.digest], self._run) for copy in copies]
+    def discard_staged(self, among: Iterable[Copy] | None = None) -> None:
+        """All that is staged, or only that `among` the given copies. Published ones stay."""
+        numbers = self._ids.values() if among is None else [self._ids[copy.url, copy.digest] for copy in among]
+        rows = [(number, self._run) for number in numbers]
         self._writing().executemany("DELETE FROM copies WHERE id=? AND run=?", rows)
         self.save()
 
