@@ -2,7 +2,7 @@ import gzip
 import random
 import re
 import time
-from itertools import count, permutations
+from itertools import count, pairwise, permutations
 from urllib.parse import parse_qsl, quote, urlencode, urlsplit
 
 import pytest
@@ -62,6 +62,7 @@ def test_crawl_delay_holds_from_the_rules_on_for_every_seed(serve, data):
     times = [entry.time for entry in site.log]
     assert len(times) > 3
     assert all(moment - times[0] >= 0.2 + 0.3 * turn for turn, moment in enumerate(times[1:], start=1))
+    assert all(later - earlier > 0.1 for earlier, later in pairwise(times))
 
 
 @pytest.mark.parametrize(
