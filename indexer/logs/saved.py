@@ -37,6 +37,15 @@ def save_study(data: Path, site: str, report: Report, learnt_links: dict[str, li
         raise CalaError(f"Cannot keep the study in {path.parent}: {error.strerror}.") from error
 
 
+def delete_study(data: Path, site: str) -> None:
+    """Forget the site's study, if it has one. Search counts are the whole workspace's and name no site: they stay."""
+    path = _path(data, site)
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise CalaError(f"Cannot delete {path}: {error.strerror}.") from error
+
+
 def applied(links: dict[str, list[str]]) -> str:
     """What to tell the owner once the search has been given `links`."""
     return f"Search results now show {f'learnt links under {len(links):,} pages' if links else 'child links again'}."

@@ -65,6 +65,13 @@ class EmbeddedBackend:
             with writing_store(folder / "records.sqlite") as put:
                 put(("links", url, pack(list(targets))) for url, targets in links.items())
 
+    def holds(self, site: str) -> bool:
+        """Whether the index has `site`, whole and undamaged. Ask for every site: a lost manifest loses them all."""
+        try:
+            return site in self.snapshot().sites
+        except CalaError:
+            return False
+
     def snapshot(self) -> EmbeddedSnapshot:
         with self._opening:
             while True:
