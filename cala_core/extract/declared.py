@@ -1,19 +1,17 @@
 """What a page says about itself: its head, and a schema.org BreadcrumbList in any of the three syntaxes."""
 
 import json
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from lxml import etree
 
+from cala_core.directives import ROBOTS_NAMES, refresh_target, robots_rules
 from cala_core.extract.anchors import Resolver
 from cala_core.page import Page
 
 _RELATIONS = {"canonical": "canonical", "up": "up", "prev": "prev", "previous": "prev", "next": "next"}
-_REFRESH = re.compile(r"\s*(\d+)[\d.]*\s*[;,\s]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
-_LONGEST_REDIRECT_DELAY = 10  # seconds; a longer wait means that the page is there to be read
 _LONGEST_TITLE = 500
 _MARKED_UP_LISTS = etree.XPath("//*[contains(@itemtype, 'BreadcrumbList') or contains(@typeof, 'BreadcrumbList')]")
 _MARKED_UP_ITEMS = etree.XPath(".//*[contains(@itemtype, 'ListItem') or contains(@typeof, 'ListItem')]")
@@ -47,16 +45,16 @@ def _read_meta(page: Page, meta: etree._Element, resolve: Resolver) -> None:
     name, content = (meta.get("name") or meta.get("http-equiv") or "").lower(), meta.get("content", "")
     if name == "description":
         page.description = " ".join(content.split())
-    elif name in ("robots", "cala"):
-        rules = set(re.split(r"[\s,]+", content.lower()))
-        page.noindex |= bool(rules & {"noindex", "none"})
-        page.nofollow |= bool(rules & {"nofollow", "none"})
+    elif name in ROBOTS_NAMES:
+        rules = robots_rules(content)
+        page.noindex |= "noindex" in rules
+        page.nofollow |= "nofollow" in rules
     elif name == "content-language":
         page.language = page.language or content.strip()
-    elif name == "refresh" and (refresh := _REFRESH.match(content)):
+    elif name == "refresh" and (href := refresh_target(content)):
         only_without_script = next(meta.iterancestors("noscript"), None) is not None
-        if float(refresh[1]) <= _LONGEST_REDIRECT_DELAY and not only_without_script:
-            page.refresh = resolve(refresh[2].strip())
+        if not only_without_script:
+            page.refresh = resolve(href)
 
 
 def declared_trail(root: etree._Element, resolve: Resolver) -> tuple[str, ...]:

@@ -148,6 +148,9 @@ class Crawl:
         try:
             if response is None:
                 response = self._fetcher.request(moved(url, self._back), headers=conditions(known), wanted=is_page)
+            if response.status == 304 and known and response.directives != known.directives:
+                # They have changed, or this server leaves them out of a 304. Only a full answer tells which.
+                response = self._fetcher.request(response.url, wanted=is_page)
             if response.status != 200 or not is_page(response.content_type):
                 return _Visit(response)
             if not response.body.strip():  # as when a script crashes
@@ -172,7 +175,7 @@ class Crawl:
     def _read(
         self, known: Copy | None, response: Response, body: bytes, content_type: str = ""
     ) -> Callable[[], Reading]:
-        task = Task(response.url, content_type or response.content_type, body, tags=response.robots_tags)
+        task = Task(response.url, content_type or response.content_type, body, directives=response.directives)
         task.checksum = known.checksum if known else b""
         return self._harvest.readers.submit(task, len(body))
 

@@ -72,6 +72,7 @@ class Harvest:
                 private=self._private,
                 fetched=time.time(),
                 needs_script=reading.needs_script,
+                directives=reading.directives,
             )
             self.store.stage(copy, reading.page, reading.shared)
             self.report.extracted += 1

@@ -36,10 +36,10 @@ class Reader:
     def read(self, task: Task) -> Reading:
         try:
             body = _read_file(task.path) if task.path else task.body
-            checksum = xxh3_128_digest(xxh3_128_digest(body) + repr((task.content_type, task.tags)).encode())
+            checksum = xxh3_128_digest(xxh3_128_digest(body) + pack((task.content_type, task.directives)))
             if checksum == task.checksum:
                 return Reading(checksum)
-            return self._pack(checksum, self._extract(task, body))
+            return replace(self._pack(checksum, self._extract(task, body)), directives=task.directives)
         except PageRefused as refusal:
             return Reading(refusal=str(refusal))
         except OSError as error:
@@ -54,8 +54,7 @@ class Reader:
             page = read_pdf(task.url, body)
         else:
             page = extract(task.url, body, task.content_type, self._selectors)
-        page.noindex |= "noindex" in task.tags
-        page.nofollow |= "nofollow" in task.tags
+        task.directives.apply_to(page)
         return _move_page(page, self._move) if self._move else page
 
     def _pack(self, checksum: bytes, page: Page) -> Reading:
@@ -91,6 +90,7 @@ def _move_page(page: Page, move: tuple[str, str]) -> Page:
         refresh=page.refresh and moved(page.refresh, move),
         declared_trail=tuple(moved(url, move) for url in page.declared_trail),
         tagged=tuple(moved(url, move) for url in page.tagged),
+        translations=tuple(moved(url, move) for url in page.translations),
         relations=tuple((rel, moved(url, move)) for rel, url in page.relations),
         blocks=tuple(replace(block, packed=_move_links(block.packed, move)) for block in page.blocks),
     )

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from cala_core.directives import Directives
 from cala_core.selectors import ContentSelectors
 from indexer.sources.limits import MAX_READING_TIME
 
@@ -19,7 +20,7 @@ class Task(Struct, array_like=True, gc=False):
     content_type: str
     body: bytes = b""
     path: bytes = b""  # a file that the reader opens itself, in place of `body`
-    tags: tuple[str, ...] = ()  # from X-Robots-Tag
+    directives: Directives = Directives()
     checksum: bytes = b""  # of the stored copy: an equal body is not parsed again
 
 
@@ -30,6 +31,7 @@ class Reading(Struct, array_like=True, gc=False):
     digest: bytes = b""
     needs_script: bool = False
     refusal: str = ""
+    directives: Directives = Directives()  # of the task
 
 
 def content_type_of(url: str, declared: str) -> str:

@@ -1,10 +1,8 @@
-"""A site's wishes for crawlers: robots.txt (RFC 9309) and the X-Robots-Tag header."""
+"""A site's wishes for crawlers: robots.txt (RFC 9309)."""
 
-import re
+from cala_core.directives import AGENT
 
-AGENT = "cala"
 _MAX_BYTES = 512 * 1024  # the RFC lets a crawler stop reading at 500 KiB
-_FOR_AGENT = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:(.*)", re.DOTALL)
 
 
 class Robots:
@@ -23,16 +21,3 @@ class Robots:
 
     def allows(self, url: str) -> bool:
         return self._rules is None or self._rules.can_fetch(url, AGENT)
-
-
-def robots_tags(headers: list[str]) -> tuple[str, ...]:
-    """Which of `noindex` and `nofollow` X-Robots-Tag headers tell us. A crawler's name holds until the next one."""
-    tags = set()
-    for header in headers:
-        agent = AGENT
-        for part in header.lower().split(","):
-            if named := _FOR_AGENT.match(part):
-                agent, part = named.groups()
-            if agent == AGENT and ":" not in part:
-                tags.update(part.split())
-    return tuple(tag for tag in ("noindex", "nofollow") if tag in tags or "none" in tags)

@@ -14,11 +14,11 @@ from msgspec import Struct
 from requests.cookies import RequestsCookieJar
 from requests.structures import CaseInsensitiveDict
 
+from cala_core.directives import Directives, read_headers
 from cala_core.errors import CalaError
 from cala_core.urls import origin, resolve
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import content_type_of
-from indexer.sources.robots import robots_tags
 from indexer.sources.routes import ProxyFailed, Routes
 from indexer.sources.settings import CrawlSettings
 
@@ -56,15 +56,20 @@ class Response(Struct):
         return content_type_of(self.url, self.headers.get_all("Content-Type", [""])[-1])
 
     @property
-    def robots_tags(self) -> tuple[str, ...]:
-        return robots_tags(self.headers.get_all("X-Robots-Tag", []))
+    def directives(self) -> Directives:
+        return read_headers(self.url, ((name, _as_text(value)) for name, value in self.headers.items()))
 
     @property
     def location(self) -> str | None:
         """Where a redirect leads."""
         if self.status not in _REDIRECTS or "Location" not in self.headers:
             return None
-        return resolve(self.url, self.headers["Location"].encode("latin-1").decode("utf-8", "replace"))
+        return resolve(self.url, _as_text(self.headers["Location"]))
+
+
+def _as_text(header: str) -> str:
+    """`http.client` reads headers as Latin-1, but URLs in them are UTF-8."""
+    return header.encode("latin-1").decode("utf-8", "replace")
 
 
 class Transport:

@@ -12,12 +12,12 @@ from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.statusandheaders import StatusAndHeadersParserException
 
+from cala_core.directives import Directives, read_headers
 from cala_core.errors import CalaError
 from cala_core.urls import normalize, origin, page_key, resolve, tagged
 from indexer.sources.harvest import Harvest
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import Task, content_type_of, is_html, is_page
-from indexer.sources.robots import robots_tags
 from indexer.sources.scope import EXCLUDED, OUTSIDE, Scope, moved
 
 _END_OF_RECORD = b"\r\n\r\n"
@@ -29,7 +29,7 @@ class _Capture(Struct, gc=False):
     content_type: str = ""
     body: bytes = b""
     location: str | None = None
-    tags: tuple[str, ...] = ()
+    directives: Directives = Directives()
     alias: str | None = None  # the URL as it was fetched, if that had campaign tags
 
 
@@ -89,7 +89,7 @@ class Warc:
             else:
                 if capture.alias:
                     harvest.redirect(moved(capture.alias, self.move), url)
-                task = Task(capture.url, capture.content_type, capture.body, tags=capture.tags)
+                task = Task(capture.url, capture.content_type, capture.body, directives=capture.directives)
                 yield url, harvest.task(url, task), len(capture.body)
 
     def _captures(self) -> Iterator[_Capture]:
@@ -134,9 +134,8 @@ def _capture(record: Any) -> _Capture | None:
     if record.rec_type == "resource":
         capture = _Capture(url, 200, record.content_type or "")
     elif record.rec_type == "response" and http and http.get_statuscode().isdecimal():
-        tags = robots_tags([value for name, value in http.headers if name.lower() == "x-robots-tag"])
         content_type = content_type_of(url, http.get_header("Content-Type", ""))
-        capture = _Capture(url, int(http.get_statuscode()), content_type, tags=tags)
+        capture = _Capture(url, int(http.get_statuscode()), content_type, directives=read_headers(url, http.headers))
         if 300 <= capture.status < 400 and (location := http.get_header("Location")):
             capture.location = resolve(url, location)
     else:

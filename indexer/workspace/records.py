@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from cala_core.directives import Directives
+
 
 class Outline(Struct, frozen=True):
     """What mining found, in brief."""
@@ -38,6 +40,7 @@ class Copy(Struct, frozen=True, array_like=True, gc=False):
     private: bool = False
     fetched: float = 0.0
     needs_script: bool = False
+    directives: Directives = Directives()  # of the headers that it came with
 
 
 class Contents(Struct):

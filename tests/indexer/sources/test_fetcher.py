@@ -8,11 +8,12 @@ from itertools import pairwise
 
 import pytest
 
+from cala_core.directives import Directives, read_headers
 from cala_core.errors import CalaError
 from indexer.sources.fetcher import Fetcher, FetchError, Refused
 from indexer.sources.limits import MAX_BYTES
 from indexer.sources.pace import Pace
-from indexer.sources.robots import Robots, robots_tags
+from indexer.sources.robots import Robots
 from indexer.sources.settings import CrawlSettings
 from tests.indexer.live_site import Reply, redirect
 
@@ -99,7 +100,8 @@ def test_robots_txt_is_followed_through_redirects_but_not_to_another_private_hos
     ],
 )
 def test_robots_headers_count_when_they_are_for_us(headers, tags):
-    assert robots_tags(headers) == tags
+    directives = read_headers("http://site.test/", [("X-Robots-Tag", header) for header in headers])
+    assert directives == Directives(noindex="noindex" in tags, nofollow="nofollow" in tags)
 
 
 @pytest.mark.parametrize("when", [lambda: "1", lambda: formatdate(time.time() + 2, usegmt=True)])

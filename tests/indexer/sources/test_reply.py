@@ -64,4 +64,5 @@ def test_white_space_around_a_headers_value_means_nothing(answer, spelling):
 def test_of_two_content_types_the_last_counts_and_of_robots_tags_all(answer):
     types = b"Content-Type: text/html\r\nContent-Type: text/html; charset=koi8-r\r\n"
     response = answer(sized(types + b"X-Robots-Tag: noindex \r\nX-Robots-Tag: nofollow\r\n"))
-    assert (response.content_type, response.robots_tags) == ("text/html; charset=koi8-r", ("noindex", "nofollow"))
+    assert response.content_type == "text/html; charset=koi8-r"
+    assert (response.directives.noindex, response.directives.nofollow) == (True, True)
