@@ -27,7 +27,7 @@ class Withheld(msgspec.Struct, kw_only=True):
 
 
 def note_removed(data: Path, site: str, urls: Iterable[str] | None, *, private: bool) -> None:
-    """Record that the page with these `urls`, or the whole site, is about to go. The caller holds the workspace's lock."""
+    """Record that the page with these `urls`, or the whole site, is about to go. Needs the workspace's lock."""
     withheld = read_withheld(data)
     if urls is not None:
         withheld.pages.update(fingerprint(page_key(url)) for url in urls)
