@@ -1,10 +1,9 @@
 """Searching a back end: the one object that the web UI, the command line and the Python API call."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import wraps
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from cala_core.errors import CalaError
 from cala_core.hierarchy import Hierarchy
@@ -22,12 +21,21 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _starting_again(read: Callable[P, T]) -> Callable[P, T]:
+def _reading(read: Callable[Concatenate["Searcher", P], T]) -> Callable[Concatenate["Searcher", P], T]:
+    """Start again if the index is replaced meanwhile. If something unforeseen fails, see whether damage is why."""
+
     @wraps(read)
-    def until_whole(*arguments: P.args, **options: P.kwargs) -> T:
+    def until_whole(searcher: "Searcher", /, *arguments: P.args, **options: P.kwargs) -> T:
         while True:
-            with suppress(Superseded):
-                return read(*arguments, **options)
+            try:
+                return read(searcher, *arguments, **options)
+            except Superseded:
+                continue
+            except (CalaError, KeyboardInterrupt, SystemExit):
+                raise
+            except BaseException:  # a panic in Tantivy is no Exception
+                searcher.backend.snapshot().verify()
+                raise
 
     return until_whole
 
@@ -47,12 +55,12 @@ class Searcher:
 
         return cls(EmbeddedBackend(data), config)
 
-    @_starting_again
+    @_reading
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
         catalog = self._catalog()
         return answer.search(catalog, request, self._settings, _visible(catalog, include_private))
 
-    @_starting_again
+    @_reading
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
         """The place of each page, named by any of its URLs; None for one that is not known."""
         catalog = self._catalog()
@@ -61,12 +69,12 @@ class Searcher:
     def sites(self) -> Mapping[str, SiteInfo]:
         return self._catalog().sites
 
-    @_starting_again
+    @_reading
     def hierarchy(self, site: str) -> Hierarchy:
         """A site's whole tree: the same object until the index changes."""
         return self._catalog_with(site).hierarchy(site)
 
-    @_starting_again
+    @_reading
     def url_classes(self, site: str) -> UrlClasses:
         return UrlClasses.from_json(self._catalog_with(site).snapshot.records(site, "site", ["classes"])["classes"])
 

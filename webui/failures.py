@@ -7,11 +7,14 @@ from werkzeug import exceptions
 
 from cala_core.errors import CalaError
 from cala_core.search.request import BadRequest
+from cala_core.search.snapshot import Damaged
 from webui.access import is_owner
 from webui.parameters import mount_point
 from webui.rendering import json_response, render
 from webui.service import current
 from webui.session import return_address
+
+_DAMAGED = "The index is damaged; the site's owner can rebuild it with `cala publish`."
 
 
 def answer_http_error(error: exceptions.HTTPException) -> Response:
@@ -32,5 +35,6 @@ def answer_cala_error(error: CalaError) -> Response:
         return answer_http_error(exceptions.BadRequest(str(error)))
     # The sentence may name a path or a cluster, which visitors have no need to know.
     current_app.logger.error("%s", error)
-    reason = str(error) if is_owner() else "The index cannot be read at the moment."
+    public = _DAMAGED if isinstance(error, Damaged) else "The index cannot be read at the moment."
+    reason = str(error) if is_owner() else public
     return answer_http_error(exceptions.ServiceUnavailable(reason))

@@ -44,11 +44,19 @@ class Superseded(CalaError):
     """What a snapshot reads has gone, because a newer one has been published. Start again with that."""
 
 
+class Damaged(CalaError):
+    def __init__(self, where: str) -> None:
+        super().__init__(f"The index is damaged ({where}); rebuild it with `cala publish`.")
+
+
 class Snapshot(Protocol):
     """Every site as it was at one moment; it answers for that moment or raises `Superseded`. Shared by threads."""
 
     @property
     def sites(self) -> Mapping[str, SiteInfo]: ...
+
+    def verify(self) -> None:
+        """Raise `Damaged` if what is stored is not what was written. This may read all of it."""
 
     def top(self, query: Query, limit: int) -> list[Match]:
         """The best matches over all sites, best first; equal scores in the same order whatever the limit."""

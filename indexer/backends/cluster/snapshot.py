@@ -42,6 +42,9 @@ class ClusterSnapshot:
         self._is_superseded = is_superseded
         self._vocabulary = lru_cache(maxsize=2048)(self._read_vocabulary)
 
+    def verify(self) -> None:
+        """A cluster checks its own files, and says so when they fail."""
+
     def top(self, query: Query, limit: int) -> list[Match]:
         if not self.sites:
             return []

@@ -1,34 +1,33 @@
 """The default back end: Tantivy and SQLite files in the workspace's `index` folder.
 
 Files are written once, under new names, and then named in `manifest.json`. Replacing that file is the only change
-that a reader can see, so a writer may die at any moment.
+that a reader can see, so a writer may die at any moment. The manifest holds the files' checksums: readers refuse a
+damaged index, and writers replace what is damaged.
 """
 
+import logging
 import os
 import shutil
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-
-import msgspec
 
 from cala_core.document import Document
 from cala_core.errors import CalaError
 from cala_core.search.records import FORMAT, pack
+from cala_core.search.snapshot import Damaged
 from indexer.backends import Structure
-from indexer.backends.embedded.snapshot import EmbeddedSnapshot, Manifest, Published
-from indexer.backends.embedded.store import writing_store
-from indexer.disk import check_room, write_durably
+from indexer.backends.embedded.integrity import is_intact, take_checksums
+from indexer.backends.embedded.manifest import Manifest, Published, read_manifest, write_manifest
+from indexer.backends.embedded.snapshot import EmbeddedSnapshot, Folder
+from indexer.backends.embedded.store import RECORDS, Store, writing_store
+from indexer.disk import check_room
 
 _LOCK = "writer.lock"
 _MANIFEST = "manifest.json"
 _PATIENCE = 24 * 3600  # seconds to wait for another writer
-
-
-class _Versioned(msgspec.Struct):
-    format: int
 
 
 class EmbeddedBackend:
@@ -37,7 +36,9 @@ class EmbeddedBackend:
         self._folder = data / "index"
         self._manifest = self._folder / _MANIFEST
         self._opening = threading.Lock()
-        self._current: tuple[tuple[int, ...], EmbeddedSnapshot] | None = None
+        self._seen: tuple[tuple[int, ...], Manifest] | None = None
+        self._folders: dict[str, Folder] = {}
+        self._snapshot: EmbeddedSnapshot | None = None
 
     def publish(self, site: str, documents: Iterable[Document], structure: Structure, *, private: bool = False) -> None:
         from indexer.backends.embedded.writing import write_site  # a search starts faster without it
@@ -47,9 +48,11 @@ class EmbeddedBackend:
             folder.mkdir()
             publication = write_site(folder, site, documents, structure)
             manifest.sites[site] = Published(folder.name, publication.info(private=private))
+            manifest.checksums[folder.name] = take_checksums(folder)
+            self._mend_links(manifest, site)
 
     def remove(self, site: str) -> bool:
-        if not self._manifest.exists():
+        if not self._folder.is_dir():
             return False
         with self._changing() as manifest:
             manifest.links.pop(site, None)
@@ -62,28 +65,54 @@ class EmbeddedBackend:
             manifest.links[site] = f"links-{os.urandom(8).hex()}"
             folder = self._folder / manifest.links[site]
             folder.mkdir()
-            with writing_store(folder / "records.sqlite") as put:
+            with writing_store(folder / RECORDS) as put:
                 put(("links", url, pack(list(targets))) for url, targets in links.items())
+            manifest.checksums[folder.name] = take_checksums(folder)
 
     def holds(self, site: str) -> bool:
         """Whether the index has `site`, whole and undamaged. Ask for every site: a lost manifest loses them all."""
         try:
-            return site in self.snapshot().sites
-        except CalaError:
+            manifest = read_manifest(self._manifest)
+            return site in manifest.sites and all(
+                self._is_intact(manifest, name)
+                for name in (manifest.sites[site].folder, manifest.links.get(site))
+                if name
+            )
+        except (CalaError, OSError):
             return False
 
     def snapshot(self) -> EmbeddedSnapshot:
         with self._opening:
             while True:
                 stamp = self._stamp()
-                if self._current and self._current[0] == stamp:
-                    return self._current[1]
                 try:
-                    earlier = self._current[1] if self._current else None
-                    self._current = stamp, EmbeddedSnapshot(self._folder, self._read(), earlier)
-                except (OSError, ValueError, sqlite3.Error) as error:
-                    if self._stamp() == stamp:  # otherwise a writer has just swept those files away: try its own
-                        raise self._damaged(error) from error
+                    return self._open(stamp)
+                except (Damaged, OSError, ValueError, sqlite3.Error) as error:
+                    if self._stamp() != stamp:
+                        continue  # a writer has just swept those files away: try its own
+                    if isinstance(error, Damaged):
+                        raise
+                    for folder in self._folders.values():
+                        with suppress(OSError):
+                            folder.check(thorough=True)
+                    raise CalaError(f"Cannot read the index in {self._data}: {error}.") from error
+
+    def _open(self, stamp: tuple[int, ...]) -> EmbeddedSnapshot:
+        """Reads only what has changed since the last call, be it whole or damaged."""
+        if not self._seen or self._seen[0] != stamp:
+            self._seen, self._snapshot = (stamp, read_manifest(self._manifest)), None
+        manifest = self._seen[1]
+        kept = {name: folder for name, folder in self._folders.items() if not folder.has_changed()}
+        folders = {
+            name: kept.get(name) or Folder(self._folder / name, manifest.checksums.get(name))
+            for name in manifest.folders()
+        }
+        if folders != self._folders:
+            self._folders, self._snapshot = folders, None
+        for folder in folders.values():
+            folder.check()
+        self._snapshot = self._snapshot or EmbeddedSnapshot(manifest, folders)
+        return self._snapshot
 
     def _stamp(self) -> tuple[int, ...]:
         try:
@@ -94,35 +123,51 @@ class EmbeddedBackend:
             raise CalaError(f"Cannot read {self._manifest}: {error.strerror}.") from error
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def _read(self) -> Manifest:
-        try:
-            data = self._manifest.read_bytes()
-            if msgspec.json.decode(data, type=_Versioned).format > FORMAT:
-                raise CalaError(f"The index in {self._data} was made by a newer cala; upgrade to use it.")
-            return msgspec.json.decode(data, type=Manifest)
-        except FileNotFoundError:
-            return Manifest(FORMAT)
-        except msgspec.DecodeError as error:
-            raise self._damaged(error) from error
+    def _is_intact(self, manifest: Manifest, name: str) -> bool:
+        return is_intact(self._folder / name, manifest.checksums.get(name), thorough=True)
 
-    def _damaged(self, error: Exception) -> CalaError:
-        return CalaError(f"The index in {self._data} cannot be read ({error}); delete {self._folder} and index again.")
+    def _salvage(self) -> Manifest:
+        """The manifest. If that is lost, sites can be published again, but their learnt links are only here."""
+        try:
+            return read_manifest(self._manifest)
+        except (FileNotFoundError, Damaged):
+            return Manifest(FORMAT, stray_links=[folder.name for folder in self._folder.glob("links-*")])
+
+    def _mend_links(self, manifest: Manifest, site: str) -> None:
+        """Give a site just published those stray links that are about its pages, and drop links that are damaged."""
+        for name in list(manifest.stray_links):
+            urls = list(Store(self._folder / name / RECORDS).scan("links")) if self._is_intact(manifest, name) else []
+            known = Store(self._folder / manifest.sites[site].folder / RECORDS).get("address", urls)
+            if len(known) * 2 >= len(urls):
+                manifest.stray_links.remove(name)
+                if urls:
+                    manifest.links.setdefault(site, name)
+        if site not in manifest.links:
+            return
+        name = manifest.links[site]
+        if self._is_intact(manifest, name):
+            manifest.checksums[name] = take_checksums(self._folder / name)
+        else:
+            del manifest.links[site]
+            logging.getLogger(__name__).warning(
+                "The learnt links of %s were damaged and are gone; `cala logs --apply` makes them again.", site
+            )
 
     @contextmanager
     def _changing(self) -> Iterator[Manifest]:
         """Yield the manifest to one writer at a time, put it in force, and delete what it no longer names."""
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
+            with suppress(FileNotFoundError):
+                os.truncate(self._folder / _LOCK, 0)  # whatever is in it is damage, which SQLite would refuse
             # SQLite's lock works on every system and dies with its process.
             with closing(sqlite3.connect(self._folder / _LOCK, timeout=_PATIENCE)) as lock:
                 lock.execute("PRAGMA journal_mode = OFF")
                 lock.execute("BEGIN EXCLUSIVE")
-                manifest = self._read()
+                manifest = self._salvage()
                 try:
                     yield manifest
-                    draft = self._manifest.with_suffix(".draft")
-                    write_durably(draft, msgspec.json.encode(manifest))
-                    draft.replace(self._manifest)
+                    write_manifest(self._manifest, manifest)
                 except (OSError, sqlite3.OperationalError) as error:
                     check_room(self._data, error)
                     raise
@@ -133,7 +178,8 @@ class EmbeddedBackend:
 
     def _sweep(self) -> None:
         """Readers keep the files that they have open. Where a system refuses to delete those, a later sweep will."""
-        named = self._read().folders()
+        manifest = self._salvage()
+        named = {*manifest.folders(), *manifest.stray_links}
         for folder in (*self._folder.glob("site-*"), *self._folder.glob("links-*")):
             if folder.name not in named:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -11,7 +11,7 @@ from tantivy import Occur
 from tantivy import Query as Native
 
 from cala_core.search.query import Best, Bool, Fixed, Is, Keyword, Query, TextField, Within, Words
-from cala_core.search.snapshot import Match, Tally
+from cala_core.search.snapshot import Tally
 
 LOCK = ".tantivy-meta.lock"
 UNSCORED = ("symbols", "names")
@@ -36,18 +36,18 @@ def _count(bucket: dict[str, Any]) -> int:
 
 
 class Engine:
-    def __init__(self, folder: Path, site: str) -> None:
+    def __init__(self, folder: Path) -> None:
         with _lockable(folder) as place:
             index = tantivy.Index.open(str(place))
             index.config_reader("manual")
             self._searcher = index.searcher()
-        self._site = site
         self._schema = index.schema
 
-    def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[Match]:
+    def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[tuple[int, float]]:
+        """The number and the score of each."""
         hits = self._searcher.search(self._translate(query, rescale), limit, count=False).hits
         numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
-        return [Match(self._site, int(number or 0), score) for (score, _), number in zip(hits, numbers, strict=True)]
+        return [(int(number or 0), score) for (score, _), number in zip(hits, numbers, strict=True)]
 
     def tally(self, query: Query, keywords: Sequence[Keyword], ranges: Sequence[Within], originals: bool) -> Tally:
         distinct = {"originals": {"cardinality": {"field": "original"}}} if originals else {}

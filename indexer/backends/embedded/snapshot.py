@@ -2,49 +2,67 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
-from msgspec import Struct, msgpack
+from msgspec import msgpack
 
 from cala_core.search.lexicon import rarity
 from cala_core.search.query import Keyword, Query, TextField, Within, Words
-from cala_core.search.snapshot import Match, SiteInfo, Table, Tally
+from cala_core.search.snapshot import Damaged, Match, Table, Tally
 from indexer.backends.embedded.engine import Engine
-from indexer.backends.embedded.store import Store
+from indexer.backends.embedded.integrity import Checksum, is_intact, stamps
+from indexer.backends.embedded.manifest import Manifest
+from indexer.backends.embedded.store import RECORDS, Store
 
 
-class Published(Struct):
-    folder: str
-    info: SiteInfo
+class Folder:
+    """A site's files, or its learnt links, as they were when they were looked at. Snapshots share it."""
 
+    def __init__(self, path: Path, checksums: Mapping[str, Checksum] | None) -> None:
+        self._path = path
+        self._checksums = checksums
+        self._stamps = stamps(path)
+        self._is_intact = is_intact(path, checksums, thorough=False)
 
-class Manifest(Struct):
-    format: int
-    sites: dict[str, Published] = {}
-    links: dict[str, str] = {}  # the folder of each site's learnt links
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine(self._path)
 
-    def folders(self) -> set[str]:
-        return {*(site.folder for site in self.sites.values()), *self.links.values()}
+    @cached_property
+    def store(self) -> Store:
+        return Store(self._path / RECORDS)
+
+    def has_changed(self) -> bool:
+        return stamps(self._path) != self._stamps
+
+    def check(self, *, thorough: bool = False) -> None:
+        if thorough and self._is_intact:
+            self._is_intact = is_intact(self._path, self._checksums, thorough=True)
+        if not self._is_intact:
+            raise Damaged(str(self._path))
 
 
 class EmbeddedSnapshot:
-    def __init__(self, root: Path, manifest: Manifest, earlier: "EmbeddedSnapshot | None") -> None:
-        self.sites = {key: site.info for key, site in sorted(manifest.sites.items())}
-        self._manifest = manifest
-        self._engines: dict[str, Engine] = {}
-        for key in self.sites:
-            folder = manifest.sites[key].folder
-            unchanged = earlier and folder in earlier._stores
-            self._engines[key] = earlier._engines[key] if earlier and unchanged else Engine(root / folder, key)
-        self._stores: dict[str, Store] = {
-            folder: (earlier and earlier._stores.get(folder)) or Store(root / folder / "records.sqlite")
-            for folder in manifest.folders()
-        }
+    def __init__(self, manifest: Manifest, folders: Mapping[str, Folder]) -> None:
+        published = sorted(manifest.sites.items())
+        self.sites = {key: site.info for key, site in published}
+        self._folders = folders
+        self._engines = {key: folders[site.folder].engine for key, site in published}
+        self._stores = {key: folders[site.folder].store for key, site in published}
+        self._links = {key: folders[name].store for key, name in manifest.links.items()}
+
+    def verify(self) -> None:
+        for folder in self._folders.values():
+            folder.check(thorough=True)
 
     def top(self, query: Query, limit: int) -> list[Match]:
         rescaler = self._rescaler()
-        found = [match for key, engine in self._engines.items() for match in engine.top(query, limit, rescaler(key))]
+        found = [
+            Match(key, number, score)
+            for key, engine in self._engines.items()
+            for number, score in engine.top(query, limit, rescaler(key))
+        ]
         return sorted(found, key=lambda match: -match.score)[:limit]
 
     def tally(
@@ -62,15 +80,15 @@ class EmbeddedSnapshot:
         return self._engines[site].words(prefix)
 
     def records(self, site: str, table: Table, keys: Sequence[str]) -> Mapping[str, bytes]:
-        return self._stores[self._manifest.sites[site].folder].get(table, keys)
+        return self._stores[site].get(table, keys)
 
     def scan(self, site: str, table: Table) -> Iterator[bytes]:
-        return iter(self._stores[self._manifest.sites[site].folder].scan(table))
+        return iter(self._stores[site].scan(table).values())
 
     def learnt_links(self, site: str, urls: Sequence[str]) -> Mapping[str, Sequence[str]]:
-        if site not in self._manifest.links:
+        if site not in self._links:
             return {}
-        records = self._stores[self._manifest.links[site]].get("links", urls)
+        records = self._links[site].get("links", urls)
         return {url: msgpack.decode(record) for url, record in records.items()}
 
     def _rescaler(self) -> Callable[[str], Callable[[Words], float] | None]:

@@ -8,13 +8,18 @@ from contextlib import closing, contextmanager
 from itertools import starmap
 from pathlib import Path
 
+import msgspec
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
+RECORDS = "records.sqlite"
 _BATCH = 500  # SQLite limits the parameters of a statement
 _COMPRESSED = range(1024, 32_768)  # bytes: a smaller record would gain little, and ten larger ones slow a search
+
+_HOLE = bytes(64)  # no record has so many zeros in a row
 
 
 @contextmanager
@@ -53,8 +58,22 @@ class Store:
             found |= self._select(f"kind = ? AND key IN ({','.join('?' * len(batch))})", table, *batch)
         return found
 
-    def scan(self, table: str) -> list[bytes]:
-        return list(self._select("kind = ?", table).values())
+    def scan(self, table: str) -> dict[str, bytes]:
+        return self._select("kind = ?", table)
+
+    def is_readable(self) -> bool:
+        """Whether SQLite finds its structure sound, and each record is well formed."""
+        if self._database.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            return False
+        try:
+            for table, compressed, value in self._database.execute("SELECT kind, compressed, value FROM records"):
+                decode = msgspec.json.decode if table == "site" else msgspec.msgpack.decode
+                decode(zstd.decompress(value) if compressed else value)
+                if _HOLE in value:
+                    return False
+        except (zstd.ZstdError, msgspec.DecodeError, TypeError):
+            return False
+        return True
 
     def _select(self, condition: str, *parameters: str) -> dict[str, bytes]:
         with self._lock:

@@ -9,7 +9,7 @@ from cala_core.document import Document
 from cala_core.search.publication import Draft, Publication
 from indexer.backends import Structure
 from indexer.backends.embedded.index_writer import IndexWriter
-from indexer.backends.embedded.store import writing_store
+from indexer.backends.embedded.store import RECORDS, writing_store
 
 _MOST_AHEAD = 2**24  # bytes of text
 _LEAST_TO_SHARE = 2**20  # bytes of text
@@ -23,7 +23,7 @@ def write_site(folder: Path, site: str, documents: Iterable[Document], structure
     first_part = len(list(_up_to(length // 2, ahead))) if length >= _LEAST_TO_SHARE else None
     publication = Publication(site, *structure())
     with IndexWriter(folder, first_part) as index:
-        with writing_store(folder / "records.sqlite") as put:
+        with writing_store(folder / RECORDS) as put:
             for entry in publication.entries(chain(_used_up(ahead), drafts)):
                 index.add(entry)
                 put([("text", str(entry.number), entry.text)])

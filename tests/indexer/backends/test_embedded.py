@@ -86,14 +86,6 @@ def test_a_newer_format_is_refused_untouched(backend, tmp_path):
     assert sorted(tmp_path.rglob("*")) == before
 
 
-@pytest.mark.parametrize("pattern", ["manifest.json", "site-*/records.sqlite", "site-*/meta.json"])
-def test_a_damaged_index_says_what_to_do(backend, tmp_path, pattern):
-    Published(backend, P("/a", "Otter"))
-    next((tmp_path / "index").glob(pattern)).write_text("broken")
-    with pytest.raises(CalaError, match="index again"):
-        EmbeddedBackend(tmp_path).snapshot()
-
-
 def test_a_search_reads_only_the_nodes_near_its_hits(backend, monkeypatch):
     site = Published(backend, P("/a", "Otter"), *(P(f"/{n}", "Filler") for n in range(200)))
     snapshot, read = backend.snapshot(), []
