@@ -11,6 +11,7 @@ from cala_core.search import arrangement, links
 from cala_core.search.records import Card
 from cala_core.search.request import BadRequest, SearchRequest
 from cala_core.search.results import Count, Crumb, Facets, Hit, Results, Span
+from cala_core.search.scope import classes_meant
 from cala_core.search.settings import SearchSettings
 from cala_core.urls import page_key
 
@@ -100,7 +101,7 @@ def _narrowed(
     found: Sequence[Found], request: SearchRequest, class_names: Mapping[str, str]
 ) -> tuple[list[Found], list[Crumb]]:
     """The pages that the request's filters leave, and the trail of its section."""
-    classes = {request.url_class, *(key for key, name in class_names.items() if name == request.url_class)}
+    classes = classes_meant(request.url_class or "", class_names)
     kept = [
         page
         for page in found

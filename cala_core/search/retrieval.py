@@ -1,5 +1,6 @@
 """From a query to pages in their final order: pinned, then complete, then partial matches, with copies collapsed."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -28,8 +29,15 @@ class Retrieval:
         self._scope = scope
         self._chosen_editions = settings.editions
         self._reader_languages = [*map(primary, request.reader_languages)]
-        lexicon = catalog.lexicon(scope.keys)
-        self.meaning = meaning = Interpreter(lexicon, settings.synonyms, self._holds).interpret(request.query)
+        # Narrowing must find what was counted, so the query means what it does on all sites. If that finds nothing
+        # on the site asked for, no count led there, and its own words decide.
+        for keys in dict.fromkeys((scope.visible, scope.keys)):
+            lexicon, holds = catalog.lexicon(keys), functools.partial(self._holds, scope.on_sites(keys))
+            self.meaning = meaning = Interpreter(lexicon, settings.synonyms, holds).interpret(request.query)
+            if keys == scope.keys or self._finds(
+                ranking.partial(meaning) or ranking.complete(meaning), scope.on_sites(scope.keys)
+            ):
+                break
         self.pinned = self._pinned(settings)
         self._complete = self._or_pinned(ranking.complete(meaning))
         self._partial = (partial := ranking.partial(meaning)) and self._or_pinned(partial)
@@ -88,12 +96,15 @@ class Retrieval:
     def _in_scope(self, query: Query) -> Query:
         return Fixed(Bool((query, *self._scope.filters)))
 
-    def _holds(self, phrases: Sequence[Phrase], literal: str) -> bool:
+    def _finds(self, query: Query, filters: Sequence[Query]) -> bool:
+        return bool(self._catalog.snapshot.top(Fixed(Bool((query, *filters))), 1))
+
+    def _holds(self, filters: Sequence[Query], phrases: Sequence[Phrase], literal: str) -> bool:
         held = Bool(tuple(Words("text", phrase) for phrase in phrases))
         if not literal:
-            return bool(self._catalog.snapshot.top(self._in_scope(held), 1))
+            return self._finds(held, filters)
         in_a_row = Words("text", tuple(word for phrase in phrases[-2:] for word in phrase), 10)
-        found = self._catalog.snapshot.top(Bool((held, *self._scope.filters), (in_a_row,)), 5)
+        found = self._catalog.snapshot.top(Bool((held, *filters), (in_a_row,)), 5)
         pattern = re.compile(rb"%b(?<![\w-]%b)(?!\w)" % ((re.escape(encode(literal).lower()),) * 2))
         texts = self._catalog.texts([(match.site, match.number) for match in found])
         return any(pattern.search(text.raw.lower()) for text in texts)

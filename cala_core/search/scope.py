@@ -1,6 +1,6 @@
 """The part of the index that a request may see and asks for, and the ways to narrow it further."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from cala_core.search.catalog import Catalog, Ref, crumb
 from cala_core.search.languages import primary
@@ -18,11 +18,16 @@ def pages(field: Numeric, refs: Iterable[Ref]) -> Query:
     return Bool(should=tuple(Bool((Is("site", site), Bool(should=tuple(one)))) for site, one in by_site.items()))
 
 
+def classes_meant(wanted: str, names: Mapping[str, str]) -> list[str]:
+    """A facet gives a class by its key, and people know it by its name."""
+    return [wanted] if wanted in names else [key for key, name in names.items() if name == wanted] or [wanted]
+
+
 class Scope:
     def __init__(self, catalog: Catalog, request: SearchRequest, visible: Iterable[str]) -> None:
         self._catalog = catalog
         self.trail: list[Crumb] = []
-        keys = tuple(visible)
+        self.visible = keys = tuple(visible)
         filters: list[Query] = []
         if request.site:
             if request.site not in keys:
@@ -37,18 +42,19 @@ class Scope:
             keys, sections = (ref[0],), card.sections
             self.trail = [*map(crumb, above), crumb(card)]
             filters.append(Within("number", card.number, card.stop))
-        if len(keys) < len(catalog.sites):
-            filters.append(Bool(should=tuple(Is("site", key) for key in keys)))
-        if request.url_class:  # people know a class by its name
-            named = [
-                key for site in keys for key, name in catalog.sites[site].classes.items() if name == request.url_class
-            ]
-            filters.append(Bool(should=tuple(Is("url_class", key) for key in (request.url_class, *named))))
+        filters += self.on_sites(keys)
+        if request.url_class:
+            names = {key: name for site in keys for key, name in catalog.sites[site].classes.items()}
+            filters.append(Bool(should=tuple(Is("url_class", key) for key in classes_meant(request.url_class, names))))
         wanted: dict[Keyword, str | None] = {"subsite": request.subsite, "language": primary(request.language or "")}
         self.filters = (*filters, *(Is(keyword, value) for keyword, value in wanted.items() if value))
         self.keys = keys
         self.sites = [catalog.sites[key] for key in keys]
         self._sections = catalog.cards([(keys[0], number) for number in sections])
+
+    def on_sites(self, keys: Sequence[str]) -> tuple[Query, ...]:
+        """The filters that leave only these sites."""
+        return (Bool(should=tuple(Is("site", key) for key in keys)),) if len(keys) < len(self._catalog.sites) else ()
 
     def count(self, query: Query, *, originals: bool) -> tuple[Tally, Facets]:
         sites = self.sites

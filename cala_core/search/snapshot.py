@@ -9,6 +9,7 @@ from cala_core.errors import CalaError
 from cala_core.search.query import Keyword, Query, Within
 
 Table = Literal["card", "text", "address", "site"]
+MOST_VALUES = 10_000  # of one keyword in one tally: engines want a limit, and sites stay far below this one
 
 
 class SiteInfo(Struct, frozen=True, kw_only=True):
@@ -35,8 +36,8 @@ class Match(Struct, frozen=True, gc=False):
 
 class Tally(Struct):
     pages: int
-    originals: int  # distinct pairs of site and `Entry.original`, if asked for; an estimate will do
-    values: dict[Keyword, dict[str, int]]  # the commonest hundred of each keyword
+    originals: int  # distinct pairs of site and `Entry.original`, if asked for
+    values: dict[Keyword, dict[str, int]]  # every value that a match has
     ranges: list[int]
 
 
@@ -64,7 +65,7 @@ class Snapshot(Protocol):
     def tally(
         self, query: Query, keywords: Sequence[Keyword] = (), ranges: Sequence[Within] = (), originals: bool = False
     ) -> Tally:
-        """Count the matches: in all, by each of `keywords`, and in each of `ranges` (disjoint, of `number`).
+        """Count the matches exactly: in all, by each of `keywords`, and in each of `ranges` (disjoint, of `number`).
 
         With `originals`, the copies of a page count once in each value and range.
         """

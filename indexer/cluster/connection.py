@@ -75,14 +75,24 @@ class Connection:
         return self.client.send("POST", path, parameters, lines, _LINES, _PATIENT_SECONDS)
 
     def search(
-        self, indices: Sequence[str], body: Json, *, hurried: bool = True, search_type: str = "query_then_fetch"
+        self,
+        indices: Sequence[str],
+        body: Json,
+        *,
+        hurried: bool = True,
+        search_type: str = "query_then_fetch",
+        without: str = "",
     ) -> Json:
-        """As a multi-search of one, which names the indices in its body: a URL has room for only a few dozen."""
+        """As a multi-search of one, which names the indices in its body: a URL has room for only a few dozen.
+
+        `without` is the path of a part of the answer that the server need not send.
+        """
+        parameters = {"filter_path": f"-{without}"} if without else {}
         assert indices  # none would mean all
         lines = b"%b\n%b\n" % (json.encode({"index": indices, "search_type": search_type}), json.encode(body))
 
         def attempt() -> Json:
-            [answer] = self.client.send("POST", "/_msearch", {}, lines, _LINES, _timeout(hurried))["responses"]
+            [answer] = self.client.send("POST", "/_msearch", parameters, lines, _LINES, _timeout(hurried))["responses"]
             if "error" in answer:
                 raise refusal(self.url, answer.get("status", 500), answer)
             return self._whole(answer)

@@ -2,24 +2,32 @@
 
 from base64 import b64decode
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from math import ceil
+from operator import itemgetter
 
 from msgspec import msgpack
 
 from cala_core.search.query import Keyword, Query, Within
-from cala_core.search.snapshot import Match, Superseded, Table, Tally
+from cala_core.search.snapshot import MOST_VALUES, Match, Superseded, Table, Tally
 from indexer.backends.cluster.layout import FIELDS, ONLY_PAGES, RECORD, About, shelf_id, shelf_of
 from indexer.backends.cluster.translation import translate
 from indexer.cluster.connection import Connection, Json
 from indexer.cluster.failures import ClusterError
 
 _SHELVES_A_REQUEST = 1000
+_BUCKETS_A_REQUEST = 50_000  # servers allow 65,535, and parts are not quite equal
 _LAST_CHARACTER = chr(0x10FFFF)
 
 _unpack_shelf = msgpack.Decoder(dict[str, bytes]).decode
 _unpack_words = msgpack.Decoder(tuple[list[str], list[int]]).decode
+
+
+def _by_key(group: Json, count: Callable[[Json], int]) -> Counter[str]:
+    return Counter({bucket["key"]: count(bucket) for bucket in group["buckets"]})
 
 
 class ClusterSnapshot:
@@ -58,24 +66,42 @@ class ClusterSnapshot:
     ) -> Tally:
         if not self.sites:
             return Tally(0, 0, {keyword: {} for keyword in keywords}, [0] * len(ranges))
-        distinct = {"originals": {"cardinality": {"field": "original"}}} if originals else {}
-        groups: Json = {key: {"terms": {"field": FIELDS[key], "size": 100}, "aggs": distinct} for key in keywords}
+        groups: Json = {key: {"terms": {"field": FIELDS[key], "size": MOST_VALUES}} for key in keywords}
         if ranges:
             bounds = [{"key": str(within.start), "from": within.start, "to": within.stop} for within in ranges]
-            groups["ranges"] = {"range": {"field": "number", "ranges": bounds}, "aggs": distinct}
-        answer = self._search(query, {"size": 0, "track_total_hits": True, "aggs": groups | distinct})
-        found = answer.get("aggregations", {})
-
-        def count(bucket: Json) -> int:
-            return int(bucket["originals"]["value"] if originals else bucket["doc_count"])
-
-        counts = {name: {bucket["key"]: count(bucket) for bucket in found[name]["buckets"]} for name in groups}
+            groups["ranges"] = {"range": {"field": "number", "ranges": bounds}}
+        answer = self._search(query, {"size": 0, "track_total_hits": True, "aggs": groups})
+        pages, distinct = answer["hits"]["total"]["value"], 0
+        counts = {name: _by_key(answer["aggregations"][name], itemgetter("doc_count")) for name in groups}
+        if originals and pages:
+            distinct, counts = self._originals(query, groups, pages)
         return Tally(
-            answer["hits"]["total"]["value"],
-            count(found) if originals else 0,
+            pages,
+            distinct,
             {keyword: counts[keyword] for keyword in keywords},
             [counts["ranges"][str(within.start)] for within in ranges],
         )
+
+    def _originals(self, query: Query, groups: Json, pages: int) -> tuple[int, dict[str, Counter[str]]]:
+        """How many distinct originals match, in all and in each bucket of `groups`.
+
+        `cardinality` is an estimate. So the server makes a bucket for each original and counts those, in as many
+        parts as its limit on buckets calls for.
+        """
+        total, counts = 0, {name: Counter[str]() for name in groups}
+        parts = ceil(pages * (1 + len(groups)) / _BUCKETS_A_REQUEST)
+        for part in range(parts):
+            include = {"partition": part, "num_partitions": parts}
+            counting = {
+                "each": {"terms": {"field": "original", "size": pages, "include": include}},
+                "originals": {"stats_bucket": {"buckets_path": "each>_count"}},
+            }
+            aggregations = {name: group | {"aggs": counting} for name, group in groups.items()} | counting
+            found = self._search(query, {"size": 0, "aggs": aggregations}, without="**.each")["aggregations"]
+            total += found["originals"]["count"]
+            for name in groups:
+                counts[name].update(_by_key(found[name], lambda bucket: bucket["originals"]["count"]))
+        return total, counts
 
     def words(self, site: str, prefix: str) -> Mapping[str, int]:
         words, pages = self._vocabulary(site, prefix[0])
@@ -118,12 +144,12 @@ class ClusterSnapshot:
         with self._watching():
             return {key: b64decode(record) for key, record in self._connection.sources(index, ids, RECORD).items()}
 
-    def _search(self, query: Query, body: Json, *, is_scored: bool = False) -> Json:
+    def _search(self, query: Query, body: Json, *, is_scored: bool = False, without: str = "") -> Json:
         # With several indices, the rarity of a word is first gathered from all, so that their scores compare.
         search_type = "dfs_query_then_fetch" if is_scored and len(self.sites) > 1 else "query_then_fetch"
         body = {"query": translate(query, self._bm25_scale), **body}
         with self._watching():
-            return self._connection.search(list(self._pages.values()), body, search_type=search_type)
+            return self._connection.search(list(self._pages.values()), body, search_type=search_type, without=without)
 
     @contextmanager
     def _watching(self) -> Iterator[None]:

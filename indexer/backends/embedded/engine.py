@@ -11,7 +11,7 @@ from tantivy import Occur
 from tantivy import Query as Native
 
 from cala_core.search.query import Best, Bool, Fixed, Is, Keyword, Query, TextField, Within, Words
-from cala_core.search.snapshot import Tally
+from cala_core.search.snapshot import MOST_VALUES, Tally
 
 LOCK = ".tantivy-meta.lock"
 UNSCORED = ("symbols", "names")
@@ -31,10 +31,6 @@ def _lockable(folder: Path) -> Iterator[Path]:
         yield Path(place)
 
 
-def _count(bucket: dict[str, Any]) -> int:
-    return round(bucket["originals"]["value"] or 0) if "originals" in bucket else int(bucket["doc_count"])
-
-
 class Engine:
     def __init__(self, folder: Path) -> None:
         with _lockable(folder) as place:
@@ -50,19 +46,36 @@ class Engine:
         return [(int(number or 0), score) for (score, _), number in zip(hits, numbers, strict=True)]
 
     def tally(self, query: Query, keywords: Sequence[Keyword], ranges: Sequence[Within], originals: bool) -> Tally:
-        distinct = {"originals": {"cardinality": {"field": "original"}}} if originals else {}
+        native = self._translate(query, None)
         bounds = [{"from": within.start, "to": within.stop} for within in ranges] or [{"from": 0}]
-        wanted: dict[str, Any] = {key: {"terms": {"field": key, "size": 100}, "aggs": distinct} for key in keywords}
-        wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}, "aggs": distinct if ranges else {}}
-        found = self._searcher.aggregate(self._translate(query, None), wanted | distinct)
+        wanted: dict[str, Any] = {key: {"terms": {"field": key, "size": MOST_VALUES}} for key in keywords}
+        wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}}
+        found = self._searcher.aggregate(native, wanted)
         buckets = found["ranges"]["buckets"]  # Tantivy fills the gaps, so together they hold every match
-        by_start = {bucket.get("from", 0): _count(bucket) for bucket in buckets}
+        by_start = {bucket.get("from", 0): bucket["doc_count"] for bucket in buckets}
+        pages = sum(by_start.values())
+        distinct = self._originals(native, pages) if originals else pages
+
+        def count(part: Query, matches: int) -> int:
+            if distinct == pages or matches < 2:
+                return matches
+            both = Native.boolean_query([(Occur.Must, native), (Occur.Must, self._translate(part, None))])
+            return self._originals(both, matches) if matches < pages else distinct
+
+        def values(keyword: Keyword) -> dict[str, int]:
+            return {one["key"]: count(Is(keyword, one["key"]), one["doc_count"]) for one in found[keyword]["buckets"]}
+
         return Tally(
-            sum(bucket["doc_count"] for bucket in buckets),
-            _count(found) if originals else 0,
-            {keyword: {bucket["key"]: _count(bucket) for bucket in found[keyword]["buckets"]} for keyword in keywords},
-            [by_start.get(within.start, 0) for within in ranges],
+            pages,
+            distinct if originals else 0,
+            {keyword: values(keyword) for keyword in keywords},
+            [count(within, by_start.get(within.start, 0)) for within in ranges],
         )
+
+    def _originals(self, query: Native, matches: int) -> int:
+        """How many distinct originals the matches have. Tantivy's own `cardinality` is an estimate."""
+        hits = self._searcher.search(query, max(matches, 1), count=False, order_by_field="original").hits
+        return len({original for original, _ in hits})
 
     def words(self, prefix: str) -> dict[str, int]:
         return dict(self._searcher.terms_with_prefix("text", prefix))

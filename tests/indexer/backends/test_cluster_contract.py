@@ -3,12 +3,20 @@ import pytest
 from indexer.backends.cluster import ClusterBackend
 from indexer.cluster import Cluster
 from tests.indexer.backends.contract import Contract
+from tests.indexer.backends.contract.counting import checked_counts, with_copies
+from tests.indexer.backends.contract.sites import Published
 
 
 class TestCluster(Contract):
     @pytest.fixture
     def backend(self, cluster_url, index_name):
         return ClusterBackend(Cluster(cluster_url), index_name)
+
+    def test_originals_are_counted_in_parts_where_buckets_would_be_too_many(self, backend, monkeypatch):
+        monkeypatch.setattr("indexer.backends.cluster.snapshot._BUCKETS_A_REQUEST", 500)
+        site = Published(backend, *with_copies(150))
+        assert site.results("lamp").total == 150
+        assert checked_counts(site, "lamp", "classes") == {"few": 100, "many": 50}
 
 
 class TestThroughTheOfficialClient(Contract):

@@ -1,9 +1,10 @@
 """What every back end must do. To run it against one, subclass `Contract` with a `backend` fixture that is empty."""
 
+from tests.indexer.backends.contract.counting import Counting
 from tests.indexer.backends.contract.finding import Finding
 from tests.indexer.backends.contract.placing import Placing
 from tests.indexer.backends.contract.publishing import Publishing
 
 
-class Contract(Finding, Placing, Publishing):
+class Contract(Counting, Finding, Placing, Publishing):
     pass
