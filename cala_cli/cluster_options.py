@@ -1,6 +1,7 @@
 """The options that name a cluster, and those that describe someone else's index."""
 
 from collections.abc import Callable
+from copy import copy
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -90,18 +91,24 @@ def searcher_options(command: Command) -> Command:
         url_map: dict[str, str],
         **others: Any,
     ) -> None:
+        context = click.get_current_context()
+
         def open_searcher(data: Path, config: "Config") -> "Searcher":
+            """A server calls this in each of its workers, so each call has its own connections."""
             from indexer.searcher import Searcher
 
-            if to and to.is_foreign():
+            backend = copy(to)
+            if backend and backend.is_foreign():
                 from indexer.augmenting.documents import Addressing
                 from indexer.augmenting.searching import Fields, ForeignSearcher
 
                 fields = Fields(Addressing(url_field, url_map), title_field, text_field)
-                return ForeignSearcher(to.connection, to.index, fields, data, config)
-            searcher = Searcher(to, config) if to else Searcher.open(data, config)
+                return ForeignSearcher(backend.connection, backend.index, fields, data, config)
+            searcher = Searcher(backend, config) if backend else Searcher.open(data, config)
             searcher.sites()  # a missing index is the likelier mistake
-            refuse_given("is for --to with someone else's index.", "url_field", "title_field", "text_field", "url_map")
+            with context.scope(cleanup=False):
+                options = ("url_field", "title_field", "text_field", "url_map")
+                refuse_given("is for --to with someone else's index.", *options)
             return searcher
 
         command(open_searcher=open_searcher, **others)

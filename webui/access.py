@@ -1,7 +1,6 @@
 """Who may see what. The owner is whoever holds the token; the client's address never counts."""
 
 import hmac
-from functools import cache
 
 from flask import Blueprint, abort, request
 from werkzeug.datastructures import WWWAuthenticate
@@ -31,20 +30,20 @@ class OwnerPages(Blueprint):
 
 def is_token(text: str) -> bool:
     token = current().token
-    return token is not None and _equal(text, token)
+    return token is not None and hmac.compare_digest(text.encode(), token.encode())
 
 
 def is_owner() -> bool:
-    token = current().token
-    if token is None:
+    sessions = current().sessions
+    if sessions is None:
         return False
     scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() == "bearer" and _equal(credentials, token):
+    if scheme.lower() == "bearer" and is_token(credentials):
         return True
     # Another origin can make a browser send its cookie, but not a header: we grant no preflight for one.
     is_meant = request.method in ("GET", "HEAD") or "X-Cala-Owner" in request.headers
-    name, value = cookie_for(token)
-    return is_meant and _equal(request.cookies.get(name, ""), value)
+    cookie = request.cookies.get(sessions.cookie_name)
+    return is_meant and cookie is not None and sessions.is_open(cookie)
 
 
 def sees_private_sites() -> bool:
@@ -55,19 +54,8 @@ def visible_sites() -> dict[str, SiteInfo]:
     return {key: site for key, site in current().searcher.sites().items() if not site.private or sees_private_sites()}
 
 
-@cache
-def cookie_for(token: str) -> tuple[str, str]:
-    """Name and value. Browsers share cookies among a host's ports, so each token has its own, and is not in it."""
-    digest = hmac.new(token.encode(), b"cala owner", "sha256").hexdigest()
-    return f"cala-{digest[:8]}", digest[8:]
-
-
 def token_needed(reason: str) -> Unauthorized:
     return Unauthorized(reason, www_authenticate=WWWAuthenticate("bearer"))
-
-
-def _equal(given: str, secret: str) -> bool:
-    return hmac.compare_digest(given.encode(), secret.encode())
 
 
 def _require_owner() -> None:

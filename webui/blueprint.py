@@ -18,6 +18,7 @@ from webui.access import MIN_TOKEN_LENGTH, OwnerPages
 from webui.failures import answer_cala_error, answer_http_error
 from webui.headers import add_headers
 from webui.service import Service
+from webui.session_store import SessionStore
 from webui.settings import UiSettings
 from webui.words import Translations
 
@@ -52,6 +53,7 @@ def create_blueprint(
     if not isinstance(config, Config):
         config = Config.load(Path(config) if config else None)
     settings = config.table("ui", UiSettings)
+    token = _checked(token or os.environ.get("CALA_TOKEN") or None)
     service = Service(
         searcher=searcher or Searcher.open(Path(data), config),
         data=Path(data),
@@ -60,7 +62,8 @@ def create_blueprint(
         translations=Translations(settings.words, settings.language),
         stylesheet=_beside(config, settings.stylesheet, "file", Path.is_file),
         counts=SearchCounts.if_enabled(Path(data), config.table("logs", LogSettings)),
-        token=_checked(token or os.environ.get("CALA_TOKEN") or None),
+        token=token,
+        sessions=SessionStore(Path(data), token) if token else None,
         public=public,
         visitor_menu=_menu(for_owner=False),
         owner_menu=_menu(for_owner=True),

@@ -1,6 +1,6 @@
-"""Runs the app on waitress, and tells the user where it is."""
+"""Starts the server, and tells the user where it is."""
 
-import logging
+import gc
 import os
 import secrets
 import socket
@@ -12,16 +12,22 @@ from pathlib import Path
 from urllib.parse import quote, urlencode
 
 from flask import Flask
-from waitress.server import create_server
 
 from cala_core.errors import CalaError
 from indexer.config import Config
 from indexer.searcher import Searcher
 from webui.app import create_app
-from webui.workers import forked
 
-MAX_HEADER_BYTES = 64 << 10  # with the URL, which a page of results repeats in each of its links
-MAX_BODY_BYTES = 32 << 20
+if sys.platform == "win32":
+    from webui.waitress_server import run
+else:
+    from webui.gunicorn_server import run
+
+_MOST_BY_DEFAULT = 4
+
+
+def default_workers() -> int:
+    return min(len(os.sched_getaffinity(0)), _MOST_BY_DEFAULT) if sys.platform == "linux" else 1
 
 
 def serve(
@@ -43,17 +49,13 @@ def serve(
     def app_for(searcher: Searcher) -> Flask:
         return create_app(data, config, token=token, public=public, searcher=searcher)
 
-    with (
-        suppress(KeyboardInterrupt),
-        _listen(host, port) as listener,
-        forked(workers - 1, lambda: _run(app_for(open_searcher(data, config)), listener, prefix)) as start_the_others,
-    ):
+    def private_homes() -> list[str]:
+        """Also reports a mistake in the settings, once and before there are workers."""
         searcher = open_searcher(data, config)
-        private = [site.home for site in searcher.sites().values() if site.private and not public]
-        app = app_for(searcher)
-        start_the_others()  # only now, so that a mistake in the settings is reported once
+        app_for(searcher)
+        return [site.home for site in searcher.sites().values() if site.private and not public]
 
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{quote(prefix)}/"
+    def announce() -> None:
         # A token that the user chose outlives this run, so it is kept out of the service's log.
         shown = "$CALA_TOKEN" if os.environ.get("CALA_TOKEN") else token
         print(f"Search:  {address}\nOwner:   {address}?token={shown}", file=sys.stderr, flush=True)
@@ -61,22 +63,12 @@ def serve(
             print(f"{home} was fetched with credentials, so only the owner sees it (--public).", file=sys.stderr)
         if open_query is not None:
             webbrowser.open(f"{address}?{urlencode({'q': open_query, 'token': token})}")
-        _run(app, listener, prefix)
 
-
-def _run(app: Flask, listener: socket.socket, prefix: str) -> None:
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-    create_server(
-        app,
-        sockets=[listener],
-        url_prefix=prefix,
-        ident="cala",
-        clear_untrusted_proxy_headers=False,  # the cookie's Secure flag follows X-Forwarded-Proto
-        connection_limit=500,  # each open browser keeps a few
-        asyncore_use_poll=True,
-        max_request_header_size=MAX_HEADER_BYTES,
-        max_request_body_size=MAX_BODY_BYTES,
-    ).run()
+    with suppress(KeyboardInterrupt), _listen(host, port) as listener:
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{quote(prefix)}/"
+        private = private_homes()
+        gc.collect()  # a fork must not inherit that app's open index and SQLite connections
+        run(lambda: app_for(open_searcher(data, config)), listener, prefix, workers, announce)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -9,6 +9,7 @@ from cala_core.hierarchy import Hierarchy
 from indexer.config import Config
 from indexer.logs.search_counts import SearchCounts
 from indexer.searcher import Searcher
+from webui.session_store import SessionStore
 from webui.settings import UiSettings
 from webui.words import Translations
 
@@ -22,6 +23,7 @@ class Service(Struct, frozen=True, kw_only=True):
     stylesheet: Path | None
     counts: SearchCounts | None  # only if the owner asked for them
     token: str | None  # without one, the owner's pages are off
+    sessions: SessionStore | None  # if there is a token
     public: bool  # sites that were fetched with credentials are open to all
     visitor_menu: Hierarchy  # a node's key is a blueprint, its URL an endpoint
     owner_menu: Hierarchy

@@ -6,9 +6,10 @@ from urllib.parse import urlencode
 from flask import Blueprint, redirect, request, url_for
 from werkzeug.wrappers import Response
 
-from webui.access import cookie_for, is_token, token_needed
+from webui.access import is_token, token_needed
 from webui.parameters import mount_point
 from webui.service import current
+from webui.session_store import LIFETIME
 
 pages = Blueprint("session", __name__)
 
@@ -31,8 +32,9 @@ def sign_in() -> Response:
 @pages.post("/sign-out")
 def sign_out() -> Response:
     response = redirect(url_for("cala.search.index"), 303)
-    if token := current().token:
-        response.delete_cookie(cookie_for(token)[0], path=mount_point() or "/")
+    if sessions := current().sessions:
+        sessions.end(request.cookies.get(sessions.cookie_name, ""))
+        response.delete_cookie(sessions.cookie_name, path=mount_point() or "/")
     return response
 
 
@@ -48,10 +50,15 @@ def return_address() -> str:
 
 
 def _sign_in(token: str, address: str) -> Response:
-    if not is_token(token):
+    sessions = current().sessions
+    if not sessions or not is_token(token):
         raise token_needed("That is not the token. It may have changed when the server was restarted.")
     response = redirect(address, 303)
     # The header needs no trust: whoever sets it only makes their own cookie stricter.
     secure = request.is_secure or request.headers.get("X-Forwarded-Proto") == "https"
-    response.set_cookie(*cookie_for(token), path=mount_point() or "/", httponly=True, samesite="Lax", secure=secure)
+    sessions.end(request.cookies.get(sessions.cookie_name, ""))  # or a copy of it would outlast the next sign-out
+    path = mount_point() or "/"
+    response.set_cookie(
+        sessions.cookie_name, sessions.begin(), LIFETIME, path=path, httponly=True, samesite="Lax", secure=secure
+    )
     return response

@@ -27,6 +27,7 @@ pages = OwnerPages("logs", __name__)
 pages.record_once(lambda _: watch_earlier_uploads())
 
 _LARGEST_CHUNK = 16 << 20
+_begun: list[Upload] = []
 
 
 class _Uploaded(Struct):
@@ -75,7 +76,8 @@ def apply_links() -> Response:
 
 @pages.post("/logs/uploads")
 def begin_upload() -> Response:
-    return json_response({"url": url_for("cala.logs.study_upload", name=Upload.begin().name)})
+    _begun.append(upload := Upload.begin())
+    return json_response({"url": url_for("cala.logs.study_upload", name=upload.name)})
 
 
 @pages.put(f"/logs/uploads/<uuid:name>/<int(max={MOST_FILES - 1}):number>")
@@ -112,6 +114,12 @@ def study_upload(name: UUID) -> Response:
 def discard_upload(name: UUID) -> Response:
     Upload(name).discard()
     return json_response({})
+
+
+def discard_uploads() -> None:
+    """Those that began in this process, which is about to end without running its exit handlers."""
+    for upload in _begun:
+        upload.discard()
 
 
 def _settings() -> LogSettings:

@@ -36,8 +36,7 @@ def command(
     import signal
 
     from indexer.config import Config
-    from webui.server import serve
-    from webui.workers import default_workers
+    from webui.server import default_workers, serve
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished uploads are deleted then, too
     config = Config.load(config_path)
