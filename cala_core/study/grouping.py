@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from heapq import nsmallest
 
-from cala_core.study.report import Branch, Flow, Group, PageViews
+from cala_core.study.report import Branch, Flow, Group, PageName, PageViews
 from cala_core.study.site_map import SiteMap
 from cala_core.study.traffic import Clicks, Traffic
 
@@ -29,7 +30,8 @@ def sections(site: SiteMap, pages: Iterable[str]) -> dict[str, str]:
         key = below[0] if below and root == site.hierarchy.home else root
         if key not in names:
             title = site.title(key)
-            names[key] = f"{title} ({key})" if title in taken else title
+            address = site.address(key)
+            names[key] = f"{title} ({address})" if title in taken and title != address else title
             taken.add(title)
         return names[key]
 
@@ -57,8 +59,13 @@ def groups(site: SiteMap, traffic: Traffic, group_of: Callable[[str], str | None
 
 
 def most_viewed(site: SiteMap, views: Counter[str], pages: Iterable[str]) -> list[PageViews]:
-    ranked = sorted(pages, key=lambda page: (-views[page], page))
-    return [PageViews(site.name(page), views[page]) for page in ranked[:_PAGES]]
+    """Pages that read alike once masked count as one."""
+    totals: Counter[PageName] = Counter()
+    for page in pages:
+        totals[site.name(page)] += views[page]
+    return [
+        PageViews(name, totals[name]) for name in nsmallest(_PAGES, totals, key=lambda name: (-totals[name], name.url))
+    ]
 
 
 def flows(clicks: Clicks, section_of: Mapping[str, str], busiest: list[Group]) -> list[Flow]:
@@ -80,6 +87,9 @@ def tree(site: SiteMap, views: Counter[str]) -> list[Branch]:
 
     def branches(keys: Iterable[str]) -> list[Branch]:
         drawn = (key for key in keys if totals[key] >= thinnest)
-        return [Branch(site.title(key), nodes[key].url, totals[key], branches(nodes[key].children)) for key in drawn]
+        return [
+            Branch(site.title(key), nodes[key].url and site.address(key), totals[key], branches(nodes[key].children))
+            for key in drawn
+        ]
 
     return branches(root.key for root in site.hierarchy.roots())

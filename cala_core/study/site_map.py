@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.link_graph import LinkGraph
+from cala_core.study.privacy import masked_address
 from cala_core.study.report import PageName
 from cala_core.study.traffic import Clicks, by_source
 from cala_core.urls import split
@@ -15,6 +16,7 @@ class SiteMap:
         self.hierarchy = hierarchy
         self.from_folders = from_folders
         self.links = links
+        self.address = cache(self._address)
         self.children = cache(self._children)
         self.trail = cache(self._trail)
 
@@ -55,17 +57,25 @@ class SiteMap:
         return page in self.hierarchy.nodes
 
     def name(self, page: str) -> PageName:
-        return PageName(page, self.title(page))
+        return PageName(self.address(page), self.title(page))
 
     def title(self, key: str) -> str:
-        node = self.hierarchy.nodes.get(key)
+        if not self._is_indexed(key):
+            return self.address(key)
         _, path, query = split(key)
-        return (node and node.name) or (f"{path}?{query}" if query else path)
+        return self.hierarchy.nodes[key].name or (f"{path}?{query}" if query else path)
 
     def parents(self, page: str) -> list[str]:
         """One page, or none for a root."""
         parent = self.hierarchy.parent_page(self.hierarchy.nodes[page])
         return [parent.key] if parent else []
+
+    def _is_indexed(self, key: str) -> bool:
+        return not self.from_folders and key in self
+
+    def _address(self, key: str) -> str:
+        """As a report shows it. What only the log names may be one visitor's own."""
+        return key if self._is_indexed(key) else masked_address(key)
 
     def _children(self, page: str) -> list[str]:
         return [child.key for child in self.hierarchy.child_pages(self.hierarchy.nodes[page])]

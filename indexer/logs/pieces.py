@@ -9,7 +9,7 @@ from typing import IO
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from indexer.lines import blocks_of_lines
+from indexer.lines import LONGEST_LINE, blocks_of_lines
 from indexer.logs.files import LogFile, open_log
 from indexer.logs.formats.keyed import W3C_HEADER, w3c_layout
 from indexer.logs.formats.layout import Layout
@@ -42,11 +42,18 @@ def pieces(file: LogFile, given: tuple[Layout, ...], in_place: bool, reached: Ca
         if not given and (header := W3C_HEADER.search(head)):
             yield from _w3c_pieces(file, header[1], blocks)
         elif layouts := _layouts(file, head, given):
-            if in_place and plain_path:
+            if in_place and plain_path and not _ends_in_a_long_line(plain_path):
                 reached(plain_path.stat().st_size)
                 yield Piece(layouts, plain_path)
             else:
                 yield from (Piece(layouts, block) for block in blocks)
+
+
+def _ends_in_a_long_line(path: Path) -> bool:
+    """DuckDB refuses a line that outgrows its buffer, but drops it without a word if it is the last."""
+    with path.open("rb") as file:
+        start = file.seek(max(0, path.stat().st_size - 2 * LONGEST_LINE))
+        return bool(start) and b"\n" not in file.read().rstrip(b"\r\n")
 
 
 def _chunks(stream: IO[bytes], reached: Callable[[int], None]) -> Iterator[bytes]:

@@ -2,25 +2,24 @@
 
 import logging
 import random
-import re
 import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 from cala_core.errors import CalaError
 from cala_core.search.results import Results
 from cala_core.study.own_search import LINK_KINDS, LinkUse, OwnSearch, QueryCount
+from cala_core.study.privacy import is_personal
 from indexer.logs.settings import LogSettings
 
 FORMAT = 1
 MAX_QUERIES = 50_000
 _LISTED = 25
 _LONGEST_QUERY = 100
-# People paste e-mail addresses, and telephone, account and card numbers, into search boxes.
-_PERSONAL = re.compile(r"\S@\S|(?:\d[ ./()-]{0,2}){7}|\d(?:\.\d+){3}")
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     CREATE TABLE IF NOT EXISTS queries (query TEXT PRIMARY KEY, searches INT, fruitless INT) WITHOUT ROWID;
@@ -64,13 +63,14 @@ class SearchCounts:
             totals["shown ancestor"] += sum(crumb.url is not None for crumb in hit.ancestors)
             totals["shown top"] += len(hit.top_links)
             totals["shown child"] += 0 if hit.top_links else sum(child.shown for child in hit.children)
-        query = " ".join(results.query.lower().split())
+        query = " ".join(results.query.split())
         is_search = bool(query) and not results.offset
         totals.update(searches=is_search, fruitless=is_search and not results.total)
         with self._writing():
             self._add(totals)
-            if is_search and len(query) <= _LONGEST_QUERY and query.isprintable() and not _PERSONAL.search(query):
-                self._add_query(query, not results.total)
+            # People paste addresses, numbers and tokens into search boxes.
+            if is_search and len(query) <= _LONGEST_QUERY and query.isprintable() and not is_personal(query):
+                self._add_query(query.lower(), not results.total)
 
     def clicked(self, kind: str) -> None:
         """Count a click on a link of one of the `LINK_KINDS`. Anything else is ignored."""
@@ -119,10 +119,11 @@ class SearchCounts:
             )
 
     def _most(self, column: str) -> list[QueryCount]:
-        rows = self._db.execute(
-            f"SELECT query, {column} FROM queries WHERE {column} ORDER BY 2 DESC, 1 LIMIT {_LISTED}"
-        )
-        return [QueryCount(*row) for row in rows]
+        """Earlier versions kept some queries that are not to be shown."""
+        with closing(
+            self._db.execute(f"SELECT query, {column} FROM queries WHERE {column} ORDER BY 2 DESC, 1")
+        ) as rows:
+            return list(islice((QueryCount(*row) for row in rows if not is_personal(row[0])), _LISTED))
 
 
 def own_search_report(data: Path) -> OwnSearch | None:

@@ -103,6 +103,13 @@ def test_a_log_as_windows_saves_it_reads_the_same(tmp_path, clean, encoding, pac
     assert not any("UTF-8" in note for note in report.notes)
 
 
+@pytest.mark.parametrize("ending", [b"", b"\n"])
+def test_a_last_line_of_any_length_is_counted(tmp_path, ending):
+    (tmp_path / "log").write_bytes(TEXT + b"x" * 17_000_000 + ending)
+    report = study_files(tmp_path / "log")
+    assert (report.requests, report.skipped) == (len(LINES), 1)
+
+
 def test_a_line_with_a_byte_that_is_not_utf8_counts(tmp_path, clean):
     content = TEXT.replace(b"X11", "Andr\xe9's".encode("latin-1"))
     (tmp_path / "log").write_bytes(content)
