@@ -51,7 +51,11 @@ def sees_private_sites() -> bool:
 
 
 def visible_sites() -> dict[str, SiteInfo]:
-    return {key: site for key, site in current().searcher.sites().items() if not site.private or sees_private_sites()}
+    """Where every page is `noindex`, even the site's title and address are for the owner alone."""
+    sites = current().searcher.sites()
+    if is_owner():
+        return dict(sites)
+    return {key: site for key, site in sites.items() if site.pages and (current().public or not site.private)}
 
 
 def token_needed(reason: str) -> Unauthorized:
@@ -66,5 +70,6 @@ def _require_owner() -> None:
 
 
 def _require_a_visible_site() -> None:
-    if current().searcher.sites() and not visible_sites():
+    sites = current().searcher.sites().values()
+    if sites and all(site.private for site in sites) and not sees_private_sites():
         raise token_needed("This site is private, and needs the token.")

@@ -8,9 +8,9 @@ from werkzeug.exceptions import NotFound
 from cala_core.hierarchy import Hierarchy, Node
 from cala_core.mining.witnesses import SENTENCES
 from cala_core.urls import resolve
-from webui.access import OwnerPages, VisitorPages, visible_sites
+from webui.access import OwnerPages, VisitorPages, is_owner, visible_sites
 from webui.listing import Pager
-from webui.outline import WINDOW, outline_of
+from webui.outline import WINDOW, outline_of, visitors_tree
 from webui.parameters import page_number
 from webui.rendering import render
 from webui.service import current
@@ -45,6 +45,7 @@ def _place(at: str = "") -> tuple[str, Hierarchy, Node]:
     for site in visible_sites():
         if request.args.get("site", site) == site:
             tree = current().searcher.hierarchy(site)
+            tree = tree if is_owner() else visitors_tree(tree)
             if node := tree.find(at or tree.home) or tree.find(resolve(tree.home, at) or at):
                 return site, tree, tree.nodes[node.continues or node.key]
     raise NotFound("The index has no such page.")

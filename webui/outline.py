@@ -3,7 +3,7 @@
 from collections import Counter
 from weakref import WeakKeyDictionary
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cala_core.hierarchy import Hierarchy, Node
 
@@ -26,7 +26,7 @@ class Twig(Struct):
 
 
 class Outline(Struct, frozen=True):
-    sizes: Counter[str]  # pages at and below each key
+    sizes: Counter[str]  # pages that can be found, at and below each key
     tops: list[Node]  # the home page, and the roots of sub-sites that have no parent
     unplaced: list[Node]  # those with most below them first
     doubtful: list[Node]  # the least certain first
@@ -49,6 +49,29 @@ class Outline(Struct, frozen=True):
 
 
 _outlines: WeakKeyDictionary[Hierarchy, Outline] = WeakKeyDictionary()
+_visitors_trees: WeakKeyDictionary[Hierarchy, Hierarchy] = WeakKeyDictionary()
+
+
+def visitors_tree(tree: Hierarchy) -> Hierarchy:
+    """Without the `noindex` pages, except for those in the trail of a page that can be found."""
+    if tree not in _visitors_trees:
+        kept = {tree.home}
+        for node in tree.nodes.values():
+            key = node.key if node.url and node.indexed else None
+            while key and key not in kept:
+                kept.add(key)
+                key = tree.nodes[key].parent
+        nodes = (
+            structs.replace(
+                node,
+                children=tuple(child for child in node.children if child in kept),
+                continues=node.continues if node.continues in kept else None,
+            )
+            for node in tree.nodes.values()
+            if node.key in kept
+        )
+        _visitors_trees[tree] = Hierarchy.of(tree.home, nodes)
+    return _visitors_trees[tree]
 
 
 def outline_of(tree: Hierarchy) -> Outline:
@@ -57,7 +80,7 @@ def outline_of(tree: Hierarchy) -> Outline:
         nodes = [node for _, node in tree.walk()]
         sizes: Counter[str] = Counter()
         for node in reversed(nodes):
-            sizes[node.key] += node.url is not None
+            sizes[node.key] += node.url is not None and node.indexed
             if node.parent:
                 sizes[node.parent] += sizes[node.key]
         roots = [node for node in nodes if not node.parent and not node.continues]

@@ -7,7 +7,8 @@ from msgspec import structs
 
 from cala_core.search import arrangement, links
 from cala_core.search.catalog import Catalog, crumb
-from cala_core.search.request import SearchRequest
+from cala_core.search.query import Bool, Is, Within
+from cala_core.search.request import BadRequest, SearchRequest
 from cala_core.search.results import Hit, PageLink, Placement, Results
 from cala_core.search.retrieval import Retrieval
 from cala_core.search.scope import Scope
@@ -22,6 +23,8 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
     # Undecodable bytes in a command line arrive as lone surrogates, which JSON cannot hold.
     request = structs.replace(request, query=request.query.encode(errors="replace").decode())
     scope = Scope(catalog, request, sites)
+    if request.section and _is_unlisted(catalog, scope, request.section):
+        raise BadRequest(f"There is no section {request.section!r} in the index.")  # its trail would name it
     retrieval = Retrieval(catalog, scope, request, settings)
     refs = retrieval.ranked[request.offset : request.offset + request.limit]
     cards, trails, texts = catalog.cards(refs), catalog.trails(refs), catalog.texts(refs)
@@ -81,6 +84,15 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
         section=scope.trail,
         facets=facets,
     )
+
+
+def _is_unlisted(catalog: Catalog, scope: Scope, section: str) -> bool:
+    """Whether neither it nor anything below it can be found, as with a `noindex` draft."""
+    ref = catalog.find([section], scope.keys)[section]
+    [card] = catalog.cards([ref])
+    if card.node.url and card.node.indexed:
+        return False
+    return not catalog.snapshot.tally(Bool((Is("site", ref[0]), Within("number", card.number, card.stop)))).pages
 
 
 def _correction(typed: str, searched: str, hits: Sequence[Hit]) -> str | None:
