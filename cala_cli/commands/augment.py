@@ -9,7 +9,6 @@ import click
 from cala_cli.cluster_options import cluster_options, refuse_given, url_field_option, url_map_option
 from cala_cli.options import config_option, data_option
 from cala_cli.terminal import plain
-from cala_core.errors import CalaError
 
 if TYPE_CHECKING:
     from cala_cli.indexing import ProgressLine
@@ -55,7 +54,7 @@ def command(
         line("Reading", to.index, read, 0)
 
     try:
-        if not undo and not _has_sites(data):
+        if not undo and _is_new(data):
             _crawl(index.start_url(), data, config_path, line)
         if undo:
             outcome = index.undo(dry_run=dry_run, progress=progress)
@@ -68,17 +67,17 @@ def command(
     click.echo(msgspec.json.encode(outcome) if as_json else "\n".join(map(plain, summary)))
     if outcome.failed:
         raise click.ClickException(plain(f"{outcome.failed:,} could not be updated, such as {outcome.failures[0]}"))
-    if not undo and outcome.documents == sum(mismatch.documents for mismatch in outcome.unmatched):
+    has_effect = undo or outcome.cleared or outcome.marked_private
+    if not has_effect and outcome.documents == sum(mismatch.documents for mismatch in outcome.unmatched):
         raise click.ClickException(f"No document of {index.address} is a page in {data}.")
 
 
-def _has_sites(data: Path) -> bool:
-    from indexer.workspace import Workspace
+def _is_new(data: Path) -> bool:
+    """A workspace whose last site was removed is not: a crawl would bring that site back."""
+    from indexer.augmenting.visibility import privacy_of_sites
+    from indexer.withheld import read_withheld
 
-    try:
-        return bool(Workspace(data).sites())
-    except CalaError:  # if it is damaged instead, the crawl will say so
-        return False
+    return not privacy_of_sites(data) and read_withheld(data).is_empty()
 
 
 def _crawl(start: str, data: Path, config_path: Path | None, line: "ProgressLine") -> None:
@@ -97,6 +96,7 @@ def _summary(outcome: "Outcome", address: str, dry_run: bool, undo: bool) -> Ite
         f"{would}updated": outcome.updated,
         "unchanged": outcome.unchanged,
         "unmatched": sum(mismatch.documents for mismatch in outcome.unmatched),
+        f"{would}marked private": outcome.marked_private,
         f"{would}cleared": outcome.cleared,
         "deleted meanwhile": outcome.vanished,
         "failed": outcome.failed,

@@ -20,8 +20,13 @@ _RULE = re.compile(r"(.+?)=(https?://.+)")
 class Addition(Place):
     """A `Place` as it is stored in a foreign document."""
 
-    private: bool = False  # its site was fetched with credentials
+    private: bool = False  # visitors must not find it
     format: int = FORMAT
+
+    @classmethod
+    def private_mark(cls, url: str) -> "Addition":
+        """For a private document that is no known page. It has no site and no place."""
+        return cls(url, "", "", None, 0, [], [], 0, None, private=True)
 
 
 def addition_in(source: Mapping[str, Any]) -> Addition | None:
@@ -57,6 +62,12 @@ class Addressing(msgspec.Struct, frozen=True):
                 start, target = start.removesuffix("/"), target.removesuffix("/")
             url = target + url[len(start) :]
         return normalize(url) if url.isprintable() else None
+
+    def readings(self, hit: Mapping[str, Any]) -> list[str]:
+        """The URL that is meant, then the one that is written. Empty unless the first is a web page's."""
+        written = self.written(hit) or ""
+        meant = self.meant(written)
+        return list(dict.fromkeys(filter(None, (meant, Addressing().meant(written))))) if meant else []
 
 
 def parse_url_map(rules: Iterable[str]) -> dict[str, str]:

@@ -1,16 +1,20 @@
 """Which page a foreign document is, and why some are none."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
 
 from msgspec import Struct, structs
 
-from cala_core.hierarchy import Node
 from cala_core.place import Place
 from cala_core.search.links import MOST_CHILDREN
 from cala_core.urls import host_key, origin, path_key, split
 from indexer.augmenting.documents import Addition, Addressing
-from indexer.workspace import SiteRecord, Workspace
+from indexer.augmenting.visibility import Visibility, privacy_of_sites
+from indexer.cluster.connection import Json
+from indexer.withheld import read_withheld
+from indexer.workspace import Workspace
 
 _EXAMPLES = 3
 
@@ -24,37 +28,60 @@ class Mismatch(Struct):
 
 
 class Matcher:
-    def __init__(self, workspace: Workspace, addressing: Addressing) -> None:
+    """`hits` goes through all of the index's documents."""
+
+    def __init__(self, data: Path, addressing: Addressing, hits: Callable[[], Iterable[Json]]) -> None:
         self._addressing = addressing
-        self._sites = sorted(workspace.sites(), key=lambda site: -len(site.key))  # the innermost first
-        self._trees = {site.key: workspace.hierarchy(site.key) for site in self._sites}
+        self._hits = hits
+        workspace, is_private, removed = Workspace(data), privacy_of_sites(data), read_withheld(data)
+        if removed.is_empty():
+            workspace.sites()  # raises if there are none
+        self._trees = {site: workspace.hierarchy(site) for site in is_private}
+        self._visibility = Visibility(is_private, self._trees, removed)
+        self._find = self._visibility.find
         self._origins = list(dict.fromkeys(origin(tree.home) for tree in self._trees.values()))
         self._hosts = set(map(host_key, self._origins))
         self._mismatches: dict[str, Mismatch] = {}
 
-    def addition(self, written: str | None, name: str) -> Addition | None:
-        """What to add to the document with this URL. If nothing, it is counted under its URL or else its `name`."""
+    def is_page(self, hit: Json) -> bool:
+        """If not, the document is counted as a mismatch."""
+        written = self._addressing.written(hit)
         url = written and self._addressing.meant(written)
-        if url and (found := self._find(url)):
-            site, page = found
-            place = Place.within(site.key, self._trees[site.key], page, MOST_CHILDREN)
-            return Addition(**structs.asdict(place), private=site.private)
+        if url and self._find(url):
+            return True
         cause = self._cause(written, url)
         mismatch = self._mismatches.setdefault(cause, Mismatch(cause, 0, []))
         mismatch.documents += 1
         if len(mismatch.examples) < _EXAMPLES:
-            mismatch.examples.append(url or written or name)
-        return None
+            mismatch.examples.append(url or written or hit["_id"])
+        return False
 
-    def has_left(self, addition: Addition) -> bool:
-        """Whether it describes a page that one of our sites had, and has no longer."""
-        return addition.site in self._trees and not self._find(addition.url)
+    def addition(self, hit: Json, old: Addition | None) -> Addition | None:
+        """What the document should hold in place of `old`."""
+        readings = self._addressing.readings(hit)
+        match, verdict = self._visibility.of_document(readings, old)
+        if match and not verdict.removed:
+            site, page = match
+            place = Place.within(site, self._trees[site], page)
+            if verdict.private:
+                # Their index may be public, and hold just those of the site's pages that need no login.
+                place.children = [child for child in place.children if child.url in self._pages_in_index]
+                place.child_count = len(place.children)
+            place.children = place.children[:MOST_CHILDREN]
+            return Addition(**structs.asdict(place), private=verdict.private)
+        if old and old.site not in self._trees and not verdict.removed and old.private == verdict.private:
+            return old  # another workspace's
+        if verdict.private:
+            return Addition.private_mark(old.url if old else readings[0])
+        return None
 
     def mismatches(self) -> list[Mismatch]:
         return sorted(self._mismatches.values(), key=lambda mismatch: -mismatch.documents)
 
-    def _find(self, url: str) -> tuple[SiteRecord, Node] | None:
-        return next(((site, page) for site in self._sites if (page := self._trees[site.key].find(url))), None)
+    @cached_property
+    def _pages_in_index(self) -> set[str]:
+        urls = (url for hit in self._hits() for url in self._addressing.readings(hit))
+        return {match[1].key for match in map(self._find, urls) if match}
 
     def _cause(self, written: str | None, url: str | None) -> str:
         if not written:

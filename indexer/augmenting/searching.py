@@ -10,16 +10,19 @@ from cala_core.errors import CalaError
 from cala_core.place import Place
 from cala_core.search import syntax
 from cala_core.search.foreign import Found, Passage, arrange
+from cala_core.search.links import MOST_CHILDREN
 from cala_core.search.request import SearchRequest
 from cala_core.search.results import Placement, Results, Span
 from cala_core.search.snapshot import SiteInfo
 from cala_core.search.snippets import LENGTH
-from cala_core.urls import host_key
 from indexer.augmenting.documents import FIELD, Addressing, addition_in, text_at
+from indexer.augmenting.visibility import Visibility, privacy_of_sites
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.cluster.connection import Connection, Json
 from indexer.config import Config
 from indexer.searcher import Searcher
+from indexer.withheld import read_withheld
+from indexer.workspace.database import explained
 
 WINDOW = 1000  # the best documents: these are placed, counted by section and paged through
 _USUAL_TEXT_FIELDS = ("body", "content", "body_content", "text")
@@ -45,23 +48,31 @@ class ForeignSearcher(Searcher):
         self._index = index
         self._addressing = fields.addressing
         self._title, self._text = fields.title, self._text_field(fields)
-        self._has_workspace = (data / "index").is_dir()
+        self._data = data
+        self._had_workspace = False
+        self._last_visibility: tuple[object, Visibility] | None = None
 
     def sites(self) -> Mapping[str, SiteInfo]:
-        return super().sites() if self._has_workspace else {}
+        return super().sites() if self._has_workspace() else {}
 
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
-        return super().locate(urls, include_private) if self._has_workspace else [None] * len(urls)
+        return super().locate(urls, include_private) if self._has_workspace() else [None] * len(urls)
 
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
         query = self._query(request.query)
+        # A document that another workspace augmented may be private, for all that this one knows.
+        of_ours = {"terms": {f"{FIELD}.site": list(self.sites())}}
+        of_others = {"bool": {"filter": {"exists": {"field": f"{FIELD}.site"}}, "must_not": of_ours}}
         body = {"query": query, "size": WINDOW, "_source": [self._addressing.field, FIELD], "track_total_hits": True}
-        answer = self._connection.search([self._index], body)["hits"]
-        documents: dict[str, Json] = {}
-        found = self._placed(answer["hits"], include_private, documents)
-        # What lies beyond the window cannot be told from private pages, so only those who may see all count it.
-        sees_all = include_private or not any(site.private for site in self.sites().values())
-        beyond = answer["total"]["value"] - len(answer["hits"]) if sees_all else 0
+        response = self._connection.search([self._index], body | {"aggs": {"of_others": {"filter": of_others}}})
+        hits, visibility = response["hits"]["hits"], self._visibility()
+        shown = self._placed(hits, visibility, include_private)
+        documents: dict[str, Json] = {}  # each page once, where its best document stood
+        found = [page for hit, page in shown if documents.setdefault(page.url, hit) is hit]
+        # What lies beyond the window is not looked at, so it counts only where none of it is likely to be hidden.
+        is_open = visibility.hides_nothing and not response["aggregations"]["of_others"]["doc_count"]
+        sees_all = len(shown) == len(hits) and (is_open or (include_private and not visibility.has_removals))
+        beyond = response["hits"]["total"]["value"] - len(hits) if sees_all else 0
         class_names = {key: name for site in self.sites().values() for key, name in site.classes.items()}
         return arrange(
             found,
@@ -104,24 +115,44 @@ class ForeignSearcher(Searcher):
             }
         }
 
-    def _placed(self, hits: list[Json], include_private: bool, documents: dict[str, Json]) -> list[Found]:
-        """Each page once, where its best document stood. That one goes into `documents`."""
-        urls = [self._addressing.meant(self._addressing.written(hit) or "") for hit in hits]
-        private = [site for site in self.sites().values() if site.private and not include_private]
-        closed_hosts = {host_key(origin) for site in private for origin in site.origins}
-        closed_sites = {site.key for site in private}
-        found = []
-        for hit, url, placement in zip(hits, urls, self.locate([url or "" for url in urls]), strict=True):
-            stored = None if placement else addition_in(hit.get("_source", {}))
-            place = Place.of(placement) if placement else stored
-            if url is None or (stored and stored.private and not include_private):
+    def _has_workspace(self) -> bool:
+        """It may appear while we serve. If it then goes or cannot be read, searches fail rather than show all."""
+        if not self._had_workspace:
+            with explained(self._data):
+                if (self._data / "index").exists() or privacy_of_sites(self._data):
+                    self._had_workspace = True
+        return self._had_workspace
+
+    def _visibility(self) -> Visibility:
+        sites, stored = self.sites(), privacy_of_sites(self._data)
+        if missing := [site for site, private in stored.items() if private and site not in sites]:
+            raise CalaError(f"The index in {self._data} lacks the private site {missing[0]}; run `cala publish`.")
+        is_private = {key: site.private or stored.get(key, False) for key, site in sites.items()}
+        removed = read_withheld(self._data)  # after the sites, since it is written before one goes
+        trees = {key: self.hierarchy(key) for key in sites}
+        state, last = (is_private, trees, removed), self._last_visibility
+        if not last or last[0] != state:
+            last = self._last_visibility = state, Visibility(*state)
+        return last[1]
+
+    def _placed(self, hits: list[Json], visibility: Visibility, include_private: bool) -> list[tuple[Json, Found]]:
+        """The documents that may be shown, each with its page."""
+        shown = []
+        for hit in hits:
+            readings, stored = self._addressing.readings(hit), addition_in(hit.get("_source", {}))
+            match, verdict = visibility.of_document(readings, stored)
+            if not readings or verdict.removed or (verdict.private and not include_private):
                 continue
-            if place.site in closed_sites if place else host_key(url) in closed_hosts:
-                continue
-            url = place.url if place else url
-            if documents.setdefault(url, hit) is hit:
-                found.append(Found(url, place))
-        return found
+            place: Place | None = None
+            if match:
+                site, page = match
+                if not page.indexed:
+                    continue
+                place = Place.within(site, visibility.trees[site], page, MOST_CHILDREN)
+            elif stored and stored.site and stored.site not in visibility.trees:
+                place = stored
+            shown.append((hit, Found(place.url if place else readings[0], place)))
+        return shown
 
     def _passages(self, query: Json, hits: list[Json]) -> list[tuple[Passage, Passage]]:
         """The title and the snippet of each. Only the index knows which words its analysis matched."""

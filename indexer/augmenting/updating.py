@@ -1,9 +1,10 @@
 """Adding our object to the documents of someone else's index, and taking it out again.
 
-The only write is an update of that one field, addressed as the document was found.
+The only write to a document is an update of that one field, addressed as the document was found.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from msgspec import Struct, json
@@ -11,12 +12,12 @@ from msgspec import Struct, json
 from cala_core.errors import CalaError
 from indexer.augmenting.documents import FIELD, Addressing, addition_in
 from indexer.augmenting.matching import Matcher, Mismatch, start_of
+from indexer.augmenting.write_aliases import WriteAliases
 from indexer.backends.cluster.layout import ABOUT, RECORD
 from indexer.cluster import bulk
 from indexer.cluster.connection import Connection, Json, checked_index_name
 from indexer.cluster.failures import ClusterError
 from indexer.cluster.mappings import INTEGER, PLACE, UNINDEXED
-from indexer.workspace import Workspace
 
 # No number is indexed: the owner's search over all fields would find every document by "1".
 _PROPERTIES = {name: mapping for name, mapping in PLACE.items() if mapping != INTEGER}
@@ -34,6 +35,7 @@ class Outcome(Struct):
     unchanged: int = 0
     cleared: int = 0  # our object was taken out
     unmatched: list[Mismatch] = []
+    marked_private: int = 0  # which have no place
     vanished: int = 0  # deleted by someone else meanwhile
     failed: int = 0
     failures: list[str] = []  # the first few, each with its reason
@@ -75,30 +77,37 @@ class ForeignIndex:
         self, data: Path | str, *, dry_run: bool = False, progress: Callable[[int], None] = lambda read: None
     ) -> Outcome:
         """Give each document the place that the workspace `data` has for its URL."""
-        matcher, outcome = Matcher(Workspace(data), self._addressing), Outcome()
+        matcher, outcome = (
+            Matcher(Path(data), self._addressing, lambda: self._hits([self._addressing.field])),
+            Outcome(),
+        )
         cleared: set[str] = set()
+        marked: set[str] = set()
 
         def changes() -> Iterator[tuple[Json, Json]]:
             for hit in self._hits([self._addressing.field, FIELD]):
                 outcome.documents += 1
                 progress(outcome.documents)
                 source = hit.get("_source", {})
-                old, new = addition_in(source), matcher.addition(self._addressing.written(hit), hit["_id"])
-                if new is None:
-                    if old and matcher.has_left(old):
-                        cleared.add(hit["_id"])
-                        yield hit, self._removal
-                elif new == old:
-                    outcome.unchanged += 1
+                old = addition_in(source)
+                is_page, new = matcher.is_page(hit), matcher.addition(hit, old)
+                if new == old:
+                    outcome.unchanged += is_page
+                elif new is None:
+                    cleared.add(hit["_id"])
+                    yield hit, self._removal
                 elif old is None and source.get(FIELD) is not None:
                     outcome.fail(hit["_id"], f"it has a field {FIELD!r} that cala did not write")
                 else:
-                    outcome.updated += 1
+                    if new.site:
+                        outcome.updated += 1
+                    else:
+                        marked.add(hit["_id"])
                     yield hit, {"doc": {FIELD: new}}
 
         refused = self._apply(changes(), outcome, dry_run)
-        outcome.cleared = len(cleared) - sum(document in cleared for document in refused)
-        outcome.updated -= sum(document not in cleared for document in refused)
+        outcome.cleared, outcome.marked_private = len(cleared.difference(refused)), len(marked.difference(refused))
+        outcome.updated -= sum(document not in cleared and document not in marked for document in refused)
         outcome.unmatched = matcher.mismatches()
         return outcome
 
@@ -141,26 +150,41 @@ class ForeignIndex:
 
     def _apply(self, changes: Iterable[tuple[Json, Json]], outcome: Outcome, dry_run: bool) -> list[str]:
         """Return the ids of the documents that did not take their change."""
-        if dry_run:
-            for _ in changes:
-                pass
-            return []
-        rejections = list(bulk.send(self._connection, "/_bulk", self._operations(changes)))
-        for rejection in rejections:
-            if rejection.status == 404:
-                outcome.vanished += 1
-            else:
-                outcome.fail(rejection.id, rejection.reason)
-        self._refresh()
-        return [rejection.id for rejection in rejections]
+        refused = []
+        with self._while_it_exists(), closing(WriteAliases(self._connection)) as aliases:
+            if dry_run:
+                for _ in changes:
+                    pass
+                return []
+            for rejection in bulk.send(self._connection, "/_bulk", self._operations(changes, aliases)):
+                if rejection.reason.startswith("index_not_found_exception"):
+                    raise ClusterError(rejection.reason, rejection.status)
+                refused.append(rejection.id)
+                if rejection.status == 404:
+                    outcome.vanished += 1
+                else:
+                    outcome.fail(rejection.id, rejection.reason)
+            self._refresh()
+        return refused
 
-    def _operations(self, changes: Iterable[tuple[Json, Json]]) -> Iterator[bytes]:
+    @contextmanager
+    def _while_it_exists(self) -> Iterator[None]:
+        try:
+            yield
+        except ClusterError as error:
+            if error.status != 404:
+                raise
+            raise CalaError(
+                f"{self.address} was deleted or replaced meanwhile. Run this again when your crawler has finished."
+            ) from error
+
+    def _operations(self, changes: Iterable[tuple[Json, Json]], aliases: WriteAliases) -> Iterator[bytes]:
         is_mapped = all(FIELD in mapping.get("properties", {}) for mapping in self._mappings)
         for hit, change in changes:
             if not is_mapped:  # not before there is something to write, since a mapping is for good
                 self._connection.request("PUT", f"/{self._index}/_mapping", {"properties": {FIELD: _MAPPING}})
                 is_mapped = True
-            target = {"_index": hit["_index"], "_id": hit["_id"], "retry_on_conflict": 3}
+            target = {**aliases.target(hit["_index"]), "_id": hit["_id"], "retry_on_conflict": 3}
             yield bulk.operation(
                 "update", target | {"routing": hit["_routing"]} if "_routing" in hit else target, change
             )

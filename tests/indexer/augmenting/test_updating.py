@@ -235,3 +235,29 @@ def test_a_missing_index_and_one_of_ours_are_refused(server, cluster_url, index_
 )
 def test_a_crawl_starts_at_the_last_page_above_all_documents(paths, start):
     assert start_of([*(ORIGIN + path for path in paths), "https://else.test/"]) == ORIGIN + start
+
+
+@pytest.mark.parametrize("before", ["/_search", "/_aliases", "/_bulk"])
+@pytest.mark.parametrize("undo", [False, True])
+def test_an_index_that_is_deleted_meanwhile_is_not_made_again(
+    server, index_name, proxied, cluster_proxy, zoo, before, undo
+):
+    def delete_the_index(request):
+        if request.path.endswith(before):
+            server.request("DELETE", f"/{index_name}", ignore_unavailable="true")
+
+    fill(server, index_name, open_crawler())
+    if undo:
+        proxied().augment(zoo)
+    cluster_proxy.interfere = delete_the_index
+    with pytest.raises(CalaError, match="deleted or replaced meanwhile"):
+        proxied().undo() if undo else proxied().augment(zoo)
+    assert not server.get(f"/{index_name}*/_alias")
+
+
+@pytest.mark.parametrize("refused", ["nothing", "/_aliases"])
+def test_no_alias_is_left_and_a_role_needs_none(server, index_name, proxied, cluster_proxy, zoo, refused):
+    fill(server, index_name, open_crawler())
+    cluster_proxy.interfere = lambda request: (403, {"error": "no"}) if request.path == refused else None
+    assert proxied().augment(zoo) == Outcome(documents=8, updated=8)
+    assert server.get(f"/{index_name}*/_alias") == {index_name: {"aliases": {}}}
