@@ -9,11 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from sys import stderr
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
-from urllib.parse import unquote_to_bytes
+from urllib.parse import unquote
 from wsgiref.types import WSGIApplication, WSGIEnvironment
 
 from werkzeug.exceptions import RequestEntityTooLarge, RequestHeaderFieldsTooLarge
 from werkzeug.wrappers import Response
+
+from cala_core.urls import split
 
 MAX_HEADER_BYTES = 64 << 10  # with the URL, which a page of results repeats in each of its links
 MAX_BODY_BYTES = 32 << 20
@@ -69,7 +71,8 @@ class Gateway:
             key, text = f"HTTP_{name.decode('latin-1').upper().replace('-', '_')}", value.decode("latin-1")
             environ[key] = f"{environ[key]}, {text}" if key in environ else text
         environ.pop("HTTP_TRANSFER_ENCODING", None)  # the body is whole, and its length known
-        path, length = unquote_to_bytes(scope["raw_path"]).decode("latin-1"), body.tell()
+        _, target, _ = split(scope["raw_path"].decode("latin-1"))  # a proxy may send the whole URL
+        path, length = unquote(target, "latin-1"), body.tell()
         body.seek(0)
         return environ | {
             "REQUEST_METHOD": scope["method"],

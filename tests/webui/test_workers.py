@@ -123,6 +123,8 @@ def test_requests_arrive_whole_and_within_limits(harbour_data, program):
         chunks = iter([b'["https://example.test', b'/fees"', b" " * 200_000, b"]"])
         assert requests.post(f"{address}api/augment", chunks, headers=OWNER).json()[0]["cala"]["title"] == "Fees"
         connection = HTTPConnection(urlsplit(address).netloc, timeout=30)
+        connection.request("GET", f"{address}api/health")  # the whole URL, as some proxies send it
+        assert connection.getresponse().read() == b'{"status":"ok"}'
         connection.request("POST", "/sign-in", headers={"Content-Length": str(33 << 20)})
         assert connection.getresponse().status == 413
         connection.close()
