@@ -5,7 +5,7 @@
 
 import re
 from functools import lru_cache
-from urllib.parse import unquote, unquote_plus
+from urllib.parse import quote, unquote, unquote_plus
 
 from ada_url import join_url
 
@@ -22,6 +22,7 @@ _EDITION = re.compile(
     r"/(v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|next|dev|[a-z]{2}(?:[-_][a-z]{2,4})?)(?=/|$)", re.IGNORECASE
 )
 _DEFAULT_PORT = re.compile(r":(?:80|443)$")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ORIGIN = re.compile(r"[^/?#]*://[^/?#]*")
 _PARTS = re.compile(r"(?:[a-z][a-z0-9+.-]*://([^/?#]*))?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
 
@@ -44,6 +45,15 @@ def resolve(base: str, href: str) -> str | None:
     address, _, query = url.partition("?")
     query = query and "&".join(part for part in query.split("&") if part and not _TRACKING.match(part))
     return f"{address}?{query}" if query else address
+
+
+def encode_query(href: str, encoding: str) -> str:
+    """`href` with its query escaped as a browser does on a page in `encoding`: in windows-1252 `?t=ü` is `?t=%FC`."""
+    if href.isascii():
+        return href
+    address, mark, query = href.partition("?")
+    escaped = _BEYOND_ASCII.sub(lambda run: quote(run[0], "", encoding, "xmlcharrefreplace"), query)
+    return address + mark + escaped
 
 
 def normalize(url: str) -> str | None:

@@ -31,7 +31,7 @@ _KINDS = {
 def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSelectors = _EVERYTHING) -> Page:
     """Raises `PageRefused` for a page past the limits."""
     page = Page(url)
-    source = as_utf8(body, content_type)
+    source, encoding = as_utf8(body, content_type)
     if selectors == _EVERYTHING:  # the owner's may name a token, such as a prompt
         source = without_highlighting(source)
     if (root := parse(source)) is None:
@@ -39,7 +39,7 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     found = _by_kind(root)
     if found["wbr"]:
         etree.strip_tags(root, "wbr")  # libxml2 takes it for a container of whatever follows
-    resolver = Resolver(page, next(filter(None, (base.get("href") for base in found["base"])), ""))
+    resolver = Resolver(page, next(filter(None, (base.get("href") for base in found["base"])), ""), encoding)
     read_head(page, root, found["head"], resolver)
     page.heading = next(filter(None, map(words_of, reversed(found["h1"]))), "")
     if b"BreadcrumbList" in source:

@@ -47,31 +47,38 @@ url_of = attrgetter("url")
 class Resolver:
     """Resolves a page's hrefs against the shortest base that decides them, so that pages share cached answers."""
 
-    def __init__(self, page: Page, base_href: str) -> None:
+    def __init__(self, page: Page, base_href: str, encoding: str = "utf-8") -> None:
         self.url = page.url
         self.tagged: dict[str, None] = {}  # for `Page.tagged`
         self._page = page
-        self._base = (base_href and urls.resolve(page.url, base_href)) or page.url
+        # Browsers write a query in the page's own encoding, unless that is UTF-16.
+        self._legacy_encoding = "" if encoding.lower().startswith("utf") else encoding
+        self._base = (base_href and urls.resolve(page.url, self._as_sent(base_href))) or page.url
         self._known = _known_in(self._base.partition("?")[0].rpartition("/")[0] + "/")
 
     def __call__(self, href: str) -> str | None:
+        if self._legacy_encoding:
+            href = self._as_sent(href)
         if href[:1] <= " " or href[0] in "?#":
             return urls.resolve(self._base, href)
         return self._known[href]
 
     def note_tags(self, href: str) -> None:
-        if (target := self(href)) and (variant := urls.tagged(target, href)):
+        if (target := self(href)) and (variant := urls.tagged(target, self._as_sent(href))):
             self.tagged[variant] = None
 
     def all(self, hrefs: list[str]) -> list[str | None]:
         """For comparing long lists: an href that depends on more than the page's folder gives None or that folder."""
-        return list(map(self._known.__getitem__, hrefs))
+        return list(map(self._known.__getitem__, map(self._as_sent, hrefs) if self._legacy_encoding else hrefs))
 
     def is_own_name(self, label: str) -> bool:
         return bool(label) and label in (self._page.heading, self._page.title)
 
     def is_named_in(self, text: bytes) -> bool:
         return any(name and name.encode() in text for name in (self._page.heading, self._page.title))
+
+    def _as_sent(self, href: str) -> str:
+        return urls.encode_query(href, self._legacy_encoding) if self._legacy_encoding else href
 
 
 class _Known(dict[str, str | None]):

@@ -23,6 +23,7 @@ def read_head(page: Page, root: etree._Element, elements: list[etree._Element], 
     """`elements` are the page's `title`, `meta` and `link` elements."""
     page.language = (root.get("lang") or root.get("xml:lang") or "").strip()
     relations: dict[str, str] = {}
+    translations = []
     for element in elements:
         if element.tag == "meta":
             _read_meta(page, element, resolve)
@@ -30,10 +31,13 @@ def read_head(page: Page, root: etree._Element, elements: list[etree._Element], 
             for relation in _relations_in(element.get("rel", "")):
                 if url := resolve(element.get("href", "")):
                     relations.setdefault(relation, url)
+            if element.get("hreflang") and "alternate" in element.get("rel", "").lower().split():
+                translations.append(resolve(element.get("href", "")))
         elif not page.title and next(element.iterancestors("svg"), None) is None:
             page.title = " ".join((element.text or "").split())[:_LONGEST_TITLE]
     page.canonical = relations.pop("canonical", None)
     page.relations = tuple(relations.items())
+    page.translations = tuple(filter(None, translations))
 
 
 @lru_cache(maxsize=256)

@@ -15,12 +15,14 @@ _TOKEN = re.compile(rb'<span class="(?<!<<span class=")[^"]*+">([^<]*+)</span>')
 _BARE_AMPERSAND = re.compile(rb"&(?![#\w]++;)")
 
 
-def as_utf8(body: bytes, content_type: str) -> bytes:
-    source = html_to_unicode(content_type, body)[1].encode(errors="replace")
+def as_utf8(body: bytes, content_type: str) -> tuple[bytes, str]:
+    """Also returns the encoding that it was in."""
+    encoding, text = html_to_unicode(content_type, body)
+    source = text.encode(errors="replace")
     for mark in map(str.encode, MARKS):
         if mark[-1] in source:  # looking for one byte is many times faster
             source = source.replace(mark, b"")
-    return source
+    return source, encoding
 
 
 def without_highlighting(source: bytes) -> bytes:

@@ -7,9 +7,11 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Self
 
+from requests.cookies import RequestsCookieJar
+
 from cala_core.errors import CalaError
 from cala_core.urls import normalize, origin, split
-from indexer.sources.hosts import is_loopback, is_public, is_same_site
+from indexer.sources.hosts import NOT_PUBLIC, is_loopback, is_public, is_same_site
 from indexer.sources.limits import MAX_REDIRECTS, MAX_WAIT
 from indexer.sources.pace import Pace
 from indexer.sources.robots import Robots
@@ -22,6 +24,7 @@ FORBIDDEN = "forbidden by robots.txt"
 _DELAY = 0.1  # seconds between requests to a host that is not this machine
 _PAUSES = (0.25, 1.0)  # seconds before the second and the third try
 _BUSY = (429, 502, 503, 504)
+_COOKIE_CHECK_STEPS = 3
 
 
 class Fetcher:
@@ -41,6 +44,7 @@ class Fetcher:
         self._robots: dict[str, Robots] = {}
         self._robots_lock = threading.Lock()
         self._stopped = ""  # why nothing more is sent
+        self._resting: dict[str, str] = {}  # the same for single origins
 
     def __enter__(self) -> Self:
         return self
@@ -58,9 +62,9 @@ class Fetcher:
         return self._follow(url, form, self.request, self._is_ours)
 
     def get_resource(self, url: str) -> Response:
-        """As `get`, for a script or data that a page needs. It may lie with a public host, such as a CDN."""
+        """As `get`, for a sitemap, or a script or data that a page needs. It may be on a public host, such as a CDN."""
         if not self._is_safe(url):
-            raise Refused(url, "it is on another host that is not public")
+            raise Refused(url, NOT_PUBLIC)
         return self._follow(url, None, self.request, self._is_safe)
 
     def request(
@@ -73,7 +77,8 @@ class Fetcher:
         """One GET or POST, following no redirect. The body is left unread unless its content type is `wanted`."""
         if not self.allows(url):
             raise Refused(url, FORBIDDEN)
-        return self._send(url, form, headers, wanted)
+        response = self._send(url, form, headers, wanted)
+        return response if form is not None else self._past_cookie_check(response, headers, wanted)
 
     def allows(self, url: str) -> bool:
         return self.robots(url).allows(url)
@@ -89,6 +94,22 @@ class Fetcher:
     def freeze_cookies(self) -> None:
         """Take no more cookies, so that a page does not depend on which were fetched before it."""
         self._transport.accepts_cookies = False
+
+    def _past_cookie_check(
+        self, first: Response, headers: Mapping[str, str], wanted: Callable[[str], bool]
+    ) -> Response:
+        """Some pages set a cookie and redirect to themselves, perhaps by way of `?check=1`, before they show anything.
+
+        Such a cookie goes back to that page even when the others are frozen.
+        """
+        response, jar, address = first, None, first.url.partition("?")[0]
+        for _ in range(_COOKIE_CHECK_STEPS if "Set-Cookie" in first.headers else 0):
+            target = response.location
+            if not (target and target.partition("?")[0] == address and self.allows(target)):
+                break
+            jar = self._transport.cookies_after(response, jar)
+            response = self._send(target, None, headers if target == first.url else {}, wanted, jar)
+        return response if response.url == first.url else first
 
     def _fetch_robots(self, site: str) -> Robots:
         url = f"{site}/robots.txt"
@@ -136,16 +157,18 @@ class Fetcher:
         form: Form | None,
         headers: Mapping[str, str] = {},
         wanted: Callable[[str], bool] = lambda content_type: True,
+        jar: RequestsCookieJar | None = None,
     ) -> Response:
-        pace, pauses = self._pace(origin(url)), iter(_PAUSES)
+        site = origin(url)
+        pace, pauses = self._pace(site), iter(_PAUSES)
         while True:
             pause = next(pauses, None)
             with pace.turn():
-                if self._stopped:
-                    raise FetchError(url, self._stopped)
+                if reason := self._stopped or self._resting.get(site):
+                    raise FetchError(url, reason)
                 self.requests += 1
                 try:
-                    response = self._transport.send(url, form, headers, wanted)
+                    response = self._transport.send(url, form, headers, wanted, jar)
                 except Dropped:
                     if pause is None:
                         raise
@@ -155,8 +178,8 @@ class Fetcher:
                     return response
                 asked = _retry_after(response)
                 if asked > MAX_WAIT:
-                    self._stopped = f"the server asks to be left alone for {asked:.0f} seconds"
-                    raise FetchError(url, self._stopped)
+                    self._resting[site] = f"the server asks to be left alone for {asked:.0f} seconds"
+                    raise FetchError(url, self._resting[site])
                 pace.back_off(max(asked, pause or 0))
             if pause is None:
                 return response

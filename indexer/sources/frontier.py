@@ -1,7 +1,7 @@
 """The URLs that a crawl has yet to fetch, breadth first, and why it leaves the others."""
 
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
@@ -61,12 +61,17 @@ class Frontier:
     def follow(self, page: Page) -> None:
         blocks = [block for block in page.blocks if block.packed not in self._followed]
         urls = [url for url in (page.refresh, page.canonical) if url]
+        named = (*page.translations, *(url for _, url in page.relations))
         for block in blocks:
             for link in block.links:
                 if self._obey_nofollow and (page.nofollow or "nofollow" in link.rel):
                     self._nofollow.add(link.url)
                 elif link.url:
                     urls.append(link.url)
+        if self._obey_nofollow and page.nofollow:
+            self._nofollow.update(named)
+        else:
+            urls += named
         new = self._new(urls)
         suspicion = self._asked.pop(page.url, None)
         barren = bool(new or suspicion) and self._traps.is_barren(page)
@@ -94,8 +99,15 @@ class Frontier:
 
     def close(self) -> None:
         """Count what was left for good, now that no other link can lead to it."""
-        for _url in self._cut:
+        by_pattern = defaultdict(list)
+        for url in sorted(self._cut):
             self._report.skip("in a trap")
+            by_pattern[self._traps.pattern_of(url)].append(url)
+        for pattern, urls in by_pattern.items():
+            self._report.notes.append(
+                f"Links to {pattern} were left as a trap, since such pages had stopped saying anything new "
+                f"({len(urls):,} left, such as {urls[0]}). If they are real pages, list them in a sitemap."
+            )
         for url in self._nofollow - self._seen - {""}:
             self._report.skip("nofollow" if self._scope.own(url) else OUTSIDE)
 

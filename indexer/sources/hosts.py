@@ -4,6 +4,8 @@ import socket
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+NOT_PUBLIC = "it is on another host that is not public"
+
 
 def is_loopback(url: str) -> bool:
     name = _name(url)
@@ -21,10 +23,20 @@ def is_same_site(url: str, other: str) -> bool:
 
 def is_public(url: str) -> bool:
     """Whether the host is on the open internet, so that asking it reaches nothing behind our firewall."""
+    return bool(public_addresses(url))
+
+
+def public_addresses(url: str) -> list[str]:
+    """The host's addresses; none if it is unknown, or if any of them is private."""
     try:
-        return all(ip_address(found[4][0]).is_global for found in socket.getaddrinfo(_name(url), None))
+        addresses = [str(found[4][0]) for found in socket.getaddrinfo(_name(url), None, type=socket.SOCK_STREAM)]
+        return addresses if all(map(_is_global, addresses)) else []
     except (OSError, ValueError):
-        return False
+        return []
+
+
+def _is_global(address: str) -> bool:
+    return ip_address(address).is_global
 
 
 def _name(url: str) -> str:

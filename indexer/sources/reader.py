@@ -5,7 +5,6 @@ import gc
 import os
 import signal
 import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -21,9 +20,9 @@ from indexer.pipes import receive, send
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import Reading, Recipe, Task, is_pdf
 from indexer.sources.scope import moved
+from indexer.sources.sniffing import sniff
 
 _REMEMBERED_BYTES = 32 * 2**20  # of blocks that need not be sent again
-_SNIFFED_BYTES = 1445  # as browsers have it
 
 
 class Reader:
@@ -48,7 +47,11 @@ class Reader:
             return Reading(refusal=f"unreadable ({type(error).__name__})")
 
     def _extract(self, task: Task, body: bytes) -> Page:
-        if is_pdf(task.content_type or _sniffed(body)):
+        content_type = task.content_type if is_pdf(task.content_type) else sniff(body, task.content_type)
+        if not content_type:
+            claim = "is said to be HTML, but" if task.content_type else "has no content type, and"
+            raise PageRefused(f"it {claim} is not text")
+        if is_pdf(content_type):
             from indexer.sources.pdf import read_pdf
 
             page = read_pdf(task.url, body)
@@ -64,15 +67,6 @@ class Reader:
         packed, shared = pack_page(page, self._digests)
         self._remembered += sum(map(len, shared.values()))
         return Reading(checksum, packed, shared, xxh3_128_digest(packed), page.needs_script)
-
-
-def _sniffed(body: bytes) -> str:
-    """The type of a body that came without one."""
-    if body.startswith(b"%PDF-"):
-        return "application/pdf"
-    if b"\0" in body[:_SNIFFED_BYTES] and not body.startswith((BOM_UTF16_BE, BOM_UTF16_LE)):
-        raise PageRefused("it has no content type, and is not text")
-    return "text/html"
 
 
 def _read_file(name: bytes) -> bytes:

@@ -4,11 +4,13 @@ Requests then go straight down those connections. A session and `urlopen` would 
 So this uses the pool's protected methods, and tests hold it to them.
 """
 
+import errno
 import http.client
+import socket
 import ssl
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -19,6 +21,7 @@ from urllib3 import HTTPConnectionPool
 from urllib3.exceptions import ConnectTimeoutError
 
 from cala_core.errors import CalaError
+from indexer.sources.hosts import NOT_PUBLIC, is_same_site, public_addresses
 from indexer.sources.reply import Reply
 from indexer.sources.settings import CrawlSettings
 
@@ -39,7 +42,7 @@ def _bare_request(url: str) -> requests.PreparedRequest:
 
 
 class Route:
-    def __init__(self, adapter: HTTPAdapter, site: str, settings: CrawlSettings) -> None:
+    def __init__(self, adapter: HTTPAdapter, site: str, settings: CrawlSettings, *, is_foreign: bool) -> None:
         request, verify = _bare_request(f"{site}/"), settings.ca_bundle or True
         proxies = {"all": settings.proxy} if settings.proxy else requests.utils.get_environ_proxies(site)
         self._has_proxy = bool(requests.utils.select_proxy(site, proxies))
@@ -55,6 +58,7 @@ class Route:
         # Whatever the site's scheme: a proxy on the way to a plain one may have a certificate.
         adapter.cert_verify(self._pool, "https:", verify, None)  # type: ignore[no-untyped-call]
         self._site = site
+        self._must_be_public = is_foreign and not self._has_proxy
         self._is_relayed = adapter.request_url(request, proxies) != "/"  # by a proxy that is told the whole URL
         self._seconds = settings.timeout
 
@@ -86,6 +90,8 @@ class Route:
 
     def _connect(self, connection: Any) -> None:
         connection.timeout = min(_CONNECT_SECONDS, self._seconds)
+        if self._must_be_public:
+            connection._new_conn = partial(_public_socket, self._site, connection.port, connection.timeout)
         try:
             if self._pool.proxy and not self._is_relayed:
                 self._pool._prepare_proxy(connection)  # digs a tunnel
@@ -103,16 +109,32 @@ class Route:
         return self._has_proxy and isinstance(error, ConnectTimeoutError)
 
 
+def _public_socket(site: str, port: int, timeout: float) -> socket.socket:
+    """Connect to the very address that was checked: a second look-up of the name might give a private one."""
+    failure = OSError(errno.EHOSTUNREACH, NOT_PUBLIC)
+    for address in public_addresses(site):
+        try:
+            return socket.create_connection((address, port), timeout)
+        except OSError as error:
+            failure = error
+    raise failure
+
+
 class Routes:
-    def __init__(self, settings: CrawlSettings) -> None:
+    def __init__(self, url: str, settings: CrawlSettings) -> None:
+        """Hosts other than that of `url` are reached only at public addresses."""
         if settings.ca_bundle and not Path(settings.ca_bundle).exists():
             raise CalaError(f"The CA bundle {settings.ca_bundle} does not exist.")
+        self._url = url
         self._settings = settings
         self._adapter = HTTPAdapter(pool_maxsize=settings.connections)
         self._routes: dict[str, Route] = {}
 
     def to(self, site: str) -> Route:
-        return self._routes.get(site) or self._routes.setdefault(site, Route(self._adapter, site, self._settings))
+        if route := self._routes.get(site):
+            return route
+        route = Route(self._adapter, site, self._settings, is_foreign=not is_same_site(site, self._url))
+        return self._routes.setdefault(site, route)
 
     def close(self) -> None:
         while self._routes:

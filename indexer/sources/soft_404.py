@@ -17,6 +17,15 @@ _TITLE = re.compile(
 _ECHO = 1000  # characters by which two answers may differ in length, since they quote their URLs
 
 
+def is_error_title(title: str) -> bool:
+    return bool(_TITLE.search(title))
+
+
+def is_titled_missing(url: str, title: str) -> bool:
+    """A page about errors, such as `/http/404`, may have such a title by right."""
+    return is_error_title(title) and not ABOUT_ERRORS.search(url)
+
+
 class Soft404:
     """Knows them by their title, or by their likeness to the answer for a URL that cannot exist."""
 
@@ -30,7 +39,7 @@ class Soft404:
         return not page.is_file and self._looks_missing(page) and page_key(page.url) != page_key(self._home.url)
 
     def _looks_missing(self, page: Page) -> bool:
-        if page.url == self._error_url or (_TITLE.search(page.title) and not ABOUT_ERRORS.search(page.url)):
+        if page.url == self._error_url or is_titled_missing(page.url, page.title):
             return True
         if self._probe is None:
             return False

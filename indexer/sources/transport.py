@@ -3,20 +3,22 @@
 import http.client
 import socket
 import ssl
+import string
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping, Sequence
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 from urllib.request import Request
 
 import urllib3
 from msgspec import Struct
-from requests.cookies import RequestsCookieJar
+from requests.cookies import MockResponse, RequestsCookieJar
 from requests.structures import CaseInsensitiveDict
 
 from cala_core.directives import Directives, read_headers
 from cala_core.errors import CalaError
 from cala_core.urls import origin, resolve
+from indexer.sources.decompression import Undecodable, decompress
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import content_type_of
 from indexer.sources.routes import ProxyFailed, Routes
@@ -57,19 +59,19 @@ class Response(Struct):
 
     @property
     def directives(self) -> Directives:
-        return read_headers(self.url, ((name, _as_text(value)) for name, value in self.headers.items()))
+        return read_headers(self.url, ((name, _escaped(value)) for name, value in self.headers.items()))
 
     @property
     def location(self) -> str | None:
         """Where a redirect leads."""
         if self.status not in _REDIRECTS or "Location" not in self.headers:
             return None
-        return resolve(self.url, _as_text(self.headers["Location"]))
+        return resolve(self.url, _escaped(self.headers["Location"]))
 
 
-def _as_text(header: str) -> str:
-    """`http.client` reads headers as Latin-1, but URLs in them are UTF-8."""
-    return header.encode("latin-1").decode("utf-8", "replace")
+def _escaped(header: str) -> str:
+    """Escape the bytes beyond ASCII, which `http.client` has read as Latin-1, as a browser does in a header's URL."""
+    return header if header.isascii() else quote(header, safe=string.printable, encoding="latin-1")
 
 
 class Transport:
@@ -79,33 +81,57 @@ class Transport:
         self._trusted = origin(url)
         self._credentials = _credentials(url, settings)
         self._jar = RequestsCookieJar()
-        self._routes = Routes(settings)
+        self._routes = Routes(url, settings)
         self._headers = {
             "User-Agent": CaseInsensitiveDict(settings.headers).get("User-Agent", USER_AGENT),
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             "Accept-Encoding": "gzip, deflate",
         }
 
-    def send(self, url: str, form: Form | None, headers: Mapping[str, str], wanted: Callable[[str], bool]) -> Response:
-        """GET, or POST `form`. The body is left unread unless its content type is `wanted`."""
+    def send(
+        self,
+        url: str,
+        form: Form | None,
+        headers: Mapping[str, str],
+        wanted: Callable[[str], bool],
+        jar: RequestsCookieJar | None = None,
+    ) -> Response:
+        """GET, or POST `form`. The body is left unread unless its content type is `wanted`.
+
+        Given a `jar`, the request uses that in place of the transport's own cookies.
+        """
         site, started = origin(url), time.monotonic()
         body = None if form is None else urlencode(form)
+        headers = self._headers_for(url, site, body, headers, self._jar if jar is None else jar)
         try:
-            with self._routes.to(site).exchange(url, self._headers_for(url, site, body, headers), body) as reply:
+            with self._routes.to(site).exchange(url, headers, body) as reply:
                 status = 200 if reply.status == 203 else reply.status  # a page, by way of a proxy
                 response = Response(url, status, reply.headers, b"", time.monotonic() - started)
                 if self.accepts_cookies:
                     self._jar.extract_cookies(reply, Request(url))
-                if not reply.isclosed() and (response.status != 200 or wanted(response.content_type)):
+                is_wanted = response.status != 200 or wanted(response.content_type)
+                if is_wanted and not reply.isclosed():
                     response.body = _read(url, reply)
-                return response
         except (OSError, ValueError, http.client.HTTPException, urllib3.exceptions.HTTPError, ProxyFailed) as error:
             raise _explain(url, error) from None  # the cause may quote a proxy's password
+        if status == 200 and is_wanted and not response.body.strip() and (target := response.directives.refresh):
+            response.status = 302  # a Refresh header with no page to show is a redirect
+            del response.headers["Location"]
+            response.headers["Location"] = target
+        return response
+
+    def cookies_after(self, response: Response, jar: RequestsCookieJar | None) -> RequestsCookieJar:
+        """A jar of its own with the cookies of `response`, beside those of `jar` or else the transport's."""
+        jar = (self._jar if jar is None else jar).copy()
+        jar.extract_cookies(MockResponse(response.headers), Request(response.url))  # type: ignore[arg-type]
+        return jar
 
     def close(self) -> None:
         self._routes.close()
 
-    def _headers_for(self, url: str, site: str, body: str | None, given: Mapping[str, str]) -> dict[str, str]:
+    def _headers_for(
+        self, url: str, site: str, body: str | None, given: Mapping[str, str], jar: RequestsCookieJar
+    ) -> dict[str, str]:
         """Their names are all in title case, so that one replaces another."""
         headers = {**self._headers, **given}
         if body is not None:
@@ -113,8 +139,8 @@ class Transport:
         trusted = site == self._trusted
         # Cookies ignore ports and schemes, so those of a signed-in session are kept to its origin by hand.
         renewed = None
-        if self._jar and (trusted or not self._settings.has_credentials):
-            self._jar.add_cookie_header(request := Request(url))
+        if jar and (trusted or not self._settings.has_credentials):
+            jar.add_cookie_header(request := Request(url))
             renewed = request.get_header("Cookie")
         if trusted:
             headers |= self._credentials
@@ -144,16 +170,21 @@ def _merge_cookies(first: str, second: str) -> str:
 
 
 def _read(url: str, reply: http.client.HTTPResponse) -> bytes:
-    """urllib3 decompresses it, and notices if less comes than was announced."""
+    """urllib3 notices if less comes than was announced."""
     raw = urllib3.HTTPResponse(reply, urllib3.HTTPHeaderDict(reply.getheaders()), preload_content=False)
     if (raw.length_remaining or 0) > MAX_BYTES:
         raise Refused(url, TOO_LARGE)
     chunks, size = [], 0
-    while chunk := raw.read(2**20, decode_content=True):
+    while chunk := raw.read(2**20, decode_content=False):
         chunks.append(chunk)
         if (size := size + len(chunk)) > MAX_BYTES:
             raise Refused(url, TOO_LARGE)
-    return b"".join(chunks)
+    try:
+        return decompress(b"".join(chunks), raw.headers.get("Content-Encoding", ""))
+    except Undecodable as error:
+        if reply.status >= 300:  # the status is the answer
+            return b""
+        raise (Refused if str(error) == TOO_LARGE else FetchError)(url, str(error)) from None
 
 
 def _explain(url: str, error: BaseException) -> FetchError:

@@ -1,6 +1,7 @@
 """Endless corners of a site: calendars, facets, session ids, ever deeper paths, text made up on the spot.
 
 A page is barren if it says nothing new, dates, times and the words of its own URL aside, or if what it says is made up.
+Pages that differ only in their figures are judged as a `Series`.
 Once a class of URLs has been barren for long, its barren pages' links into it are no longer followed. A link from any
 other page always is.
 """
@@ -9,13 +10,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable
 from itertools import filterfalse
-from urllib.parse import unquote_plus
+from urllib.parse import unquote, unquote_plus
 
 from msgspec import Struct
 
 from cala_core.lines import plain_lines
 from cala_core.page import Page
 from cala_core.search.analysis import encode, fold
+from cala_core.urls import origin
+from indexer.sources.series import Series
 
 _NONSENSE = "-calachecksfortraps"  # one word that no text holds, since a URL's words are left out of its page
 _WARM_UP = 8  # pages of a class that lead further, before any is judged: most classes never have as many
@@ -25,6 +28,7 @@ _INVENTED_SHARE = 4  # a URL that cannot exist must bring a quarter as much as a
 _WORD = re.compile(r"[^\W_]+")
 _MEASUREMENT = re.compile(r"\d(?:(?<!\w\d)\d*(?:[.,:]\d+)+|\d{8,})")  # "rendered in 0.0183 s at 12:00:01"
 _PAGE_NUMBER = re.compile(r"[?&/](?:paged?|start|offset)[=/]\d+")
+_STEM = re.compile(r"[^?\d]*\?|[^?\d]*[-_](?=\d)")  # of top-level URLs: "diary.php?" or "day-"
 _DATE_PARTS = frozenset(form % number for form in (b"%d", b"%02d") for number in (*range(100), *range(1900, 2200)))
 
 
@@ -42,6 +46,7 @@ def turns_page(url: str, target: str) -> bool:
 
 
 class _Class(Struct):
+    series: Series
     met: int = 0
     barren_in_a_row: int = 0
     next_audit: int = _FIRST_AUDIT
@@ -52,7 +57,7 @@ class Traps:
         """`look` fetches a URL afresh."""
         self._root = root
         self._look = look
-        self._classes: dict[str, _Class] = defaultdict(_Class)
+        self._classes: dict[str, _Class] = defaultdict(lambda: _Class(Series(look)))
         self._said: set[int] = set()
 
     def is_exhausted(self, url: str) -> bool:
@@ -69,18 +74,30 @@ class Traps:
         if kind.met <= _WARM_UP:
             return False
         news = self._news(page)
-        barren = not news
+        barren = not (news or kind.series.has_data(page))
         if news and kind.met >= kind.next_audit and not (barren := self._is_made_up(page.url, news)):
             kind.next_audit = 2 * kind.met
         self._said.update(news)
         kind.barren_in_a_row = kind.barren_in_a_row + 1 if barren else 0
         return barren
 
+    def pattern_of(self, url: str) -> str:
+        """A pattern, as `--exclude` takes them, for the URLs of its class that `url` leads on to."""
+        name = self._class_name(url)
+        stem = name.removesuffix("?")
+        if stem.startswith("*"):
+            stem = found[0] if (found := _STEM.match(url, len(self._root))) else ""
+        query = "?*" if name.endswith("?") and not stem.endswith("?") else ""
+        return unquote(f"{self._root[len(origin(self._root)) :]}{stem}*{query}")
+
     def _class_of(self, url: str) -> _Class:
+        return self._classes[self._class_name(url)]
+
+    def _class_name(self, url: str) -> str:
         """Coarse on purpose: a trap makes up new shapes of URL as it goes, but keeps to its folder."""
         path, mark, _ = url[len(self._root) :].partition("?")
         folder, slash, _ = path.partition("/")
-        return self._classes[f"{'*' if not slash or any(map(str.isdigit, folder)) else folder}{slash}{mark}"]
+        return f"{'*' if not slash or any(map(str.isdigit, folder)) else folder}{slash}{mark}"
 
     def _news(self, page: Page) -> dict[int, int]:
         """What the page is the first to say: a hash and the number of words for each line, and each name."""

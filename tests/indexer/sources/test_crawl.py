@@ -148,7 +148,8 @@ def test_sitemaps_their_indexes_and_gzip_lead_to_unlinked_pages(serve, data):
     assert paths(data) == ["/", "/a", "/b?x=1&y=2", "/c"]
     site.routes["/one.xml.gz"] = Reply(status=500)
     [report] = index(site.url, data=data)
-    assert (len(paths(data)), report.failed) == (4, {f"{at}/one.xml.gz": "status 500"})
+    assert len(paths(data)) == 4
+    assert report.failed == {f"{at}/one.xml.gz": "status 500", f"{at}/none.xml": "status 404"}
 
 
 def test_each_page_is_there_once_whatever_leads_to_it(serve, data):

@@ -93,16 +93,15 @@ def test_a_damaged_sitemap_gives_what_came_before_the_damage():
     head = f"<urlset><url><loc>{URL}first</loc></url>".encode()
     tail = f"<url><loc>{URL}a?x=1&amp;y=2</loc><lastmod>2026</lastmod></url></urlset>".encode()
     for body in damaged(tail, 500, seed=4):
-        pages, _ = read_sitemap(URL, head + body)
-        assert pages[0] == URL + "first"
+        assert read_sitemap(URL, head + body).pages[0] == URL + "first"
     for body in [*damaged(gzip.compress(head + tail, mtime=0), 200, seed=5), *damaged(head + tail, 500, seed=6), b""]:
-        assert all(url.startswith("http") for urls in read_sitemap(URL, body) for url in urls)
+        assert all(url.startswith("http") for url in read_sitemap(URL, body).pages)
 
 
 def test_a_sitemap_cannot_read_files(tmp_path):
     (tmp_path / "secret").write_text("sesame")
     doctype = f'<!DOCTYPE u [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
-    assert read_sitemap(URL, f"{doctype}<urlset><url><loc>{URL}&x;</loc></url></urlset>".encode()) == ([URL], [])
+    assert read_sitemap(URL, f"{doctype}<urlset><url><loc>{URL}&x;</loc></url></urlset>".encode()).pages == [URL]
 
 
 def test_patterns_match_as_the_regular_expression_that_they_stand_for():

@@ -13,7 +13,7 @@ from warcio.warcwriter import WARCWriter
 from cala_core.errors import CalaError
 from indexer.export import export
 from indexer.pipeline import index
-from indexer.sources.warc import _read
+from indexer.sources.warc_captures import last_captures
 from tests.indexer.live_site import found, page, paths, pdf
 
 BASE = "https://site.test"
@@ -162,7 +162,7 @@ def test_a_warc_cut_anywhere_but_between_records_is_refused(tmp_path, zipped, ca
     for size in set(range(8, len(whole))) - {len(first)}:
         path.write_bytes(whole[:size])
         with pytest.raises(CalaError, match=r"truncated|not a WARC"):
-            list(_read(path))
+            last_captures([path])
     assert not capsys.readouterr().err
 
 
@@ -172,7 +172,7 @@ def test_a_damaged_warc_is_read_or_refused_in_a_sentence(tmp_path):
         at = rng.randrange(len(whole))
         path.write_bytes(whole[:at] + rng.randbytes(rng.randrange(4)) + whole[at + rng.randrange(9) :])
         try:
-            outcomes.add(len(list(_read(path))) <= 3)
+            outcomes.add(len(last_captures([path])) <= 3)
         except CalaError:
             outcomes.add("refused")
     assert outcomes == {True, "refused"}
