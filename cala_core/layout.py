@@ -12,6 +12,7 @@ from operator import attrgetter
 
 from msgspec import Struct
 
+from cala_core.menu_variants import merge_variants
 from cala_core.page import Block, Link, Page
 from cala_core.selector_paths import TOKEN, tags_only
 
@@ -44,8 +45,9 @@ class PlacedBlock(Struct, eq=False, gc=False):
 class Layout:
     def __init__(self, pages: Sequence[Page], number: Callable[[str], int | None]) -> None:
         shown_on: dict[Block, list[int]] = defaultdict(list)
-        for page_number, page in enumerate(pages):
-            for block in page.blocks:
+        page_blocks = merge_variants(pages, number)
+        for page_number, shown in enumerate(page_blocks):
+            for block in shown:
                 shown_on[block].append(page_number)
         self.fixed_tokens = _fixed_tokens(shown_on, least=min(3, len(pages)))
         self._step = cache(self._fixed_step)
@@ -62,7 +64,7 @@ class Layout:
             return PlacedBlock(block, links, base, self._places(base, block.styles))
 
         placed = {block: place(block) for block in shown_on}
-        self.blocks = [[placed[block] for block in page.blocks] for page in pages]
+        self.blocks = [[placed[block] for block in shown] for shown in page_blocks]
         for page_number, blocks in enumerate(self.blocks):
             for links in set(map(_links_of, blocks)):
                 links.pages.append(page_number)
@@ -99,7 +101,7 @@ def _fixed_tokens(shown_on: Mapping[Block, list[int]], least: int) -> set[str]:
     first_seen: dict[bytes, Block] = {}
     comes_and_goes: set[str] = set()
     for block, pages in shown_on.items():
-        for token in tokens_of(block.path + " ".join(block.styles)) - common:
+        for token in tokens_of(block.path).union(*map(tokens_of, block.styles)) - common:
             pages_with[token].update(pages)
             if len(pages_with[token]) >= least:
                 common.add(token)

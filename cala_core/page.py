@@ -1,7 +1,6 @@
 """What is kept of a page once it has been parsed."""
 
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct, msgpack
 
@@ -46,6 +45,10 @@ class Block(Struct, frozen=True, array_like=True, gc=False):
         """Each link's index in `styles`."""
         return _unpack_numbers(self.styled) if self.styled else [0] * len(self.links)
 
+    def whole(self) -> "Block":
+        """A stored long block is held as a difference from another. Only this gives its styles."""
+        return self
+
 
 class Page(Struct, array_like=True, gc=False):
     url: str
@@ -70,6 +73,13 @@ class Page(Struct, array_like=True, gc=False):
         return (link for block in self.blocks for link in block.links if link.url)
 
 
+def number_styles(of_links: Iterable[str]) -> tuple[tuple[str, ...], bytes]:
+    """A block's `styles` and `styled`, from the style of each link."""
+    numbers: dict[str, int] = {}
+    styled = [numbers.setdefault(style, len(numbers)) for style in of_links]
+    return tuple(numbers), pack(styled) if len(numbers) > 1 else b""
+
+
 pack = msgpack.Encoder().encode
-unpack_links = lru_cache(maxsize=4096)(msgpack.Decoder(tuple[Link, ...]).decode)
+unpack_links = msgpack.Decoder(tuple[Link, ...]).decode
 _unpack_numbers = msgpack.Decoder(list[int]).decode

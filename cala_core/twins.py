@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from cala_core.lines import comparable_lines, repeated_lines
-from cala_core.page import Page, unpack_links
+from cala_core.page import Page
 from cala_core.urls import edition, page_key
 
 _MOST_NEW_SHARE = 0.3  # of a page's own text, that its canonical page may lack
@@ -41,8 +41,9 @@ class _Folder:
     @cached_property
     def _times_linked(self) -> Counter[str]:
         counts: Counter[str] = Counter()
+        blocks = {block.packed: block for page in self._pages for block in page.blocks}
         for packed, times in Counter(block.packed for page in self._pages for block in page.blocks).items():
-            for link in unpack_links(packed):
+            for link in blocks[packed].links:
                 counts[link.url] += times
         return counts
 

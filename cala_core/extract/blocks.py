@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from cala_core.extract.anchors import Entry
 from cala_core.extract.grouping import Group
-from cala_core.page import Block, Link, pack
+from cala_core.page import Block, Link, number_styles, pack
 
 _LEVEL_CLASS = re.compile(r"\.(?:[^.#\s]*[-_])?(?:level|lvl|depth|indent|tier)[-_]?(\d)(?!\d)", re.IGNORECASE)
-_long_list_of, _depth_of = attrgetter("long_list"), attrgetter("depth")
+_long_list_of, _depth_of, _path_of = attrgetter("long_list"), attrgetter("depth"), attrgetter("path")
 
 
 def as_block(group: Group) -> Block:
@@ -24,12 +24,9 @@ def as_block(group: Group) -> Block:
     if len(entries) > 2 and not any(map(_depth_of, entries)):
         _indent(entries, len(group.path))
     links = [Link(entry.url, entry.label, entry.depth, entry.element.get("rel", ""), entry.lead) for entry in entries]
-    paths: dict[str, int] = {}
-    styled = [paths.setdefault(entry.path, len(paths)) for entry in entries]
+    paths, styled = number_styles(map(_path_of, entries))
     styles = tuple([path[len(group.path) :] for path in paths])
-    return Block(
-        group.path[1:], pack(links), styles, pack(styled) if len(paths) > 1 else b"", group.heading, not has_long_list
-    )
+    return Block(group.path[1:], pack(links), styles, styled, group.heading, not has_long_list)
 
 
 def _unfold(entry: Entry) -> list[Entry]:

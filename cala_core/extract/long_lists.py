@@ -4,7 +4,6 @@ They are most of some sites' links, and the same on every page. So each is read 
 libxml2 can gather without a Python loop, and cut from the tree before anything else walks it.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import compress, count, islice
 
@@ -22,25 +21,25 @@ _HREFS = etree.XPath("descendant::a/@href", smart_strings=False)
 _UNLINKED_TEXT = etree.XPath("descendant::text()[not(ancestor::a)]", smart_strings=False)
 _CLASSES = etree.XPath("descendant::*/@class", smart_strings=False)
 _TO_THIS_PAGE = frozenset({"", "#"})
-_MOST_REMEMBERED = 64
-_MOST_CONTROLS = 2
-_FEWEST_REPEATS_OF_A_CONTROL = 3
+_MOST_REMEMBERED = 32
+_MOST_NOTES = 4
 
-_remembered: dict[Hashable, Block | None] = {}
+_remembered: dict[Hashable, tuple[Block, str] | None] = {}
 
 
 def cut_long_lists(lists: list[Element], resolve: Resolver) -> dict[Element, Block]:
-    """`lists` are the page's `ul` and `ol` elements, in its order. Those that are returned are left empty."""
+    """`lists` are the page's `ul` and `ol` elements, in its order. Those that are returned keep only their notes."""
     cut = {}
     for element in filter(_may_be_long, _outermost(lists)):
         hrefs: list[str] = _HREFS(element)
-        # Where an href is a fragment or a query, its target depends on the page, and the list is no template's.
-        is_long = len(hrefs) > LONG_LIST and (joined := "\n" + "\n".join(hrefs)).count("#") < len(hrefs) / 4
-        if is_long and "\n?" not in joined and (block := _recall(element, hrefs, resolve)):
+        # The target of a fragment or a query depends on the page, so a list with many of them is no template's.
+        joined = "\n" + "\n".join(hrefs)
+        is_long = len(hrefs) > LONG_LIST and joined.count("#") + joined.count("\n?") < len(hrefs) / 4
+        if is_long and (found := _recall(element, hrefs, "\n?" in joined, resolve)):
             for href in hrefs if CAMPAIGN_MARK in joined else ():
                 resolve.note_tags(href)
-            cut[element] = block
             del element[:]
+            cut[element], element.text = found
     return cut
 
 
@@ -57,8 +56,10 @@ def _may_be_long(element: Element) -> bool:
     return next(islice(element.iter("a"), LONG_LIST, None), None) is not None
 
 
-def _recall(element: Element, hrefs: list[str], resolve: Resolver) -> Block | None:
+def _recall(element: Element, hrefs: list[str], has_queries: bool, resolve: Resolver) -> tuple[Block, str] | None:
     targets: list[str | None] = resolve.all(hrefs)
+    if has_queries:
+        targets = [resolve(href) if href[:1] == "?" else target for href, target in zip(hrefs, targets, strict=True)]
     if not _TO_THIS_PAGE.isdisjoint(hrefs):
         anchors = list(element.iter("a"))
         if len(anchors) > len(hrefs):
@@ -78,9 +79,9 @@ def _recall(element: Element, hrefs: list[str], resolve: Resolver) -> Block | No
     return _remembered[key]
 
 
-def _read(element: Element, resolve: Resolver, shows_page: bool, with_classes: bool) -> Block | None:
+def _read(element: Element, resolve: Resolver, shows_page: bool, with_classes: bool) -> tuple[Block, str] | None:
     groups = find_groups(element, find_anchors(list(element.iter(*LINK_TAGS)), resolve, {}))
-    if len(groups) != 1 or not _holds_only(element, groups[0].entries):
+    if len(groups) != 1 or (notes := _notes(element, groups[0].entries)) is None:
         return None
     group = groups[0]
     own = [entry for entry in group.entries if shows_page and not entry.url and resolve.is_own_name(entry.label)]
@@ -91,15 +92,12 @@ def _read(element: Element, resolve: Resolver, shows_page: bool, with_classes: b
         group.path = tags_only(group.path)
         for entry in group.entries:
             entry.path = tags_only(entry.path)
-    return replace(as_block(group), in_text=False)
+    return replace(as_block(group), in_text=False), notes
 
 
-def _holds_only(element: Element, entries: list[Entry]) -> bool:
-    """Whether the text outside the links is no more than headings, and the words of a toggle over and over."""
+def _notes(element: Element, entries: list[Entry]) -> str | None:
+    """The text that is neither link nor heading, each wording once: a toggle's, or "you are here". None if much."""
     headings = " ".join(entry.label for entry in entries if not entry.url)
-    texts = Counter(" ".join(text.split()) for text in _UNLINKED_TEXT(element))
-    others = [times for text, times in texts.items() if text not in headings]
-    return (
-        len(others) <= _MOST_CONTROLS
-        and min(others, default=_FEWEST_REPEATS_OF_A_CONTROL) >= _FEWEST_REPEATS_OF_A_CONTROL
-    )
+    texts = dict.fromkeys(" ".join(text.split()) for text in _UNLINKED_TEXT(element))
+    notes = [text for text in texts if text not in headings]
+    return " ".join(notes) if len(notes) <= _MOST_NOTES else None

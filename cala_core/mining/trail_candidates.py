@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cala_core.layout import HEADING, PlacedBlock
+from cala_core.menu_variants import EXTRA_STEP
 from cala_core.mining.navigation import HOME, Navigation, Outline
 from cala_core.page import PROSE
 from cala_core.selector_paths import CLASS
@@ -53,7 +54,7 @@ def _showings(navigation: Navigation) -> Iterator[tuple[str, dict[int, _Showing]
     for page, blocks in enumerate(navigation.blocks):
         occurrences: dict[str, int] = {}
         for shown in blocks:
-            if shown.outline not in possible:
+            if shown.outline not in possible or shown.placed.place.endswith(EXTRA_STEP):
                 continue
             for identifier, indexes in selections.of(shown.placed):
                 occurrence = occurrences[identifier] = occurrences.get(identifier, -1) + 1

@@ -15,7 +15,7 @@ from xxhash import xxh3_128_digest
 
 from cala_core.extract import PageRefused, extract
 from cala_core.page import Page, pack, unpack_links
-from indexer.packing import pack_page
+from indexer.packing import Packer
 from indexer.pipes import receive, send
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
 from indexer.sources.reading import Reading, Recipe, Task, is_pdf
@@ -29,8 +29,7 @@ class Reader:
     def __init__(self, recipe: Recipe) -> None:
         self._selectors = recipe.selectors
         self._move = recipe.move
-        self._digests: dict[bytes, bytes] = {}
-        self._remembered = 0
+        self._packer = Packer()
 
     def read(self, task: Task) -> Reading:
         try:
@@ -62,11 +61,11 @@ class Reader:
 
     def _pack(self, checksum: bytes, page: Page) -> Reading:
         """A block's links go out with the first page that shows it; later pages only name it."""
-        if self._remembered > _REMEMBERED_BYTES:
-            self._digests, self._remembered = {}, 0
-        packed, shared = pack_page(page, self._digests)
-        self._remembered += sum(map(len, shared.values()))
-        return Reading(checksum, packed, shared, xxh3_128_digest(packed), page.needs_script)
+        if self._packer.remembered > _REMEMBERED_BYTES:
+            self._packer = Packer()
+        packed, shared = self._packer(page)
+        # Not the digest of `packed`, which depends on the pages that this reader has met before.
+        return Reading(checksum, packed, shared, xxh3_128_digest(pack(page)), page.needs_script)
 
 
 def _read_file(name: bytes) -> bytes:
@@ -90,7 +89,7 @@ def _move_page(page: Page, move: tuple[str, str]) -> Page:
     )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _move_links(packed: bytes, move: tuple[str, str]) -> bytes:
     return pack([replace(link, url=moved(link.url, move)) for link in unpack_links(packed)])
 

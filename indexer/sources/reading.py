@@ -26,7 +26,7 @@ class Task(Struct, array_like=True, gc=False):
 
 class Reading(Struct, array_like=True, gc=False):
     checksum: bytes = b""
-    page: bytes = b""  # from `pack_page`; empty if the page was refused or has not changed
+    page: bytes = b""  # from a `Packer`; empty if the page was refused or has not changed
     shared: dict[bytes, bytes] = {}  # the page's long blocks, by digest
     digest: bytes = b""
     needs_script: bool = False
