@@ -1,12 +1,13 @@
-"""Each page's own content: its text less the navigation and whatever else the site repeats."""
+"""Each page's own content: its text less the navigation and the rest of the template."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import filterfalse, islice
+from itertools import islice
 
+from cala_core.content_area import split_repeated
 from cala_core.document import Document, Section
 from cala_core.layout import PlacedBlock
-from cala_core.lines import repeated_lines
+from cala_core.lines import Repeated, find_repeated
 from cala_core.link_roles import Role, link_roles
 from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, TERM_LINE, Page
 from cala_core.site import Site
@@ -14,57 +15,75 @@ from cala_core.site import Site
 _MOST_LINK_LABELS = 30
 _MOST_PAGES_FOR_A_LABEL = 3  # "Next" and "Read more" lead to many pages and name none
 _MOST_PAGES_FOR_A_DESCRIPTION = 2
+_MOST_LINKS_OF_A_STATEMENT = 14
+_OPENING = 200  # characters
 _FULL_STOPS = (".", "。")
 _CRUMB_SEPARATORS = tuple("›»>/|→·\\-–—:")
 _TRAIL_WITHIN = 5  # lines of the page's own, from the top
 
 
-def documents(site: Site, repeated: set[str] | None = None) -> Iterator[Document]:
-    """One for each page that may be shown in results. `repeated` saves working out the site's `repeated_lines`."""
-    template = (repeated_lines(site.pages) if repeated is None else repeated) | {""}
+def documents(site: Site, repeated: Repeated | None = None) -> Iterator[Document]:
+    """One for each page that may be shown in results. `repeated` saves working out `find_repeated`."""
+    repeated = repeated or find_repeated(site.pages)
     roles = link_roles(site)
     labels = _link_labels(site)
     descriptions = Counter(page.description for page in site.pages)
     for number, page in enumerate(site.pages):
         if not page.noindex:
-            title = site.titles[number]
-            sections, terms = _sections(_own_lines(page, number, title, site.layout.blocks[number], template, roles))
+            sections, terms = _sections(_own_lines(site, number, repeated, roles))
             description = page.description if descriptions[page.description] <= _MOST_PAGES_FOR_A_DESCRIPTION else ""
-            yield Document(page.url, title, page.language, description, sections, terms, labels[number])
+            yield Document(page.url, site.titles[number], page.language, description, sections, terms, labels[number])
 
 
-def _own_lines(
-    page: Page, number: int, title: str, blocks: list[PlacedBlock], template: set[str], roles: Mapping[str, Role]
-) -> list[str]:
-    lines = list(filterfalse(template.__contains__, page.text.split("\n")))
-    _drop_unlinked_entries(lines, (title, page.heading or title), blocks, template, roles)
-    first = next((at for at, line in enumerate(lines) if line[0] != LINK_LINE), len(lines))
-    last = next((at for at in reversed(range(len(lines))) if lines[at][0] != LINK_LINE), 0)
-    own = []
-    for at, line in enumerate(lines):
+def _own_lines(site: Site, number: int, repeated: Repeated, roles: Mapping[str, Role]) -> list[str]:
+    page, title, blocks = site.pages[number], site.titles[number], site.layout.blocks[number]
+    template, shared = split_repeated(page, repeated, site.layout.label_targets)
+    lines = page.text.split("\n")
+    kept = [at for at, line in enumerate(lines) if line and (at not in template or line[0] == LINK_LINE)]
+    names = title, page.heading or title
+    for position in reversed(_unlinked_entries([lines[at] for at in kept], names, blocks, repeated.lines, roles)):
+        del kept[position]
+    plain = [position for position, at in enumerate(kept) if lines[at][0] != LINK_LINE] or [len(kept)]
+    own: dict[int, str] = {}
+    for position, at in enumerate(kept):
+        line = lines[at]
         if line[0] == LINK_LINE:
             detail, _, line = line[1:].partition(DETAIL_END)
             block = blocks[int(detail)]
-            if LINK_LINE + line in template:
+            role = roles.get(block.place)
+            if at in template or (at in shared and not _is_statement(line, block, role)):
                 continue
-            if role := roles.get(block.place):
-                in_content = first < at < last or (at == last + 1 and number not in block.links.targets)
-                if not (role is Role.MENU and in_content and _is_attribute(block)) and not _is_sentence(line, block):
+            if role and at not in shared and not _is_sentence(line, block):
+                is_next = position == plain[-1] + 1 and number not in block.links.targets
+                in_content = role is Role.MENU and (plain[0] < position < plain[-1] or is_next)
+                if not (in_content and (_is_attribute(block) or _is_statement(line, block, role))):
                     continue
-        own.append(line)
-    for block in blocks:
-        if not block.block.in_text and block.place not in roles:
-            own += [link.label for link in block.links.links]
-    return own
+        own[at] = line
+    own_lists = (block for block in blocks if not block.block.in_text and block.place not in roles)
+    labels = [link.label for block in own_lists for link in block.links.links]
+    late = [own.pop(at) for at in _shared_at_the_start(own, shared)]
+    return [*own.values(), *labels, *([HEADING_LINE + DETAIL_END, *late] if late else [])]
 
 
-def _drop_unlinked_entries(
-    lines: list[str], names: tuple[str, ...], blocks: list[PlacedBlock], template: set[str], roles: Mapping[str, Role]
-) -> None:
+def _shared_at_the_start(lines: Mapping[int, str], shared: set[int]) -> list[int]:
+    """A snippet shows a page's first words, and "Write a review" or "In stock" would make all hits look alike."""
+    found, length = [], 0
+    for at, line in lines.items():
+        if length > _OPENING:
+            break
+        if DETAIL_END not in line:
+            found += [at] if at in shared else []
+            length += 0 if at in shared else len(line)
+    return found
+
+
+def _unlinked_entries(
+    lines: list[str], names: tuple[str, ...], blocks: list[PlacedBlock], repeated: set[str], roles: Mapping[str, Role]
+) -> list[int]:
     """A menu or a trail shows the page itself as plain text, which looks like content."""
     navigation = [block for block in blocks if block.place in roles]
     if not navigation:
-        return
+        return []
     crumbs = [block.links.links[0].label for block in navigation if roles[block.place] is Role.TRAIL]
     plain = (at for at, line in enumerate(lines) if line[0] != LINK_LINE)
     dropped = []
@@ -74,17 +93,32 @@ def _drop_unlinked_entries(
             continue
         beside_links = any(other[0] == LINK_LINE for other in lines[max(0, at - 1) : at + 2])
         before = next((line.removesuffix(name).rstrip() for name in names if line.endswith(name)), None)
-        is_entry = beside_links and (before == "" or LINK_LINE + line in template)
+        is_entry = beside_links and (before == "" or LINK_LINE + line in repeated)
         if is_entry or (before and before.endswith(_CRUMB_SEPARATORS) and any(crumb in before for crumb in crumbs)):
             dropped.append(at)
-    for at in reversed(dropped):
-        del lines[at]
+    return dropped
 
 
 def _is_attribute(block: PlacedBlock) -> bool:
     """An author or a brand is linked from many pages, yet says something about each."""
     targets = block.links.targets
     return len(targets) <= 2 and 0 not in targets
+
+
+def _is_statement(line: str, block: PlacedBlock, role: Role | None) -> bool:
+    """Whether a line says something with its links, as "Contains: nuts, milk" does and "Print" does not."""
+    if (
+        role in (Role.TRAIL, Role.PAGER)
+        or len(block.links.targets) > _MOST_LINKS_OF_A_STATEMENT
+        or 0 in block.links.targets
+    ):
+        return False
+    if not line[0].isalnum():  # "← Back to: News"
+        return False
+    rest = line
+    for link in block.links.links:
+        rest = rest.replace(link.label, "", 1) if link.url else rest
+    return rest != line and any(map(str.isalpha, rest))
 
 
 def _is_sentence(line: str, block: PlacedBlock) -> bool:

@@ -1,8 +1,10 @@
-"""The lines of `Page.text`, and which of them belong to the site's template."""
+"""The lines of `Page.text`, and which of them a site repeats."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+
+from msgspec import Struct
 
 from cala_core.page import DETAIL_END, LINK_LINE, Page
 from cala_core.urls import edition, without_edition
@@ -13,6 +15,7 @@ _SMALLEST_SAMPLE = 30
 _FEWEST_PAGES_OF_AN_EDITION = 3
 _FEWEST_NAMES = 5
 _MOST = 0.6
+_NEARLY_ALL = 0.9
 _LONGEST_VALUE = 60  # characters
 _FEWEST_LINES_OF_A_PART = 3
 _NEIGHBOURS = 20
@@ -36,13 +39,35 @@ def editions(pages: Sequence[Page]) -> list[list[Page]]:
     return [part for part in parts.values() if _FEWEST_PAGES_OF_AN_EDITION <= len(part) < len(pages)]
 
 
+class Repeated(Struct):
+    """Those of the `comparable_lines` that a site, or one of its editions, repeats as a template does."""
+
+    lines: set[str]
+    everywhere: set[str]  # those that pages of every kind have
+
+
 def repeated_lines(pages: Sequence[Page]) -> set[str]:
-    """Those of the `comparable_lines` that the site, or one of its editions, repeats as a template does."""
+    return find_repeated(pages).lines
+
+
+def find_repeated(pages: Sequence[Page]) -> Repeated:
     pages = [page for page in pages if not page.noindex] or pages
     parts = editions(pages)
     each_once = list({without_edition(page.url): page for page in pages}.values()) if parts else pages
     size = max(_SMALLEST_SAMPLE, _SAMPLE // (1 + len(parts)))
-    return set().union(*(_template(_sample(part, size)) for part in (each_once, *parts)))
+    repeated = Repeated(set(), set())
+    for part in filter(None, (each_once, *parts)):
+        sample = [comparable_lines(page) for page in _sample(part, size)]
+        repeated.lines |= _template(sample)
+        repeated.everywhere |= _everywhere(sample, home=min(part, key=lambda page: len(page.url)))
+    return repeated
+
+
+def _everywhere(sample: list[list[str]], home: Page) -> set[str]:
+    """Nearly every page may be a product. A line of the template is on the home page too, or first or last."""
+    counts = Counter(line for lines in sample for line in set(lines))
+    edges = (line for lines in sample for line in lines[:1] + lines[-1:])
+    return {line for line in (*comparable_lines(home), *edges) if counts[line] >= _NEARLY_ALL * len(sample)}
 
 
 def _sample(pages: Sequence[Page], size: int) -> Sequence[Page]:
@@ -55,12 +80,12 @@ def _sample(pages: Sequence[Page], size: int) -> Sequence[Page]:
     return distinct[:: max(1, len(distinct) // size)]
 
 
-def _template(sample: Sequence[Page]) -> set[str]:
+def _template(sample: list[list[str]]) -> set[str]:
     """Lines on most pages, and the parts of a template that half of a small site or a fifth of a larger one has.
 
     A short line that comes and goes by itself is no such part but a value: an author, a colour, "In stock".
     """
-    shown = [set(comparable_lines(page)) for page in sample]
+    shown = list(map(set, sample))
     counts: Counter[str] = Counter()
     for lines in shown:
         counts.update(lines)

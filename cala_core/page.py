@@ -68,6 +68,7 @@ class Page(Struct, array_like=True, gc=False):
     relations: tuple[tuple[str, str], ...] = ()  # `rel` and URL of up, prev and next links
     tagged: tuple[str, ...] = ()  # its links that carry campaign tags, with them; in `blocks` they have none
     translations: tuple[str, ...] = ()  # URLs that it names with `hreflang`
+    boxes: bytes = b""  # which elements hold which lines of `text`: see `cala_core.boxes`
 
     def links(self) -> Iterator[Link]:
         return (link for block in self.blocks for link in block.links if link.url)

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from cala_core.content import documents
 from cala_core.document import Document
 from cala_core.hierarchy import Hierarchy
-from cala_core.lines import repeated_lines
+from cala_core.lines import Repeated, find_repeated
 from cala_core.link_graph import LinkGraph
 from cala_core.mining import mine
 from cala_core.page import Page
@@ -61,7 +61,7 @@ class MinedSite:
             aside.stop()
 
     def documents(self) -> Iterator[Document]:
-        for document in documents(self._site, msgpack.decode(self._comparing.result(), type=set[str])):
+        for document in documents(self._site, msgpack.decode(self._comparing.result(), type=Repeated)):
             if self._mining.has_answered() and not self._given_classes:  # that core is free again
                 self._learning.start()
             yield document
@@ -93,7 +93,7 @@ class MinedSite:
         )
 
     def _compare(self) -> bytes:
-        return msgpack.encode(repeated_lines(self._site.pages))
+        return msgpack.encode(find_repeated(self._site.pages))
 
     def _mine(self) -> bytes:
         return encode_hierarchy(mine(self._site, self._pins))

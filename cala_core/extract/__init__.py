@@ -50,7 +50,7 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     groups = find_groups(root, find_anchors(links, resolver, long_lists))
     page.tagged = tuple(resolver.tagged)
     page.blocks = tuple(map(as_block, groups))
-    page.text = page_text(root, groups, found["container"], selectors)
+    page.text, page.boxes = page_text(root, groups, found["container"], selectors)
     page.needs_script = bool(found["script"]) and not groups and len(page.text) < _SHELL_LENGTH and not page.refresh
     return page
 

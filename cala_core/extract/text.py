@@ -4,28 +4,38 @@ libxslt walks the tree, since a Python loop over every element would cost more t
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from lxml import etree
 
+from cala_core.boxes import Box, Kind, kind_of
 from cala_core.extract.anchors import text_of
 from cala_core.extract.grouping import Group
 from cala_core.extract.limits import TOO_DEEP, PageRefused
-from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE
+from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, pack
 from cala_core.selectors import ContentSelectors, compile_selectors
 
 _BREAK = "\x87"
-MARKS = (HEADING_LINE, TERM_LINE, LINK_LINE, DETAIL_END, _BREAK)
+_BOX = "\x88"  # begins a line that is no text: an element's names where it opens, or one of the next two
+_BOX_END, _NAVIGATION = _BOX, _BOX + "-"
+MARKS = (HEADING_LINE, TERM_LINE, LINK_LINE, DETAIL_END, _BREAK, _BOX)
 
+_BOX_TAGS = "article|aside|button|dialog|div|footer|form|header|label|main|section|td"
 _BLOCK_TAGS = (
-    "address|article|aside|blockquote|br|button|caption|center|dd|details|div|dl|fieldset|figcaption|figure|footer"
-    "|form|header|hr|label|legend|li|main|ol|p|pre|section|summary|table|td|th|ul"
+    "address|blockquote|br|caption|center|dd|details|dl|fieldset|figcaption|figure|hr|legend|li|ol|p|pre|summary"
+    "|table|th|ul"
 )
 _ANCHORS = "descendant-or-self::*/@id|descendant::a/@name"  # `.//` would visit every text node too
 _STYLESHEET = f"""
 <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
   <output method="text" encoding="utf-8"/>
-  <template match="cala-skip|title|script|style|noscript|template|svg|select|textarea|iframe|rt|rp"/>
+  <template match="cala-skip"/>
+  <template match="cala-nav">{_BREAK}{_NAVIGATION}{_BREAK}</template>
+  <template name="box" match="{_BOX_TAGS}">{_BREAK}{_BOX}<value-of
+    select="concat(name(), '/', @role, '/', @class, ' ', @id)"
+    />{_BREAK}<apply-templates/>{_BREAK}{_BOX_END}{_BREAK}</template>
+  <template match="title|script|style|noscript|template|svg|select|textarea|iframe|rt|rp"/>
   <template match="{_BLOCK_TAGS}">{_BREAK}<apply-templates/>{_BREAK}</template>
   <template match="h1|h2|h3|h4|h5|h6">{_BREAK}{HEADING_LINE}<variable name="own" select="{_ANCHORS}"/>
     <choose>
@@ -38,7 +48,7 @@ _STYLESHEET = f"""
         </choose>
       </otherwise>
     </choose>{DETAIL_END}<apply-templates mode="heading"/>{_BREAK}</template>
-  <template mode="heading" match="cala-skip|script|style|svg|rt|rp"/>
+  <template mode="heading" match="cala-skip|cala-nav|script|style|svg|rt|rp"/>
   <template mode="heading" match="br|div|p"><text> </text><apply-templates mode="heading"/></template>
   <template match="dt"><if test="@id or not(descendant::cala-link)">{_BREAK}{TERM_LINE}<value-of
     select="@id"/><if test="not(@id)"><value-of select="{_ANCHORS}"/></if>{DETAIL_END}<value-of
@@ -46,6 +56,7 @@ _STYLESHEET = f"""
   <template match="tr"><if test="td[2] and not(*[1]/descendant::cala-link)">{_BREAK}{TERM_LINE}<value-of
     select="@id|*[1]/descendant-or-self::*/@id"/>{DETAIL_END}<value-of
     select="*[1]"/></if>{_BREAK}<apply-templates/></template>
+  <template match="cala-link[div|p|h2|h3|h4]"><call-template name="box"/></template>
   <template match="cala-link">{LINK_LINE}<value-of select="@cala"/>{DETAIL_END}<apply-templates/></template>
 </stylesheet>
 """
@@ -68,11 +79,13 @@ def words_of(element: etree._Element) -> str:
 
 def page_text(
     root: etree._Element, groups: list[Group], containers: list[etree._Element], selectors: ContentSelectors
-) -> str:
-    """Uses the tree up: elements are renamed to tell the stylesheet what they are."""
+) -> tuple[str, bytes]:
+    """`Page.text` and `Page.boxes`. Uses the tree up: elements are renamed to tell the stylesheet what they are."""
     kept = _outermost(compile_selectors(selectors.keep)(root)) if selectors.keep else []
     ignored = compile_selectors(selectors.ignore)(root) if selectors.ignore else []
-    for element in (*ignored, *_landmarks(containers)):
+    for element in _landmarks(containers):
+        element.tag = "cala-nav"
+    for element in ignored:
         element.tag = "cala-skip"
     for number, group in enumerate(groups):
         for entry in group.entries:
@@ -85,7 +98,27 @@ def page_text(
         raise PageRefused(TOO_DEEP) from error
     text = text.replace(b"\n", b" ").replace(f"¶{_BREAK}".encode(), _BREAK.encode())
     lines = filter(None, map(str.strip, text.decode().split(_BREAK)))
-    return "\n".join(filter(None, [_tidy(line) if DETAIL_END in line else line for line in lines]))
+    return _text_and_boxes(lines, Kind.MAIN if kept else Kind.PLAIN)
+
+
+def _text_and_boxes(marked: Iterable[str], kind_of_all: Kind) -> tuple[str, bytes]:
+    lines: list[str] = []
+    boxes: list[Box] = []
+    opened = [Box(0, 0, kind_of_all)]
+    for line in marked:
+        if line[0] != _BOX:
+            if line := _tidy(line) if DETAIL_END in line else line:
+                lines.append(line)
+        elif line == _BOX_END:
+            box = opened.pop()
+            box.end = len(lines)
+            if box.end - box.start > (0 if box.kind else 1):  # a plain element with one line divides nothing
+                boxes.append(box)
+        elif line == _NAVIGATION:
+            opened[-1].kind = opened[-1].kind or Kind.BESIDE  # what shares a box with a menu is mostly a sidebar
+        else:
+            opened.append(Box(len(lines), 0, kind_of(line[1:])))
+    return "\n".join(lines), pack([*boxes, Box(0, len(lines), kind_of_all)])
 
 
 def _outermost(elements: list[etree._Element]) -> list[etree._Element]:
