@@ -1,13 +1,26 @@
 PYTHON ?= python3
 BIN := .venv/bin
+OLDEST := .venv/oldest
+# A quick part of the suite that has every dependency at work.
+OLDEST_TESTS := tests/test_dependencies.py tests/cala_core tests/indexer/sources tests/indexer/logs \
+	tests/indexer/cluster tests/indexer/backends/test_embedded.py tests/indexer/test_many_sites.py \
+	tests/cala_cli/test_patterns_and_classify.py tests/webui/test_access.py tests/webui/test_api.py \
+	tests/webui/test_search_page.py tests/webui/test_server.py
 
-.PHONY: demo test lint
+.PHONY: demo test test-oldest lint
 
 demo: .venv/installed
 	$(BIN)/cala demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto
+
+# With the lowest version of each dependency that pyproject.toml allows.
+test-oldest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable '.[cluster,opensearch,render]'
+	$(BIN)/uv pip install --quiet --python $(OLDEST) hypothesis psutil pysocks pytest pytest-xdist
+	$(OLDEST)/bin/pytest -n auto $(OLDEST_TESTS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -54,6 +54,11 @@ class _Greeting(msgspec.Struct):
     tagline: str = ""
 
 
+def _compatible(media_type: str) -> str:
+    """Left alone, the client asks for the API of its own major version, which an older server refuses."""
+    return f"{media_type.replace('/', '/vnd.elasticsearch+')}; compatible-with={_OLDEST_ELASTICSEARCH}"
+
+
 class _Elasticsearch:
     highlight_limit = "max_analyzed_offset"
 
@@ -71,7 +76,8 @@ class _Elasticsearch:
     ) -> Any:
         from elasticsearch import ApiError, TransportError
 
-        headers = {"accept": "application/json"} | ({"content-type": media_type} if body else {})
+        headers = {"accept": _compatible("application/json")}
+        headers |= {"content-type": _compatible(media_type)} if body else {}
         client = self._client.options(request_timeout=timeout)
         try:
             return client.perform_request(method, path, params=parameters, headers=headers, body=body).body
