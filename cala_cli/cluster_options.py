@@ -11,7 +11,6 @@ import click
 from cala_core.errors import CalaError
 
 if TYPE_CHECKING:
-    from indexer.backends import Backend
     from indexer.backends.cluster import ClusterBackend
     from indexer.config import Config
     from indexer.searcher import Searcher
@@ -116,7 +115,7 @@ def searcher_options(command: Command) -> Command:
     return with_searcher
 
 
-def backends_for(to: "ClusterBackend | None") -> "dict[str, Backend]":
+def backends_for(to: "ClusterBackend | None") -> "dict[str, ClusterBackend]":
     """The `clusters` to publish to. Fails at once if this one would refuse."""
     if to is None:
         return {}

@@ -12,6 +12,7 @@ from indexer.pipeline import IndexingFailed
 from indexer.report import Report
 
 _LISTED = 10  # URLs in each list, unless all are asked for
+_EXAMPLES = 3  # of each kind of change
 _REDRAW_SECONDS = 0.1
 _BAR = 24
 
@@ -54,7 +55,7 @@ def show_reports(
                 click.echo("\n".join(map(plain, _summary(report, None if full else _LISTED))))
     finally:
         progress.clear()
-    if any(report.error for report in done):
+    if any(report.troubles for report in done):
         raise IndexingFailed(done)
 
 
@@ -62,19 +63,32 @@ def _summary(report: Report, limit: int | None) -> Iterator[str]:
     outline = report.outline
     verb = "Indexed" if report.published else "No change in"
     yield f"{verb} {report.site}: {_count(outline.pages, 'page')}, {_count(outline.depth, 'level')} deep."
-    changes = {"read": report.extracted, "unchanged": report.unchanged, "removed": report.removed}
-    changes["kept as last seen"] = report.kept
+    if outline.hidden == outline.pages:
+        yield (
+            "  Nothing can be found: every page says noindex, or is excluded. "
+            "If this is a staging copy, index it with --ignore-noindex."
+        )
+    changes = {"read": report.extracted, "unchanged": report.unchanged, "kept as last seen": report.kept}
     skipped = sorted(report.skipped.items(), key=lambda item: (-item[1], item[0]))
     rows = {
         "Main menu": _names(outline.main_menu) or "none found",
         "Sub-sites": _names(outline.subsites) or "none",
         "No place": _count(outline.unplaced, "page") + " (see `cala tree`)" * bool(outline.unplaced),
+        "Not shown": f"{_count(outline.hidden, 'page')}, marked noindex or only passed through" * bool(outline.hidden),
         "URL classes": _names(outline.classes),
         "This run": ", ".join(f"{count:,} {what}" for what, count in changes.items() if count),
         "Skipped": ", ".join(f"{reason}: {count:,}" for reason, count in skipped),
         "Private": "fetched with credentials, so `cala serve` asks for its token" * report.private,
     }
     yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
+    for heading, urls in {
+        "Added": report.changes.added,
+        "Replaced": report.changes.replaced,
+        "Removed": report.changes.removed,
+        "No longer in results": report.changes.hidden,
+        "Lost most of their text": report.changes.shortened,
+    }.items():
+        yield from _listing(heading, urls, limit and _EXAMPLES)
     yield from _listing("Pins not followed", outline.unmet_pins, limit)
     yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
     broken = [

@@ -1,7 +1,7 @@
 """Many sites on a Dask cluster: each is the job that `cala index` runs, in a workspace of its own."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
-from indexer.backends import Backend
 from indexer.config import Config
 from indexer.digests import digest
 from indexer.jobs import Job
 from indexer.pipeline import run_jobs
+from indexer.publishing import Named
 from indexer.report import Report
 
 _CONNECT_SECONDS = 10
@@ -24,7 +24,7 @@ def run_on_cluster(
     jobs: Sequence[Job],
     data: Path,
     config: Config,
-    clusters: Mapping[str, Backend],
+    clusters: Named,
     force: bool = False,
 ) -> Iterator[Report]:
     """Yield each site's report as it is done. The workers publish to `clusters`.
@@ -57,7 +57,7 @@ def run_on_cluster(
 class _Errand:
     """A call without arguments, because Dask logs the arguments of a task that fails, and these may hold secrets."""
 
-    def __init__(self, job: Job, data: Path, config: Config, clusters: Mapping[str, Backend], force: bool) -> None:
+    def __init__(self, job: Job, data: Path, config: Config, clusters: Named, force: bool) -> None:
         self._job = job = _with_whole_paths(job)
         self._config = copy(config)
         self._config.path = config.path.absolute()

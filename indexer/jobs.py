@@ -14,10 +14,11 @@ from msgspec.structs import asdict, replace
 
 from cala_core.errors import CalaError
 from cala_core.selectors import ContentSelectors
-from cala_core.urls import normalize, origin
+from cala_core.urls import normalize, origin, page_key
 from indexer.config import Config
 from indexer.sources.scope import Scope
 from indexer.sources.settings import CrawlSettings
+from indexer.workspace.records import SiteRecord
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 
@@ -30,6 +31,13 @@ class _Listed(Struct, frozen=True, forbid_unknown_fields=True):
     content: ContentSelectors | None = None
 
 
+class Neighbour(Struct, frozen=True):
+    """Another entry of [[sites]]."""
+
+    name: str
+    key: str | None  # of its site, if its base URL tells
+
+
 class Job(Struct, frozen=True, kw_only=True):
     """One site's indexing. It is plain data, so it can be sent to another machine."""
 
@@ -39,10 +47,25 @@ class Job(Struct, frozen=True, kw_only=True):
     start: str | None = None
     crawl: CrawlSettings
     content: ContentSelectors
+    listed: str | None = None  # the name of the entry of [[sites]] that it is, or lies within
+    neighbours: tuple[Neighbour, ...] = ()
 
     @property
     def is_url(self) -> bool:
         return _is_url(self.source)
+
+    @property
+    def name(self) -> str:
+        """The source, as the workspace records it."""
+        return _name(self.source)
+
+    @property
+    def is_listed(self) -> bool:
+        return self.listed == self.name
+
+    def is_neighbour(self, site: SiteRecord) -> bool:
+        """Whether `site` is that of another entry of [[sites]]."""
+        return any(other.name == site.source and other.key in (None, site.key) for other in self.neighbours)
 
 
 def plan(
@@ -54,12 +77,18 @@ def plan(
 ) -> list[Job]:
     """A job for each site in `sources` or, without any, in `config`. The other arguments overrule `config`."""
     listed = [_beside_config(site, config) for site in config.table("sites", list[_Listed])]
-    sites = [_as_listed(str(source), listed) for source in sources] or listed
+    sites = [_as_listed(str(source), listed) for source in sources] or [(site, site) for site in listed]
     if not sites:
         raise CalaError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs: list[Job] = []
-    for site in sites:
+    for site, entry in sites:
         job = _job(replace(site, base_url=base_url or site.base_url, start=start or site.start), config, crawl)
+        others = tuple(
+            Neighbour(_name(other.source), other.base_url and Scope.at(other.base_url).key)
+            for other in listed
+            if other is not entry
+        )
+        job = replace(job, listed=entry and _name(entry.source), neighbours=others)
         if sources and (same := [number for number, earlier in enumerate(jobs) if _continues(earlier, job)]):
             jobs[same[0]] = replace(jobs[same[0]], more=(*jobs[same[0]].more, job.source))
         else:
@@ -69,6 +98,13 @@ def plan(
     if len({origin(job.source) for job in jobs if job.is_url}) > 1 and _settings(crawl).has_credentials:
         raise CalaError("Credentials go to one origin only; give each of several sites its own under [[sites]].")
     return jobs
+
+
+def inner_first(jobs: Sequence[Job]) -> list[Job]:
+    """A site within another's folder goes before it, so that the outer one knows which pages to leave to it."""
+    keys = [f"{page_key(job.base_url or job.source).rstrip('/')}/" for job in jobs]
+    depths = [sum(key != other and key.startswith(other) for other in keys) for key in keys]
+    return [job for _, job in sorted(zip(depths, jobs, strict=True), key=lambda pair: -pair[0])]
 
 
 def crawl_settings(url: str, config: Config, crawl: Mapping[str, Any] = {}) -> CrawlSettings:
@@ -98,6 +134,12 @@ def _is_url(source: str) -> bool:
     return source.lower().startswith(("http://", "https://"))
 
 
+def _name(source: str) -> str:
+    if _is_url(source):
+        return normalize(source) or ""
+    return os.fsencode(Path(source).resolve()).decode(errors="replace")
+
+
 def _beside_config(site: _Listed, config: Config) -> _Listed:
     source = site.source if _is_url(site.source) else str(config.path.parent / Path(site.source).expanduser())
     return replace(site, source=source, crawl=_files_beside_config(site.crawl, config))
@@ -108,17 +150,30 @@ def _files_beside_config(crawl: dict[str, Any], config: Config) -> dict[str, Any
     return crawl | {name: str(config.path.parent / crawl[name]) for name in files}
 
 
-def _as_listed(source: str, listed: list[_Listed]) -> _Listed:
-    """A source that is listed, or is a part of a listed site, has that site's settings."""
+def _as_listed(source: str, listed: list[_Listed]) -> tuple[_Listed, _Listed | None]:
+    """A source that is listed, or is a part of a listed site, has that site's settings. Also returns the entry."""
     if not (url := _is_url(source) and normalize(source)):
-        path = Path(source).resolve()
-        return next((site for site in listed if Path(site.source).resolve() == path), _Listed(source))
-    roots = {Scope(address).root: site for site in listed if (address := normalize(site.source))}
-    if not (root := max(filter(url.startswith, roots), key=len, default=None)):
-        return _Listed(source)
-    site, below = roots[root], Scope(url).root[len(root) :]
+        same = (site for site in listed if _name(site.source) == _name(source))
+        return next(((site, site) for site in same), (_Listed(source), None))
+    entries = {_name(site.source): site for site in listed if _is_url(site.source)}
+    # `/docs` may turn out to be a folder, or a page of `/`. A folder that is written as one goes first.
+    scopes = [(Scope(root), name) for name in entries for root in {name, name.partition("?")[0].rstrip("/") + "/"}]
+    holding = [(scope, name) for scope, name in scopes if scope.own(url)]
+    if not holding:
+        return _Listed(source), None
+    scope, name = max(
+        holding, key=lambda pair: (page_key(pair[1]) == page_key(url), len(pair[0].key), pair[1][-1] == "/")
+    )
+    site, has_password = entries[name], "@" in urlsplit(source).netloc
+    if page_key(name) == page_key(url) and not has_password:
+        return site, site
+    url = scope.own(url) or url  # credentials go to the listed origin only
+    below = Scope(url).root[len(scope.root) :]
     base_url = site.base_url and Scope.at(site.base_url).root + below
-    return replace(site, source=source, base_url=base_url, start=None if below else site.start)
+    if "@" in (authority := urlsplit(site.source).netloc):
+        site = replace(site, crawl={**site.crawl, "auth": unquote(authority.rpartition("@")[0])})
+    start = site.start if page_key(url) == page_key(scope.root) else None
+    return replace(site, source=source if has_password else url, base_url=base_url, start=start), entries[name]
 
 
 def _job(site: _Listed, config: Config, overrides: Mapping[str, Any]) -> Job:
@@ -147,6 +202,8 @@ def _settings(values: Mapping[str, Any]) -> CrawlSettings:
 
 def _continues(job: Job, other: Job) -> bool:
     """Whether `other` only brings more of `job`'s site."""
+    if job.listed != other.listed:
+        return False
     if job.is_url or other.is_url:
         return job.is_url and other.is_url and Scope(job.source).own(other.source) is not None
     if not (Path(job.source).is_file() and Path(other.source).is_file()):

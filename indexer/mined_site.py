@@ -88,6 +88,7 @@ class MinedSite:
             main_menu=tuple(page.name for page in pages if page.main_menu),
             subsites=tuple(node.name for _, node in placed if node.key == node.subsite != tree.home),
             unmet_pins=tuple(unmet_pins(tree, self._pins, self._start)),
+            hidden=sum(not page.indexed for page in pages),
             unplaced=sum(not tree.is_placed(page) for page in pages),
             classes=tuple(url_class.name for url_class in self._classes.classes),
         )

@@ -1,15 +1,15 @@
 """`index`: from sources to a search index, for one site or many."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from cala_core.errors import CalaError
-from indexer.backends import Backend
 from indexer.collector import collecting_rarely
 from indexer.config import Config
-from indexer.jobs import Job, plan
-from indexer.publishing import Publisher
+from indexer.jobs import Job, inner_first, plan
+from indexer.neighbours import by_kind
+from indexer.publishing import NO_CLUSTERS, Decisions, Named, Publisher
 from indexer.report import Progress, Report
 from indexer.site_run import SiteRun
 from indexer.sources.pace import Pace
@@ -17,12 +17,13 @@ from indexer.workspace.database import connect, explained, sole_writer
 
 
 class IndexingFailed(CalaError):
-    """At least one site was left as it was. The others have been indexed, and `reports` tells of them all."""
+    """A site was left as it was, or has a fault. The others have been indexed, and `reports` tells of them all."""
 
     def __init__(self, reports: list[Report]) -> None:
-        lines = [f"  {report.source}: {report.error}" for report in reports if report.error]
+        failed = [(report, "\n".join(report.troubles)) for report in reports if report.troubles]
+        lines = [f"  {report.source}: {text}" for report, text in failed]
         several = "\n".join([f"{len(lines)} of {len(reports)} sites failed:", *lines])
-        super().__init__(several if len(reports) > 1 else reports[0].error)
+        super().__init__(several if len(reports) > 1 else failed[0][1])
         self.reports = reports
 
 
@@ -32,7 +33,7 @@ def index(
     config: Config | None = None,
     base_url: str | None = None,
     start: str | None = None,
-    clusters: Mapping[str, Backend] = {},
+    clusters: Named = NO_CLUSTERS,
     force: bool = False,
     progress: Progress | None = None,
     **crawl: Any,
@@ -40,12 +41,14 @@ def index(
     """Index each source (a URL, a folder or a WARC file) or, given none, the sites that `config` lists.
 
     `crawl` takes the keys of `cala.toml`'s [crawl], such as `exclude=["/tmp/"]`. `clusters` are back ends to publish to
-    beside the embedded one, by address. `force` accepts a site that looks down, and publishes an unchanged one.
+    beside the embedded one, by address. `force` takes a site as it answers, and publishes an unchanged one.
     """
     config = config or Config()
     jobs = plan(sources, config, base_url, start, crawl)
     reports = list(run_jobs(jobs, Path(data), config, clusters, force, progress))
-    if any(report.error for report in reports):
+    places = {source: place for place, job in enumerate(jobs) for source in (job.source, *job.more)}
+    reports.sort(key=lambda report: places[report.source])
+    if any(report.troubles for report in reports):
         raise IndexingFailed(reports)
     return reports
 
@@ -54,22 +57,25 @@ def run_jobs(
     jobs: Sequence[Job],
     data: Path,
     config: Config,
-    clusters: Mapping[str, Backend] = {},
+    clusters: Named = NO_CLUSTERS,
     force: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[Report]:
     """Yield each site's report as it is done. One that fails has an `error`, and does not stop the rest."""
-    publisher = Publisher(data, config, clusters)
+    decisions = Decisions.load(config)
     paces: dict[str, Pace] = {}
     with sole_writer(data), connect(data) as database:
-        for job in jobs:
+        publisher = Publisher(data, database, decisions, clusters)
+        for job in (part for given in inner_first(jobs) for part in by_kind(given, database)):
             try:
                 with explained(data), collecting_rarely():
-                    report = SiteRun(job, database, publisher, force, progress).run(paces)
+                    report = SiteRun(job, publisher, force, progress).run(paces)
             except Exception as error:
                 if len(jobs) == 1 and not isinstance(error, CalaError):
                     raise
                 database.rollback()
                 cause = str(error) if isinstance(error, CalaError) else f"cala itself failed ({error!r})."
                 report = Report(source=job.source, error=cause)
+            with explained(data):
+                report.faults += publisher.finish()
             yield report

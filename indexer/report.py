@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from indexer.workspace.records import Outline
 
@@ -10,10 +10,22 @@ from indexer.workspace.records import Outline
 Progress = Callable[[str, str, int, int], None]
 
 
+class Changes(Struct, frozen=True):
+    """The URLs of pages, in tree order."""
+
+    added: list[str] = []
+    removed: list[str] = []
+    replaced: list[str] = []
+    hidden: list[str] = []  # they were in the results, and are now kept out
+    shortened: list[str] = []  # they have lost most of their text
+
+
 class Report(Struct, kw_only=True):
     source: str
     site: str = ""  # its key
     error: str = ""  # why the site was left as it was
+    faults: list[str] = []  # what needs the owner's attention although it was published: an outage, a cluster
+    changes: Changes = field(default_factory=Changes)
     outline: Outline = Outline()
     private: bool = False
     published: bool = False  # False if nothing had changed
@@ -26,6 +38,11 @@ class Report(Struct, kw_only=True):
     broken: dict[str, list[str]] = {}  # a URL that leads nowhere, and pages that link to it
     need_script: list[str] = []  # pages that are empty without JavaScript
     notes: list[str] = []
+
+    @property
+    def troubles(self) -> list[str]:
+        """Why the run counts as failed, if it does."""
+        return [self.error, *self.faults] if self.error else self.faults
 
     def skip(self, reason: str) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1

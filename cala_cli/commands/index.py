@@ -42,6 +42,7 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
     "--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="For an answer.  [default: 30]"
 )
 @click.option("--ignore-nofollow", is_flag=True, default=None, help="Follow links that your site marks nofollow.")
+@click.option("--ignore-noindex", is_flag=True, default=None, help="Show pages that your staging site marks noindex.")
 @click.option("--render", is_flag=True, default=None, help="Run pages that are empty without JavaScript in a browser.")
 @click.option("--header", "headers", multiple=True, callback=_pairs, metavar="'NAME: VALUE'", help="Send this header.")
 @click.option("--cookie", "cookies", multiple=True, callback=_pairs, metavar="NAME=VALUE", help="Send this cookie.")
@@ -50,8 +51,8 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 @click.option("--ca-bundle", metavar="FILE", help="Trust this private CA's certificates.")
 @cluster_options("Also publish to this Elasticsearch or OpenSearch.")
 @click.option("--cluster", "scheduler", metavar="ADDRESS", help="Run each site on a worker of this Dask scheduler.")
-@click.option("--force", is_flag=True, help="Publish even a site that is unchanged, or that looks mostly down.")
-@click.option("--verbose", is_flag=True, help="List every failure and broken link.")
+@click.option("--force", is_flag=True, help="Take the site as it answers, even if that looks like an outage.")
+@click.option("--verbose", is_flag=True, help="List every change, failure and broken link.")
 @click.option("--json", "as_json", is_flag=True, help="Print each site's summary as a line of JSON.")
 def command(
     sources: tuple[str, ...],
@@ -69,6 +70,7 @@ def command(
     """Index a site, or refresh it.
 
     SOURCE is a URL, a folder of HTML or a WARC file. Without one, every site that cala.toml lists is refreshed.
+    A URL within an indexed site refreshes that folder, or that page alone.
     """
     if scheduler and not to:
         raise click.UsageError("--cluster needs --to, where its workers publish.")

@@ -11,7 +11,6 @@ from cala_cli.terminal import plain
 
 if TYPE_CHECKING:
     from cala_core.study.report import Report
-    from indexer.backends import Backend
     from indexer.backends.cluster import ClusterBackend
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -126,10 +125,12 @@ def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
         raise click.ClickException(f"Cannot write {error.filename}: {error.strerror}.") from error
 
 
-def _apply(data: Path, site: str, links: dict[str, list[str]], clusters: "list[Backend]") -> None:
+def _apply(data: Path, site: str, links: dict[str, list[str]], clusters: "list[ClusterBackend]") -> None:
+    from indexer.backends import Backend
     from indexer.backends.embedded import EmbeddedBackend
     from indexer.logs.saved import applied
 
-    for backend in (*clusters, EmbeddedBackend(data)):
+    backends: list[Backend] = [*clusters, EmbeddedBackend(data)]
+    for backend in backends:
         backend.set_learnt_links(site, links)
     click.echo(applied(links), err=True)

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 @data_option
 @config_option
 @cluster_options("Also publish to this Elasticsearch or OpenSearch.")
-def command(data: Path, config_path: Path | None, to: "ClusterBackend | None") -> None:
+@click.option("--forget", multiple=True, metavar="URL", help="Stop keeping this cluster up to date.")
+def command(data: Path, config_path: Path | None, to: "ClusterBackend | None", forget: tuple[str, ...]) -> None:
     """Publish the workspace again, or to a cluster.
 
     Nothing is fetched. Every site is mined anew, so changed pins and classes in cala.toml take effect.
@@ -24,5 +25,8 @@ def command(data: Path, config_path: Path | None, to: "ClusterBackend | None") -
     from indexer.config import Config
     from indexer.publishing import republish
 
-    for site in republish(data, Config.load(config_path), backends_for(to)):
+    sites = republish(data, Config.load(config_path), backends_for(to), forget)
+    for site in sites:
         click.echo(f"Published {site.key} to {to.address if to else data}.")
+    if not sites:
+        click.echo(f"{data} holds no site, and none that it had is published any more.")

@@ -7,6 +7,7 @@ import click
 
 from cala_cli.cluster_options import backends_for, cluster_options
 from cala_cli.options import config_option, data_option
+from cala_cli.terminal import plain
 
 if TYPE_CHECKING:
     from indexer.backends.cluster import ClusterBackend
@@ -20,15 +21,15 @@ if TYPE_CHECKING:
 def command(url: str, data: Path, config_path: Path | None, to: "ClusterBackend | None") -> None:
     """Take a page or a site out at once.
 
-    URL names a page, under any of its addresses. A site's key or home page stands for the whole site.
+    URL names a page, or only an alias of one. A site's key or home page stands for the whole site.
     """
     from indexer.config import Config
     from indexer.removal import remove
 
     removal = remove(url, data, Config.load(config_path), backends_for(to))
-    if removal.page:
-        click.echo(f"Removed {removal.page}. If the site still has it, `exclude` keeps it out of later runs.")
+    if removal.alias_of:
+        click.echo(plain(f"Removed {removal.page}. It was another address of {removal.alias_of}, which stays."))
+    elif removal.page:
+        click.echo(plain(f"Removed {removal.page}. If the site still has it, `exclude` keeps it out of later runs."))
     else:
-        click.echo(f"Removed the site {removal.site}.")
-    for address in removal.remains_in:
-        click.echo(f"It is still published in {address}, which was not given with --to.", err=True)
+        click.echo(plain(f"Removed the site {removal.site}."))

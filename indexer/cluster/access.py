@@ -29,7 +29,7 @@ class Cluster:
             api_key, auth = os.environ.get("CALA_TO_API_KEY"), os.environ.get("CALA_TO_AUTH")
         self.headers = _authorization(api_key, auth)
         ca = ca or os.environ.get("CALA_TO_CA")
-        self._ca = Path(ca).absolute() if ca else None
+        self.ca = Path(ca).absolute() if ca else None
 
     def __repr__(self) -> str:
         return f"Cluster({self.url!r})"
@@ -40,10 +40,10 @@ class Cluster:
         if not self.url.startswith("https:"):
             return None
         try:
-            context = ssl.create_default_context(cafile=self._ca)
+            context = ssl.create_default_context(cafile=self.ca)
         except OSError as error:
             reason = "it holds no certificate in PEM form" if isinstance(error, ssl.SSLError) else error.strerror
-            raise CalaError(f"Cannot trust the CA in {self._ca}: {reason}.") from error
+            raise CalaError(f"Cannot trust the CA in {self.ca}: {reason}.") from error
         # The CA that Elasticsearch generates lacks an extension that Python 3.13's strict mode asks for.
         context.verify_flags &= ~ssl.VERIFY_X509_STRICT
         return context

@@ -1,8 +1,7 @@
 """What a source has brought in so far, set against what the workspace holds from before."""
 
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
@@ -16,30 +15,43 @@ from indexer.workspace.store import SiteStore
 
 _SOURCES_LISTED = 10  # for each broken link
 _UNDER_WAY = 20  # pages extracted, by when the readers have enough to go on with
-_MISSING = (404, 410)
+MISSING = (404, 410)
 CLOSED = (401, 403, 451)
+
+
+def refusal(status: int) -> str:
+    """Why an answer holds no page, although it does not say that there is none."""
+    return NOT_A_PAGE if status == 200 else f"status {status}"
 
 
 class Harvest:
     def __init__(
         self,
         store: SiteStore,
+        scope: Scope,
         readers: Readers,
         report: Report,
         *,
         recipe: bytes,
         private: bool,
+        force: bool,
         admits: Callable[[str], bool],
         when_under_way: Callable[[], None],
         progress: Progress | None,
     ) -> None:
         self.store = store
+        self.scope = scope
         self.readers = readers
         self.report = report
         self.admits = admits  # whether the owner's patterns and classes let a URL in
         self.before = store.contents()
+        self.earlier = {url: copy for url, copy in store.live.items() if scope.own(url) and admits(url)}
         self.contents = Contents()
-        self.gone: set[str] = set()  # URLs that were asked for and hold no page
+        self.gone: dict[str, str] = {}  # URLs that hold no page, each with the reason that it was skipped for, if any
+        self.refusals: set[str] = set()  # those of them that did not say that there is none
+        self.soft_404s: dict[str, Copy] = {}  # what those that say so in a page have answered
+        self.held: set[str] = set()  # known pages whose answer was not believed
+        self.is_forced = force  # whether every answer is believed
         self.is_complete = True  # whether a page that was not met can be taken for gone
         self.doubt = ""  # why this may be an outage rather than the site's new state
         self._recipe = recipe
@@ -82,9 +94,7 @@ class Harvest:
             return copy
         known = self.known(url)
         assert known  # only its checksum makes a reader return no page
-        if (known.etag, known.modified) != (etag, modified):
-            self.store.stage(known := replace(known, etag=etag, modified=modified))
-        return self.keep(known)
+        return self.keep(replace(known, etag=etag, modified=modified))
 
     def keep(self, copy: Copy) -> Copy:
         """Add a stored page that has not changed."""
@@ -103,26 +113,49 @@ class Harvest:
     def lose(self, url: str, reason: str, *, broken: bool = False) -> None:
         """Note that `url` holds no page."""
         self.contents.copies.pop(url, None)
-        self.gone.add(url)
-        self.report.skip(reason)
+        self.gone[url] = reason
         if broken:
             self.report.broken[url] = []
 
     def is_failure(self, url: str, status: int) -> bool:
         """Whether an answer without a page tells of the server's trouble, and not of what is at `url`."""
-        is_clear = status in (200, *_MISSING, *CLOSED)
+        is_clear = status in (200, *MISSING, *CLOSED)
         return status >= 500 or status in (408, 429) or (url in self.store.live and not is_clear)
 
     def lose_to(self, url: str, status: int) -> None:
         """`lose`, for the reason that an answer without a page gives."""
-        if status in _MISSING:
+        if status in MISSING:
             self.lose(url, "not found", broken=True)
         else:
-            self.lose(url, NOT_A_PAGE if status == 200 else f"status {status}")
+            self.lose(url, refusal(status))
+            self.refusals.add(url)
 
     def redirect(self, url: str, target: str) -> None:
-        self.gone.add(url)
+        self.gone[url] = ""
         self.contents.redirects[url] = target
+
+    def hold(self, url: str, reason: str) -> None:
+        """Take back what a known page has answered, and count it as failed."""
+        for answers in (self.gone, self.contents.redirects, self.contents.leads, self.report.broken):
+            answers.pop(url, None)
+        self.report.kept -= url in self.held
+        self.held.add(url)
+        self.fail(url, reason)
+
+    def spare(self, url: str) -> None:
+        """Add the stored copy of a page that could not be asked for."""
+        self.report.kept += 1
+        self.contents.copies[url] = self.store.live[url]
+
+    def has_met(self, url: str) -> bool:
+        return url in self.contents.copies or url in self.gone
+
+    def is_failing(self, url: str) -> bool:
+        return url in self.refusals or url in self.report.failed
+
+    def was_private(self, url: str) -> bool:
+        """Whether the stored copy was fetched with credentials, and this run has none."""
+        return self.earlier[url].private and not self._private
 
     def pages(self) -> Iterator[Page]:
         return map(self.store.page, self.contents.copies.values())
@@ -132,32 +165,21 @@ class Harvest:
         if self._progress:
             self._progress("Reading", self.store.key, done, total)
 
-    def carry_over(self, scope: Scope) -> None:
-        """Keep what this run had no word on: the rest of the site, and what a crawl cut short did not reach."""
+    def close(self) -> None:
+        """Count what was skipped, and keep what this run had no word on: the rest of the site, or of a short crawl."""
         before, now = self.before, self.contents
+        for reason in filter(None, self.gone.values()):
+            self.report.skip(reason)
 
         def stays(url: str) -> bool:
-            return url not in self.gone and url not in now.copies and not (self.is_complete and scope.own(url))
+            return not self.has_met(url) and not (self.is_complete and self.scope.own(url))
 
-        if self.is_complete and scope.key == self.store.key:
+        if self.is_complete and self.scope.key == self.store.key:
             return
+        now.leads = before.leads | now.leads
         now.redirects |= {url: target for url, target in before.redirects.items() if stays(url)}
         now.hidden |= set(filter(stays, before.hidden))
         now.copies |= {url: copy for url, copy in before.copies.items() if stays(url)}
-
-    def check_size(self, earlier: Iterable[Copy]) -> None:
-        """Doubt a harvest that is a small part of the `earlier` one."""
-        # Counted by their bodies, since one error notice may stand at every URL.
-        had = len({copy.checksum for copy in earlier})
-        has = len({copy.checksum for copy in self.contents.copies.values()})
-        if self.is_complete and 4 * has < had:
-            self.doubt = self.doubt or f"now shows {has:,} of the {had:,} pages that it had"
-
-    def discard_possible_notices(self) -> None:
-        """A site that is going down may show a notice in place of its pages. The next run must not resume from one."""
-        copies = self.contents.copies.values()
-        bodies = Counter(copy.checksum for copy in copies)
-        self.store.discard_staged(copy for copy in copies if copy.url in self.store.live or bodies[copy.checksum] > 1)
 
     def trace_broken_links(self) -> None:
         """Find the pages that link to each broken URL, directly or through a redirect."""

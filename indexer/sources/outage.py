@@ -5,7 +5,6 @@ from collections import Counter
 from cala_core.errors import CalaError
 from indexer.sources.fetcher import Fetcher, FetchError
 from indexer.sources.harvest import Harvest
-from indexer.sources.scope import Scope
 
 _IN_A_ROW = 10  # failures, after which the start page is asked whether the site is still there
 _FEW = 10  # failures that prove nothing about a site seen for the first time
@@ -16,7 +15,7 @@ class Outage:
         self._fetcher = fetcher
         self._start = start
         self._harvest = harvest
-        self._failed: dict[str, str] = {}
+        self._failures: Counter[str] = Counter()
         self._answers = 0
         self._in_a_row = 0
 
@@ -24,26 +23,19 @@ class Outage:
         self._answers += 1
         self._in_a_row = 0
 
-    def failed(self, url: str, reason: str) -> None:
+    def failed(self, reason: str) -> None:
         """Raises `CalaError` if the whole site has gone down, rather than wait for each of its pages."""
-        self._failed[url] = reason
+        self._failures[reason] += 1
         self._in_a_row += 1
         if self._in_a_row % _IN_A_ROW == 0 and not self._is_up():
-            self._harvest.discard_possible_notices()
             raise CalaError(f"{self._start} went down during the crawl ({reason}); the index was left as it was.")
 
-    def assess(self, scope: Scope) -> None:
-        """Cast doubt on the harvest if most of the site failed, or pages vanished together with the start page."""
-        harvest = self._harvest
-        before = [url for url in harvest.store.live if scope.own(url) and harvest.admits(url)]
-        failed = sum(url in self._failed for url in before)
-        mostly_new_failures = not before and len(self._failed) >= max(_FEW, self._answers + 1)
-        if (failed > 1 and 2 * failed > len(before)) or mostly_new_failures:
-            reason = Counter(self._failed.values()).most_common(1)[0][0]
-            asked = len(self._failed) + self._answers
-            harvest.doubt = f"was mostly down: {len(self._failed):,} of {asked:,} URLs failed ({reason})"
-        elif not harvest.gone.isdisjoint(before) and not self._is_up():
-            harvest.doubt = "stopped showing even its start page, as when a session ends or a firewall steps in"
+    def assess(self) -> None:
+        """Cast doubt on a first harvest if most of it failed. A later one is set against the known pages."""
+        failed = self._failures.total()
+        if not self._harvest.earlier and failed >= max(_FEW, self._answers + 1):
+            [(reason, _)] = self._failures.most_common(1)
+            self._harvest.doubt = f"was mostly down: {failed:,} of {failed + self._answers:,} URLs failed ({reason})"
 
     def _is_up(self) -> bool:
         try:

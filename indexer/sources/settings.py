@@ -20,6 +20,7 @@ class CrawlSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     delay: Annotated[float, Meta(ge=0, le=_DAY)] | None = None  # None leaves it to the fetcher
     timeout: Annotated[float, Meta(gt=0, le=_DAY)] = 30
     ignore_nofollow: bool = False
+    ignore_noindex: bool = False
     render: bool = False
     headers: dict[str, str] = {}
     cookies: dict[str, str] = {}

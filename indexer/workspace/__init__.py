@@ -84,14 +84,22 @@ class Workspace:
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
-        if not (self.folder / FILE_NAME).is_file():
-            self._missing()
+        require_workspace(self.folder)
         with connect(self.folder) as database:
             database.execute("BEGIN")
             yield database
 
     def _missing(self) -> NoReturn:
-        raise CalaError(f"Nothing has been indexed in {self.folder}: run `cala index` first, or give --data.")
+        raise _nothing_in(self.folder)
+
+
+def require_workspace(folder: Path) -> None:
+    if not (folder / FILE_NAME).is_file():
+        raise _nothing_in(folder)
+
+
+def _nothing_in(folder: Path) -> CalaError:
+    return CalaError(f"Nothing has been indexed in {folder}: run `cala index` first, or give --data.")
 
 
 def encode_hierarchy(hierarchy: Hierarchy) -> bytes:

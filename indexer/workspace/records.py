@@ -1,8 +1,13 @@
 """The values that the workspace stores."""
 
+from collections.abc import Collection
+
 from msgspec import Struct
 
 from cala_core.directives import Directives
+from cala_core.urls import origin, split
+
+EMBEDDED = ""  # among the addresses of back ends
 
 
 class Outline(Struct, frozen=True):
@@ -14,6 +19,7 @@ class Outline(Struct, frozen=True):
     subsites: tuple[str, ...] = ()
     unplaced: int = 0
     classes: tuple[str, ...] = ()
+    hidden: int = 0  # pages that are kept out of results
     unmet_pins: tuple[str, ...] = ()  # each with its reason
 
 
@@ -24,8 +30,15 @@ class SiteRecord(Struct, frozen=True, kw_only=True):
     private: bool = False  # some page was fetched with credentials
     outline: Outline = Outline()
     run: int = 0  # the last run that was published
-    published: dict[str, bytes] = {}  # each back end's address, and a digest of all that went into what it holds
+    published: dict[str, bytes] = {}  # by EMBEDDED, a digest of all that went into what that index holds
     focused: bool = False  # only some URL classes were fetched, so the classes are not learnt anew
+    listed: bool = False  # it has an entry of its own in `cala.toml`, so it never becomes a part of another site
+    ignore_noindex: bool = False
+
+    @property
+    def root(self) -> str:
+        """The URL of its folder."""
+        return origin(self.start) + "/".join(split(self.start)[1].split("/")[: self.key.count("/")]) + "/"
 
 
 class Copy(Struct, frozen=True, array_like=True, gc=False):
@@ -49,3 +62,11 @@ class Contents(Struct):
     copies: dict[str, Copy] = {}
     redirects: dict[str, str] = {}
     hidden: set[str] = set()  # pages that were only passed through: they are mined, but kept out of results
+    leads: dict[str, list[str]] = {}  # what the sitemaps, or a page that now refuses, led to when they last answered
+
+    def drop(self, urls: Collection[str]) -> None:
+        for url in urls:
+            self.copies.pop(url, None)
+            self.redirects.pop(url, None)
+            self.hidden.discard(url)
+        self.leads = {source: [url for url in led if url not in urls] for source, led in self.leads.items()}

@@ -26,6 +26,7 @@ class SiteStore:
         self._database = database
         self._run = (self.record.run if self.record else 0) + 1
         self._ids: dict[tuple[str, bytes], int] = {}  # by URL and digest
+        self._written: dict[int, Copy] = {}
         self._pages: dict[int, Page] = {}
         self._text_held = 0
         self._saved = time.monotonic()
@@ -37,13 +38,15 @@ class SiteStore:
             copy = decode(record)
             (self.staged if run == self._run else self.live)[copy.url] = copy
             self._ids[copy.url, copy.digest] = number
+            self._written[number] = copy
 
     def contents(self) -> Contents:
         """As last published."""
         redirects, hidden = self.mined("redirects"), self.mined("hidden")
         if not (redirects and hidden):
             return Contents()
-        return Contents(dict(self.live), msgpack.decode(redirects), set(msgpack.decode(hidden)))
+        leads = msgpack.decode(stored) if (stored := self.mined("leads")) else {}
+        return Contents(dict(self.live), msgpack.decode(redirects), set(msgpack.decode(hidden)), leads)
 
     def mined(self, name: str) -> bytes | None:
         return read_mined(self._database, self.key, name)
@@ -63,11 +66,9 @@ class SiteStore:
         return [self._pages[number] for number in numbers]
 
     def stage(self, copy: Copy, page: bytes = b"", shared: Mapping[bytes, bytes] = {}) -> None:
-        """Store a copy. If its URL and digest are known only its record is renewed, and no `page` is needed."""
-        execute = self._writing().execute
-        if number := self._ids.get((copy.url, copy.digest)):
-            execute("UPDATE copies SET record=? WHERE id=?", (msgpack.encode(copy), number))
-        else:
+        """Store a copy. If its URL and digest are known no `page` is needed, and `commit` renews its record."""
+        if (copy.url, copy.digest) not in self._ids:
+            execute = self._writing().execute
             self._is_whole = False
             row = (self.key, self._run, copy.url, msgpack.encode(copy))
             number = execute("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
@@ -78,6 +79,7 @@ class SiteStore:
                     execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, packed))
             self._is_whole = True
             self._ids[copy.url, copy.digest] = number
+            self._written[number] = copy
             self._hold(number, page)
         self.save_if_due()
 
@@ -94,8 +96,11 @@ class SiteStore:
         self._saved = time.monotonic()
 
     def discard_staged(self, among: Iterable[Copy] | None = None) -> None:
-        """All that is staged, or only that `among` the given copies. Published ones stay."""
-        numbers = self._ids.values() if among is None else [self._ids[copy.url, copy.digest] for copy in among]
+        """All that is staged, or only that `among` the copies that an earlier run staged. Published ones stay."""
+        if among is None:
+            numbers = list(self._ids.values())
+        else:
+            numbers = [self._ids.pop((copy.url, self.staged.pop(copy.url).digest)) for copy in among]
         rows = [(number, self._run) for number in numbers]
         self._writing().executemany("DELETE FROM copies WHERE id=? AND run=?", rows)
         self.save()
@@ -109,7 +114,9 @@ class SiteStore:
     def commit(self, record: SiteRecord, contents: Contents, mined: Mapping[str, bytes]) -> None:
         """Make `contents` the site, all at once. If anything was `mined`, every page has been loaded for it."""
         database = self._writing()
-        kept = {self._ids[url, copy.digest] for url, copy in contents.copies.items()}
+        kept = {self._ids[url, copy.digest]: copy for url, copy in contents.copies.items()}
+        renewed = [(msgpack.encode(copy), number) for number, copy in kept.items() if copy != self._written[number]]
+        database.executemany("UPDATE copies SET record=? WHERE id=?", renewed)
         gone = [(number,) for number in self._ids.values() if number not in kept]
         database.executemany("DELETE FROM copies WHERE id=?", gone)
         if mined:
@@ -118,6 +125,8 @@ class SiteStore:
             lists = {"redirects": msgpack.encode(contents.redirects), "hidden": msgpack.encode(sorted(contents.hidden))}
             rows = [(self.key, *row) for row in {**mined, **lists}.items()]
             database.executemany("REPLACE INTO mined VALUES (?, ?, ?)", rows)
+        if (leads := msgpack.encode(contents.leads)) != self.mined("leads"):
+            database.execute("REPLACE INTO mined VALUES (?, 'leads', ?)", (self.key, leads))
         self.save_record(replace(record, run=self._run))
 
     def delete(self) -> None:

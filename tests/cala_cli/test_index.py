@@ -1,6 +1,7 @@
 """`cala index`, `export` and `remove` as a user runs them."""
 
 import json
+import re
 import socket
 
 import pytest
@@ -9,7 +10,9 @@ from click.testing import CliRunner
 from cala_cli.indexing import ProgressLine
 from cala_cli.main import main
 from tests.indexer.conftest import serve  # noqa: F401
-from tests.indexer.live_site import page
+from tests.indexer.live_site import Reply, flat_site, page
+
+NOINDEX = '<meta name="robots" content="noindex">'
 
 
 @pytest.fixture
@@ -49,6 +52,39 @@ def test_index_says_what_it_found_and_export_lists_it(cala, site):
     assert json.loads(cala("index", site.url, "--json").stdout)["outline"]["pages"] == 4
 
 
+def test_every_run_says_what_it_changed(cala, site):
+    assert f"Added (4):\n    {site.url}\n" in cala("index", site.url).stdout
+    site.routes["/b"] = page("Birches", "/c", text="Silver bark. " * 30)
+    site.routes |= {"/c": page("Cedars"), "/app": Reply(status=410)}
+    said = cala("index", site.url).stdout
+    for heading, path in {"Added": "/c", "Replaced": "/b", "Removed": "/app"}.items():
+        assert f"{heading} (1):\n    {site.origin}{path}\n" in said
+    site.routes |= {"/b": page("Birches", "/c"), "/c": page("Cedars", head=NOINDEX)}
+    said = cala("index", site.url, "--auth", "me:pw").stdout
+    for heading, path in {"No longer in results": "/c", "Lost most of their text": "/b"}.items():
+        assert f"{heading} (1):\n    {site.origin}{path}\n" in said
+    assert "It was public, and is now private" in said
+    assert not re.search("Added|Replaced|Removed|It was", cala("index", site.url, "--auth", "me:pw").stdout)
+
+
+def test_an_outage_in_a_part_of_the_site_is_named_and_fails_the_run(cala, serve):  # noqa: F811
+    site = serve(flat_site(20))
+    cala("index", site.url)
+    site.routes |= {f"/p{number}": Reply(status=403) for number in range(5)}
+    done = cala("index", site.url)
+    assert (done.exit_code, "5 kept as last seen" in done.stdout) == (1, True)
+    assert "5 known pages" in done.stderr and "(status 403)" in done.stderr
+
+
+def test_a_site_in_which_nothing_can_be_found_says_so_and_what_to_do(cala, site):
+    site.routes = {path: NOINDEX + html for path, html in site.routes.items()}
+    for _run in range(2):
+        assert re.search("Nothing can be found.*noindex.*--ignore-noindex", cala("index", site.url).stdout)
+    assert "Nothing can be found" not in cala("index", site.url, "--ignore-noindex").stdout
+    cala("publish")
+    assert f"{site.origin}/b" in cala("search", "birches").stdout
+
+
 def test_bad_input_gets_one_sentence_and_harms_nothing(cala, site, tmp_path):
     assert "Nothing has been indexed in cala-data" in cala("export").stderr
     assert cala("remove", site.url).exit_code == 1
@@ -62,7 +98,8 @@ def test_bad_input_gets_one_sentence_and_harms_nothing(cala, site, tmp_path):
         unused.bind(("127.0.0.1", 0))
         for source, words in {
             f"http://me:sesame@127.0.0.1:{unused.getsockname()[1]}/": "connection refused",
-            site.origin + "/none": "answers 404",
+            site.origin + "/none": "cannot be added (not found)",
+            site.origin + "/none/": "answers 404",
             "nowhere": "nowhere does not exist",
             "empty": "holds no HTML",
             "notes.txt": "not a WARC",

@@ -93,8 +93,8 @@ def test_a_site_that_has_moved_takes_the_place_of_the_old_one_and_a_notice_does_
         ({"/p7": page("Changed")} | {f"/p{n}": Reply(status=500) for n in range(6)}, r"mostly down.*status 500"),
         ({f"/p{n}": Reply(status=404) for n in range(8)}, "now shows 1 of the 9 pages"),
         ({f"/p{n}": Reply(status=403) for n in range(5)}, r"mostly down.*status 403"),
-        ({"/": page("Back soon")}, "now shows 1 of the 9 pages"),
-        ({f"/p{n}": page("Database error") for n in range(8)}, "now shows 2 of the 9 pages"),
+        ({"/": page("Back soon")}, "no longer shows its home page"),
+        ({f"/p{n}": page("Database error") for n in range(8)}, r"mostly down.*Database error"),
     ],
 )
 def test_a_site_that_is_down_leaves_the_index_as_it_was(site, data, routes, reason):
@@ -218,15 +218,15 @@ def test_new_pins_and_a_lost_index_are_published_without_extracting(site, data):
         assert found(data, word(1)) == ["/p1"]
 
 
-def test_remove_takes_out_a_page_under_any_address_or_a_whole_site(site, serve, data):
+def test_remove_takes_out_a_page_with_its_aliases_or_a_whole_site(site, serve, data):
     site.routes |= {"/p0": redirect("/p1")}
     other = serve({"/": page("Other")})
     index(site.url, other.url, data=data)
     site.log.clear()
-    assert remove(site.origin + "/p0/", data).page == site.origin + "/p1"
+    assert remove(site.origin + "/p1/", data).page == site.origin + "/p1"
     assert (found(data, word(1)), "/p1" in repr(list(export(data))), site.log) == ([], False, [])
     with pytest.raises(CalaError, match="is no page or site"):
-        remove(site.origin + "/p1", data)
+        remove(site.origin + "/p0", data)
     assert remove(site.url, data).page is None
     assert ([exported.url for exported in export(data)], found(data, word(2))) == ([other.url], [])
     assert word(2).encode() not in (data / "workspace.sqlite").read_bytes()

@@ -136,16 +136,16 @@ def test_a_run_that_breaks_off_after_any_write_is_finished_by_the_next(serve, tm
         assert list(export(data)) == list(export(tmp_path / "new"))
 
 
-def test_ctrl_c_between_pages_keeps_all_that_was_read(serve, data, monkeypatch):
+def test_ctrl_c_between_pages_keeps_all_but_the_last_ten_that_were_read(serve, data, monkeypatch):
     def interrupt(stage, site, done, total):
-        if done == 4:
+        if done == 25:
             raise KeyboardInterrupt
 
     monkeypatch.setattr("indexer.workspace.store._SAVE_EVERY", 3600)
-    site = serve(flat_site(5))
+    site = serve(flat_site(30))
     with pytest.raises(KeyboardInterrupt):
         index(site.url, data=data, progress=interrupt)
-    assert index(site.url, data=data)[0].extracted == 1
+    assert index(site.url, data=data)[0].unchanged == 15
 
 
 def test_ctrl_c_as_the_index_is_written_out_leaves_the_old_one(site, data, monkeypatch):

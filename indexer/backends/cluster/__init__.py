@@ -52,6 +52,15 @@ class ClusterBackend:
         """Whether the name is taken by an index that cala did not publish."""
         return not all(map(self._names.is_own, self._named(hurried=True)))
 
+    def index_of(self, site: str) -> str | None:
+        """The name of the index that holds the site's pages now. Each publication has a new one."""
+        indices = self._indices(self._names.pattern(site, "pages"))
+        return next((index for index, about in indices.items() if self.index in about["aliases"]), None)
+
+    def holds_as_private(self, site: str) -> bool:
+        abouts = self._survey(hurried=False)[0].values()
+        return any(about.site == site and about.info and about.info.private for about in abouts)
+
     def publish(self, site: str, documents: Iterable[Document], structure: Structure, *, private: bool = False) -> None:
         from indexer.backends.cluster.documents import of_pages  # a search starts faster without it
 
@@ -67,7 +76,10 @@ class ClusterBackend:
 
         if site not in self.snapshot().sites:
             raise CalaError(f"There is no site {site!r} in {self.address}.")
-        self._replace(site, "links", of_links(site, links))
+        if links:
+            self._replace(site, "links", of_links(site, links))
+        else:
+            self._switch(self._names.pattern(site, "links"), None)
 
     def snapshot(self) -> ClusterSnapshot:
         current, asked = self._current, time.monotonic()

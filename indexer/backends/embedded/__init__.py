@@ -14,6 +14,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from msgspec import msgpack
+
 from cala_core.document import Document
 from cala_core.errors import CalaError
 from cala_core.search.records import FORMAT, pack
@@ -80,6 +82,16 @@ class EmbeddedBackend:
             )
         except (CalaError, OSError):
             return False
+
+    def sites(self) -> set[str]:
+        """Their keys, be their files whole or not."""
+        return set(self._salvage().sites)
+
+    def learnt_links(self, site: str, urls: Sequence[str]) -> Mapping[str, Sequence[str]]:
+        """As a snapshot has them, but whatever has become of other sites."""
+        name = self._salvage().links.get(site)
+        records = Store(self._folder / name / RECORDS).get("links", urls) if name else {}
+        return {url: msgpack.decode(record) for url, record in records.items()}
 
     def snapshot(self) -> EmbeddedSnapshot:
         with self._opening:

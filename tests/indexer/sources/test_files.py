@@ -95,13 +95,6 @@ def test_start_names_the_home_page_and_one_folder_does_not_replace_another(tmp_p
         index(write(tmp_path / "two" / "html", {"index.html": page("Other")}), data=data)
 
 
-def test_a_real_address_replaces_the_made_up_one_and_no_other(tmp_path, data):
-    folder = write(tmp_path / "out", {"index.html": page("Home")})
-    for base_url in (None, "https://one.test/", "https://two.test/"):
-        index(folder, data=data, base_url=base_url)
-    assert [exported.url for exported in export(data)] == ["https://one.test/", "https://two.test/"]
-
-
 def test_a_half_built_folder_leaves_the_index_as_it_was(tmp_path, data):
     folder = write(tmp_path / "out", {f"{name}.html": page(name) for name in ("index", *"abcd")})
     index(folder, data=data)

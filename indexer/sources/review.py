@@ -1,0 +1,242 @@
+"""Sets a run's answers against the stored pages, and keeps the good copy where an answer is no evidence about its page.
+
+Many known pages that turn into one text, one redirect target or one refusal are an outage. A single page is doubted
+only if it reads like a server's error, or no longer leads to pages that are still there.
+"""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property, partial
+from itertools import islice
+
+from msgspec import Struct
+
+from cala_core import notices
+from cala_core.page import Page
+from cala_core.urls import page_key
+from indexer.sources.harvest import Harvest
+from indexer.sources.limits import MAX_REDIRECTS
+from indexer.workspace.records import Copy
+
+MANY = 5  # known pages; fewer may well have gone the same way on the same day
+_WITNESSES = 8  # pages behind a doubtful one that are asked what has become of them
+_SAMPLE = 30  # pages from which to learn what a site or a group has in common
+
+
+class Answer(Struct, frozen=True):
+    """What a request came to: a page, a refusal, redirects to no page, or with none of them a failure."""
+
+    page: Callable[[], Page] | None = None  # loaded when needed, since every page of a large site may have changed
+    target: str = ""  # where redirects ended
+    refusal: str = ""
+
+
+Look = Callable[[str], Answer | None]  # asks for a URL afresh; None if it is missing
+
+
+class _Group(Struct):
+    """Known pages whose answers are alike."""
+
+    members: dict[str, Answer] = {}
+    unjudged: list[str] = []
+    wiped: dict[str, None] = {}  # the members that the answer says nothing about, in order
+
+
+class Review:
+    def __init__(self, harvest: Harvest, look: Look | None = None) -> None:
+        """Without `look`, as for a recording, a page that was not met cannot be asked for."""
+        self.has_losses = False  # some known page has gone, or has lost its title
+        self._harvest = harvest
+        self._look = look
+        self._unmet = dict(harvest.earlier)
+        self._groups: dict[Hashable, _Group] = defaultdict(_Group)
+        self._new_titles: set[str] = set()  # that known pages have taken on
+        self._notice_titles: set[str] = set()
+        self._outages: dict[str, str] = {}  # a page, and what it answered along with many others
+        self._witnesses: dict[str, list[str]] = {}  # the pages that were asked about each doubtful one
+        self._by_key: dict[str, Copy] = {}
+
+    def examine(self) -> list[str]:
+        """Judge the answers that came since the last call. Returns URLs that only a failed page would have led to."""
+        harvest, self._by_key = self._harvest, {}
+        met = {url: self._unmet.pop(url) for url in list(self._unmet) if harvest.has_met(url)}
+        self.has_losses |= not harvest.gone.keys().isdisjoint(met)
+        if harvest.is_forced:
+            return []
+        answers = {url: answer for url in met if (answer := self._answer(url))}
+        for url, answer in answers.items():
+            self._enter(url, answer)
+        doubts = {url: reason for url, answer in answers.items() if (reason := self._doubt(url, answer))}
+        for group in self._groups.values():
+            if group.unjudged and len(group.members) >= MANY:
+                doubts |= self._judge(group)
+        for url in answers.keys() - doubts.keys():
+            if any(witness in self._outages for witness in self._witnesses.get(url, ())):
+                doubts[url] = f"{self._describe(url, answers[url])}, amid an outage"
+        held = [url for url in doubts if url not in self._unmet]
+        for url in held:
+            harvest.hold(url, doubts[url])
+        leads = {url: urls for url, urls in harvest.before.leads.items() if harvest.is_failing(url)}
+        harvest.contents.leads |= leads
+        # In an outage, aliases answer wrongly too, so there is no telling what would have been reached.
+        stranded = self._unmet if self._outages else self.behind(held)
+        return [*stranded, *(url for urls in harvest.contents.leads.values() for url in urls if url in self._unmet)]
+
+    def conclude(self) -> None:
+        """Name the outages, and take none of their notices for a new page."""
+        harvest, pages = self._harvest, defaultdict(list)
+        for url, reason in self._outages.items():
+            if url in harvest.held:
+                pages[reason].append(url)
+        harvest.report.faults += [
+            f"{len(urls):,} known pages, such as {urls[0]}, gave one answer ({reason}), and keep their last good copy. "
+            "If that is how the site is now, run again with --force."
+            for reason, urls in pages.items()
+        ]
+        for url in harvest.contents.copies.keys() - harvest.store.live.keys() if self._notice_titles else ():
+            if notices.plain_title(harvest.store.page(harvest.contents.copies[url])) in self._notice_titles:
+                harvest.lose(url, "a notice")
+
+    def examine_recording(self) -> None:
+        """All at once, for a source that cannot be asked again: what only failed pages lead to keeps its copy."""
+        harvest = self._harvest
+        for url in {*self.examine(), *self.behind(harvest.report.failed)} if not harvest.is_forced else ():
+            harvest.spare(url)
+        self.conclude()
+
+    def shows_notice(self, good: Page, answer: Answer | None) -> bool:
+        """Whether `answer` is no longer the page `good`, but nothing, or what other pages have turned into."""
+        if not (answer and answer.page):
+            return True
+        title = notices.plain_title(answer.page())
+        return title != notices.plain_title(good) and title in self._new_titles
+
+    def behind(self, urls: Iterable[str]) -> Iterator[str]:
+        """The known pages that this run has not met, and that the stored copies of `urls` lead to. Nearest first."""
+        harvest, waiting = self._harvest, deque(url for url in urls if self._unmet and url in self._harvest.earlier)
+        found, walked = set(), set()
+        while waiting:
+            for block in self._old(waiting.popleft()).blocks:
+                for link in () if block.packed in walked else block.links:
+                    url = _end(harvest.before.redirects, link.url and (harvest.scope.own(link.url) or ""))
+                    if url in self._unmet and url not in found:
+                        found.add(url)
+                        waiting.append(url)
+                        yield url
+                walked.add(block.packed)
+
+    def _answer(self, url: str) -> Answer | None:
+        """None if the page has not changed, keeps its copy anyway, or is plainly gone."""
+        harvest, old = self._harvest, self._harvest.earlier[url]
+        if url in harvest.refusals:
+            return Answer(refusal=harvest.gone[url])
+        end, copy = url, harvest.contents.copies.get(url)
+        if copy and (copy.digest == old.digest or copy.checksum == old.checksum):
+            return None
+        for _ in range(MAX_REDIRECTS):
+            end = _end(harvest.contents.redirects, end)
+            copy = harvest.soft_404s.get(end) or self._copy_at(end)
+            if not (copy and (further := harvest.store.page(copy).refresh)) or page_key(further) == page_key(end):
+                break
+            end = further
+        target = "" if end == url else end
+        if copy is None:
+            return Answer(target=target) if target and end not in harvest.report.broken else None
+        if end in harvest.soft_404s and notices.says_not_found(harvest.store.page(copy)):
+            return None
+        return Answer(partial(harvest.store.page, copy), target)
+
+    def _copy_at(self, url: str) -> Copy | None:
+        copies = self._harvest.contents.copies
+        if url in copies or self._harvest.has_met(url):
+            return copies.get(url)
+        self._by_key = self._by_key or {page_key(copy.url): copy for copy in copies.values()}
+        return self._by_key.get(page_key(url))
+
+    def _enter(self, url: str, answer: Answer) -> None:
+        keys: Iterable[Hashable] = [answer.refusal or answer.target.partition("?")[0]]
+        if answer.page:
+            old, new = self._old(url), answer.page()
+            keys = notices.likenesses(old, new)
+            if (title := notices.plain_title(new)) != notices.plain_title(old):
+                self._new_titles.add(title)
+                self.has_losses = True
+        if self._harvest.was_private(url):  # without its credentials, it is expected to be closed
+            return
+        for key in keys:
+            self._groups[key].members[url] = answer
+            self._groups[key].unjudged.append(url)
+
+    def _doubt(self, url: str, answer: Answer) -> str:
+        """Why this answer by itself is not believed, if it is not."""
+        harvest = self._harvest
+        if answer.target in harvest.report.failed:
+            return f"{self._describe(url, answer)}, which fails"
+        old, new = self._old(url), answer.page and answer.page()
+        if new and notices.reports_trouble(old, new, self._template):
+            return self._describe(url, answer)
+        witnesses = list(islice(self.behind([url]), _WITNESSES))
+        if len(witnesses) < MANY - 1 or harvest.was_private(url):
+            return ""
+        is_there = url in harvest.contents.copies and not answer.target
+        if not self._look or (is_there and new and not notices.is_dead_end(old, new, self._template)):
+            return ""
+        self._witnesses[url] = witnesses
+        if sum(map(self._is_still_there, witnesses)) < MANY:
+            return ""
+        if answer.refusal:  # the page goes, but that says nothing about those behind it
+            harvest.contents.leads[url] = list(self.behind([url]))
+        # A list that was only emptied has nothing new to say.
+        says_why = is_there and new and notices.gist(old, new)
+        return f"{self._describe(url, answer)}, and none of its links" if says_why else ""
+
+    def _is_still_there(self, url: str) -> bool:
+        """Or at least not known to have gone. Its answer also counts towards an outage."""
+        assert self._look
+        if (answer := self._look(url)) and answer != Answer():
+            self._enter(url, answer)
+        return bool(answer and not answer.refusal and not answer.target)
+
+    def _judge(self, group: _Group) -> dict[str, str]:
+        """The members that are newly known to be part of an outage, each with the reason."""
+        sample = {url: answer.page() for url, answer in islice(group.members.items(), _SAMPLE) if answer.page}
+        comparison = notices.Comparison(list(map(self._old, sample)), list(sample.values()))
+        fresh = [
+            url
+            for url in group.unjudged
+            if not (page := group.members[url].page) or comparison.is_wiped(self._old(url), page())
+        ]
+        was_outage, group.unjudged = len(group.wiped) >= MANY, []
+        group.wiped |= dict.fromkeys(fresh)
+        if len(group.wiped) < MANY:
+            return {}
+        first = next(iter(group.wiped))
+        if (page := group.members[first].page) and (title := notices.plain_title(page())) in self._new_titles:
+            self._notice_titles.add(title)
+        reason = self._outages.get(first) or self._describe(first, group.members[first])
+        found = dict.fromkeys(fresh if was_outage else group.wiped, reason)
+        self._outages |= found
+        return found
+
+    def _describe(self, url: str, answer: Answer) -> str:
+        if answer.target:
+            return f"a redirect to {answer.target.partition('?')[0]}"
+        if not answer.page:
+            return answer.refusal
+        gist = notices.gist(self._old(url), answer.page())
+        return f'the text "{gist}"' if gist else "a page without its text"
+
+    def _old(self, url: str) -> Page:
+        return self._harvest.store.page(self._harvest.earlier[url])
+
+    @cached_property
+    def _template(self) -> notices.Terms:
+        urls = sorted(self._harvest.store.live)
+        sample = (self._harvest.store.live[url] for url in urls[:: 1 + len(urls) // _SAMPLE])
+        return notices.common_terms(list(map(self._harvest.store.page, sample)))
+
+
+def _end(redirects: dict[str, str], url: str) -> str:
+    for _ in range(MAX_REDIRECTS):
+        url = redirects.get(url, url)
+    return url
