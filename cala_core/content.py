@@ -9,7 +9,7 @@ from cala_core.document import Document, Section
 from cala_core.layout import PlacedBlock
 from cala_core.lines import Repeated, find_repeated
 from cala_core.link_roles import Role, link_roles
-from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, TERM_LINE, Page
+from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, TERM_LINE
 from cala_core.site import Site
 
 _MOST_LINK_LABELS = 30

@@ -12,6 +12,7 @@ from msgspec import Meta, Struct
 from cala_core.errors import CalaError
 from cala_core.study import wording
 from cala_core.study.tables import csv_tables
+from indexer.backends.embedded import EmbeddedBackend
 from indexer.logs.files import TooLarge
 from indexer.logs.saved import SavedStudy, applied, load_study, save_study
 from indexer.logs.search_counts import own_search_report
@@ -70,7 +71,10 @@ def download(kind: str) -> Response:
 def apply_links() -> Response:
     site = _site()
     links = _studied(site).learnt_links if request.method == "PUT" else {}
-    current().searcher.backend.set_learnt_links(site, links)
+    served, embedded = current().searcher.backend, EmbeddedBackend(current().data)
+    served.set_learnt_links(site, links)
+    if not isinstance(served, EmbeddedBackend) and embedded.holds(site):  # publishing copies these to the clusters
+        embedded.set_learnt_links(site, links)
     return json_response({"message": applied(links)})
 
 

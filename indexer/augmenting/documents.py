@@ -14,7 +14,10 @@ from cala_core.urls import normalize
 FIELD = "cala"
 FORMAT = 1
 
+PERMISSION_FIELDS = ("role", "doc_id", "_allow_access_control")
+
 _RULE = re.compile(r"(.+?)=(https?://.+)")
+_FESS_GUESTS = ("Rguest", "1guest")  # the role and the user
 
 
 class Addition(Place):
@@ -40,6 +43,14 @@ def addition_in(source: Mapping[str, Any]) -> Addition | None:
         return msgspec.convert(found, Addition)
     except msgspec.ValidationError:
         return None
+
+
+def is_restricted(source: Mapping[str, Any]) -> bool:
+    """Whether the document's own permissions, as Fess or Elastic's connectors write them, keep visitors out."""
+    if source.get("_allow_access_control") is not None:
+        return True
+    roles = source.get("role") if "doc_id" in source else None  # without Fess's id, it may be a person's job
+    return bool(roles) and not any(role in _FESS_GUESTS for role in (roles if isinstance(roles, list) else [roles]))
 
 
 class Addressing(msgspec.Struct, frozen=True):

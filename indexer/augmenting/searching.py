@@ -15,7 +15,7 @@ from cala_core.search.request import SearchRequest
 from cala_core.search.results import Placement, Results, Span
 from cala_core.search.snapshot import SiteInfo
 from cala_core.search.snippets import LENGTH
-from indexer.augmenting.documents import FIELD, Addressing, addition_in, text_at
+from indexer.augmenting.documents import FIELD, PERMISSION_FIELDS, Addressing, addition_in, is_restricted, text_at
 from indexer.augmenting.visibility import Visibility, privacy_of_sites
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.cluster.connection import Connection, Json
@@ -63,7 +63,8 @@ class ForeignSearcher(Searcher):
         # A document that another workspace augmented may be private, for all that this one knows.
         of_ours = {"terms": {f"{FIELD}.site": list(self.sites())}}
         of_others = {"bool": {"filter": {"exists": {"field": f"{FIELD}.site"}}, "must_not": of_ours}}
-        body = {"query": query, "size": WINDOW, "_source": [self._addressing.field, FIELD], "track_total_hits": True}
+        fields = [self._addressing.field, FIELD, *PERMISSION_FIELDS]
+        body = {"query": query, "size": WINDOW, "_source": fields, "track_total_hits": True}
         response = self._connection.search([self._index], body | {"aggs": {"of_others": {"filter": of_others}}})
         hits, visibility = response["hits"]["hits"], self._visibility()
         shown = self._placed(hits, visibility, include_private)
@@ -139,9 +140,9 @@ class ForeignSearcher(Searcher):
         """The documents that may be shown, each with its page."""
         shown = []
         for hit in hits:
-            readings, stored = self._addressing.readings(hit), addition_in(hit.get("_source", {}))
-            match, verdict = visibility.of_document(readings, stored)
-            if not readings or verdict.removed or (verdict.private and not include_private):
+            readings, source = self._addressing.readings(hit), hit.get("_source", {})
+            match, verdict = visibility.of_document(readings, stored := addition_in(source))
+            if not readings or verdict.removed or ((verdict.private or is_restricted(source)) and not include_private):
                 continue
             place: Place | None = None
             if match:

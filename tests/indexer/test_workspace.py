@@ -242,7 +242,8 @@ def test_a_menu_on_every_page_is_stored_and_held_once_and_goes_with_them(serve, 
     for name in ("first", "second"):
         site.routes = with_menu(name)
         [report] = index(site.url, data=data)
-        menus = [max((block.packed for block in read.blocks), key=len) for read in Workspace(data).pages(report.site)]
+        pages = Workspace(data).pages(report.site)
+        menus = [max(read.blocks, key=lambda block: len(block.links)).base for read in pages]
         assert (len(menus), len(set(map(id, menus)))) == (7, 1)
         assert sql(data, "SELECT packed FROM blocks") == [(menus[0],)]
         assert sql(data, "SELECT count(*) FROM pages") == [(7,)]

@@ -9,11 +9,18 @@ import zipfile
 
 import pytest
 
+from indexer.backends.cluster import ClusterBackend
+from indexer.cluster import Cluster
 from indexer.logs import study, uploads
 from indexer.logs.samples import study_samples
+from indexer.logs.saved import load_study, save_study
+from indexer.publishing import republish
+from indexer.searcher import Searcher
+from indexer.workspace import Workspace
 from tests.indexer.logs.logs import GOOGLE, line
 from tests.indexer.logs.town import index_town
-from tests.webui.harbour import OWNER, client_for, read, texts
+from tests.webui.harbour import OWNER, TOKEN, client_for, read, texts
+from webui.app import create_app
 
 LOG = f"{line('/', 0, GOOGLE)}\n".encode()
 
@@ -131,3 +138,15 @@ def test_the_report_can_be_downloaded_with_the_own_search_s_counts(data):
         1,
     )
     assert len(zipfile.ZipFile(io.BytesIO(archive)).read("shortcuts.csv").splitlines()) == 11
+
+
+def test_links_that_are_applied_to_a_cluster_outlast_its_next_publication(data, cluster_url, index_name):
+    backend = ClusterBackend(Cluster(cluster_url), index_name)
+    [site] = republish(data, clusters={"to": backend})
+    client = create_app(data, token=TOKEN, searcher=Searcher(backend)).test_client()
+    upload(client, LOG)
+    links = {site.start: [Workspace(data).pages(site.key)[-1].url]}
+    save_study(data, site.key, load_study(data, site.key).report, links)
+    assert client.put("/logs/links", query_string={"site": site.key}, headers=OWNER).status_code == 200
+    republish(data, clusters={"to": backend})
+    assert backend.snapshot().learnt_links(site.key, [site.start]) == links

@@ -197,3 +197,20 @@ def test_augmenting_leaves_nothing_of_a_removed_page_or_site(over, cluster_serve
     take_out(club.url, data)
     assert ForeignIndex(cluster_server, index_name).augment(data).cleared == 1
     assert not any("cala" in source for source in sources(cluster_server, index_name).values())
+
+
+def test_a_document_with_permissions_of_its_own_is_for_the_owner(cluster_server, index_name, data):
+    permissions = {
+        "guest": {"doc_id": "1", "role": ["Rstaff", "Rguest"]},
+        "job": {"role": "Professor"},
+        "staff": {"doc_id": "2", "role": ["Rstaff"]},
+        "ann": {"_allow_access_control": ["ann@club.test"]},
+        "nobody": {"_allow_access_control": []},
+    }
+    documents = {key: {"url": f"{CLUB}/{key}", "title": key, "body": "tides"} | own for key, own in permissions.items()}
+    fill(cluster_server, index_name, documents)
+    searcher = ForeignSearcher(cluster_server, index_name, Fields(), data)
+    client = create_app(data, token=TOKEN, searcher=searcher).test_client()
+    for headers, titles in ((None, {"guest", "job"}), (OWNER, set(documents))):
+        answer = client.get("/api/search?q=tides", headers=headers).json
+        assert ({hit["title"] for hit in answer["hits"]}, answer["total"]) == (titles, len(titles))

@@ -130,7 +130,7 @@ def test_noindex_hides_a_page_and_nofollow_stops_fetching(serve, data):
         assert (found(data, "birch"), found(data, "cedar")) == ([], ["/c"])
         assert report.skipped == {"nofollow": 3}
     assert not [path for path in site.requested() if "never" in path]
-    assert "--ignore-nofollow" in index(site.origin + "/e", data=data, force=True)[0].notes[0]
+    assert "--ignore-nofollow" in index(site.origin + "/e", data=data / "other")[0].notes[0]
     assert len(index(site.url, data=data, ignore_nofollow=True)[0].broken) == 3
 
 

@@ -18,7 +18,8 @@ def urlset(*urls):
     "listing",
     [
         "<rss><channel><link>{0}/no</link><item><link>{0}/a</link></item></channel></rss>",
-        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/no"/><link href="/a"/></entry></feed>',
+        '<feed xmlns="http://www.w3.org/2005/Atom">'
+        '<entry><link rel="edit" href="/no"/><link href="/a"/></entry></feed>',
         '<urlset xmlns:x="x"><url><loc>{0}/</loc><x:link rel="alternate" hreflang="de" href="{0}/a"/></url></urlset>',
     ],
     ids=["rss", "atom", "hreflang"],
