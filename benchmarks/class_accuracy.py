@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from statistics import mean
 
 from benchmarks.route_tables import ORIGIN, STYLES, RouteTable, precision_and_recall
-from cala_core.page import Page
+from cala_core.model.page import Page
 from cala_core.patterns import published
 from cala_core.patterns.classes import UrlClasses
 from cala_core.patterns.classifier import Classifier

@@ -20,16 +20,18 @@ from typing import Any
 from msgspec import json
 
 from benchmarks.scale import Site, write
-from cala_core.content import documents
-from cala_core.document import Document
+from cala_core.mining import mine
+from cala_core.model.document import Document
+from cala_core.model.mined_site import MinedSite
 from cala_core.site import assemble
+from cala_core.site.content import Documents
 from indexer.augmenting.documents import FIELD
 from indexer.augmenting.updating import ForeignIndex
-from indexer.backends.cluster import ClusterBackend
-from indexer.backends.cluster.documents import of_pages
-from indexer.backends.cluster.layout import DEFINITION
-from indexer.cluster import Cluster
-from indexer.cluster.connection import Connection, Json
+from indexer.backends.elastic import ClusterBackend
+from indexer.backends.elastic.documents import of_pages
+from indexer.backends.elastic.layout import DEFINITION
+from indexer.elastic import Cluster
+from indexer.elastic.connection import Connection, Json
 from indexer.pipeline import index
 from indexer.workspace import Workspace
 
@@ -63,22 +65,18 @@ class Trial:
         self._name = f"cala-benchmark-{os.urandom(4).hex()}"
         workspace = Workspace(data)
         [record] = workspace.sites()
-        self._site, self._structure = record.key, workspace.structure(record.key)
-        self.pages = list(
-            documents(assemble(workspace.pages(record.key), workspace.redirects(record.key), record.start))
-        )
+        site = assemble(workspace.pages(record.key), workspace.redirects(record.key), record.start)
+        self.pages = list(Documents(site, mine(site).roles))
+        self._site = MinedSite(record.key, *workspace.structure(record.key), self.pages)
         self._updates: list[Json] = []
         self._mapping: Json = {}
 
     def publish(self) -> float:
         backend = ClusterBackend(self._cluster, self._name)
-        return _seconds(lambda: backend.publish(self._site, self.pages, lambda: self._structure))
+        return _seconds(lambda: backend.publish(self._site))
 
     def publish_plainly(self) -> float:
-        items = (
-            map(json.decode, item.splitlines())
-            for item in of_pages(self._site, self.pages, lambda: self._structure, False)
-        )
+        items = (map(json.decode, item.splitlines()) for item in of_pages(self._site))
         actions = [{"_index": self._name, **target["index"], "_source": source} for target, source in items]
         creating = _seconds(lambda: self._server.request("PUT", f"/{self._name}", DEFINITION))
         return creating + _seconds(lambda: self._send(actions))

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import click
 
-from cala_core.content import documents
-from cala_core.document import Document, Section
-from cala_core.extract import extract
-from cala_core.hierarchy import Hierarchy, Node
-from cala_core.link_graph import LinkGraph
+from cala_core.extract.html import extract
+from cala_core.mining import mine
+from cala_core.model.document import Document, Section
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.mined_site import MinedSite
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.patterns.classes import UrlClasses
 from cala_core.site import assemble
+from cala_core.site.content import Documents
 from indexer.backends.embedded import EmbeddedBackend
 
 PYTHON_DOCS = "/usr/share/doc/python3.11/html"
@@ -25,7 +27,8 @@ LONGEST_SECTION = 3000  # characters
 def real_sections() -> list[Section]:
     files = sorted(Path(PYTHON_DOCS).rglob("*.html"))
     pages = [extract(HOME + str(file.relative_to(PYTHON_DOCS)), file.read_bytes()) for file in files]
-    found = (section for page in documents(assemble(pages, {}, f"{HOME}index.html")) for section in page.sections)
+    site = assemble(pages, {}, f"{HOME}index.html")
+    found = (section for page in Documents(site, mine(site).roles) for section in page.sections)
     return [Section(s.heading, s.anchor, s.text[:LONGEST_SECTION]) for s in found if s.heading and s.text]
 
 
@@ -53,6 +56,6 @@ def publish(data: Path, pages: int) -> None:
             yield Document(node.key, node.title, "en", "", content, (), (node.title,))
 
     start = time.process_time()
-    EmbeddedBackend(data).publish("large.test", dealt(), lambda: structure)
+    EmbeddedBackend(data).publish(MinedSite("large.test", *structure, dealt()))
     megabytes = sum(file.stat().st_size for file in (data / "index").rglob("*")) / 1e6
     click.echo(f"published {pages:,} pages in {time.process_time() - start:.1f} CPU seconds, {megabytes:,.0f} MB")

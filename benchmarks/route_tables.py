@@ -11,8 +11,8 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from statistics import mean
 
-from cala_core.extract import extract
-from cala_core.page import Page
+from cala_core.extract.html import extract
+from cala_core.model.page import Page
 from cala_core.site import Site, assemble
 
 ORIGIN = "https://example.org"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.visitors import Habits, caddy, combined, iis, visits
 from cala_cli import example_site
-from cala_core.extract import extract
+from cala_core.extract.html import extract
 from cala_core.site import assemble
 
 HOST = "www.alderbay.example"

@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from cala_core.page import Block, Link, Page, pack
+from cala_core.model.page import Block, Link, Page, pack
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import Site

@@ -9,8 +9,8 @@ from itertools import accumulate, count
 
 from msgspec import Struct
 
-from cala_core.hierarchy import Hierarchy
-from cala_core.link_graph import LinkGraph
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.tree import Hierarchy
 from cala_core.urls import origin
 
 _ARRIVALS = {

@@ -11,7 +11,7 @@ import click
 from cala_core.errors import CalaError
 
 if TYPE_CHECKING:
-    from indexer.backends.cluster import ClusterBackend
+    from indexer.backends.elastic import ClusterBackend
     from indexer.config import Config
     from indexer.searcher import Searcher
 
@@ -62,8 +62,8 @@ def cluster_options(
             if to is None:
                 refuse_given("needs --to.", "index", "to_api_key", "to_auth", "to_ca")
                 return command(to=None, **others)
-            from indexer.backends.cluster import ClusterBackend
-            from indexer.cluster import Cluster
+            from indexer.backends.elastic import ClusterBackend
+            from indexer.elastic import Cluster
 
             cluster = Cluster(to, api_key=to_api_key, auth=to_auth, ca=to_ca)
             return command(to=ClusterBackend(cluster, index), **others)
@@ -99,9 +99,9 @@ def searcher_options(command: Command) -> Command:
             backend = copy(to)
             if backend and backend.is_foreign():
                 from indexer.augmenting.documents import Addressing
-                from indexer.augmenting.searching import Fields, ForeignSearcher
+                from indexer.augmenting.searching import ForeignFields, ForeignSearcher
 
-                fields = Fields(Addressing(url_field, url_map), title_field, text_field)
+                fields = ForeignFields(Addressing(url_field, url_map), title_field, text_field)
                 return ForeignSearcher(backend.connection, backend.index, fields, data, config)
             searcher = Searcher(backend, config) if backend else Searcher.open(data, config)
             searcher.sites()  # a missing index is the likelier mistake

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from cala_core.hierarchy import Claim, Hierarchy, Node
 from cala_core.mining.witnesses import SENTENCES
+from cala_core.model.tree import Claim, Hierarchy, Node
 
 _NEGLIGIBLE = 0.005  # would print as 0%
 

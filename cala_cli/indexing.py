@@ -9,7 +9,7 @@ import click
 
 from cala_cli.terminal import plain
 from indexer.pipeline import IndexingFailed
-from indexer.report import Report
+from indexer.report import IndexReport
 
 _LISTED = 10  # URLs in each list, unless all are asked for
 _EXAMPLES = 3  # of each kind of change
@@ -39,7 +39,7 @@ class ProgressLine:
 
 
 def show_reports(
-    reports: Iterable[Report], progress: ProgressLine, *, as_json: bool = False, full: bool = False
+    reports: Iterable[IndexReport], progress: ProgressLine, *, as_json: bool = False, full: bool = False
 ) -> None:
     """Print each site's summary as it comes, and raise `IndexingFailed` at the end if one failed."""
     import msgspec
@@ -59,7 +59,7 @@ def show_reports(
         raise IndexingFailed(done)
 
 
-def _summary(report: Report, limit: int | None) -> Iterator[str]:
+def _summary(report: IndexReport, limit: int | None) -> Iterator[str]:
     outline = report.outline
     verb = "Indexed" if report.published else "No change in"
     yield f"{verb} {report.site}: {_count(outline.pages, 'page')}, {_count(outline.depth, 'level')} deep."
@@ -81,14 +81,7 @@ def _summary(report: Report, limit: int | None) -> Iterator[str]:
         "Private": "fetched with credentials, so `cala serve` asks for its token" * report.private,
     }
     yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
-    for heading, urls in {
-        "Added": report.changes.added,
-        "Replaced": report.changes.replaced,
-        "Removed": report.changes.removed,
-        "No longer in results": report.changes.hidden,
-        "Lost most of their text": report.changes.shortened,
-    }.items():
-        yield from _listing(heading, urls, limit and _EXAMPLES)
+    yield from what_changed(report, limit and _EXAMPLES)
     yield from _listing("Pins not followed", outline.unmet_pins, limit)
     yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
     broken = [
@@ -100,12 +93,20 @@ def _summary(report: Report, limit: int | None) -> Iterator[str]:
     yield from (f"  {note}" for note in report.notes)
 
 
+def what_changed(report: IndexReport, limit: int | None = _EXAMPLES) -> Iterator[str]:
+    yield from _listing("Added", report.changes.added, limit)
+    yield from _listing("Replaced", report.changes.replaced, limit)
+    yield from _listing("Removed", report.changes.removed, limit)
+    yield from _listing("No longer in results", report.changes.hidden, limit)
+    yield from _listing("Lost most of their text", report.changes.shortened, limit)
+
+
 def _listing(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:
     if lines:
         yield f"  {heading} ({len(lines):,}):"
         yield from (f"    {line}" for line in lines[:limit])
     if limit and len(lines) > limit:
-        yield f"    and {len(lines) - limit:,} more; --verbose lists all"
+        yield f"    and {len(lines) - limit:,} more; `cala index --verbose` lists all"
 
 
 def _names(names: Sequence[str]) -> str:

@@ -6,23 +6,23 @@ from rapidfuzz import fuzz, process
 
 from cala_cli.terminal import plain
 from cala_core.errors import CalaError
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.urls import resolve
 from indexer.workspace import SiteRecord, Workspace
 
 
-class Found(NamedTuple):
+class NamedPage(NamedTuple):
     site: SiteRecord
     tree: Hierarchy
     node: Node
 
 
-def find_page(workspace: Workspace, name: str) -> Found:
+def find_page(workspace: Workspace, name: str) -> NamedPage:
     """`name` is a URL in any of its spellings, a site's key, or a path as the home page would link to it."""
     holder = workspace.site_of(name)
     trees = [(site, workspace.hierarchy(site.key)) for site in ([holder] if holder else workspace.sites())]
     found = [
-        Found(site, tree, node)
+        NamedPage(site, tree, node)
         for site, tree in trees
         if (node := tree.find(tree.home if name == site.key else name) or tree.find(resolve(tree.home, name) or name))
     ]

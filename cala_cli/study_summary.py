@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 from cala_cli.terminal import plain
-from cala_core.study.report import Group, Report
+from cala_core.study.report import PageGroup, Report
 from cala_core.study.shortcuts import LINKS_SHOWN
 from cala_core.study.wording import LEFT_OUT, WAY_NAMES, channels, percent, period, preference_rows, ratio, whole
 
@@ -81,7 +81,7 @@ def _shortcuts(report: Report) -> Iterator[str]:
     )
 
 
-def _groups(heading: str, groups: list[Group]) -> Iterator[str]:
+def _groups(heading: str, groups: list[PageGroup]) -> Iterator[str]:
     rows = [[group.name, whole(group.views), whole(group.search_landings)] for group in groups[:_ROWS]]
     return _table([heading, "views", "search landings"], rows)
 

@@ -19,7 +19,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 
 
 class Entry(Struct):

@@ -18,9 +18,11 @@ _TRACKING = re.compile(
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/(?:index\.(?:x?html?|php)|default\.aspx?)$", re.IGNORECASE)
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
-_EDITION = re.compile(
-    r"/(v?\d+(?:\.[\dx]+)+|v\d+|latest|stable|next|dev|[a-z]{2}(?:[-_][a-z]{2,4})?)(?=/|$)", re.IGNORECASE
-)
+CURRENT_VERSIONS = ("stable", "current", "latest")
+UNRELEASED_VERSIONS = ("next", "dev", "devel", "main", "master", "nightly", "beta", "unstable", "canary", "trunk")
+VERSION = "|".join((r"(?:v|version-)?(?:\d\d?|\d+(?:\.(?:\d+|x))+)", *CURRENT_VERSIONS, *UNRELEASED_VERSIONS))
+LANGUAGE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
+_EDITION = re.compile(rf"/({VERSION}|{LANGUAGE})(?=/)|[?&](?:lang|language|locale|hl|version)=([\w.-]+)", re.IGNORECASE)
 _DEFAULT_PORT = re.compile(r":(?:80|443)$")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ORIGIN = re.compile(r"[^/?#]*://[^/?#]*")
@@ -112,15 +114,30 @@ def host_key(url: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def _plain_host(host: str) -> str:
-    return _DEFAULT_PORT.sub("", host.lower().removeprefix("www."))
+    return _DEFAULT_PORT.sub("", without_www(host.lower()))
+
+
+def without_www(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def split_edition(url: str) -> tuple[str, tuple[str, ...]]:
+    """What the editions of a page have in common, and the parts that may name a version or a language.
+
+    `/docs/v2/de/a` gives `/docs/a/`, with `v2` and `de`. A number that ends a URL is an id or a page of a list.
+    """
+    path, mark, query = path_key(url).partition("?")
+    address = path + ("" if path.rpartition("/")[2].isdigit() or path == "/" else "/") + mark + query
+    return _EDITION.sub("", address), tuple(folder or parameter for folder, parameter in _EDITION.findall(address))
 
 
 def edition(url: str) -> tuple[str, ...]:
-    """The parts of the path that look like a version or a language: `/docs/v2/de/a` gives `v2` and `de`."""
-    return tuple(_EDITION.findall(split(url)[1]))
+    """Without bare numbers: only a look at the whole site tells whether `/12/` is a version."""
+    return tuple(part for part in split_edition(url)[1] if not part.isdigit())
 
 
-def without_edition(url: str) -> str:
-    """A form for comparing, in which the editions of a page are equal."""
-    _, path, query = split(url)
-    return f"{_EDITION.sub('', path).rstrip('/')}?{query}"
+def moved(url: str, move: tuple[str, str] | None) -> str:
+    """`url` under the second root of `move`, if it is under the first."""
+    if move and (url.startswith(move[0]) or url == move[0][:-1]):
+        return move[1] + url[len(move[0]) :]
+    return url

@@ -4,25 +4,32 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cala_core.errors import CalaError
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.menus import MENU_FUNCTIONS
+from cala_core.model.tree import Hierarchy, Node
+from cala_core.patterns.classes import UrlClasses
 from cala_core.patterns.classifier import Classifier
-from cala_core.search.request import SearchRequest
+from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Results
 from indexer.augmenting.joining import augment
-from indexer.backends.cluster import ClusterBackend
-from indexer.cluster import Cluster
+from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
-from indexer.export import export
+from indexer.elastic import Cluster
 from indexer.pipeline import index
-from indexer.removal import remove
+from indexer.pipeline.removal import remove
+from indexer.pipeline.republishing import republish as publish
 from indexer.searcher import Searcher
 from indexer.workspace import Workspace
+from indexer.workspace.export import export
+from webui.app import create_app
+from webui.blueprint import create_blueprint
 
 if TYPE_CHECKING:
     from cala_core.study.report import Report
 
 __all__ = [
+    "MENU_FUNCTIONS",
     "CalaError",
+    "Classifier",
     "Cluster",
     "ClusterBackend",
     "Config",
@@ -30,11 +37,16 @@ __all__ = [
     "Node",
     "SearchRequest",
     "Searcher",
+    "UrlClasses",
+    "Workspace",
     "augment",
     "classifier",
+    "create_app",
+    "create_blueprint",
     "export",
     "hierarchy",
     "index",
+    "publish",
     "remove",
     "search",
     "study",
@@ -43,7 +55,7 @@ __all__ = [
 
 def search(query: str, data: str | Path = "cala-data", config: Config | None = None, **options: Any) -> Results:
     """`options` are those of `SearchRequest`. For many searches keep a `Searcher`, which holds the index open."""
-    return Searcher.open(Path(data), config).search(SearchRequest(query=query, **options))
+    return Searcher.open(data, config).search(SearchRequest(query=query, **options))
 
 
 def hierarchy(data: str | Path = "cala-data", site: str | None = None) -> Hierarchy:

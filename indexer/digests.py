@@ -4,6 +4,10 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
+from msgspec import msgpack
+
+from cala_core.extract.selectors import ContentSelectors
+
 _ROOT = Path(__file__).parent.parent
 
 
@@ -19,3 +23,8 @@ def code_version() -> bytes:
     """Of cala's own code. What other code has made is made again, and nobody has to remember to say so."""
     files = (path for package in ("cala_core", "indexer") for path in sorted((_ROOT / package).rglob("*.py")))
     return digest(*map(Path.read_bytes, files))
+
+
+def extractor_version(selectors: ContentSelectors) -> bytes:
+    """A page that was extracted under another is extracted again, from the bytes that are kept."""
+    return digest(code_version(), msgpack.encode(selectors))

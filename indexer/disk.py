@@ -15,11 +15,14 @@ class DiskFull(CalaError):
         super().__init__(f"The disk that holds {folder} is full; what was indexed before is unharmed.")
 
 
-def write_durably(path: Path, data: bytes) -> None:
-    with path.open("wb") as file:
+def replace_durably(path: Path, data: bytes) -> None:
+    """A reader sees the old content or the new, whenever this is interrupted. For one writer at a time."""
+    with (draft := path.with_suffix(".draft")).open("wb") as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+    draft.replace(path)
+    sync_folder(path.parent)
 
 
 def sync_folder(folder: Path) -> None:

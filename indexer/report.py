@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec import Struct, field
 
-from indexer.workspace.records import Outline
+from indexer.workspace.records import SiteSummary
 
 # Told the step ("Reading" or "Publishing"), the site, and how many of its known URLs are done.
 Progress = Callable[[str, str, int, int], None]
@@ -20,13 +20,13 @@ class Changes(Struct, frozen=True):
     shortened: list[str] = []  # they have lost most of their text
 
 
-class Report(Struct, kw_only=True):
+class IndexReport(Struct, kw_only=True):
     source: str
     site: str = ""  # its key
     error: str = ""  # why the site was left as it was
     faults: list[str] = []  # what needs the owner's attention although it was published: an outage, a cluster
     changes: Changes = field(default_factory=Changes)
-    outline: Outline = Outline()
+    outline: SiteSummary = SiteSummary()
     private: bool = False
     published: bool = False  # False if nothing had changed
     extracted: int = 0
@@ -38,6 +38,10 @@ class Report(Struct, kw_only=True):
     broken: dict[str, list[str]] = {}  # a URL that leads nowhere, and pages that link to it
     need_script: list[str] = []  # pages that are empty without JavaScript
     notes: list[str] = []
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.changes.added):,} added, {len(self.changes.replaced):,} replaced, {self.removed:,} removed"
+        return f"<IndexReport {self.site or self.source}: {self.error or f'{self.outline.pages:,} pages, {counts}'}>"
 
     @property
     def troubles(self) -> list[str]:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from cala_core.errors import CalaError
-from cala_core.hierarchy import Hierarchy
+from cala_core.model.tree import Hierarchy
 from cala_core.patterns.classes import UrlClasses
-from cala_core.search import answer
 from cala_core.search.catalog import Catalog
-from cala_core.search.request import SearchRequest
-from cala_core.search.results import Placement, Results
+from cala_core.search.query.request import SearchRequest
+from cala_core.search.results import Placement, Results, answer
 from cala_core.search.settings import SearchSettings
 from cala_core.search.snapshot import SiteInfo, Superseded
 from indexer.backends import Backend
@@ -49,11 +48,11 @@ class Searcher:
         self._latest: Catalog | None = None
 
     @classmethod
-    def open(cls, data: Path, config: Config | None = None) -> "Searcher":
+    def open(cls, data: Path | str, config: Config | None = None) -> "Searcher":
         """Search the embedded index of the workspace `data`."""
         from indexer.backends.embedded import EmbeddedBackend
 
-        return cls(EmbeddedBackend(data), config)
+        return cls(EmbeddedBackend(Path(data)), config)
 
     @_reading
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:

@@ -9,12 +9,12 @@ import pytest
 
 import cala_search
 from cala_cli.main import COMMANDS, main
+from cala_core.extract.selectors import ContentSelectors
 from cala_core.mining.witnesses import WITNESSES
 from cala_core.search.settings import SearchSettings
-from cala_core.selectors import ContentSelectors
 from indexer.config import TABLES
+from indexer.config.pins import HierarchySettings
 from indexer.logs.settings import LogSettings
-from indexer.pins import HierarchySettings
 from indexer.sources.settings import CrawlSettings
 from webui.settings import UiSettings
 

@@ -1,6 +1,7 @@
 import re
 from pathlib import Path
 
+import pandas
 import pytest
 
 import cala_search
@@ -46,3 +47,16 @@ def test_a_study_with_the_tree_and_without_reads_the_same_lines(town):
 def test_an_unknown_site_is_refused_with_the_known_ones(town):
     with pytest.raises(cala_search.CalaError, match=r"The sites in .* are 127\.0\.0\.1"):
         cala_search.hierarchy(town, site="elsewhere.example")
+
+
+def test_results_can_be_read_in_a_notebook(town):
+    pages = pandas.DataFrame(cala_search.export(town)).set_index("url")
+    results = cala_search.search("parking permits", town, limit=2)
+    hits = pandas.DataFrame(results.hits)
+    assert list(pages.loc[hits["url"], "class"]) == list(hits["class"]) == [hit.url_class for hit in results.hits]
+    assert pages.loc[hits["url"][0], "ancestors"][-1]["title"] == "Parking and travel"
+    assert repr(results).splitlines()[:2] == [
+        f"<Results for 'parking permits': 2 of {results.total}",
+        f"  <Hit Alder Bay Council › Parking and travel › Parking permits {results.hits[0].url}>",
+    ]
+    assert repr(cala_search.hierarchy(town)) == f"<Hierarchy of {pages.index[0]}: {len(pages)} pages>"

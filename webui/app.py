@@ -8,8 +8,8 @@ from werkzeug.exceptions import HTTPException
 from indexer.config import Config
 from indexer.searcher import Searcher
 from webui.blueprint import create_blueprint
-from webui.failures import answer_http_error
-from webui.headers import add_headers
+from webui.web.failures import answer_http_error
+from webui.web.headers import add_headers
 
 
 def create_app(

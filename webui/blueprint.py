@@ -8,32 +8,34 @@ from flask import Blueprint, send_file
 from werkzeug.exceptions import HTTPException
 
 from cala_core.errors import CalaError
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 from indexer.config import Config
 from indexer.logs.search_counts import SearchCounts
 from indexer.logs.settings import LogSettings
 from indexer.searcher import Searcher
-from webui import api, augment_api, classes, explorer, search_page, session, study_page
-from webui.access import MIN_TOKEN_LENGTH, OwnerPages
-from webui.failures import answer_cala_error, answer_http_error
-from webui.headers import add_headers
-from webui.service import Service
-from webui.session_store import SessionStore
+from webui import api
+from webui.api import augment
 from webui.settings import UiSettings
-from webui.words import Translations
+from webui.views import classes, explorer, search, sign_in, study
+from webui.web.access import MIN_TOKEN_LENGTH, OwnerPages
+from webui.web.failures import answer_cala_error, answer_http_error
+from webui.web.headers import add_headers
+from webui.web.service import Service
+from webui.web.session_store import SessionStore
+from webui.web.words import Translations
 
 # One with a label is in the menu, which leads to its view `index`.
 SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
-    (search_page.pages, "Search"),
+    (search.pages, "Search"),
     (explorer.pages, "Explore"),
     (explorer.review, "Review"),
     (classes.pages, "Classes"),
-    (search_page.comparison, "Compare"),
-    (study_page.pages, "Logs"),
+    (search.comparison, "Compare"),
+    (study.pages, "Logs"),
     (api.routes, None),
     (api.open_routes, None),
-    (augment_api.routes, None),
-    (session.pages, None),
+    (augment.routes, None),
+    (sign_in.pages, None),
 )
 
 
@@ -79,7 +81,7 @@ def create_blueprint(
         blueprint.add_url_rule("/own.css", "stylesheet", lambda: send_file(stylesheet, "text/css"))
 
     blueprint.record_once(lambda state: state.app.extensions.update(cala=service))
-    blueprint.before_request(session.sign_in_by_link)
+    blueprint.before_request(sign_in.sign_in_by_link)
     blueprint.after_request(add_headers)
     blueprint.register_error_handler(HTTPException, answer_http_error)
     blueprint.register_error_handler(CalaError, answer_cala_error)

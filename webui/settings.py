@@ -12,7 +12,7 @@ class UiSettings(Struct, forbid_unknown_fields=True):
     origins: tuple[str, ...] = ()  # that may call the API and show the dialog, besides the indexed sites'
     templates: str = ""  # a folder, relative to the settings file
     stylesheet: str = ""  # a file, likewise
-    words: dict[str, dict[str, str]] = {}  # by language, then by English phrase
+    words: dict[str, dict[str, str | dict[str, str]]] = {}  # by language, then by English phrase
 
     def __post_init__(self) -> None:
         self.origins = tuple(map(_as_browsers_send_it, self.origins))

@@ -13,7 +13,7 @@ from cala_cli.terminal import plain
 if TYPE_CHECKING:
     from cala_cli.indexing import ProgressLine
     from indexer.augmenting.updating import Outcome
-    from indexer.backends.cluster import ClusterBackend
+    from indexer.backends.elastic import ClusterBackend
 
 
 @click.command("augment")
@@ -75,7 +75,7 @@ def command(
 def _is_new(data: Path) -> bool:
     """A workspace whose last site was removed is not: a crawl would bring that site back."""
     from indexer.augmenting.visibility import privacy_of_sites
-    from indexer.withheld import read_withheld
+    from indexer.workspace.withheld import read_withheld
 
     return not privacy_of_sites(data) and read_withheld(data).is_empty()
 

@@ -23,7 +23,7 @@ def command(data: Path, patterns: Path | None) -> None:
     The class is empty if none fits.
     """
     from cala_core.patterns.classifier import Classifier
-    from indexer.lines import blocks_of_lines
+    from indexer.text_blocks import blocks_of_lines
 
     classify = Classifier(*load_classes(data, patterns).values())
     stdin = cast("io.BufferedReader", sys.stdin.buffer)

@@ -15,7 +15,7 @@ def command(data: Path, site: str | None) -> None:
     """Write every page as a line of JSON, in tree order."""
     import msgspec
 
-    from indexer.export import export
+    from indexer.workspace.export import export
 
     out, encode = sys.stdout.buffer, msgspec.json.Encoder().encode
     out.writelines(encode(page) + b"\n" for page in export(data, site))

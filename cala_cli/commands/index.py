@@ -1,5 +1,6 @@
 """`cala index`: from a site to a search index."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +10,9 @@ from cala_cli.cluster_options import backends_for, cluster_options
 from cala_cli.options import config_option, data_option
 
 if TYPE_CHECKING:
-    from indexer.backends.cluster import ClusterBackend
+    from indexer.backends.elastic import ClusterBackend
+
+_COLLECT_EVERY = 200_000  # allocations. Nearly all live to the end, and the usual 700 cost a tenth of the time.
 
 
 def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -75,30 +78,19 @@ def command(
     if scheduler and not to:
         raise click.UsageError("--cluster needs --to, where its workers publish.")
 
-    import atexit
-    import gc
-
-    from indexer.collector import RARELY
-
-    gc.set_threshold(*RARELY)  # for good, since what indexing leaves behind needs no sorting out
-    atexit.register(gc.freeze)
-
-    if not scheduler and not any(data.glob("*")):  # so every page is to be read
-        from indexer.sources.spawning import readers_ahead
-
-        click.get_current_context().with_resource(readers_ahead())
+    gc.set_threshold(_COLLECT_EVERY)
 
     from cala_cli.indexing import ProgressLine, show_reports
     from indexer.config import Config
-    from indexer.jobs import plan
     from indexer.pipeline import run_jobs
+    from indexer.pipeline.jobs import plan
 
     config, progress = Config.load(config_path), ProgressLine()
     if not sources and not config.table("sites", list[Any]):
         raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs = plan(sources, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0})
     if scheduler:
-        from indexer.dask_jobs import run_on_cluster
+        from indexer.pipeline.dask import run_on_cluster
 
         reports = run_on_cluster(scheduler, jobs, data, config, backends_for(to), force)
     else:

@@ -11,7 +11,7 @@ from cala_cli.terminal import plain
 
 if TYPE_CHECKING:
     from cala_core.study.report import Report
-    from indexer.backends.cluster import ClusterBackend
+    from indexer.backends.elastic import ClusterBackend
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -112,7 +112,7 @@ def _show_progress(step: str) -> None:
 def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
     try:
         if html:
-            from webui.study_report import standalone_report
+            from webui.views.study_report import standalone_report
 
             html.write_text(standalone_report(report), encoding="utf-8")
         if csv:

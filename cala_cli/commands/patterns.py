@@ -36,10 +36,10 @@ def learn(url: str, out: Path, config_path: Path | None) -> None:
     from cala_cli.class_listing import as_text
     from cala_core.patterns.learning import learn_from_hubs
     from indexer.config import Config
+    from indexer.config.classes import load_own_classes
     from indexer.hubs.gathering import gather_hubs
-    from indexer.jobs import crawl_settings
-    from indexer.own_classes import load_own_classes
-    from indexer.sources.fetcher import Fetcher
+    from indexer.pipeline.jobs import crawl_settings
+    from indexer.sources.http.fetcher import Fetcher
 
     if not url.lower().startswith(("http://", "https://")):
         raise click.BadParameter("it must start with http:// or https://.", param_hint="URL")

@@ -9,7 +9,7 @@ from cala_cli.cluster_options import backends_for, cluster_options
 from cala_cli.options import config_option, data_option
 
 if TYPE_CHECKING:
-    from indexer.backends.cluster import ClusterBackend
+    from indexer.backends.elastic import ClusterBackend
 
 
 @click.command("publish")
@@ -20,13 +20,18 @@ if TYPE_CHECKING:
 def command(data: Path, config_path: Path | None, to: "ClusterBackend | None", forget: tuple[str, ...]) -> None:
     """Publish the workspace again, or to a cluster.
 
-    Nothing is fetched. Every site is mined anew, so changed pins and classes in cala.toml take effect.
+    Nothing is fetched. Every site is made anew from the bytes that are kept, so an upgrade or a changed cala.toml
+    takes effect.
     """
+    from cala_cli.indexing import what_changed
+    from cala_cli.terminal import plain
     from indexer.config import Config
-    from indexer.publishing import republish
+    from indexer.pipeline.republishing import republish
 
     sites = republish(data, Config.load(config_path), backends_for(to), forget)
-    for site in sites:
-        click.echo(f"Published {site.key} to {to.address if to else data}.")
+    for report in sites:
+        click.echo(f"Published {report.site} to {to.address if to else data}.")
+        for line in (*what_changed(report), *(f"  {note}" for note in report.notes)):
+            click.echo(plain(line))
     if not sites:
         click.echo(f"{data} holds no site, and none that it had is published any more.")

@@ -10,7 +10,7 @@ from cala_cli.options import config_option, data_option
 from cala_cli.terminal import plain
 
 if TYPE_CHECKING:
-    from indexer.backends.cluster import ClusterBackend
+    from indexer.backends.elastic import ClusterBackend
 
 
 @click.command("remove")
@@ -24,7 +24,7 @@ def command(url: str, data: Path, config_path: Path | None, to: "ClusterBackend 
     URL names a page, or only an alias of one. A site's key or home page stands for the whole site.
     """
     from indexer.config import Config
-    from indexer.removal import remove
+    from indexer.pipeline.removal import remove
 
     removal = remove(url, data, Config.load(config_path), backends_for(to))
     if removal.alias_of:

@@ -43,7 +43,7 @@ def command(
     """
     import msgspec
 
-    from cala_core.search.request import SearchRequest
+    from cala_core.search.query.request import SearchRequest
     from indexer.config import Config
 
     results = open_searcher(data, Config.load(config_path)).search(SearchRequest(query=" ".join(query), **parameters))

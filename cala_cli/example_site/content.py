@@ -8,7 +8,7 @@ from importlib.resources import files
 from markupsafe import Markup
 from msgspec import Struct
 
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 
 _PAGE = re.compile(r"^(#+) (.+) \| (\S+)\n([^#]+)", re.MULTILINE)
 _LINK = re.compile(r"\[(.+?)\]\((.+?)\)")

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 
 
-class Row(Struct, gc=False):
+class TreeRow(Struct, gc=False):
     node: Node
     depth: int
     below: int  # pages under it, shown or not
@@ -18,8 +18,8 @@ class Row(Struct, gc=False):
 
 
 class Forest(Struct):
-    placed: list[Row] = []
-    unplaced: list[Row] = []
+    placed: list[TreeRow] = []
+    unplaced: list[TreeRow] = []
 
     def add_site(self, tree: Hierarchy, levels: int | None) -> None:
         for root in tree.roots():
@@ -29,13 +29,13 @@ class Forest(Struct):
     def add_branch(self, tree: Hierarchy, top: Node, levels: int | None) -> None:
         self.placed.extend(_rows(tree, tree.nodes[top.continues or top.key], levels))
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[TreeRow]:
         yield from self.placed
         yield from self.unplaced
 
 
-def _rows(tree: Hierarchy, top: Node, levels: int | None) -> list[Row]:
-    rows: list[Row] = []
+def _rows(tree: Hierarchy, top: Node, levels: int | None) -> list[TreeRow]:
+    rows: list[TreeRow] = []
     below: Counter[str] = Counter()
     for depth, node in reversed(list(tree.walk(top))):
         if node.parent:
@@ -43,5 +43,5 @@ def _rows(tree: Hierarchy, top: Node, levels: int | None) -> list[Row]:
         if levels is None or depth <= levels:
             is_last = not node.parent or tree.nodes[node.parent].children[-1] == node.key
             step = (rows[-1].depth if rows else 0) - depth
-            rows.append(Row(node, depth, below[node.key], is_last, opens=step > 0, closes=max(-step, 0)))
+            rows.append(TreeRow(node, depth, below[node.key], is_last, opens=step > 0, closes=max(-step, 0)))
     return rows[::-1]

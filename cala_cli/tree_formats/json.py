@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
-from cala_cli.tree_formats.forest import Forest, Row
+from cala_cli.tree_formats.forest import Forest, TreeRow
 
 
 def render(forest: Forest) -> str:
@@ -12,7 +12,7 @@ def render(forest: Forest) -> str:
     return f'{{"trees":[{placed}],"unplaced":[{unplaced}]}}\n'
 
 
-def _objects(rows: list[Row]) -> Iterator[str]:
+def _objects(rows: list[TreeRow]) -> Iterator[str]:
     for row in rows:
         node = row.node
         fields = {

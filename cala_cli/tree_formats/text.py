@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from cala_cli.terminal import plain
-from cala_cli.tree_formats.forest import Forest, Row
+from cala_cli.tree_formats.forest import Forest, TreeRow
 from cala_core.urls import origin
 
 
@@ -16,7 +16,7 @@ def render(forest: Forest) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _lines(rows: list[Row]) -> Iterator[str]:
+def _lines(rows: list[TreeRow]) -> Iterator[str]:
     rails: list[str] = []
     host = ""
     for row in rows:

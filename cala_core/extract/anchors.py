@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from cala_core import urls
 from cala_core.extract.limits import MAX_LINKS, TOO_MANY_LINKS, PageRefused
-from cala_core.page import PROSE, Block, Page
+from cala_core.model.page import PROSE, Block, Page
 
 LINK_TAGS = ("a", "area", "frame", "iframe")
 CAMPAIGN_MARK = "tm_"  # as in utm_source and mtm_campaign
@@ -23,7 +23,7 @@ _STEPS_UP = re.compile(r"^(?:\.\./)+")
 _MOST_HREFS_OF_A_FOLDER = 10_000
 
 
-class Entry(Struct, gc=False):
+class Anchor(Struct, gc=False):
     """A link or a menu heading on its way into a block."""
 
     element: Element
@@ -108,20 +108,20 @@ _resolve_absolute = lru_cache(maxsize=1 << 15)(urls.resolve)
 
 def find_anchors(
     elements: list[Element], resolve: Resolver, long_lists: Mapping[Element, Block]
-) -> dict[Element, Entry]:
+) -> dict[Element, Anchor]:
     """Of `elements`, the links that can tell something about the site. A long list counts as one.
 
     Links within the page tell nothing. Nor do links to ever more places in one other page, as an index has them.
     """
     if len(elements) > MAX_LINKS:
         raise PageRefused(TOO_MANY_LINKS)
-    found: dict[Element, Entry] = {}
+    found: dict[Element, Anchor] = {}
     first_fragments: dict[str, str] = {}
     for element in elements:
         href = element.get(b"href")  # lxml need not encode such a name
         if href is None and (href := element.get("src")) is None:
             if element in long_lists:
-                found[element] = Entry(element, resolve.url, "", position=len(found), long_list=long_lists[element])
+                found[element] = Anchor(element, resolve.url, "", position=len(found), long_list=long_lists[element])
             continue
         address, _, fragment = href.partition("#")
         if (first_fragments.setdefault(address, fragment) != fragment or not address) and fragment:
@@ -133,9 +133,9 @@ def find_anchors(
             label = label_of(element)
             url = resolve.url if resolve.is_own_name(label) else ""
             if url or _WORD.search(label):
-                found[element] = Entry(element, url, label, _lead(element), len(found))
+                found[element] = Anchor(element, url, label, _lead(element), len(found))
         elif target := resolve(address):
-            found[element] = Entry(element, target, label_of(element), _lead(element), len(found))
+            found[element] = Anchor(element, target, label_of(element), _lead(element), len(found))
     return found
 
 

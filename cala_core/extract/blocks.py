@@ -6,15 +6,15 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from cala_core.extract.anchors import Entry
-from cala_core.extract.grouping import Group
-from cala_core.page import Block, Link, number_styles, pack
+from cala_core.extract.anchors import Anchor
+from cala_core.extract.grouping import AnchorGroup
+from cala_core.model.page import Block, Link, number_styles, pack
 
 _LEVEL_CLASS = re.compile(r"\.(?:[^.#\s]*[-_])?(?:level|lvl|depth|indent|tier)[-_]?(\d)(?!\d)", re.IGNORECASE)
 _long_list_of, _depth_of, _path_of = attrgetter("long_list"), attrgetter("depth"), attrgetter("path")
 
 
-def as_block(group: Group) -> Block:
+def as_block(group: AnchorGroup) -> Block:
     entries = group.entries
     has_long_list = any(map(_long_list_of, entries))
     if has_long_list:
@@ -29,11 +29,11 @@ def as_block(group: Group) -> Block:
     return Block(group.path[1:], pack(links), styles, styled, group.heading, not has_long_list)
 
 
-def _unfold(entry: Entry) -> list[Entry]:
+def _unfold(entry: Anchor) -> list[Anchor]:
     if not (block := entry.long_list):
         return [entry]
     return [
-        Entry(
+        Anchor(
             entry.element,
             link.url,
             link.label,
@@ -45,7 +45,7 @@ def _unfold(entry: Entry) -> list[Entry]:
     ]
 
 
-def _indent(entries: list[Entry], start: int) -> None:
+def _indent(entries: list[Anchor], start: int) -> None:
     """A flat list may show its levels by numbered classes, or by spaces that don't collapse."""
     levels = [_level_class(entry.path[start:]) for entry in entries]
     if len(set(levels)) == 1 and " t" in entries[0].path[start:]:
@@ -61,6 +61,6 @@ def _level_class(style: str) -> int:
     return int(level[1]) if level else 0
 
 
-def _leading_spaces(entry: Entry) -> int:
+def _leading_spaces(entry: Anchor) -> int:
     parent = entry.element.getparent() if entry.url else entry.element
     return 0 if parent is None or (parent.text or "").strip() else (parent.text or "").count("\xa0")

@@ -7,9 +7,9 @@ from typing import Any
 
 from lxml import etree
 
-from cala_core.directives import ROBOTS_NAMES, refresh_target, robots_rules
 from cala_core.extract.anchors import Resolver
-from cala_core.page import Page
+from cala_core.extract.directives import ROBOTS_NAMES, refresh_target, robots_rules
+from cala_core.model.page import Page
 
 _RELATIONS = {"canonical": "canonical", "up": "up", "prev": "prev", "previous": "prev", "next": "next"}
 _LONGEST_TITLE = 500

@@ -8,9 +8,9 @@ from typing import TypeVar
 from lxml.etree import _Element as Element
 from msgspec import Struct
 
-from cala_core.extract.anchors import Entry, url_of
-from cala_core.page import PROSE
-from cala_core.selector_paths import CLASS, tags_only
+from cala_core.extract.anchors import Anchor, url_of
+from cala_core.model.page import PROSE
+from cala_core.model.selector_paths import CLASS, tags_only
 
 RUNNING_TEXT = frozenset({"p", "pre", "code", "body", "html"})
 INLINE = frozenset("a area b bdi button code em font i label nobr small span strong sub sup tt u".split())  # noqa: SIM905
@@ -18,31 +18,31 @@ _NO_CLASSES = frozenset[str]()
 _DEEPEST_SUBMENU = 4  # elements below the menu
 
 
-class Group(Struct, gc=False):
+class AnchorGroup(Struct, gc=False):
     element: Element
     path: str
-    entries: list[Entry]
+    entries: list[Anchor]
     heading: str = ""
 
 
 # What an element hands to its parent: links that are still alone, and runs of groups that may yet become a submenu.
-Part = Entry | list[Group]
+Part = Anchor | list[AnchorGroup]
 P = TypeVar("P", bound=Part)
 
 
 def arrange_item(parts: list[Part], path: str) -> list[Part]:
     """Arrange a list item so that its submenu, and nothing else in it, hangs from its head."""
     first = parts[0]
-    if not isinstance(first, Entry):
+    if not isinstance(first, Anchor):
         return parts
     # An icon may come before the item's link, and so may a toggle with the same words.
     second = parts[1]
-    skips = isinstance(second, Entry) and second.url and (not first.label or second.label == first.label)
-    head = second if skips and isinstance(second, Entry) else first
+    skips = isinstance(second, Anchor) and second.url and (not first.label or second.label == first.label)
+    head = second if skips and isinstance(second, Anchor) else first
     beside: list[Part] = []
-    below: list[Group] = []
+    below: list[AnchorGroup] = []
     for part in parts[1 + (head is second) :]:
-        if not isinstance(part, Entry):
+        if not isinstance(part, Anchor):
             for group in part:
                 if " tr" in head.path[len(path) :] or group.element.tag == "tr":
                     beside += group.entries
@@ -57,7 +57,7 @@ def arrange_item(parts: list[Part], path: str) -> list[Part]:
 
 def join(element: Element, path: str, parts: list[Part]) -> list[Part]:
     """Decide what an element that is no list makes of the parts that meet in it."""
-    lone = [part for part in parts if isinstance(part, Entry)]
+    lone = [part for part in parts if isinstance(part, Anchor)]
     if len(lone) == len(parts):
         if len(lone) <= 2 and element.tag in INLINE and len(links := list(filter(url_of, lone))) == 1:
             return [links[0]]
@@ -72,32 +72,32 @@ def join(element: Element, path: str, parts: list[Part]) -> list[Part]:
     return [groups] if groups else []
 
 
-def nest(element: Element, path: str, parts: list[Part]) -> list[Group]:
+def nest(element: Element, path: str, parts: list[Part]) -> list[AnchorGroup]:
     """One group of all the parts, each run of groups below the entry before it."""
-    entries: list[Entry] = []
+    entries: list[Anchor] = []
     has_head = False
     for part in parts:
-        if isinstance(part, Entry):
+        if isinstance(part, Anchor):
             entries.append(part)
             has_head = True
             continue
         for group in part:
             if group.heading:
-                entries.append(Entry(group.element, "", group.heading, path=group.path, depth=int(has_head)))
+                entries.append(Anchor(group.element, "", group.heading, path=group.path, depth=int(has_head)))
             if deeper := has_head + bool(group.heading):
                 for entry in group.entries:
                     entry.depth += deeper
             entries += group.entries
     _number_headings(entries)
-    return [Group(element, path, entries)]
+    return [AnchorGroup(element, path, entries)]
 
 
-def separate(element: Element, path: str, parts: list[Part]) -> list[Group]:
+def separate(element: Element, path: str, parts: list[Part]) -> list[AnchorGroup]:
     """Keep groups apart, naming each by the heading before it. Lone entries form a group of each kind."""
-    groups: list[Group] = []
-    lone: list[Entry] = []
+    groups: list[AnchorGroup] = []
+    lone: list[Anchor] = []
     for number, part in enumerate(parts):
-        if isinstance(part, Entry):
+        if isinstance(part, Anchor):
             lone.append(part)
             continue
         if lone and parts[number - 1] is lone[-1] and not lone[-1].url:
@@ -108,7 +108,7 @@ def separate(element: Element, path: str, parts: list[Part]) -> list[Group]:
         if any(map(url_of, kind)):
             _number_headings(kind)
             is_far = kind[0].path != path and len({entry.element.getparent() for entry in kind}) == 1
-            groups.append(Group(element, _container_of(kind[0].path, path) if is_far else path, kind))
+            groups.append(AnchorGroup(element, _container_of(kind[0].path, path) if is_far else path, kind))
     return sorted(groups, key=lambda group: group.entries[0].position) if len(groups) > 1 else groups
 
 
@@ -118,18 +118,18 @@ def _is_recursion(head: str, other: str, parent_path: str) -> bool:
     return other.startswith(" div") and other.endswith(head) and other != head
 
 
-def _submenu_of_one(entry: Entry, parent_path: str) -> Group:
-    return Group(entry.element, " ".join([parent_path, *_first_step(entry.path, parent_path)]), [entry])
+def _submenu_of_one(entry: Anchor, parent_path: str) -> AnchorGroup:
+    return AnchorGroup(entry.element, " ".join([parent_path, *_first_step(entry.path, parent_path)]), [entry])
 
 
 def _as_menu(element: Element, path: str, parts: list[Part]) -> list[Part]:
     """Nest entries of one kind with the groups between them, unless that would swallow text or a page's layout."""
-    lone = [part for part in parts if isinstance(part, Entry)]
+    lone = [part for part in parts if isinstance(part, Anchor)]
     if element.tag in RUNNING_TEXT or len(lone) in (0, len(parts)) or not all(entry.is_bare for entry in lone):
         return parts
     strays = _strays(element, path, parts)
     menu = [part for part in parts if not any(part is stray for stray in strays)]
-    submenus = [(head, run) for head, run in pairwise(menu) if isinstance(head, Entry) and isinstance(run, list)]
+    submenus = [(head, run) for head, run in pairwise(menu) if isinstance(head, Anchor) and isinstance(run, list)]
     links = [entry for entry in lone if entry.url]
     if not submenus or not links or not all(_is_item(head, run, links, len(submenus), path) for head, run in submenus):
         return parts
@@ -140,7 +140,7 @@ def _as_menu(element: Element, path: str, parts: list[Part]) -> list[Part]:
     return [nest(element, path, menu), *strays]
 
 
-def _is_item(head: Entry, run: list[Group], links: list[Entry], submenus: int, path: str) -> bool:
+def _is_item(head: Anchor, run: list[AnchorGroup], links: list[Anchor], submenus: int, path: str) -> bool:
     """Whether the entry before a group is one of several alike. A logo, a basket or a toggle is one of a kind."""
     if not head.url:
         return len(links) > 1 or submenus > 1
@@ -152,14 +152,14 @@ def _is_item(head: Entry, run: list[Group], links: list[Entry], submenus: int, p
     return submenus > 1 or any(not classes or not peer or classes & peer for peer in peers)
 
 
-def _strays(element: Element, path: str, parts: list[Part]) -> list[list[Group]]:
+def _strays(element: Element, path: str, parts: list[Part]) -> list[list[AnchorGroup]]:
     """The groups that share a menu's container but are no submenu: records beside it, or a footer's small print."""
-    wrapped: list[list[Group]] = []
-    beside: list[list[Group]] = []
-    strays: list[list[Group]] = []
+    wrapped: list[list[AnchorGroup]] = []
+    beside: list[list[AnchorGroup]] = []
+    strays: list[list[AnchorGroup]] = []
     head = None
     for before, part in zip([None, *parts], parts, strict=False):
-        if isinstance(part, Entry):
+        if isinstance(part, Anchor):
             head = part
         elif head and _branch(head.element, element) is _branch(part[0].element, element):
             wrapped.append(part)
@@ -186,7 +186,7 @@ def _segments(parts: Sequence[P], path: str) -> list[list[P]]:
     segments: list[list[P]] = []
     last_path, last_tag, last_classes = None, None, _NO_CLASSES
     for part in parts:
-        if isinstance(part, Entry) and part.path != last_path:
+        if isinstance(part, Anchor) and part.path != last_path:
             tag, classes = _wrapper(part.path[len(path) :])
             if tag != last_tag or (classes and last_classes and classes.isdisjoint(last_classes)):
                 segments.append([])
@@ -215,7 +215,7 @@ def _container_of(link_path: str, at_least: str) -> str:
     return path
 
 
-def _number_headings(entries: list[Entry]) -> None:
+def _number_headings(entries: list[Anchor]) -> None:
     """Give a leading heading the position of the first link, by which blocks are ordered."""
     if entries and not entries[0].url:
         entries[0].position = next((entry.position for entry in entries if entry.url), 0)

@@ -11,11 +11,11 @@ from lxml import etree
 from lxml.etree import _Element as Element
 from msgspec.structs import replace
 
-from cala_core.extract.anchors import CAMPAIGN_MARK, LINK_TAGS, Entry, Resolver, find_anchors, label_of
+from cala_core.extract.anchors import CAMPAIGN_MARK, LINK_TAGS, Anchor, Resolver, find_anchors, label_of
 from cala_core.extract.blocks import as_block
 from cala_core.extract.simplify import find_groups
-from cala_core.page import LONG_LIST, Block
-from cala_core.selector_paths import tags_only
+from cala_core.model.page import LONG_LIST, Block
+from cala_core.model.selector_paths import tags_only
 
 _HREFS = etree.XPath("descendant::a/@href", smart_strings=False)
 _UNLINKED_TEXT = etree.XPath("descendant::text()[not(ancestor::a)]", smart_strings=False)
@@ -95,7 +95,7 @@ def _read(element: Element, resolve: Resolver, shows_page: bool, with_classes: b
     return replace(as_block(group), in_text=False), notes
 
 
-def _notes(element: Element, entries: list[Entry]) -> str | None:
+def _notes(element: Element, entries: list[Anchor]) -> str | None:
     """The text that is neither link nor heading, each wording once: a toggle's, or "you are here". None if much."""
     headings = " ".join(entry.label for entry in entries if not entry.url)
     texts = dict.fromkeys(" ".join(text.split()) for text in _UNLINKED_TEXT(element))

@@ -8,10 +8,10 @@ import re
 
 from lxml.etree import _Element as Element
 
-from cala_core.extract.anchors import Entry, label_of, url_of
-from cala_core.extract.grouping import INLINE, RUNNING_TEXT, Group, Part, arrange_item, join, nest, separate
+from cala_core.extract.anchors import Anchor, label_of, url_of
+from cala_core.extract.grouping import INLINE, RUNNING_TEXT, AnchorGroup, Part, arrange_item, join, nest, separate
 from cala_core.extract.limits import MAX_NESTING, TOO_DEEP, PageRefused
-from cala_core.selector_paths import step
+from cala_core.model.selector_paths import step
 
 _LISTS = frozenset({"ul", "ol", "dl", "menu"})
 _NO_HEADING = frozenset("form head img input noscript pre script select style svg template".split())  # noqa: SIM905
@@ -21,14 +21,14 @@ _MOST_COLUMNS = 12
 _WORD = re.compile(r"\w")
 
 
-def find_groups(top: Element, anchors: dict[Element, Entry]) -> list[Group]:
+def find_groups(top: Element, anchors: dict[Element, Anchor]) -> list[AnchorGroup]:
     """In the page's order. Paths begin at `top`."""
     groups = separate(top, "", _Simplifier(anchors).visit(top, "", 0)) if anchors else []
     return [group for group in groups if any(map(url_of, group.entries))]
 
 
 class _Simplifier:
-    def __init__(self, anchors: dict[Element, Entry]) -> None:
+    def __init__(self, anchors: dict[Element, Anchor]) -> None:
         self._anchors = anchors
         self._linked_children: dict[Element, list[Element]] = {}
         linked_children = self._linked_children
@@ -53,7 +53,7 @@ class _Simplifier:
         if entry := self._anchors.get(element):
             entry.path = path
             if entry.long_list:
-                return [[Group(element, path, [entry])]]
+                return [[AnchorGroup(element, path, [entry])]]
             parts.append(entry)
         linked = self._linked_children.get(element)
         if not linked:
@@ -100,7 +100,7 @@ def _may_be_a_bar(element: Element, linked: list[Element]) -> bool:
     )
 
 
-def _heading(element: Element, parent_path: str) -> Entry | None:
+def _heading(element: Element, parent_path: str) -> Anchor | None:
     """An element without links as an entry, if it reads like one."""
     if element.tag in _NO_HEADING or len(element) > 3 or (element.tag == "p" and (element.text or "").endswith(".")):
         return None
@@ -111,14 +111,14 @@ def _heading(element: Element, parent_path: str) -> Entry | None:
     if element.tag == "tr":
         element = element[0] if len(element) else element
         path += _step_of(element)
-    return Entry(element, "", text, path=path)
+    return Anchor(element, "", text, path=path)
 
 
 def _has_link(element: Element) -> bool:
     return (len(element) > 0 or element.tag == "a") and any(anchor.get("href") for anchor in element.iter("a"))
 
 
-def _heading_of(container: Element, parent_path: str) -> Entry | None:
+def _heading_of(container: Element, parent_path: str) -> Anchor | None:
     """The short text that stands just before a container of links."""
     for count, before in enumerate(container.itersiblings(preceding=True)):
         if (heading := _heading(before, parent_path)) or count == 2:
@@ -127,4 +127,4 @@ def _heading_of(container: Element, parent_path: str) -> Entry | None:
     if parent is None or parent.tag != "li":
         return None
     text = " ".join((parent.text or "").split())
-    return Entry(parent, "", text, path=parent_path) if _WORD.search(text) and len(text) <= _LONGEST_HEADING else None
+    return Anchor(parent, "", text, path=parent_path) if _WORD.search(text) and len(text) <= _LONGEST_HEADING else None

@@ -9,12 +9,12 @@ from functools import cache
 
 from lxml import etree
 
-from cala_core.boxes import Box, Kind, kind_of
 from cala_core.extract.anchors import text_of
-from cala_core.extract.grouping import Group
+from cala_core.extract.grouping import AnchorGroup
 from cala_core.extract.limits import TOO_DEEP, PageRefused
-from cala_core.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, pack
-from cala_core.selectors import ContentSelectors, compile_selectors
+from cala_core.extract.selectors import ContentSelectors, compile_selectors
+from cala_core.model.boxes import Box, Kind, kind_of
+from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, pack
 
 _BREAK = "\x87"
 _BOX = "\x88"  # begins a line that is no text: an element's names where it opens, or one of the next two
@@ -78,7 +78,7 @@ def words_of(element: etree._Element) -> str:
 
 
 def page_text(
-    root: etree._Element, groups: list[Group], containers: list[etree._Element], selectors: ContentSelectors
+    root: etree._Element, groups: list[AnchorGroup], containers: list[etree._Element], selectors: ContentSelectors
 ) -> tuple[str, bytes]:
     """`Page.text` and `Page.boxes`. Uses the tree up: elements are renamed to tell the stylesheet what they are."""
     kept = _outermost(compile_selectors(selectors.keep)(root)) if selectors.keep else []

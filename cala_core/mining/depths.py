@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from heapq import heappop, heappush
 
-from cala_core.layout import LinkSet
-from cala_core.page import PROSE
+from cala_core.model.page import PROSE
 from cala_core.site import Site
+from cala_core.site.template import LinkSet
 
 UNREACHED = 1 << 30
 _FEWEST_LINKS_TO_AN_ISLAND = 5
@@ -23,7 +23,7 @@ def link_depths(site: Site, first_page: list[int]) -> list[int]:
         if depths[page] < UNREACHED:
             continue
         depths[page] = depth
-        for links in {block.links for block in site.layout.blocks[page]} - followed:
+        for links in {block.links for block in site.template.blocks[page]} - followed:
             followed.add(links)
             step = 3 if first_page[page] in indexes and _is_local(site, links) else 1
             for link, target in zip(links.links, links.targets, strict=True):
@@ -42,7 +42,7 @@ def _is_local(site: Site, links: LinkSet) -> bool:
 def _indexes(site: Site, first_page: list[int]) -> set[int]:
     """Pages that list more than a third of the site."""
     listed: dict[int, set[int]] = defaultdict(set)
-    for links in site.layout.link_sets:
+    for links in site.template.link_sets:
         if _is_local(site, links):
             for page in links.pages[:10]:
                 listed[first_page[page]].update(links.targets)
@@ -52,7 +52,7 @@ def _indexes(site: Site, first_page: list[int]) -> set[int]:
 def _island(site: Site, depths: list[int]) -> list[tuple[int, int]]:
     """A part that only a script leads to, such as a language in a `select`, is entered by its most linked page."""
     linked: Counter[int] = Counter()
-    for links in site.layout.link_sets:
+    for links in site.template.link_sets:
         if depths[links.pages[0]] == UNREACHED:
             linked.update(
                 {target: len(links.pages) for target in links.targets if target >= 0 and depths[target] == UNREACHED}

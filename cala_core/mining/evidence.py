@@ -14,5 +14,5 @@ class Edge(Struct, gc=False):
     source: Hashable = None  # the menu, list or slot that shows it; a source is trusted as far as others bear it out
     headings: tuple[str, ...] = ()  # that stand between parent and child, and have no page
     label: str = ""  # what the source calls the child
-    place: str = ""  # where a list stands on the parent's page
+    region: str = ""  # where a list stands on the parent's page
     among: int = 0  # how long that list is

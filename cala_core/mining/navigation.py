@@ -8,11 +8,11 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from cala_core.layout import HEADING, LinkSet, PlacedBlock
 from cala_core.mining.depths import UNREACHED, link_depths
 from cala_core.mining.pagers import find_series
-from cala_core.page import LONG_LIST, Link
+from cala_core.model.page import LONG_LIST, Link
 from cala_core.site import Site
+from cala_core.site.template import HEADING, LinkSet, PlacedBlock
 from cala_core.urls import path_key
 
 HOME = 0
@@ -47,12 +47,12 @@ class Outline(Struct, eq=False, gc=False):
         return position < len(self.pages) and self.pages[position] == page
 
 
-class Shown(Struct, gc=False):
+class ShownBlock(Struct, gc=False):
     placed: PlacedBlock
     outline: Outline
 
 
-class Sighting(Struct, gc=False):
+class PlacedLink(Struct, gc=False):
     """A link to a page of the site."""
 
     target: int
@@ -69,7 +69,7 @@ class Navigation:
         self.link_depths = link_depths(site, self.first_page)
         self._outlines: dict[LinkSet, Outline] = {}
         self._long_outlines: dict[tuple[tuple[int, ...], ...], Outline] = {}
-        self.blocks = [[Shown(b, self._outline(b.links)) for b in blocks] for blocks in site.layout.blocks]
+        self.blocks = [[ShownBlock(b, self._outline(b.links)) for b in blocks] for blocks in site.template.blocks]
         self.outlines = list(dict.fromkeys(self._outlines.values()))
         # What no link reaches (a recorded search, say) must not vote.
         self.voters = [page for page in range(self.size) if self.link_depths[page] < UNREACHED]
@@ -103,7 +103,7 @@ class Navigation:
 
     def _resolve_section_entries(self, links: tuple[Link, ...], targets: list[int], heads: tuple[int, ...]) -> None:
         """A submenu's first entry may be the section's own page, or a child whose link the heading borrows."""
-        leads_to = self.site.layout.label_targets
+        leads_to = self.site.template.label_targets
         for first in range(1, len(links)):
             head, page = first - 1, targets[first]
             if heads[first] == head and page > HOME and targets[head] in (HEADING, page):
@@ -123,10 +123,10 @@ class Navigation:
         return other.startswith(f"{folder}/")
 
     @cached_property
-    def runs(self) -> list[dict[str, list[Sighting]]]:
-        """Each page's links by place, its later pages' links included. Long and site-wide menus are left out."""
-        runs: list[dict[str, list[Sighting]]] = [defaultdict(list) for _ in range(self.size)]
-        read: dict[PlacedBlock, dict[str, list[Sighting]]] = {}
+    def runs(self) -> list[dict[str, list[PlacedLink]]]:
+        """Each page's links by region, its later pages' links included. Long and site-wide menus are left out."""
+        runs: list[dict[str, list[PlacedLink]]] = [defaultdict(list) for _ in range(self.size)]
+        read: dict[PlacedBlock, dict[str, list[PlacedLink]]] = {}
         speakers = Counter(self.site.pages[page].language for page in self.voters if not self.turns[page])
         for page in self.reading_order:
             own, wide = runs[self.first_page[page]], 0.7 * speakers[self.site.pages[page].language]
@@ -136,8 +136,8 @@ class Navigation:
                     continue
                 if shown.placed not in read:
                     read[shown.placed] = _runs_of(shown)
-                for place, run in read[shown.placed].items():
-                    own[place] += run
+                for region, run in read[shown.placed].items():
+                    own[region] += run
         return runs
 
     @cached_property
@@ -168,7 +168,7 @@ class Navigation:
     def local_links(self) -> list[dict[int, int]]:
         """What each page links to other than through a site-wide menu, and the length of the shortest such run."""
         longest_first = (sorted(runs.values(), key=len, reverse=True) for runs in self.runs)
-        return [{sighting.target: len(run) for run in runs for sighting in run} for runs in longest_first]
+        return [{placed_link.target: len(run) for run in runs for placed_link in run} for runs in longest_first]
 
     def speaks_as_home(self, page: int) -> bool:
         return self.site.pages[page].language == self.site.pages[HOME].language
@@ -177,14 +177,14 @@ class Navigation:
     def step_labels(self) -> set[str]:
         """The labels that lead somewhere else on every page, as "Next" does."""
         most = max(8, self.size / 6)
-        return {label for label, targets in self.site.layout.label_targets.items() if len(targets) > most}
+        return {label for label, targets in self.site.template.label_targets.items() if len(targets) > most}
 
     def is_name(self, label: str, page: int) -> bool:
         """Whether the page calls itself so, or links to it do."""
         folded, title = label.casefold(), self.site.titles[page].casefold()
         if (folded in title and len(folded) > len(title) / 3) or label == self.site.pages[page].heading:
             return True
-        leads_to = self.site.layout.label_targets.get(label, ())
+        leads_to = self.site.template.label_targets.get(label, ())
         return page in leads_to and len(leads_to) <= max(3, self.size / 50)
 
     def is_title(self, label: str, page: int) -> bool:
@@ -195,12 +195,12 @@ class Navigation:
         )
 
 
-def _runs_of(shown: Shown) -> dict[str, list[Sighting]]:
+def _runs_of(shown: ShownBlock) -> dict[str, list[PlacedLink]]:
     outline = shown.outline
-    runs: dict[str, list[Sighting]] = defaultdict(list)
-    for index, place, target, link in zip(count(), shown.placed.link_places(), outline.targets, outline.links):
+    runs: dict[str, list[PlacedLink]] = defaultdict(list)
+    for index, region, target, link in zip(count(), shown.placed.link_regions(), outline.targets, outline.links):
         if target >= 0 and link.url:
-            runs[place].append(Sighting(target, link, outline, index))
+            runs[region].append(PlacedLink(target, link, outline, index))
     return runs
 
 

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from enum import Enum, auto
 
-from cala_core.page import Link
+from cala_core.model.page import Link
 from cala_core.site import Site
 
 _PAGE_NUMBER = re.compile(r"\W*(?:[^\W\d]+\W*)?(\d{1,5})(?:\W+\d{1,5})?\W*")  # "2", "[2]", "Page 2", "11-20"
@@ -27,7 +27,7 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
     series: dict[int, set[int]] = defaultdict(set)
     named, numbered = {0}, set()
     numbers: dict[int, int] = {}
-    for links in site.layout.link_sets:
+    for links in site.template.link_sets:
         shown_on = links.pages[:3]
         for link, target in zip(links.links, links.targets, strict=True):
             if target < 0 or (target in named and not link.label[-1:].isdigit()) or shown_on == [target]:
@@ -86,5 +86,7 @@ def _role(site: Site, link: Link, source: int, target: int, title_words: tuple[s
         is_later = int(number[1]) > 1 and not said and not renumbered
         return _Role.NUMBER if is_later else _Role.STEP
     # Where a whole site has one title, only a label that leads to many pages is a step.
-    is_step = site.title_counts[shorter] < len(site.pages) / 3 or len(site.layout.label_targets.get(link.label, ())) > 1
+    is_step = (
+        site.title_counts[shorter] < len(site.pages) / 3 or len(site.template.label_targets.get(link.label, ())) > 1
+    )
     return _Role.STEP if is_step or shorter != longer or "next" in link.rel.split() else _Role.NAME

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from cala_core.link_graph import LinkGraph
-from cala_core.patterns.evidence import Sighting, Sightings, hub_count
+from cala_core.model.link_graph import LinkGraph
+from cala_core.patterns.evidence import SeenUrl, Sightings, hub_count
 
 _UNCLASSED = ""
 _SHORTEST_LIST = 5
@@ -74,13 +74,13 @@ def from_hubs(members: Mapping[str, Sightings]) -> dict[str, set[str]]:
     """
     hubs = hub_count(url for urls in members.values() for url in urls)
 
-    def is_list(url: Sighting) -> bool:
+    def is_list(url: SeenUrl) -> bool:
         return url.paged or url.hubs.bit_count() > hubs / 2
 
     lists = {name for name, urls in members.items() if any(map(is_list, urls))}
     class_at = {url.segments: name for name, urls in members.items() for url in urls if not url.query}
 
-    def extended(url: Sighting) -> set[str]:
+    def extended(url: SeenUrl) -> set[str]:
         return {class_at[path] for end in range(len(url.segments) + 1) if (path := url.segments[:end]) in class_at}
 
     return {name: lists.union(*map(extended, urls)) - {name} for name, urls in members.items()}

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from cala_core.patterns.depths import join_depths
-from cala_core.patterns.evidence import Sighting, Sightings
+from cala_core.patterns.evidence import SeenUrl, Sightings
 from cala_core.patterns.parameters import by_query, is_script
 from cala_core.patterns.paths import Route, routes
 from cala_core.patterns.syntax import compose
@@ -33,7 +33,7 @@ def build(urls: Sightings) -> list[list[str]]:
     return [list(dict.fromkeys(patterns)) for patterns in kinds.values()]
 
 
-def _is_front(route: Route, urls: Sightings, home: Sighting, with_query: int) -> bool:
+def _is_front(route: Route, urls: Sightings, home: SeenUrl, with_query: int) -> bool:
     """Whether the path is the site's single way in, so that the query does the routing."""
     if not route:
         return True

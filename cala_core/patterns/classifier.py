@@ -6,6 +6,7 @@ from itertools import groupby
 
 from cala_core.patterns import syntax
 from cala_core.patterns.classes import UrlClasses
+from cala_core.urls import without_www
 
 _Rule = tuple[list[str], list[str]]  # the segments still to match, and the query's conditions
 
@@ -44,7 +45,7 @@ def regular_expressions(site: UrlClasses) -> Iterator[tuple[str, str]]:
 
 
 def _origin_regex(host: str) -> str:
-    name = re.escape(host.removeprefix("www.")) if host else "[^/?#]+"
+    name = re.escape(without_www(host)) if host else "[^/?#]+"
     return rf"(?:(?i:https?://(?:www\.)?{name})|(?=/))"
 
 

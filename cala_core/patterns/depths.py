@@ -4,15 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from cala_core.patterns.evidence import Sighting, Sightings, Traits
+from cala_core.patterns.evidence import SeenUrl, Sightings, Traits
 from cala_core.patterns.parameters import refines
 from cala_core.patterns.paths import Route
 
-Kinds = dict[tuple[Route, ...], list[Sighting]]  # the routes of each kind of page, with their URLs
+Kinds = dict[tuple[Route, ...], list[SeenUrl]]  # the routes of each kind of page, with their URLs
 
 
-def join_depths(routes: Iterable[tuple[Route, list[Sighting]]]) -> Kinds:
-    skeletons: defaultdict[Route, dict[Route, list[Sighting]]] = defaultdict(dict)
+def join_depths(routes: Iterable[tuple[Route, list[SeenUrl]]]) -> Kinds:
+    skeletons: defaultdict[Route, dict[Route, list[SeenUrl]]] = defaultdict(dict)
     for route, urls in routes:
         skeletons[_skeleton(route)].setdefault(route, []).extend(urls)
     kinds: Kinds = {}
@@ -32,7 +32,7 @@ def _skeleton(route: Route) -> Route:
     return *(segment for segment in route[:-1] if segment != "{slug}"), *route[-1:]
 
 
-def _alike(levels: dict[Route, list[Sighting]]) -> list[list[Route]]:
+def _alike(levels: dict[Route, list[SeenUrl]]) -> list[list[Route]]:
     """In a tree of like pages, paths end at several depths; in `/{owner}/{project}` every owner has projects."""
     traits = {route: Traits(urls) for route, urls in levels.items()}
     parents = {url.segments[:-1] for urls in levels.values() for url in urls}

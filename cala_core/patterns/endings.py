@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import chain
 
-from cala_core.patterns.evidence import Sighting, Sightings, grouped
+from cala_core.patterns.evidence import SeenUrl, Sightings, grouped
 from cala_core.patterns.shapes import type_of
 from cala_core.patterns.siblings import MOST_ACTIONS
 from cala_core.patterns.syntax import compose
@@ -20,7 +20,7 @@ def strip_paging(urls: Sightings) -> tuple[str, ...]:
     Page numbers differ from ids in that every list counts its own, from 2 (or 1), and page 1 is the list itself.
     """
     paths = {url.segments for url in urls}
-    endings: defaultdict[tuple[str, ...], defaultdict[tuple[str, ...], list[tuple[int, Sighting]]]]
+    endings: defaultdict[tuple[str, ...], defaultdict[tuple[str, ...], list[tuple[int, SeenUrl]]]]
     endings = defaultdict(lambda: defaultdict(list))
     for url in urls:
         if url.segments and (found := _NUMBERED.fullmatch(url.segments[-1])):
@@ -40,7 +40,7 @@ def strip_paging(urls: Sightings) -> tuple[str, ...]:
 
 
 def _counts_pages(
-    ending: tuple[str, ...], lists: dict[tuple[str, ...], list[tuple[int, Sighting]]], paths: set[tuple[str, ...]]
+    ending: tuple[str, ...], lists: dict[tuple[str, ...], list[tuple[int, SeenUrl]]], paths: set[tuple[str, ...]]
 ) -> bool:
     firsts = [min(number for number, _ in pages) for path, pages in lists.items() if path in paths]
     start_alike = firsts.count(2) + (firsts.count(1) if ending[0].startswith("page") else 0)

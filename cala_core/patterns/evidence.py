@@ -11,10 +11,10 @@ from urllib.parse import unquote, unquote_plus
 
 from msgspec import Struct
 
-from cala_core.layout import LinkSet, PlacedBlock
 from cala_core.patterns.syntax import KEEP_BYTES, literal
 from cala_core.site import Site
-from cala_core.urls import split
+from cala_core.site.template import LinkSet, PlacedBlock
+from cala_core.urls import split, without_www
 
 HUBS = 100  # so many pages suffice for p-estimators (conjecture 6.1 of the thesis)
 _TEMPLATE_SAMPLE = 20
@@ -37,14 +37,14 @@ class Fetched:
     def template(self) -> set[str]:
         """The places of its blocks, and every class and id on the way to them."""
         steps = set(" ".join({placed.block.path for placed in self._blocks}).split())
-        return {placed.place for placed in self._blocks}.union(*map(_names_in, steps))
+        return {placed.region for placed in self._blocks}.union(*map(_names_in, steps))
 
 
 _decode = partial(unquote_plus, errors=KEEP_BYTES)
 _names_in = lru_cache(maxsize=4096)(_NAME.findall)
 
 
-class Sighting(Struct, gc=False, eq=False):
+class SeenUrl(Struct, gc=False, eq=False):
     """A URL that the site has or links to. Its tokens are spelt as a pattern would spell them."""
 
     url: str
@@ -57,41 +57,41 @@ class Sighting(Struct, gc=False, eq=False):
     action: int = 0  # how many of the last segments name an action on the page before them
 
 
-Sightings = Sequence[Sighting]
-Branches = dict[str, list[Sighting]]  # the URLs that have each of some tokens
+Sightings = Sequence[SeenUrl]
+Branches = dict[str, list[SeenUrl]]  # the URLs that have each of some tokens
 
 
-def gather(site: Site) -> list[Sighting]:
+def gather(site: Site) -> list[SeenUrl]:
     """Every URL on the home page's host that the site has or links to, the home page's first."""
     hubs: defaultdict[LinkSet, int] = defaultdict(int)
-    for number, blocks in enumerate(spread(site.layout.blocks, HUBS)):
+    for number, blocks in enumerate(spread(site.template.blocks, HUBS)):
         for placed in blocks:
             hubs[placed.links] |= 1 << number
 
     # A menu is read once, though its active item differs from page to page.
-    shown = {(placed.links, placed.place): placed for blocks in site.layout.blocks for placed in blocks}
+    shown = {(placed.links, placed.region): placed for blocks in site.template.blocks for placed in blocks}
     labels: defaultdict[str, dict[str, str]] = defaultdict(dict, {page.url: {} for page in site.pages})
     linked_by: defaultdict[str, int] = defaultdict(int)
     for placed in shown.values():
-        for link, place in zip(placed.links.links, placed.link_places(), strict=True):
+        for link, place in zip(placed.links.links, placed.link_regions(), strict=True):
             labels[link.url][place] = link.label
     for links, bits in hubs.items():
         for link in links.links:
             linked_by[link.url] |= bits
 
     fetched: dict[int | None, Fetched] = {
-        number: Fetched(site.layout.blocks[number]) for number, page in enumerate(site.pages) if not page.is_file
+        number: Fetched(site.template.blocks[number]) for number, page in enumerate(site.pages) if not page.is_file
     }
     host = host_of(site.pages[0].url)
     return [
-        Sighting(url, *_tokens(url), labels[url], linked_by.get(url, 0), fetched.get(site.number(url)))
+        SeenUrl(url, *_tokens(url), labels[url], linked_by.get(url, 0), fetched.get(site.number(url)))
         for url in labels
         if url and host_of(url) == host
     ]
 
 
 def host_of(url: str) -> str:
-    return split(url)[0].removeprefix("www.")
+    return without_www(split(url)[0])
 
 
 def _tokens(url: str) -> tuple[tuple[str, ...], dict[str, str]]:
@@ -107,18 +107,18 @@ def spread(items: Sequence[T], most: int) -> Sequence[T]:
     return items[:: -(-len(items) // most) or 1]
 
 
-def grouped(urls: Iterable[Sighting], key: Callable[[Sighting], K]) -> dict[K, list[Sighting]]:
+def grouped(urls: Iterable[SeenUrl], key: Callable[[SeenUrl], K]) -> dict[K, list[SeenUrl]]:
     groups = defaultdict(list)
     for url in urls:
         groups[key(url)].append(url)
     return dict(groups)
 
 
-def flatten(branches: Branches) -> list[Sighting]:
+def flatten(branches: Branches) -> list[SeenUrl]:
     return list(chain.from_iterable(branches.values()))
 
 
-def hub_count(urls: Iterable[Sighting]) -> int:
+def hub_count(urls: Iterable[SeenUrl]) -> int:
     """How many of the sampled pages link to any of `urls`."""
     return reduce(or_, (url.hubs for url in urls), 0).bit_count()
 
@@ -126,7 +126,7 @@ def hub_count(urls: Iterable[Sighting]) -> int:
 class Traits:
     """Where some URLs are linked from, and what their pages are built of."""
 
-    def __init__(self, urls: Collection[Sighting]) -> None:
+    def __init__(self, urls: Collection[SeenUrl]) -> None:
         self.size = len(urls)
         self.places = Counter(chain.from_iterable(url.labels for url in urls))
         fetched = list(dict.fromkeys(url.page for url in urls if url.page))

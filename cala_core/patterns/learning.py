@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
-from cala_core.page import Page
+from cala_core.model.page import Page
 from cala_core.patterns import approaches
 from cala_core.patterns.builder import build
 from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.endings import mark_actions, strip_paging
-from cala_core.patterns.evidence import Branches, Sighting, gather, grouped, host_of, spread
+from cala_core.patterns.evidence import Branches, SeenUrl, gather, grouped, host_of, spread
 from cala_core.patterns.naming import suggest_name
 from cala_core.patterns.own import OwnClasses, overlay
 from cala_core.patterns.relationships import relationships
@@ -75,7 +75,7 @@ class _Learnt:
         )
 
 
-def _examples(urls: list[Sighting]) -> tuple[str, ...]:
+def _examples(urls: list[SeenUrl]) -> tuple[str, ...]:
     """Plain URLs of fetched pages, where there are such."""
     ranked = grouped(urls, lambda url: (not url.page, url.paged, len(url.query)))
     return tuple(url.url for url in spread(ranked[min(ranked)], _EXAMPLES)) if urls else ()

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, combinations
 
-from cala_core.patterns.evidence import Branches, Sighting, Sightings, Traits, flatten, grouped
+from cala_core.patterns.evidence import Branches, SeenUrl, Sightings, Traits, flatten, grouped
 from cala_core.patterns.shapes import type_of, with_numbers_wild
 from cala_core.patterns.syntax import literal
 
@@ -73,7 +73,7 @@ def _by_action(
         yield conditions, urls
 
 
-def _action(key: str, url: Sighting) -> str:
+def _action(key: str, url: SeenUrl) -> str:
     """The condition that `key` would put on URLs like this one, if it named an action."""
     value = url.query.get(key, "")
     if "/" in value:  # a path inside a parameter
@@ -112,7 +112,7 @@ def _take_own_parameters(actions: Branches) -> bool:
     return sizes.total() >= 0.8 * len(flatten(actions)) and max(sizes.values()) <= 0.8 * sizes.total()
 
 
-def _telling_keys(url: Sighting) -> Iterator[str]:
+def _telling_keys(url: SeenUrl) -> Iterator[str]:
     """A key without a value may hold the id itself, as in `?article12`."""
     for key, value in url.query.items():
         if not refines(key) and (value or (key := with_numbers_wild(key)).endswith("}")):
@@ -136,7 +136,7 @@ def _by_view(urls: Sightings, subject: str) -> Iterator[tuple[Conditions, Sighti
     for value in _special_values(by_value, subject):
         yield (f"{subject}={literal(value)}",), by_value.pop(value)
     plain_pages = {url.page for url in urls if url.page and set(_telling_keys(url)) == {subject}}
-    plain: list[Sighting] = []
+    plain: list[SeenUrl] = []
     for view, some in _by_commonest_key(flatten(by_value), subject):
         pages = {url.page for url in some if url.page}
         if view and len(some) >= 3 and not (pages and pages <= plain_pages):
@@ -158,7 +158,7 @@ def _special_values(by_value: Branches, subject: str) -> list[str]:
     return [value for value, urls in by_value.items() if len(by_value) > _MOST_ACTIONS and is_special(urls)]
 
 
-def _by_commonest_key(urls: Sightings, besides: str) -> list[tuple[str, list[Sighting]]]:
+def _by_commonest_key(urls: Sightings, besides: str) -> list[tuple[str, list[SeenUrl]]]:
     keys = {url: [key for key in _telling_keys(url) if key != besides] for url in urls}
     counts = Counter(chain.from_iterable(keys.values()))
     return list(grouped(urls, lambda url: max(keys[url], key=lambda key: (counts[key], key), default="")).items())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cala_core.patterns import shapes
-from cala_core.patterns.evidence import Branches, Sighting, Sightings, flatten, grouped, hub_count
+from cala_core.patterns.evidence import Branches, SeenUrl, Sightings, flatten, grouped, hub_count
 from cala_core.patterns.siblings import Siblings
 
 Route = tuple[str, ...]
@@ -13,12 +13,12 @@ _DEEPEST = 24  # longer paths come from crawler traps
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?")
 
 
-def routes(urls: Sightings) -> Iterator[tuple[Route, list[Sighting]]]:
+def routes(urls: Sightings) -> Iterator[tuple[Route, list[SeenUrl]]]:
     """Yield each path pattern with its URLs."""
     return _grow((), [url for url in urls if len(url.segments) <= _DEEPEST], hub_count(urls) or 1, at_top=True)
 
 
-def _grow(route: Route, urls: Sightings, hubs: int, at_top: bool) -> Iterator[tuple[Route, list[Sighting]]]:
+def _grow(route: Route, urls: Sightings, hubs: int, at_top: bool) -> Iterator[tuple[Route, list[SeenUrl]]]:
     """`at_top` holds until the site's routes part: below the folder that it is mounted in, and below its languages."""
     depth = len(route)
     branches = grouped(urls, lambda url: url.segments[depth] if len(url.segments) > depth else "")

@@ -7,10 +7,10 @@ from functools import cache
 from itertools import pairwise
 from statistics import pstdev
 
-from cala_core.layout import PlacedBlock
 from cala_core.patterns.classes import Relationship
 from cala_core.patterns.evidence import spread
 from cala_core.site import Site
+from cala_core.site.template import PlacedBlock
 
 _SAMPLE = 20  # pages of each class
 _LEAST_SHARE = 1 / 3
@@ -33,8 +33,8 @@ def relationships(site: Site, class_of: Mapping[str, str]) -> Iterator[Relations
         found = defaultdict(set)
         for link, style in zip(placed.links.links, placed.block.link_styles, strict=True):
             if target := class_of.get(link.url):
-                found[target, placed.style_places[style]].add(link.url)
-        for place, rest in zip(placed.style_places, placed.block.styles, strict=True):
+                found[target, placed.style_regions[style]].add(link.url)
+        for place, rest in zip(placed.style_regions, placed.block.styles, strict=True):
             full_paths[place] = placed.block.path + rest
         return found
 
@@ -48,7 +48,7 @@ def relationships(site: Site, class_of: Mapping[str, str]) -> Iterator[Relations
         # For each target class and place, and each page that has such links: those of each block.
         seen: defaultdict[tuple[str, str], dict[int, list[set[str]]]] = defaultdict(lambda: defaultdict(list))
         for number in sample if len(sample) > 1 else ():
-            for placed in site.layout.blocks[number]:
+            for placed in site.template.blocks[number]:
                 for kind, urls in links_in(placed).items():
                     if urls != {site.pages[number].url}:
                         seen[kind][number].append(urls)

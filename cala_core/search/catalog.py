@@ -1,45 +1,47 @@
 """A snapshot's records as values, read in batches as they are needed."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, lru_cache, partial
 
-from cala_core.hierarchy import Hierarchy
-from cala_core.search.lexicon import Lexicon
-from cala_core.search.records import Card, PageText, unpack_card, unpack_number, unpack_text
+from cala_core.model.tree import Hierarchy
+from cala_core.search.indexing import format_1
+from cala_core.search.indexing.records import NodeRecord, PageText, unpack_id, unpack_node, unpack_text
 from cala_core.search.results import Crumb
-from cala_core.search.snapshot import Snapshot
+from cala_core.search.snapshot import SiteInfo, Snapshot
+from cala_core.search.text.lexicon import Lexicon
 from cala_core.urls import normalize, page_key
 
-Ref = tuple[str, int]  # a site's key and a node's number
+Ref = tuple[str, int]  # a site's key and a node's id
 
 
 class Catalog:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.sites = snapshot.sites
-        self._cards: dict[Ref, Card] = {}
+        self._records: dict[Ref, NodeRecord] = {}
         # Caching methods would make a cycle, and a replaced index would stay on disk until it was collected.
         self.lexicon = lru_cache(maxsize=64)(partial(Lexicon, snapshot))
         self.hierarchy = cache(partial(_hierarchy, snapshot))
 
-    def cards(self, refs: Sequence[Ref]) -> list[Card]:
-        for site, keys in _by_site(ref for ref in refs if ref not in self._cards).items():
-            for card in map(unpack_card, self.snapshot.records(site, "card", keys).values()):
-                self._cards[site, card.number] = card
-        return [self._cards[ref] for ref in refs]
+    def nodes(self, refs: Sequence[Ref]) -> list[NodeRecord]:
+        for site, keys in _by_site(ref for ref in refs if ref not in self._records).items():
+            table, unpack = _node_table(self.sites[site])
+            for record in map(unpack, self.snapshot.records(site, table, keys).values()):
+                self._records[site, record.id] = record
+        return [self._records[ref] for ref in refs]
 
     def texts(self, refs: Sequence[Ref]) -> list[PageText]:
         records = {site: self.snapshot.records(site, "text", keys) for site, keys in _by_site(refs).items()}
-        return [unpack_text(records[site][str(number)]) for site, number in refs]
+        return [unpack_text(records[site][str(page_id)]) for site, page_id in refs]
 
-    def trails(self, refs: Sequence[Ref]) -> list[list[Card]]:
+    def trails(self, refs: Sequence[Ref]) -> list[list[NodeRecord]]:
         """The ancestors of each, root first."""
-        trails: list[list[Card]] = [[] for _ in refs]
-        climbing = list(enumerate(self.cards(refs)))
-        while steps := [(i, (refs[i][0], card.above)) for i, card in climbing if card.above is not None]:
-            climbing = list(zip((i for i, _ in steps), self.cards([ref for _, ref in steps]), strict=True))
-            for i, card in climbing:
-                trails[i].append(card)
+        trails: list[list[NodeRecord]] = [[] for _ in refs]
+        climbing = list(enumerate(self.nodes(refs)))
+        while steps := [(i, (refs[i][0], record.above)) for i, record in climbing if record.above is not None]:
+            climbing = list(zip((i for i, _ in steps), self.nodes([ref for _, ref in steps]), strict=True))
+            for i, record in climbing:
+                trails[i].append(record)
         return [trail[::-1] for trail in trails]
 
     def find(self, urls: Collection[str], sites: Iterable[str]) -> dict[str, Ref]:
@@ -52,22 +54,27 @@ class Catalog:
             records = self.snapshot.records(site, "address", [key for keys in spellings.values() for key in keys])
             for url, (exact, loose) in list(spellings.items()):
                 if record := records.get(exact) or records.get(loose):
-                    found[url] = site, unpack_number(record)
+                    found[url] = site, unpack_id(record)
                     del spellings[url]
         return found
 
 
+def _node_table(site: SiteInfo) -> tuple[str, Callable[[bytes], NodeRecord]]:
+    return (format_1.NODE_TABLE, format_1.unpack_node) if site.format == 1 else ("node", unpack_node)
+
+
 def _hierarchy(snapshot: Snapshot, site: str) -> Hierarchy:
-    cards = sorted(map(unpack_card, snapshot.scan(site, "card")), key=lambda card: card.number)
-    return Hierarchy.of(snapshot.sites[site].home, (card.node for card in cards))
+    table, unpack = _node_table(snapshot.sites[site])
+    records = sorted(map(unpack, snapshot.scan(site, table)), key=lambda record: record.position)
+    return Hierarchy.of(snapshot.sites[site].home, (record.node for record in records))
 
 
-def crumb(card: Card) -> Crumb:
-    return Crumb(card.node.url, card.node.name, card.node.key)
+def crumb(record: NodeRecord) -> Crumb:
+    return Crumb(record.node.url, record.node.name, record.node.key)
 
 
 def _by_site(refs: Iterable[Ref]) -> dict[str, list[str]]:
     keys: dict[str, list[str]] = {}
-    for site, number in dict.fromkeys(refs):
-        keys.setdefault(site, []).append(str(number))
+    for site, page_id in dict.fromkeys(refs):
+        keys.setdefault(site, []).append(str(page_id))
     return keys

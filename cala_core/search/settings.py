@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from cala_core.search.request import LinkMode
+from cala_core.search.query.request import LinkMode
 
 
 class SearchSettings(Struct, frozen=True, forbid_unknown_fields=True):

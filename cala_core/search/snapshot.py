@@ -1,15 +1,14 @@
 """What searching needs from a back end: an engine that matches and counts, and a store of opaque records."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal, Protocol
+from typing import Protocol
 
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from cala_core.search.query import Keyword, Query, Within
+from cala_core.search.query.clauses import Query, Within
 
-Table = Literal["card", "text", "address", "site"]
-MOST_VALUES = 10_000  # of one keyword in one tally: engines want a limit, and sites stay far below this one
+MOST_VALUES = 10_000  # of one keyword in one count: engines want a limit, and sites stay far below this one
 
 
 class SiteInfo(Struct, frozen=True, kw_only=True):
@@ -24,20 +23,21 @@ class SiteInfo(Struct, frozen=True, kw_only=True):
     subsites: dict[str, str]  # key and title
     classes: dict[str, str]  # key and name
     most_copies: int  # of any one page
-    sections: tuple[int, ...]  # the numbers of the topmost
+    sections: tuple[int, ...]  # the ids of the topmost
     top_pages: dict[str, list[int]]  # of each sub-site, by PageRank
+    format: int = 1  # that it was published in
 
 
 class Match(Struct, frozen=True, gc=False):
     site: str
-    number: int
+    id: int
     score: float
 
 
-class Tally(Struct):
+class MatchCounts(Struct):
     pages: int
-    originals: int  # distinct pairs of site and `Entry.original`, if asked for
-    values: dict[Keyword, dict[str, int]]  # every value that a match has
+    originals: int  # distinct pairs of site and `original`, if asked for
+    values: dict[str, dict[str, int]]  # every value that a match has
     ranges: list[int]
 
 
@@ -62,10 +62,10 @@ class Snapshot(Protocol):
     def top(self, query: Query, limit: int) -> list[Match]:
         """The best matches over all sites, best first; equal scores in the same order whatever the limit."""
 
-    def tally(
-        self, query: Query, keywords: Sequence[Keyword] = (), ranges: Sequence[Within] = (), originals: bool = False
-    ) -> Tally:
-        """Count the matches exactly: in all, by each of `keywords`, and in each of `ranges` (disjoint, of `number`).
+    def count(
+        self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False
+    ) -> MatchCounts:
+        """Count the matches exactly: in all, by each of `keywords`, and in each of `ranges` (disjoint, of one field).
 
         With `originals`, the copies of a page count once in each value and range.
         """
@@ -73,10 +73,10 @@ class Snapshot(Protocol):
     def words(self, site: str, prefix: str) -> Mapping[str, int]:
         """The words of the field "text" that begin with `prefix` (never empty), and how many pages hold each."""
 
-    def records(self, site: str, table: Table, keys: Sequence[str]) -> Mapping[str, bytes]:
+    def records(self, site: str, table: str, keys: Sequence[str]) -> Mapping[str, bytes]:
         """Those of `keys` that exist."""
 
-    def scan(self, site: str, table: Table) -> Iterator[bytes]:
+    def scan(self, site: str, table: str) -> Iterator[bytes]:
         """Every record of a table, in any order."""
 
     def learnt_links(self, site: str, urls: Sequence[str]) -> Mapping[str, Sequence[str]]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from cala_core.page import Block, Link, Page, pack
+from cala_core.model.page import Block, Link, Page, pack
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_from_hubs
 from cala_core.study.privacy import masked_address

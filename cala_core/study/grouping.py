@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from heapq import nsmallest
 
-from cala_core.study.report import Branch, Flow, Group, PageName, PageViews
+from cala_core.study.report import Flow, PageGroup, PageName, PageViews, TrafficBranch
 from cala_core.study.site_map import SiteMap
 from cala_core.study.traffic import Clicks, Traffic
 
@@ -38,16 +38,18 @@ def sections(site: SiteMap, pages: Iterable[str]) -> dict[str, str]:
     return {page: section(page) for page in sorted(pages)}
 
 
-def groups(site: SiteMap, traffic: Traffic, group_of: Callable[[str], str | None]) -> list[Group]:
+def groups(site: SiteMap, traffic: Traffic, group_of: Callable[[str], str | None]) -> list[PageGroup]:
     """The busiest groups first. Pages without a group, and the smallest groups, go together at the end."""
     views, landings = traffic.whole.views, traffic.search_landings
     members: dict[str | None, list[str]] = {}
     for page in views:
         members.setdefault(group_of(page), []).append(page)
 
-    def group(name: str, pages: list[str]) -> Group:
+    def group(name: str, pages: list[str]) -> PageGroup:
         searches = None if landings is None else sum(landings[page] for page in pages)
-        return Group(name, sum(views[page] for page in pages), searches, len(pages), most_viewed(site, views, pages))
+        return PageGroup(
+            name, sum(views[page] for page in pages), searches, len(pages), most_viewed(site, views, pages)
+        )
 
     rest = members.pop(None, [])
     ranked = sorted(members.items(), key=lambda item: (-sum(views[page] for page in item[1]), item[0]))
@@ -68,7 +70,7 @@ def most_viewed(site: SiteMap, views: Counter[str], pages: Iterable[str]) -> lis
     ]
 
 
-def flows(clicks: Clicks, section_of: Mapping[str, str], busiest: list[Group]) -> list[Flow]:
+def flows(clicks: Clicks, section_of: Mapping[str, str], busiest: list[PageGroup]) -> list[Flow]:
     named = {group.name for group in busiest[:_FLOW_SECTIONS]}
     label = {page: section if section in named else _REST for page, section in section_of.items()}
     totals: Clicks = Counter()
@@ -77,7 +79,7 @@ def flows(clicks: Clicks, section_of: Mapping[str, str], busiest: list[Group]) -
     return [Flow(*pair, count) for pair, count in sorted(totals.items(), key=lambda item: (-item[1], item[0]))]
 
 
-def tree(site: SiteMap, views: Counter[str]) -> list[Branch]:
+def tree(site: SiteMap, views: Counter[str]) -> list[TrafficBranch]:
     totals: Counter[str] = Counter()
     for page, count in views.items():
         for key in site.trail(page)[:_TREE_DEPTH] if page in site else ():
@@ -85,10 +87,12 @@ def tree(site: SiteMap, views: Counter[str]) -> list[Branch]:
     thinnest = max(1.0, _SMALLEST_SHARE * views.total())
     nodes = site.hierarchy.nodes
 
-    def branches(keys: Iterable[str]) -> list[Branch]:
+    def branches(keys: Iterable[str]) -> list[TrafficBranch]:
         drawn = (key for key in keys if totals[key] >= thinnest)
         return [
-            Branch(site.title(key), nodes[key].url and site.address(key), totals[key], branches(nodes[key].children))
+            TrafficBranch(
+                site.title(key), nodes[key].url and site.address(key), totals[key], branches(nodes[key].children)
+            )
             for key in drawn
         ]
 

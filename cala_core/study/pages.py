@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from cala_core.hierarchy import Hierarchy
+from cala_core.model.tree import Hierarchy
 from cala_core.urls import origin, page_key, path_key, split
 
 _COMMON_ASSETS = "css js mjs map json xml txt png jpg jpeg gif svg webp avif ico woff woff2 ttf eot otf mp4 pdf zip"

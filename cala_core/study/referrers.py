@@ -2,7 +2,7 @@
 
 import re
 
-from cala_core.urls import split
+from cala_core.urls import split, without_www
 
 SEARCH_ENGINE = "search engine"
 AI_ASSISTANT = "AI assistant"
@@ -68,7 +68,7 @@ _PORT = re.compile(r":\d+$")
 
 def bare_host(host: str) -> str:
     """`WWW.Example.org:443` and `example.org` are one site."""
-    return _PORT.sub("", host.lower()).rstrip(".").removeprefix("www.")
+    return without_www(_PORT.sub("", host.lower()).rstrip("."))
 
 
 def host_of(url: str) -> str:

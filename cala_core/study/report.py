@@ -110,7 +110,7 @@ class PageViews(Struct):
     views: int
 
 
-class Group(Struct):
+class PageGroup(Struct):
     """A section or a URL class."""
 
     name: str
@@ -120,11 +120,11 @@ class Group(Struct):
     pages: list[PageViews]  # the most viewed
 
 
-class Branch(Struct):
+class TrafficBranch(Struct):
     title: str
     url: str | None
     views: int  # with all below it
-    children: list["Branch"]  # those large enough to draw
+    children: list["TrafficBranch"]  # those large enough to draw
 
 
 class Flow(Struct):
@@ -169,11 +169,14 @@ class Report(Counts, kw_only=True):
     shortcuts: list[Shortcuts]
     comparisons: list[Comparison]
     learning: Learning
-    sections: list[Group]
-    classes: list[Group]
-    tree: list[Branch]
+    sections: list[PageGroup]
+    classes: list[PageGroup]
+    tree: list[TrafficBranch]
     moves: Moves
     flows: list[Flow]
     detours: list[Detour]
     unclicked: list[Unclicked]
     own_search: OwnSearch | None = None
+
+    def __repr__(self) -> str:
+        return f"<Study of {self.page_views:,} page views: {' '.join(self.verdict)}>"

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, lru_cache
 
-from cala_core.hierarchy import Hierarchy, Node
-from cala_core.link_graph import LinkGraph
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.study.privacy import masked_address
 from cala_core.study.report import PageName
 from cala_core.study.traffic import Clicks, by_source

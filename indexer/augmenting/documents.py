@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from cala_core.errors import CalaError
-from cala_core.place import Place
-from cala_core.search.request import BadRequest
+from cala_core.model.place import Place
+from cala_core.search.query.request import BadRequest
 from cala_core.urls import normalize
 
 FIELD = "cala"

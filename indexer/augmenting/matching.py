@@ -7,14 +7,14 @@ from pathlib import Path
 
 from msgspec import Struct, structs
 
-from cala_core.place import Place
-from cala_core.search.links import MOST_CHILDREN
+from cala_core.model.place import Place
+from cala_core.search.results.links import MOST_CHILDREN
 from cala_core.urls import host_key, origin, path_key, split
 from indexer.augmenting.documents import Addition, Addressing
 from indexer.augmenting.visibility import Visibility, privacy_of_sites
-from indexer.cluster.connection import Json
-from indexer.withheld import read_withheld
+from indexer.elastic.connection import Json
 from indexer.workspace import Workspace
+from indexer.workspace.withheld import read_withheld
 
 _EXAMPLES = 3
 
@@ -59,19 +59,19 @@ class Matcher:
     def addition(self, hit: Json, old: Addition | None) -> Addition | None:
         """What the document should hold in place of `old`."""
         readings = self._addressing.readings(hit)
-        match, verdict = self._visibility.of_document(readings, old)
-        if match and not verdict.removed:
+        match, restriction = self._visibility.of_document(readings, old)
+        if match and not restriction.removed:
             site, page = match
             place = Place.within(site, self._trees[site], page)
-            if verdict.private:
+            if restriction.private:
                 # Their index may be public, and hold just those of the site's pages that need no login.
                 place.children = [child for child in place.children if child.url in self._pages_in_index]
                 place.child_count = len(place.children)
             place.children = place.children[:MOST_CHILDREN]
-            return Addition(**structs.asdict(place), private=verdict.private)
-        if old and old.site not in self._trees and not verdict.removed and old.private == verdict.private:
+            return Addition(**structs.asdict(place), private=restriction.private)
+        if old and old.site not in self._trees and not restriction.removed and old.private == restriction.private:
             return old  # another workspace's
-        if verdict.private:
+        if restriction.private:
             return Addition.private_mark(old.url if old else readings[0])
         return None
 

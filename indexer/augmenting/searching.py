@@ -7,22 +7,22 @@ from pathlib import Path
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from cala_core.place import Place
-from cala_core.search import syntax
-from cala_core.search.foreign import Found, Passage, arrange
-from cala_core.search.links import MOST_CHILDREN
-from cala_core.search.request import SearchRequest
+from cala_core.model.place import Place
+from cala_core.search.query import syntax
+from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement, Results, Span
+from cala_core.search.results.foreign import ForeignPage, Passage, arrange
+from cala_core.search.results.links import MOST_CHILDREN
+from cala_core.search.results.snippets import LENGTH
 from cala_core.search.snapshot import SiteInfo
-from cala_core.search.snippets import LENGTH
 from indexer.augmenting.documents import FIELD, PERMISSION_FIELDS, Addressing, addition_in, is_restricted, text_at
 from indexer.augmenting.visibility import Visibility, privacy_of_sites
 from indexer.backends.embedded import EmbeddedBackend
-from indexer.cluster.connection import Connection, Json
 from indexer.config import Config
+from indexer.elastic.connection import Connection, Json
 from indexer.searcher import Searcher
-from indexer.withheld import read_withheld
 from indexer.workspace.database import explained
+from indexer.workspace.withheld import read_withheld
 
 WINDOW = 1000  # the best documents: these are placed, counted by section and paged through
 _USUAL_TEXT_FIELDS = ("body", "content", "body_content", "text")
@@ -31,7 +31,7 @@ _HIGHLIGHTED = 100_000  # characters of a document
 _START, _END = "\ufdd0", "\ufdd1"  # noncharacters, which Unicode keeps for such uses
 
 
-class Fields(Struct, frozen=True):
+class ForeignFields(Struct, frozen=True):
     addressing: Addressing = Addressing()
     title: str = "title"
     text: str | None = None  # None takes the first of the usual ones that the index has
@@ -41,7 +41,7 @@ class ForeignSearcher(Searcher):
     """Places come from the workspace `data`, or else from what `cala augment` put in the documents."""
 
     def __init__(
-        self, connection: Connection, index: str, fields: Fields, data: Path, config: Config | None = None
+        self, connection: Connection, index: str, fields: ForeignFields, data: Path, config: Config | None = None
     ) -> None:
         super().__init__(EmbeddedBackend(data), config)
         self._connection = connection
@@ -84,7 +84,7 @@ class ForeignSearcher(Searcher):
             lambda urls: self._passages(query, [documents[url] for url in urls]),
         )
 
-    def _text_field(self, fields: Fields) -> str:
+    def _text_field(self, fields: ForeignFields) -> str:
         known = self._connection.request("GET", f"/{self._index}/_field_caps", hurried=True, fields="*")["fields"]
         text = fields.text or next((name for name in _USUAL_TEXT_FIELDS if name in known), _USUAL_TEXT_FIELDS[0])
         for option, name in (("--title-field", fields.title), ("--text-field", text)):
@@ -136,13 +136,19 @@ class ForeignSearcher(Searcher):
             last = self._last_visibility = state, Visibility(*state)
         return last[1]
 
-    def _placed(self, hits: list[Json], visibility: Visibility, include_private: bool) -> list[tuple[Json, Found]]:
+    def _placed(
+        self, hits: list[Json], visibility: Visibility, include_private: bool
+    ) -> list[tuple[Json, ForeignPage]]:
         """The documents that may be shown, each with its page."""
         shown = []
         for hit in hits:
             readings, source = self._addressing.readings(hit), hit.get("_source", {})
-            match, verdict = visibility.of_document(readings, stored := addition_in(source))
-            if not readings or verdict.removed or ((verdict.private or is_restricted(source)) and not include_private):
+            match, restriction = visibility.of_document(readings, stored := addition_in(source))
+            if (
+                not readings
+                or restriction.removed
+                or ((restriction.private or is_restricted(source)) and not include_private)
+            ):
                 continue
             place: Place | None = None
             if match:
@@ -152,7 +158,7 @@ class ForeignSearcher(Searcher):
                 place = Place.within(site, visibility.trees[site], page, MOST_CHILDREN)
             elif stored and stored.site and stored.site not in visibility.trees:
                 place = stored
-            shown.append((hit, Found(place.url if place else readings[0], place)))
+            shown.append((hit, ForeignPage(place.url if place else readings[0], place)))
         return shown
 
     def _passages(self, query: Json, hits: list[Json]) -> list[tuple[Passage, Passage]]:

@@ -13,11 +13,11 @@ from cala_core.errors import CalaError
 from indexer.augmenting.documents import FIELD, Addressing, addition_in
 from indexer.augmenting.matching import Matcher, Mismatch, start_of
 from indexer.augmenting.write_aliases import WriteAliases
-from indexer.backends.cluster.layout import ABOUT, RECORD
-from indexer.cluster import bulk
-from indexer.cluster.connection import Connection, Json, checked_index_name
-from indexer.cluster.failures import ClusterError
-from indexer.cluster.mappings import INTEGER, PLACE, UNINDEXED
+from indexer.backends.elastic.layout import ABOUT, RECORD
+from indexer.elastic import bulk
+from indexer.elastic.connection import Connection, Json, checked_index_name
+from indexer.elastic.failures import ClusterError
+from indexer.elastic.mappings import INTEGER, PLACE, UNINDEXED
 
 # No number is indexed: the owner's search over all fields would find every document by "1".
 _PROPERTIES = {name: mapping for name, mapping in PLACE.items() if mapping != INTEGER}

@@ -10,24 +10,24 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.urls import host_key, page_key, path_key
 from indexer.augmenting.documents import Addition
-from indexer.withheld import Withheld, fingerprint, folders_holding, host_fingerprint
 from indexer.workspace import read_sites
 from indexer.workspace.database import FILE_NAME, connect, explained
+from indexer.workspace.withheld import Withheld, fingerprint, folders_holding, host_fingerprint
 
 _MOST_PARAMETERS = 8  # of a URL, whose every subset is tried
 
 Match = tuple[str, Node]  # a site's key and its page
 
 
-class Verdict(Struct, frozen=True):
+class Restriction(Struct, frozen=True):
     private: bool = False  # only for those who may see private sites
     removed: bool = False  # for nobody
 
-    def __or__(self, other: "Verdict") -> "Verdict":
-        return Verdict(self.private or other.private, self.removed or other.removed)
+    def __or__(self, other: "Restriction") -> "Restriction":
+        return Restriction(self.private or other.private, self.removed or other.removed)
 
 
 def privacy_of_sites(data: Path) -> dict[str, bool]:
@@ -56,29 +56,29 @@ class Visibility:
         """The page that `url` names, in the innermost site that has it."""
         return next(((site, page) for site, tree in self.trees.items() if (page := tree.find(url))), None)
 
-    def of_document(self, readings: Sequence[str], stored: Addition | None) -> tuple[Match | None, Verdict]:
+    def of_document(self, readings: Sequence[str], stored: Addition | None) -> tuple[Match | None, Restriction]:
         """The page that a document is: by its URL, or else by what an earlier run stored, as with another `--map`."""
         marked_private = bool(stored and stored.private)
         if readings and (match := self.find(readings[0])):
             return match, self._of_url(readings[0], match, marked_private)
         match = self.find(stored.url) if stored and stored.site else None
-        verdict = self._of_url(stored.url, match, marked_private) if stored else Verdict()
+        restriction = self._of_url(stored.url, match, marked_private) if stored else Restriction()
         for url in readings:
-            verdict |= self._of_url(url, None, marked_private)
-        return match, verdict
+            restriction |= self._of_url(url, None, marked_private)
+        return match, restriction
 
-    def _of_url(self, url: str, match: Match | None, marked_private: bool) -> Verdict:
+    def _of_url(self, url: str, match: Match | None, marked_private: bool) -> Restriction:
         private, removed = self._private, self._removed
         site = self._innermost_site(url)
         in_private_site = site in private.private_sites or bool(match and self._is_private[match[0]])
         # An alias proves nothing: a members' page redirects to the public login form.
         if match and page_key(match[1].key) == page_key(url):
-            return Verdict(in_private_site)
+            return Restriction(in_private_site)
         in_removed_site = site is not None and site not in self._sites
         is_back = match and fingerprint(page_key(match[1].key)) in removed.pages
         is_removed = removed.pages and not is_back and not removed.pages.isdisjoint(_with_fewer_parameters(url))
         is_private = in_private_site or marked_private or self._may_be_private(url)
-        return Verdict(is_private, in_removed_site or bool(is_removed))
+        return Restriction(is_private, in_removed_site or bool(is_removed))
 
     def _innermost_site(self, url: str) -> str | None:
         known = (self._sites, self._removed.sites, self._removed.private_sites)

@@ -7,8 +7,8 @@ A cluster answers a write to a missing index by creating it. An alias goes with 
 from contextlib import suppress
 from secrets import token_hex
 
-from indexer.cluster.connection import Connection, Json
-from indexer.cluster.failures import ClusterError
+from indexer.elastic.connection import Connection, Json
+from indexer.elastic.failures import ClusterError
 
 
 class WriteAliases:

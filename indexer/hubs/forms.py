@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from cala_core.patterns.parameters import SEARCH_KEY
 from cala_core.urls import resolve
-from indexer.sources.hosts import is_same_site
+from indexer.sources.http.hosts import is_same_site
 
 _SEARCH = re.compile(
     r"(?<!re)search|keyword|\bfind\b|such(?:e|begriff)|cherche|busca|búsqueda|cerca|pesquis|zoek|szukaj|sök|søk|поиск|検索|搜索|검색",

@@ -7,15 +7,17 @@ from urllib.parse import quote_plus
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from cala_core.extract import PageRefused, extract
-from cala_core.page import Page
+from cala_core.extract.html import extract
+from cala_core.extract.limits import PageRefused
+from cala_core.model.page import Page
 from cala_core.patterns.evidence import HUBS
 from cala_core.patterns.outliers import cantelli_bounds
 from cala_core.urls import origin, split
+from indexer.extraction.file_types import is_html
 from indexer.hubs.forms import SearchForm, find_search_form
 from indexer.hubs.keywords import Keywords
-from indexer.sources.fetcher import Fetcher, FetchError, Response
-from indexer.sources.transport import Form
+from indexer.sources.http.fetcher import Fetcher, FetchError, Response
+from indexer.sources.http.transport import Form
 
 MAX_REQUESTS = 150
 
@@ -125,21 +127,17 @@ def _can_afford(fetcher: Fetcher) -> bool:
 
 def _fetch(fetcher: Fetcher, url: str, fields: Form | None, hops: int) -> Page | None:
     try:
-        response = fetcher.request(url, fields, wanted=_is_html)
+        response = fetcher.request(url, fields, wanted=is_html)
         for _ in range(hops):
             if (target := response.location) and origin(target) == origin(url):
-                response = fetcher.request(target, fields if response.status in (307, 308) else None, wanted=_is_html)
+                response = fetcher.request(target, fields if response.status in (307, 308) else None, wanted=is_html)
     except FetchError:
         return None
     return _as_page(response)
 
 
 def _as_page(response: Response) -> Page | None:
-    if response.status == 200 and _is_html(response.content_type):
+    if response.status == 200 and is_html(response.content_type):
         with suppress(PageRefused):
             return extract(response.url, response.body, response.content_type)
     return None
-
-
-def _is_html(content_type: str) -> bool:
-    return "html" in content_type.lower() or not content_type

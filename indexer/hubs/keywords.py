@@ -3,7 +3,7 @@
 import re
 from collections import Counter, deque
 
-from cala_core.page import Page
+from cala_core.model.page import Page
 
 _FROM_EACH_PAGE = 10
 _WORD = re.compile(r"\b[^\W\d_]{4,20}\b|[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]{2}")

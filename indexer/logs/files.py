@@ -15,11 +15,7 @@ from typing import IO, Any, cast
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from indexer.compression import zstd
 
 
 class TooLarge(CalaError):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from cala_core.hierarchy import Hierarchy
+from cala_core.model.tree import Hierarchy
 from cala_core.study.referrers import bare_host, host_of, service_at
 from cala_core.urls import origin
 from indexer.logs.database import Database

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from indexer.lines import LONGEST_LINE
 from indexer.logs.formats.layout import Layout, literal
+from indexer.text_blocks import LONGEST_LINE
 
 _PRIVATE = (
     r"^(?:::ffff:)?(?:10|127|192\.168|169\.254|172\.(?:1[6-9]|2\d|3[01])|100\.(?:6[4-9]|[7-9]\d|1[01]\d|12[0-7]))\."

@@ -9,12 +9,12 @@ from typing import IO
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from indexer.lines import LONGEST_LINE, blocks_of_lines
 from indexer.logs.files import LogFile, open_log
 from indexer.logs.formats.keyed import W3C_HEADER, w3c_layout
 from indexer.logs.formats.layout import Layout
 from indexer.logs.formats.recognition import recognise
 from indexer.logs.masking import masked
+from indexer.text_blocks import LONGEST_LINE, blocks_of_lines
 
 SAMPLE = 100  # lines that a format is recognised from
 CHUNK = 1 << 20

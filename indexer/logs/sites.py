@@ -8,8 +8,8 @@ from msgspec import Struct
 from webencodings import decode
 
 from cala_core.errors import CalaError
-from cala_core.hierarchy import Hierarchy, Node
-from cala_core.link_graph import LinkGraph
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.tree import Hierarchy, Node
 
 
 class KnownSite(Struct):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from cala_core.hierarchy import Hierarchy
+from cala_core.model.tree import Hierarchy
 from cala_core.study import referrers
 from cala_core.study.pages import PageFinder
 from cala_core.urls import split

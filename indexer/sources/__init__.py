@@ -1,9 +1,10 @@
 """Where pages come from: a crawl, a folder or a WARC file."""
 
+from collections.abc import Generator
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from indexer.sources.harvest import Harvest
+    from indexer.sources.fetch_log import FetchLog, FetchStep
     from indexer.sources.scope import Scope
 
 
@@ -19,4 +20,5 @@ class Source(Protocol):
     def move(self) -> tuple[str, str] | None:
         """The root that the pages are read under, and the public one, where the two differ."""
 
-    def gather(self, harvest: "Harvest") -> None: ...
+    def fetch(self, log: "FetchLog") -> Generator["FetchStep", None, None]:
+        """Enter each answer in `log`. A step's new pages must be in the workspace before the next is asked for."""

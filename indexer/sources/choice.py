@@ -8,7 +8,7 @@ from indexer.sources.settings import CrawlSettings
 from indexer.workspace.store import SiteStore
 
 
-class Choice:
+class PageChoice:
     def __init__(self, settings: CrawlSettings, store: SiteStore) -> None:
         self._filter = Filter(settings.include, settings.exclude)
         self._focus = None

@@ -2,19 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from cala_core.urls import page_key, resolve
-from indexer.sources.harvest import Harvest
-from indexer.sources.reading import Task, is_pdf
+from indexer.extraction.file_types import HTML, FileType, by_extension
+from indexer.extraction.messages import Task
+from indexer.sources.fetch_log import FetchLog, FetchStep
 from indexer.sources.scope import EXCLUDED, Scope
 
-_TYPES = {"html": "text/html", "htm": "text/html", "xhtml": "application/xhtml+xml", "pdf": "application/pdf"}
 _HOME_NAMES = ("index.html", "index.htm", "index.xhtml", "default.html", "default.htm")
 _ERROR_PAGES = ("404.html", "404/index.html")
 _SAFE_IN_URL = "/!$&'()*+,;=:@[]|"  # what a browser leaves unescaped in a path
@@ -23,7 +24,7 @@ _SAFE_IN_URL = "/!$&'()*+,;=:@[]|"  # what a browser leaves unescaped in a path
 class _File(Struct, gc=False):
     name: str  # below the root
     url: str
-    content_type: str
+    type: FileType
     size: int
     stamp: str  # changes whenever the file does
 
@@ -36,7 +37,7 @@ class Folder:
         self.scope = Scope.at(base_url or made_up_address(self._root))
         self._skipped: list[str] = []
         self._files = list(self._walk(str(self._root), "", (self._root,)))
-        pages = {file.name: file.url for file in self._files if not is_pdf(file.content_type)}
+        pages = {file.name: file.url for file in self._files if file.type is HTML}
         if not pages:
             raise CalaError(f"The folder {path} holds no HTML files.")
         if start is None:
@@ -49,55 +50,56 @@ class Folder:
             if not self.start:
                 raise CalaError(f"The folder {path} holds no page {start}.")
 
-    def gather(self, harvest: Harvest) -> None:
+    def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
         for reason in self._skipped:
-            harvest.report.skip(reason)
-        self._read(harvest, [file for file in self._files if not is_pdf(file.content_type)])
-        self._add_bare_names(harvest)
-        # A PDF that lies in the folder unlinked has not been offered to visitors.
-        if pdfs := [file for file in self._files if is_pdf(file.content_type)]:
-            blocks = {block.packed: block for page in harvest.pages() for block in page.blocks}
+            log.report.skip(reason)
+        yield from self._read(log, [file for file in self._files if file.type is HTML])
+        self._add_bare_names(log)
+        # A document that lies in the folder unlinked has not been offered to visitors.
+        if documents := [file for file in self._files if file.type is not HTML]:
+            blocks = {block.packed: block for page in log.pages() for block in page.blocks}
             links = {link.url.partition("?")[0] for block in blocks.values() for link in block.links}
-            linked = {page_key(url) for url in links if url.lower().endswith(".pdf")}
-            self._read(harvest, [file for file in pdfs if page_key(file.url) in linked])
+            linked = {page_key(url) for url in links if by_extension(url) not in (HTML, None)}
+            yield from self._read(log, [file for file in documents if page_key(file.url) in linked])
 
-    def _add_bare_names(self, harvest: Harvest) -> None:
+    def _add_bare_names(self, log: FetchLog) -> None:
         """Many hosts serve `a.html` as `a`. The home page's links tell whether the site counts on that."""
-        copies = harvest.contents.copies
+        copies = log.contents.copies
         bare = {url.removesuffix(".html"): url for url in copies if url.endswith(".html")}
         bare = {name: url for name, url in bare.items() if f"{name}/" not in copies}
         home = copies.get(self.start)
-        if home and any(link.url.rstrip("/") in bare for link in harvest.store.page(home).links()):
-            harvest.contents.redirects |= bare
+        if home and any(link.url.rstrip("/") in bare for link in log.store.page(home).links()):
+            log.contents.redirects |= bare
 
-    def _read(self, harvest: Harvest, files: list[_File]) -> None:
+    def _read(self, log: FetchLog, files: list[_File]) -> Iterator[FetchStep]:
         changed = []
         for file in files:
-            if not (harvest.admits(file.url) or file.url == self.start):
-                harvest.lose(file.url, EXCLUDED)
-            elif (known := harvest.known(file.url)) and known.etag == file.stamp:
-                harvest.keep(known)
+            if not (log.admits(file.url) or file.url == self.start):
+                log.lose(file.url, EXCLUDED)
+            elif (known := log.known(file.url)) and known.etag == file.stamp:
+                log.keep(known)
             else:
                 changed.append(file)
         changed.sort(key=lambda file: -file.size // 2**19)  # so that no core is left alone with a large one at the end
-        work = ((file, harvest.task(file.url, self._task(file)), file.size) for file in changed)
-        for done, (file, reading) in enumerate(harvest.readers.read_all(work), start=1):
-            harvest.take(file.url, reading, file.stamp)
-            harvest.tick(done, len(changed))
+        work = ((file, self._task(log, file), file.size) for file in changed)
+        for done, (file, extraction) in enumerate(log.pool.map(work), start=1):
+            log.take(file.url, extraction, file.stamp)
+            yield log.step(done, len(changed))
 
-    def _task(self, file: _File) -> Task:
-        return Task(file.url, file.content_type, path=os.fsencode(f"{self._root}/{file.name}"))
+    def _task(self, log: FetchLog, file: _File) -> Task:
+        task = log.task(file.url, file.type.media_types[0], log.known(file.url))
+        return replace(task, path=os.fsencode(f"{self._root}/{file.name}"))
 
     def _walk(self, folder: str, prefix: str, entered: tuple[Path, ...]) -> Iterator[_File]:
         """`entered` holds the real folders that symbolic links have led to on the way here."""
         with os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
-            name, content_type = prefix + entry.name, _TYPES.get(entry.name.rpartition(".")[2].lower())
+            name, file_type = prefix + entry.name, by_extension(entry.name.replace("?", ""))
             if entry.name.startswith(".") or name in _ERROR_PAGES:
                 continue
             try:
-                is_folder, is_file = entry.is_dir(), bool(content_type) and entry.is_file()
+                is_folder, is_file = entry.is_dir(), bool(file_type) and entry.is_file()
             except OSError:  # a link that leads to itself
                 continue
             if not (is_folder or is_file):
@@ -113,10 +115,10 @@ class Folder:
                 links = (*entered, target)
             if is_folder:
                 yield from self._walk(entry.path, f"{name}/", links)
-            elif content_type:
+            elif file_type:
                 status = entry.stat()
                 stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-                yield _File(name, self._url(name), content_type, status.st_size, stamp)
+                yield _File(name, self._url(name), file_type, status.st_size, stamp)
 
     def _url(self, name: str) -> str:
         served_as = name.removesuffix("index.html") if f"/{name}".endswith("/index.html") else name

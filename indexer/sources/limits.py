@@ -4,7 +4,7 @@ MAX_BYTES = 50 * 2**20  # a page, PDF or sitemap, decompressed; the sitemap prot
 MAX_REDIRECTS = 10
 MAX_URL_LENGTH = 2048
 MAX_WAIT = 120  # seconds that Retry-After or Crawl-delay may ask for
-MAX_READING_TIME = 60  # seconds to extract a page or PDF
+MAX_EXTRACTION_TIME = 60  # seconds to extract a page or PDF
 MAX_SITEMAPS = 1000
 
 TOO_LARGE = f"larger than {MAX_BYTES // 2**20} MB"

@@ -11,12 +11,12 @@ from itertools import islice
 
 from msgspec import Struct
 
-from cala_core import notices
-from cala_core.page import Page
+from cala_core.model.page import Page
+from cala_core.site import notices
 from cala_core.urls import page_key
-from indexer.sources.harvest import Harvest
+from indexer.sources.fetch_log import FetchLog
 from indexer.sources.limits import MAX_REDIRECTS
-from indexer.workspace.records import Copy
+from indexer.workspace.records import StoredCopy
 
 MANY = 5  # known pages; fewer may well have gone the same way on the same day
 _WITNESSES = 8  # pages behind a doubtful one that are asked what has become of them
@@ -43,25 +43,25 @@ class _Group(Struct):
 
 
 class Review:
-    def __init__(self, harvest: Harvest, look: Look | None = None) -> None:
+    def __init__(self, log: FetchLog, look: Look | None = None) -> None:
         """Without `look`, as for a recording, a page that was not met cannot be asked for."""
         self.has_losses = False  # some known page has gone, or has lost its title
-        self._harvest = harvest
+        self._log = log
         self._look = look
-        self._unmet = dict(harvest.earlier)
+        self._unmet = dict(log.earlier)
         self._groups: dict[Hashable, _Group] = defaultdict(_Group)
         self._new_titles: set[str] = set()  # that known pages have taken on
         self._notice_titles: set[str] = set()
         self._outages: dict[str, str] = {}  # a page, and what it answered along with many others
         self._witnesses: dict[str, list[str]] = {}  # the pages that were asked about each doubtful one
-        self._by_key: dict[str, Copy] = {}
+        self._by_key: dict[str, StoredCopy] = {}
 
     def examine(self) -> list[str]:
         """Judge the answers that came since the last call. Returns URLs that only a failed page would have led to."""
-        harvest, self._by_key = self._harvest, {}
-        met = {url: self._unmet.pop(url) for url in list(self._unmet) if harvest.has_met(url)}
-        self.has_losses |= not harvest.gone.keys().isdisjoint(met)
-        if harvest.is_forced:
+        log, self._by_key = self._log, {}
+        met = {url: self._unmet.pop(url) for url in list(self._unmet) if log.has_met(url)}
+        self.has_losses |= not log.gone.keys().isdisjoint(met)
+        if log.is_forced:
             return []
         answers = {url: answer for url in met if (answer := self._answer(url))}
         for url, answer in answers.items():
@@ -75,33 +75,33 @@ class Review:
                 doubts[url] = f"{self._describe(url, answers[url])}, amid an outage"
         held = [url for url in doubts if url not in self._unmet]
         for url in held:
-            harvest.hold(url, doubts[url])
-        leads = {url: urls for url, urls in harvest.before.leads.items() if harvest.is_failing(url)}
-        harvest.contents.leads |= leads
+            log.hold(url, doubts[url])
+        leads = {url: urls for url, urls in log.before.leads.items() if log.is_failing(url)}
+        log.contents.leads |= leads
         # In an outage, aliases answer wrongly too, so there is no telling what would have been reached.
         stranded = self._unmet if self._outages else self.behind(held)
-        return [*stranded, *(url for urls in harvest.contents.leads.values() for url in urls if url in self._unmet)]
+        return [*stranded, *(url for urls in log.contents.leads.values() for url in urls if url in self._unmet)]
 
     def conclude(self) -> None:
         """Name the outages, and take none of their notices for a new page."""
-        harvest, pages = self._harvest, defaultdict(list)
+        log, pages = self._log, defaultdict(list)
         for url, reason in self._outages.items():
-            if url in harvest.held:
+            if url in log.held:
                 pages[reason].append(url)
-        harvest.report.faults += [
+        log.report.faults += [
             f"{len(urls):,} known pages, such as {urls[0]}, gave one answer ({reason}), and keep their last good copy. "
             "If that is how the site is now, run again with --force."
             for reason, urls in pages.items()
         ]
-        for url in harvest.contents.copies.keys() - harvest.store.live.keys() if self._notice_titles else ():
-            if notices.plain_title(harvest.store.page(harvest.contents.copies[url])) in self._notice_titles:
-                harvest.lose(url, "a notice")
+        for url in log.contents.copies.keys() - log.store.live.keys() if self._notice_titles else ():
+            if notices.plain_title(log.store.page(log.contents.copies[url])) in self._notice_titles:
+                log.lose(url, "a notice")
 
     def examine_recording(self) -> None:
         """All at once, for a source that cannot be asked again: what only failed pages lead to keeps its copy."""
-        harvest = self._harvest
-        for url in {*self.examine(), *self.behind(harvest.report.failed)} if not harvest.is_forced else ():
-            harvest.spare(url)
+        log = self._log
+        for url in {*self.examine(), *self.behind(log.report.failed)} if not log.is_forced else ():
+            log.spare(url)
         self.conclude()
 
     def shows_notice(self, good: Page, answer: Answer | None) -> bool:
@@ -113,12 +113,12 @@ class Review:
 
     def behind(self, urls: Iterable[str]) -> Iterator[str]:
         """The known pages that this run has not met, and that the stored copies of `urls` lead to. Nearest first."""
-        harvest, waiting = self._harvest, deque(url for url in urls if self._unmet and url in self._harvest.earlier)
+        log, waiting = self._log, deque(url for url in urls if self._unmet and url in self._log.earlier)
         found, walked = set(), set()
         while waiting:
             for block in self._old(waiting.popleft()).blocks:
                 for link in () if block.packed in walked else block.links:
-                    url = _end(harvest.before.redirects, link.url and (harvest.scope.own(link.url) or ""))
+                    url = _end(log.before.redirects, link.url and (log.scope.own(link.url) or ""))
                     if url in self._unmet and url not in found:
                         found.add(url)
                         waiting.append(url)
@@ -127,28 +127,28 @@ class Review:
 
     def _answer(self, url: str) -> Answer | None:
         """None if the page has not changed, keeps its copy anyway, or is plainly gone."""
-        harvest, old = self._harvest, self._harvest.earlier[url]
-        if url in harvest.refusals:
-            return Answer(refusal=harvest.gone[url])
-        end, copy = url, harvest.contents.copies.get(url)
+        log, old = self._log, self._log.earlier[url]
+        if url in log.refusals:
+            return Answer(refusal=log.gone[url])
+        end, copy = url, log.contents.copies.get(url)
         if copy and (copy.digest == old.digest or copy.checksum == old.checksum):
             return None
         for _ in range(MAX_REDIRECTS):
-            end = _end(harvest.contents.redirects, end)
-            copy = harvest.soft_404s.get(end) or self._copy_at(end)
-            if not (copy and (further := harvest.store.page(copy).refresh)) or page_key(further) == page_key(end):
+            end = _end(log.contents.redirects, end)
+            copy = log.soft_404s.get(end) or self._copy_at(end)
+            if not (copy and (further := log.store.page(copy).refresh)) or page_key(further) == page_key(end):
                 break
             end = further
         target = "" if end == url else end
         if copy is None:
-            return Answer(target=target) if target and end not in harvest.report.broken else None
-        if end in harvest.soft_404s and notices.says_not_found(harvest.store.page(copy)):
+            return Answer(target=target) if target and end not in log.report.broken else None
+        if end in log.soft_404s and notices.says_not_found(log.store.page(copy)):
             return None
-        return Answer(partial(harvest.store.page, copy), target)
+        return Answer(partial(log.store.page, copy), target)
 
-    def _copy_at(self, url: str) -> Copy | None:
-        copies = self._harvest.contents.copies
-        if url in copies or self._harvest.has_met(url):
+    def _copy_at(self, url: str) -> StoredCopy | None:
+        copies = self._log.contents.copies
+        if url in copies or self._log.has_met(url):
             return copies.get(url)
         self._by_key = self._by_key or {page_key(copy.url): copy for copy in copies.values()}
         return self._by_key.get(page_key(url))
@@ -161,7 +161,7 @@ class Review:
             if (title := notices.plain_title(new)) != notices.plain_title(old):
                 self._new_titles.add(title)
                 self.has_losses = True
-        if self._harvest.was_private(url):  # without its credentials, it is expected to be closed
+        if self._log.was_private(url):  # without its credentials, it is expected to be closed
             return
         for key in keys:
             self._groups[key].members[url] = answer
@@ -169,23 +169,23 @@ class Review:
 
     def _doubt(self, url: str, answer: Answer) -> str:
         """Why this answer by itself is not believed, if it is not."""
-        harvest = self._harvest
-        if answer.target in harvest.report.failed:
+        log = self._log
+        if answer.target in log.report.failed:
             return f"{self._describe(url, answer)}, which fails"
         old, new = self._old(url), answer.page and answer.page()
         if new and notices.reports_trouble(old, new, self._template):
             return self._describe(url, answer)
         witnesses = list(islice(self.behind([url]), _WITNESSES))
-        if len(witnesses) < MANY - 1 or harvest.was_private(url):
+        if len(witnesses) < MANY - 1 or log.was_private(url):
             return ""
-        is_there = url in harvest.contents.copies and not answer.target
+        is_there = url in log.contents.copies and not answer.target
         if not self._look or (is_there and new and not notices.is_dead_end(old, new, self._template)):
             return ""
         self._witnesses[url] = witnesses
         if sum(map(self._is_still_there, witnesses)) < MANY:
             return ""
         if answer.refusal:  # the page goes, but that says nothing about those behind it
-            harvest.contents.leads[url] = list(self.behind([url]))
+            log.contents.leads[url] = list(self.behind([url]))
         # A list that was only emptied has nothing new to say.
         says_why = is_there and new and notices.gist(old, new)
         return f"{self._describe(url, answer)}, and none of its links" if says_why else ""
@@ -200,7 +200,7 @@ class Review:
     def _judge(self, group: _Group) -> dict[str, str]:
         """The members that are newly known to be part of an outage, each with the reason."""
         sample = {url: answer.page() for url, answer in islice(group.members.items(), _SAMPLE) if answer.page}
-        comparison = notices.Comparison(list(map(self._old, sample)), list(sample.values()))
+        comparison = notices.BeforeAndAfter(list(map(self._old, sample)), list(sample.values()))
         fresh = [
             url
             for url in group.unjudged
@@ -227,13 +227,13 @@ class Review:
         return f'the text "{gist}"' if gist else "a page without its text"
 
     def _old(self, url: str) -> Page:
-        return self._harvest.store.page(self._harvest.earlier[url])
+        return self._log.store.page(self._log.earlier[url])
 
     @cached_property
     def _template(self) -> notices.Terms:
-        urls = sorted(self._harvest.store.live)
-        sample = (self._harvest.store.live[url] for url in urls[:: 1 + len(urls) // _SAMPLE])
-        return notices.common_terms(list(map(self._harvest.store.page, sample)))
+        urls = sorted(self._log.store.live)
+        sample = (self._log.store.live[url] for url in urls[:: 1 + len(urls) // _SAMPLE])
+        return notices.common_terms(list(map(self._log.store.page, sample)))
 
 
 def _end(redirects: dict[str, str], url: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urllib.parse import unquote
 
 from cala_core.errors import CalaError
-from cala_core.urls import normalize, origin, split
+from cala_core.urls import normalize, origin, split, without_www
 
 OUTSIDE = "outside the site"
 EXCLUDED = "excluded"
@@ -20,7 +20,7 @@ class Scope:
     def __init__(self, url: str) -> None:
         host, path, _ = split(url)
         self.origin = origin(url)
-        self._host = host.removeprefix("www.")
+        self._host = without_www(host)
         self._folder = path[: path.rfind("/") + 1]
         self.root = self.origin + self._folder
         self.key = self._host + unquote(self._folder)
@@ -36,7 +36,7 @@ class Scope:
         """`url` with the scope's own scheme and host, if it is on that host."""
         if url.startswith(self.root):
             return url
-        same_host = split(url)[0].removeprefix("www.") == self._host
+        same_host = without_www(split(url)[0]) == self._host
         return self.origin + url[len(origin(url)) :] if same_host else None
 
     def own(self, url: str) -> str | None:
@@ -79,10 +79,3 @@ class _Pattern:
                 return False
             position += len(piece)
         return not self._to_end or (path.endswith(others[-1]) if others else path == first)
-
-
-def moved(url: str, move: tuple[str, str] | None) -> str:
-    """`url` under the second root of `move`, if it is under the first."""
-    if move and (url.startswith(move[0]) or url == move[0][:-1]):
-        return move[1] + url[len(move[0]) :]
-    return url

@@ -9,12 +9,12 @@ from typing import NoReturn
 from msgspec import msgpack
 
 from cala_core.errors import CalaError
-from cala_core.hierarchy import Hierarchy, Node
-from cala_core.link_graph import LinkGraph
-from cala_core.page import Page
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.page import Page
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.patterns.classes import UrlClasses
 from cala_core.urls import page_key
-from indexer.packing import Unpacker
+from indexer.extraction.packing import Unpacker
 from indexer.workspace.database import FILE_NAME, connect
 from indexer.workspace.records import SiteRecord
 
@@ -65,7 +65,7 @@ class Workspace:
         return msgpack.decode(self._mined(site, "redirects")[0], type=dict[str, str])
 
     def pages(self, site: str) -> list[Page]:
-        """As extracted, twins and all. `assemble` takes them with `redirects` and the record's `start`."""
+        """As extracted, duplicates and all. `assemble` takes them with `redirects` and the record's `start`."""
         with self._reading() as database:
             run = next((record.run for record in read_sites(database) if record.key == site), 0)
             unpack = Unpacker(read_blocks(database, site))

@@ -1,4 +1,4 @@
-"""The workspace's SQLite file: its tables, its format version, and its failures put into words."""
+"""The workspace's SQLite file: its lock, its format version, and its failures put into words."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,32 +9,26 @@ import msgspec
 
 from cala_core.errors import CalaError
 from indexer.disk import DiskFull, check_room
+from indexer.workspace.migrations import MIGRATIONS, OLDEST_READABLE
 
 FILE_NAME = "workspace.sqlite"
 
-# Step n takes a workspace from format n to n + 1, and a new one goes through them all. A change to a table, or to a
-# struct stored in one, adds a step; a step that has been released never changes.
-MIGRATIONS: tuple[tuple[str, ...], ...] = (
-    (
-        "CREATE TABLE sites (site TEXT PRIMARY KEY, record BLOB NOT NULL)",
-        "CREATE TABLE mined (site TEXT, name TEXT, value BLOB NOT NULL, PRIMARY KEY (site, name))",
-        # `run` is above the site's own while the run that fetched the page has not been published.
-        "CREATE TABLE copies (id INTEGER PRIMARY KEY, site TEXT, run INTEGER, url TEXT, record BLOB NOT NULL)",
-        "CREATE INDEX copies_of_site ON copies (site, run)",
-        "CREATE INDEX copies_of_url ON copies (url)",
-        "CREATE TABLE pages (id INTEGER PRIMARY KEY REFERENCES copies ON DELETE CASCADE, page BLOB NOT NULL)",
-        "CREATE TABLE blocks (site TEXT, digest BLOB, packed BLOB NOT NULL, PRIMARY KEY (site, digest))",
-    ),
-)
 _PATIENCE = 120  # seconds to wait while another process commits or reads
 
 
 @contextmanager
-def connect(folder: Path) -> Iterator[sqlite3.Connection]:
-    """Open the workspace in `folder`, bringing it to the current format. Transactions are the caller's to begin."""
+def writing(folder: Path) -> Iterator[sqlite3.Connection]:
+    """Open the workspace as its only writer, and bring it to the current format."""
+    with sole_writer(folder), connect(folder, least_format=len(MIGRATIONS)) as database:
+        yield database
+
+
+@contextmanager
+def connect(folder: Path, least_format: int = OLDEST_READABLE) -> Iterator[sqlite3.Connection]:
+    """Transactions are the caller's to begin."""
     path = folder / FILE_NAME
     with explained(folder), closing(sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)) as database:
-        if _format(database, folder) < len(MIGRATIONS):
+        if _format(database, folder) < least_format:
             _migrate(database, folder)
         database.execute("PRAGMA foreign_keys = ON")
         database.execute("PRAGMA synchronous = NORMAL")
@@ -72,8 +66,7 @@ def _migrate(database: sqlite3.Connection, folder: Path) -> None:
     with database:
         database.execute("BEGIN IMMEDIATE")
         for step in MIGRATIONS[_format(database, folder) :]:
-            for statement in step:
-                database.execute(statement)
+            step(database, folder)
         database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
 

@@ -4,13 +4,11 @@ from collections.abc import Collection
 
 from msgspec import Struct
 
-from cala_core.directives import Directives
+from cala_core.extract.directives import Directives
 from cala_core.urls import origin, split
 
-EMBEDDED = ""  # among the addresses of back ends
 
-
-class Outline(Struct, frozen=True):
+class SiteSummary(Struct, frozen=True):
     """What mining found, in brief."""
 
     pages: int = 0
@@ -28,9 +26,9 @@ class SiteRecord(Struct, frozen=True, kw_only=True):
     source: str  # the address or path that it was last indexed from
     start: str  # the home page, or a URL that leads to it
     private: bool = False  # some page was fetched with credentials
-    outline: Outline = Outline()
+    outline: SiteSummary = SiteSummary()
     run: int = 0  # the last run that was published
-    published: dict[str, bytes] = {}  # by EMBEDDED, a digest of all that went into what that index holds
+    fingerprint: bytes = b""  # of all that went into what the embedded index holds; empty if that is not known
     focused: bool = False  # only some URL classes were fetched, so the classes are not learnt anew
     listed: bool = False  # it has an entry of its own in `cala.toml`, so it never becomes a part of another site
     ignore_noindex: bool = False
@@ -41,25 +39,33 @@ class SiteRecord(Struct, frozen=True, kw_only=True):
         return origin(self.start) + "/".join(split(self.start)[1].split("/")[: self.key.count("/")]) + "/"
 
 
-class Copy(Struct, frozen=True, array_like=True, gc=False):
+class StoredCopy(Struct, frozen=True, array_like=True, gc=False):
     """What is known of a stored page without loading it."""
 
     url: str
     etag: str = ""  # of a file: its size and times
     modified: str = ""
     checksum: bytes = b""  # of what was fetched
-    recipe: bytes = b""  # names the extractor and its settings
+    extractor: bytes = b""  # see `extractor_version`
     digest: bytes = b""  # of what was extracted
     private: bool = False
     fetched: float = 0.0
     needs_script: bool = False
     directives: Directives = Directives()  # of the headers that it came with
+    content_type: str = ""
+    move: tuple[str, str] | None = None  # the root that it was fetched under, and the public one
+    mode: bytes = b""  # a digest of its `FetchMode`
+
+    @property
+    def has_body(self) -> bool:
+        """Format 1 kept neither the bytes nor how they were fetched."""
+        return bool(self.mode)
 
 
 class Contents(Struct):
     """What a site consists of."""
 
-    copies: dict[str, Copy] = {}
+    copies: dict[str, StoredCopy] = {}
     redirects: dict[str, str] = {}
     hidden: set[str] = set()  # pages that were only passed through: they are mined, but kept out of results
     leads: dict[str, list[str]] = {}  # what the sitemaps, or a page that now refuses, led to when they last answered

@@ -2,16 +2,21 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from cala_core.page import Page
-from indexer.packing import PageOnDisk, Unpacker, unpack_page
-from indexer.workspace import read_blocks, read_mined, read_sites
-from indexer.workspace.records import Contents, Copy, SiteRecord
+from cala_core.model.mined_site import MinedSite
+from cala_core.model.page import Page
+from indexer.compression import zstd
+from indexer.config.decisions import Decisions
+from indexer.extraction.messages import Extraction
+from indexer.extraction.packing import PageOnDisk, Unpacker, unpack_page
+from indexer.workspace import encode_hierarchy, read_blocks, read_mined, read_sites
+from indexer.workspace.records import Contents, SiteRecord, StoredCopy
 
 _SAVE_EVERY = 1.0  # seconds of work that a kill can cost
 _TEXT_IN_MEMORY = 20_000_000  # characters; that of further pages is read again when it is needed
@@ -21,17 +26,17 @@ class SiteStore:
     def __init__(self, database: sqlite3.Connection, key: str) -> None:
         self.key = key
         self.record = next((site for site in read_sites(database) if site.key == key), None)
-        self.live: dict[str, Copy] = {}
-        self.staged: dict[str, Copy] = {}
+        self.live: dict[str, StoredCopy] = {}
+        self.staged: dict[str, StoredCopy] = {}
         self._database = database
         self._run = (self.record.run if self.record else 0) + 1
         self._ids: dict[tuple[str, bytes], int] = {}  # by URL and digest
-        self._written: dict[int, Copy] = {}
+        self._written: dict[int, StoredCopy] = {}
         self._pages: dict[int, Page] = {}
         self._text_held = 0
         self._saved = time.monotonic()
         self._is_whole = True  # false within a copy, and for good if Ctrl-C or an error strikes there
-        decode = msgpack.Decoder(Copy).decode
+        decode = msgpack.Decoder(StoredCopy).decode
         for number, run, record in database.execute(
             "SELECT id, run, record FROM copies WHERE site=? ORDER BY run, id", (key,)
         ):
@@ -51,7 +56,7 @@ class SiteStore:
     def mined(self, name: str) -> bytes | None:
         return read_mined(self._database, self.key, name)
 
-    def page(self, copy: Copy) -> Page:
+    def page(self, copy: StoredCopy) -> Page:
         """A stored page is not kept, so that an unchanged site is never all in memory."""
         number = self._ids[copy.url, copy.digest]
         return self._pages.get(number) or unpack_page(self._load(number), self._blocks)
@@ -65,26 +70,46 @@ class SiteStore:
         self._unpack.forget()
         return [self._pages[number] for number in numbers]
 
-    def stage(self, copy: Copy, page: bytes = b"", shared: Mapping[bytes, bytes] = {}) -> None:
-        """Store a copy. If its URL and digest are known no `page` is needed, and `commit` renews its record."""
-        if (copy.url, copy.digest) not in self._ids:
+    def body(self, copy: StoredCopy) -> bytes:
+        """As it was fetched."""
+        query = "SELECT body FROM bodies WHERE site=? AND checksum=?"
+        return zstd.decompress(self._database.execute(query, (self.key, copy.checksum)).fetchone()[0])
+
+    def decisions(self) -> Decisions | None:
+        """Those that it was last published with."""
+        row = self._database.execute("SELECT value FROM decisions WHERE site=?", (self.key,)).fetchone()
+        return msgpack.decode(row[0], type=Decisions) if row else None
+
+    def given_classes(self) -> bytes | None:
+        """A site that was fetched only in part keeps the URL classes that it was fetched by."""
+        return self.mined("url_classes") if self.record and self.record.focused else None
+
+    def keep(self, new: Iterable[tuple[StoredCopy, Extraction]]) -> None:
+        """Stage pages with their bytes. Where URL and digest are known, `commit` only renews the record."""
+        for copy, extraction in new:
             execute = self._writing().execute
             self._is_whole = False
-            row = (self.key, self._run, copy.url, msgpack.encode(copy))
-            number = execute("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
-            execute("INSERT INTO pages VALUES (?, ?)", (number, page))
-            for name, packed in shared.items():
-                if name not in self._blocks:
-                    self._blocks[name] = packed
-                    execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, packed))
+            execute("INSERT OR IGNORE INTO bodies VALUES (?, ?, ?)", (self.key, copy.checksum, extraction.body))
+            if (copy.url, copy.digest) not in self._ids:
+                row = (self.key, self._run, copy.url, msgpack.encode(copy))
+                number = execute("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
+                execute("INSERT INTO pages VALUES (?, ?)", (number, extraction.page))
+                for name in extraction.shared.keys() - self._blocks.keys():
+                    self._blocks[name] = extraction.shared[name]
+                    execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, self._blocks[name]))
+                self._ids[copy.url, copy.digest] = number
+                self._written[number] = copy
+                self._hold(number, extraction.page)
             self._is_whole = True
-            self._ids[copy.url, copy.digest] = number
-            self._written[number] = copy
-            self._hold(number, page)
-        self.save_if_due()
-
-    def save_if_due(self) -> None:
         if time.monotonic() - self._saved > _SAVE_EVERY:
+            self.save()
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Save what has been kept, however the block ends."""
+        try:
+            yield
+        finally:
             self.save()
 
     def save(self) -> None:
@@ -95,7 +120,7 @@ class SiteStore:
             self._database.rollback()
         self._saved = time.monotonic()
 
-    def discard_staged(self, among: Iterable[Copy] | None = None) -> None:
+    def discard_staged(self, among: Iterable[StoredCopy] | None = None) -> None:
         """All that is staged, or only that `among` the copies that an earlier run staged. Published ones stay."""
         if among is None:
             numbers = list(self._ids.values())
@@ -103,6 +128,8 @@ class SiteStore:
             numbers = [self._ids.pop((copy.url, self.staged.pop(copy.url).digest)) for copy in among]
         rows = [(number, self._run) for number in numbers]
         self._writing().executemany("DELETE FROM copies WHERE id=? AND run=?", rows)
+        if among is None:
+            self._sweep_bodies(self.live.values())
         self.save()
 
     def save_record(self, record: SiteRecord) -> None:
@@ -111,28 +138,41 @@ class SiteStore:
         self.save()
         self.record = record
 
-    def commit(self, record: SiteRecord, contents: Contents, mined: Mapping[str, bytes]) -> None:
-        """Make `contents` the site, all at once. If anything was `mined`, every page has been loaded for it."""
+    def commit(self, record: SiteRecord, contents: Contents, decisions: Decisions, site: MinedSite | None) -> None:
+        """Make `contents` the site, all at once. If it was mined, as `site`, every page has been loaded for that."""
         database = self._writing()
         kept = {self._ids[url, copy.digest]: copy for url, copy in contents.copies.items()}
         renewed = [(msgpack.encode(copy), number) for number, copy in kept.items() if copy != self._written[number]]
         database.executemany("UPDATE copies SET record=? WHERE id=?", renewed)
         gone = [(number,) for number in self._ids.values() if number not in kept]
         database.executemany("DELETE FROM copies WHERE id=?", gone)
-        if mined:
+        self._sweep_bodies(kept.values())
+        if site:
             unused = [(self.key, name) for name in self._blocks.keys() - self._unpack.used]
             database.executemany("DELETE FROM blocks WHERE site=? AND digest=?", unused)
-            lists = {"redirects": msgpack.encode(contents.redirects), "hidden": msgpack.encode(sorted(contents.hidden))}
-            rows = [(self.key, *row) for row in {**mined, **lists}.items()]
-            database.executemany("REPLACE INTO mined VALUES (?, ?, ?)", rows)
+            mined = {
+                "hierarchy": encode_hierarchy(site.tree),
+                "link_graph": msgpack.encode(site.links),
+                "url_classes": site.classes.to_json(),
+                "redirects": msgpack.encode(contents.redirects),
+                "hidden": msgpack.encode(sorted(contents.hidden)),
+            }
+            database.executemany("REPLACE INTO mined VALUES (?, ?, ?)", [(self.key, *row) for row in mined.items()])
+            database.execute("REPLACE INTO decisions VALUES (?, ?)", (self.key, msgpack.encode(decisions)))
         if (leads := msgpack.encode(contents.leads)) != self.mined("leads"):
             database.execute("REPLACE INTO mined VALUES (?, 'leads', ?)", (self.key, leads))
         self.save_record(replace(record, run=self._run))
 
     def delete(self) -> None:
-        for table in ("sites", "mined", "copies", "blocks"):
+        for table in ("sites", "mined", "copies", "blocks", "bodies", "decisions"):
             self._writing().execute(f"DELETE FROM {table} WHERE site=?", (self.key,))
         self.save()
+
+    def _sweep_bodies(self, kept: Iterable[StoredCopy]) -> None:
+        used = {copy.checksum for copy in kept}
+        stored = self._database.execute("SELECT site, checksum FROM bodies WHERE site=?", (self.key,))
+        unused = [row for row in stored if row[1] not in used]
+        self._database.executemany("DELETE FROM bodies WHERE site=? AND checksum=?", unused)
 
     @cached_property
     def _blocks(self) -> dict[bytes, bytes]:
@@ -160,7 +200,7 @@ class SiteStore:
         return self._database
 
 
-def find_copy(database: sqlite3.Connection, url: str) -> Copy | None:
+def find_copy(database: sqlite3.Connection, url: str) -> StoredCopy | None:
     """The newest copy of `url` in any site."""
     row = database.execute("SELECT record FROM copies WHERE url=? ORDER BY id DESC", (url,)).fetchone()
-    return msgpack.decode(row[0], type=Copy) if row else None
+    return msgpack.decode(row[0], type=StoredCopy) if row else None

@@ -4,7 +4,7 @@ import lxml.html
 import requests
 
 from cala_cli import example_site
-from cala_core.extract import extract
+from cala_core.extract.html import extract
 from cala_core.mining import mine
 from cala_core.site import assemble
 
@@ -30,7 +30,7 @@ def test_no_url_lies_in_its_parents_folder():
 def test_mining_recovers_the_whole_tree():
     origin = "https://town.example"
     pages = [extract(origin + path, body) for path, body in example_site.pages().items()]
-    found, truth = mine(assemble(pages, {}, f"{origin}/")), example_site.true_tree(origin)
+    found, truth = mine(assemble(pages, {}, f"{origin}/")).tree, example_site.true_tree(origin)
     assert [(depth, node.url) for depth, node in found.walk()] == [(depth, node.url) for depth, node in truth.walk()]
 
 

@@ -12,7 +12,7 @@ from cala_cli import explanation
 from cala_cli.tree_formats import graphml, html, sitemap, text
 from cala_cli.tree_formats import json as json_form
 from cala_cli.tree_formats.forest import Forest
-from cala_core.hierarchy import Claim, Hierarchy, Node
+from cala_core.model.tree import Claim, Hierarchy, Node
 
 HOME = "https://a.example/"
 HOSTILE = '<script>"\x1b[2J\u202e\uffff'

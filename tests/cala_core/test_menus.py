@@ -1,8 +1,8 @@
 import jinja2
 import pytest
 
-from cala_core.hierarchy import Hierarchy, Node
 from cala_core.menus import MENU_FUNCTIONS, active, root
+from cala_core.model.tree import Hierarchy, Node
 
 CHILDREN = {"home": "b a de", "b": "b1 group b3", "group": "g1 g2", "a": "a1", "de": "de1"}
 

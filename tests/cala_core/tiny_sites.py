@@ -1,8 +1,9 @@
 """Sites that are spelled out inside a test, as a dict from path to HTML."""
 
-from cala_core.content import documents
-from cala_core.extract import extract
+from cala_core.extract.html import extract
+from cala_core.mining import mine
 from cala_core.site import assemble
+from cala_core.site.content import Documents
 
 ORIGIN = "https://site.example"
 
@@ -33,3 +34,7 @@ def own_lines(pages):
         path_of(document.url): [line for s in document.sections for line in (s.heading, *s.text.split("\n")) if line]
         for document in documents(site_of(pages))
     }
+
+
+def documents(site):
+    return list(Documents(site, mine(site).roles))

@@ -8,8 +8,8 @@ import uuid
 
 import pytest
 
-from indexer.cluster import Cluster
-from indexer.cluster.connection import Connection
+from indexer.elastic import Cluster
+from indexer.elastic.connection import Connection
 from tests.cluster.proxy import Proxy
 
 
@@ -38,7 +38,7 @@ def index_name(cluster_server):
 @pytest.fixture
 def start_proxy(cluster_url, monkeypatch):
     """Starts a `Proxy`. The pauses between tries are cut short."""
-    monkeypatch.setattr("indexer.cluster.failures.PAUSES", (0.01,) * 7)
+    monkeypatch.setattr("indexer.elastic.failures.PAUSES", (0.01,) * 7)
     cluster, proxies = Cluster(cluster_url), []
 
     def start(**options):

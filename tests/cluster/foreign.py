@@ -2,7 +2,7 @@
 
 import json
 
-from indexer.cluster import bulk
+from indexer.elastic import bulk
 from indexer.pipeline import index
 
 ORIGIN = "https://zoo.test"

@@ -10,7 +10,7 @@ from tests.indexer.live_site import LiveSite
 @pytest.fixture
 def serve(monkeypatch):
     """Starts a `LiveSite`. The fetcher's pauses between tries are cut short."""
-    monkeypatch.setattr("indexer.sources.fetcher._PAUSES", (0.001, 0.001))
+    monkeypatch.setattr("indexer.sources.http.fetcher._PAUSES", (0.001, 0.001))
     sites = []
 
     def start(*args, **options):

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from cala_core.search.request import SearchRequest
-from indexer.export import export
+from cala_core.search.query.request import SearchRequest
 from indexer.searcher import Searcher
+from indexer.workspace.export import export
 
 
 def page(title, *links, text=None, head=""):

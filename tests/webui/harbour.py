@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import lxml.html
 from werkzeug.serving import make_server
 
-from cala_core.hierarchy import Claim
+from cala_core.model.tree import Claim
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from tests.indexer.backends.contract.sites import HOST, P, Published

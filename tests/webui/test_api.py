@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 from msgspec import structs
 
-from cala_core.search.request import SearchRequest
+from cala_core.search.query.request import SearchRequest
 from tests.indexer.backends.contract.sites import HOST
 from tests.webui.harbour import BOATS, OWNER, client_for, publish
-from webui.openapi import SEARCH_PARAMETERS
+from webui.api.openapi import SEARCH_PARAMETERS
 
 MANUAL = Path(__file__).parents[2] / "docs" / "api.md"
 

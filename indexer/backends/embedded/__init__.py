@@ -10,20 +10,19 @@ import os
 import shutil
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from msgspec import msgpack
 
-from cala_core.document import Document
 from cala_core.errors import CalaError
-from cala_core.search.records import FORMAT, pack
+from cala_core.model.mined_site import MinedSite
+from cala_core.search.indexing.records import FORMAT, pack
 from cala_core.search.snapshot import Damaged
-from indexer.backends import Structure
 from indexer.backends.embedded.integrity import is_intact, take_checksums
 from indexer.backends.embedded.manifest import Manifest, Published, read_manifest, write_manifest
-from indexer.backends.embedded.snapshot import EmbeddedSnapshot, Folder
+from indexer.backends.embedded.snapshot import EmbeddedSnapshot, IndexFolder
 from indexer.backends.embedded.store import RECORDS, Store, writing_store
 from indexer.disk import check_room
 
@@ -39,19 +38,18 @@ class EmbeddedBackend:
         self._manifest = self._folder / _MANIFEST
         self._opening = threading.Lock()
         self._seen: tuple[tuple[int, ...], Manifest] | None = None
-        self._folders: dict[str, Folder] = {}
+        self._folders: dict[str, IndexFolder] = {}
         self._snapshot: EmbeddedSnapshot | None = None
 
-    def publish(self, site: str, documents: Iterable[Document], structure: Structure, *, private: bool = False) -> None:
+    def publish(self, site: MinedSite) -> None:
         from indexer.backends.embedded.writing import write_site  # a search starts faster without it
 
         with self._changing() as manifest:
             folder = self._folder / f"site-{os.urandom(8).hex()}"
             folder.mkdir()
-            publication = write_site(folder, site, documents, structure)
-            manifest.sites[site] = Published(folder.name, publication.info(private=private))
+            manifest.sites[site.key] = Published(folder.name, write_site(folder, site))
             manifest.checksums[folder.name] = take_checksums(folder)
-            self._mend_links(manifest, site)
+            self._mend_links(manifest, site.key)
 
     def remove(self, site: str) -> bool:
         if not self._folder.is_dir():
@@ -116,7 +114,7 @@ class EmbeddedBackend:
         manifest = self._seen[1]
         kept = {name: folder for name, folder in self._folders.items() if not folder.has_changed()}
         folders = {
-            name: kept.get(name) or Folder(self._folder / name, manifest.checksums.get(name))
+            name: kept.get(name) or IndexFolder(self._folder / name, manifest.checksums.get(name))
             for name in manifest.folders()
         }
         if folders != self._folders:

@@ -10,17 +10,18 @@ import tantivy
 from tantivy import Occur
 from tantivy import Query as Native
 
-from cala_core.search.query import Best, Bool, Fixed, Is, Keyword, Query, TextField, Within, Words
-from cala_core.search.snapshot import MOST_VALUES, Tally
+from cala_core.model.fields import UNSCORED, IdField, TextField
+from cala_core.search.indexing import format_1
+from cala_core.search.query.clauses import Best, Bool, Fixed, Is, Query, Within, Words
+from cala_core.search.snapshot import MOST_VALUES, MatchCounts
 
-LOCK = ".tantivy-meta.lock"
-UNSCORED = ("symbols", "names")
+_LOCK = ".tantivy-meta.lock"
 
 
 @contextmanager
 def _lockable(folder: Path) -> Iterator[Path]:
     """Tantivy writes a lock file even to open an index. A server that may only read gets a folder of links."""
-    if os.access(folder, os.W_OK) and os.access(folder / LOCK, os.W_OK):
+    if os.access(folder, os.W_OK) and os.access(folder / _LOCK, os.W_OK):
         yield folder
         return
     from tempfile import TemporaryDirectory
@@ -32,7 +33,8 @@ def _lockable(folder: Path) -> Iterator[Path]:
 
 
 class Engine:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, index_format: int) -> None:
+        self._renamed = format_1.EMBEDDED_FIELDS if index_format == 1 else {}
         with _lockable(folder) as place:
             index = tantivy.Index.open(str(place))
             index.config_reader("manual")
@@ -40,20 +42,21 @@ class Engine:
         self._schema = index.schema
 
     def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[tuple[int, float]]:
-        """The number and the score of each."""
+        """The id and the score of each."""
         hits = self._searcher.search(self._translate(query, rescale), limit, count=False).hits
-        numbers = self._searcher.fast_field_values("number", [address for _, address in hits])
-        return [(int(number or 0), score) for (score, _), number in zip(hits, numbers, strict=True)]
+        ids = self._searcher.fast_field_values(self._field("id"), [address for _, address in hits])
+        return [(int(page_id or 0), score) for (score, _), page_id in zip(hits, ids, strict=True)]
 
-    def tally(self, query: Query, keywords: Sequence[Keyword], ranges: Sequence[Within], originals: bool) -> Tally:
+    def count(self, query: Query, keywords: Sequence[str], ranges: Sequence[Within], originals: bool) -> MatchCounts:
         native = self._translate(query, None)
-        bounds = [{"from": within.start, "to": within.stop} for within in ranges] or [{"from": 0}]
         wanted: dict[str, Any] = {key: {"terms": {"field": key, "size": MOST_VALUES}} for key in keywords}
-        wanted["ranges"] = {"range": {"field": "number", "ranges": bounds}}
+        wanted["pages"] = {"value_count": {"field": self._field("id")}}
+        if ranges:
+            bounds = [{"key": str(within.start), "from": within.start, "to": within.stop} for within in ranges]
+            wanted["ranges"] = {"range": {"field": self._field(ranges[0].field), "ranges": bounds}}
         found = self._searcher.aggregate(native, wanted)
-        buckets = found["ranges"]["buckets"]  # Tantivy fills the gaps, so together they hold every match
-        by_start = {bucket.get("from", 0): bucket["doc_count"] for bucket in buckets}
-        pages = sum(by_start.values())
+        by_start = {bucket["key"]: bucket["doc_count"] for bucket in found["ranges"]["buckets"]} if ranges else {}
+        pages = int(found["pages"]["value"] or 0)
         distinct = self._originals(native, pages) if originals else pages
 
         def count(part: Query, matches: int) -> int:
@@ -62,14 +65,14 @@ class Engine:
             both = Native.boolean_query([(Occur.Must, native), (Occur.Must, self._translate(part, None))])
             return self._originals(both, matches) if matches < pages else distinct
 
-        def values(keyword: Keyword) -> dict[str, int]:
+        def values(keyword: str) -> dict[str, int]:
             return {one["key"]: count(Is(keyword, one["key"]), one["doc_count"]) for one in found[keyword]["buckets"]}
 
-        return Tally(
+        return MatchCounts(
             pages,
             distinct if originals else 0,
             {keyword: values(keyword) for keyword in keywords},
-            [count(within, by_start.get(within.start, 0)) for within in ranges],
+            [count(within, by_start.get(str(within.start), 0)) for within in ranges],
         )
 
     def _originals(self, query: Native, matches: int) -> int:
@@ -82,6 +85,9 @@ class Engine:
 
     def pages_with(self, field: TextField, word: str) -> int:
         return self._searcher.doc_freq(field, word)
+
+    def _field(self, field: IdField) -> str:
+        return self._renamed.get(field, field)
 
     def _translate(self, query: Query, rescale: Callable[[Words], float] | None) -> Native:
         schema = self._schema
@@ -109,7 +115,8 @@ class Engine:
             case Is(field, value):
                 return Native.const_score_query(Native.term_query(schema, field, value, "basic"), 0)
             case Within(field, start, stop):
+                name = self._field(field)
                 if stop == start + 1:
-                    return Native.const_score_query(Native.term_query(schema, field, start, "basic"), 0)
-                native = Native.range_query(schema, field, tantivy.FieldType.Unsigned, start, stop, include_upper=False)
+                    return Native.const_score_query(Native.term_query(schema, name, start, "basic"), 0)
+                native = Native.range_query(schema, name, tantivy.FieldType.Unsigned, start, stop, include_upper=False)
                 return Native.const_score_query(native, 0)

@@ -7,10 +7,10 @@ from msgspec import Struct, structs
 from xxhash import xxh3_64_hexdigest
 
 from cala_core.errors import CalaError
-from cala_core.search.records import FORMAT
+from cala_core.search.indexing.records import FORMAT
 from cala_core.search.snapshot import Damaged, SiteInfo
 from indexer.backends.embedded.integrity import Checksum
-from indexer.disk import write_durably
+from indexer.disk import replace_durably
 
 
 class Published(Struct):
@@ -50,8 +50,6 @@ def read_manifest(path: Path) -> Manifest:
 def write_manifest(path: Path, manifest: Manifest) -> None:
     named = manifest.folders()
     checksums = {folder: files for folder, files in manifest.checksums.items() if folder in named}
-    manifest = structs.replace(manifest, checksums=checksums, digest="")
+    manifest = structs.replace(manifest, format=FORMAT, checksums=checksums, digest="")
     manifest.digest = xxh3_64_hexdigest(msgspec.json.encode(manifest))
-    draft = path.with_suffix(".draft")
-    write_durably(draft, msgspec.json.encode(manifest))
-    draft.replace(path)
+    replace_durably(path, msgspec.json.encode(manifest))

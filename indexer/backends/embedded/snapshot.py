@@ -7,27 +7,29 @@ from pathlib import Path
 
 from msgspec import msgpack
 
-from cala_core.search.lexicon import rarity
-from cala_core.search.query import Keyword, Query, TextField, Within, Words
-from cala_core.search.snapshot import Damaged, Match, Table, Tally
+from cala_core.model.fields import TextField
+from cala_core.search.query.clauses import Query, Within, Words
+from cala_core.search.snapshot import Damaged, Match, MatchCounts
+from cala_core.search.text.lexicon import rarity
 from indexer.backends.embedded.engine import Engine
 from indexer.backends.embedded.integrity import Checksum, is_intact, stamps
 from indexer.backends.embedded.manifest import Manifest
 from indexer.backends.embedded.store import RECORDS, Store
 
 
-class Folder:
+class IndexFolder:
     """A site's files, or its learnt links, as they were when they were looked at. Snapshots share it."""
 
     def __init__(self, path: Path, checksums: Mapping[str, Checksum] | None) -> None:
         self._path = path
         self._checksums = checksums
         self._stamps = stamps(path)
+        self._engine: Engine | None = None
         self._is_intact = is_intact(path, checksums, thorough=False)
 
-    @cached_property
-    def engine(self) -> Engine:
-        return Engine(self._path)
+    def engine(self, index_format: int) -> Engine:
+        self._engine = self._engine or Engine(self._path, index_format)
+        return self._engine
 
     @cached_property
     def store(self) -> Store:
@@ -44,11 +46,11 @@ class Folder:
 
 
 class EmbeddedSnapshot:
-    def __init__(self, manifest: Manifest, folders: Mapping[str, Folder]) -> None:
+    def __init__(self, manifest: Manifest, folders: Mapping[str, IndexFolder]) -> None:
         published = sorted(manifest.sites.items())
         self.sites = {key: site.info for key, site in published}
         self._folders = folders
-        self._engines = {key: folders[site.folder].engine for key, site in published}
+        self._engines = {key: folders[site.folder].engine(site.info.format) for key, site in published}
         self._stores = {key: folders[site.folder].store for key, site in published}
         self._links = {key: folders[name].store for key, name in manifest.links.items()}
 
@@ -59,30 +61,30 @@ class EmbeddedSnapshot:
     def top(self, query: Query, limit: int) -> list[Match]:
         rescaler = self._rescaler()
         found = [
-            Match(key, number, score)
+            Match(key, page_id, score)
             for key, engine in self._engines.items()
-            for number, score in engine.top(query, limit, rescaler(key))
+            for page_id, score in engine.top(query, limit, rescaler(key))
         ]
         return sorted(found, key=lambda match: -match.score)[:limit]
 
-    def tally(
-        self, query: Query, keywords: Sequence[Keyword] = (), ranges: Sequence[Within] = (), originals: bool = False
-    ) -> Tally:
-        tallies = [engine.tally(query, keywords, ranges, originals) for engine in self._engines.values()]
-        return Tally(
-            sum(tally.pages for tally in tallies),
-            sum(tally.originals for tally in tallies),
-            {keyword: sum((Counter(tally.values[keyword]) for tally in tallies), Counter()) for keyword in keywords},
-            [sum(tally.ranges[index] for tally in tallies) for index in range(len(ranges))],
+    def count(
+        self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False
+    ) -> MatchCounts:
+        of_sites = [engine.count(query, keywords, ranges, originals) for engine in self._engines.values()]
+        return MatchCounts(
+            sum(counts.pages for counts in of_sites),
+            sum(counts.originals for counts in of_sites),
+            {keyword: sum((Counter(counts.values[keyword]) for counts in of_sites), Counter()) for keyword in keywords},
+            [sum(counts.ranges[index] for counts in of_sites) for index in range(len(ranges))],
         )
 
     def words(self, site: str, prefix: str) -> Mapping[str, int]:
         return self._engines[site].words(prefix)
 
-    def records(self, site: str, table: Table, keys: Sequence[str]) -> Mapping[str, bytes]:
+    def records(self, site: str, table: str, keys: Sequence[str]) -> Mapping[str, bytes]:
         return self._stores[site].get(table, keys)
 
-    def scan(self, site: str, table: Table) -> Iterator[bytes]:
+    def scan(self, site: str, table: str) -> Iterator[bytes]:
         return iter(self._stores[site].scan(table).values())
 
     def learnt_links(self, site: str, urls: Sequence[str]) -> Mapping[str, Sequence[str]]:

@@ -1,7 +1,6 @@
 """Records by table and key, in a SQLite file that never changes once it is written."""
 
 import sqlite3
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -10,10 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from indexer.compression import zstd
 
 RECORDS = "records.sqlite"
 _BATCH = 500  # SQLite limits the parameters of a statement

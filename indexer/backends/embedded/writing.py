@@ -1,45 +1,69 @@
 """Writes one site's folder: its Tantivy index and its records."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from cala_core.document import Document
-from cala_core.search.publication import Draft, Publication
-from indexer.backends import Structure
-from indexer.backends.embedded.index_writer import IndexWriter
+import tantivy
+
+from cala_core.model.fields import ID_FIELDS, KEYWORDS, TEXT_FIELDS, UNSCORED
+from cala_core.model.mined_site import MinedSite
+from cala_core.search.indexing.publication import IndexedPage, Publication
+from cala_core.search.snapshot import SiteInfo
 from indexer.backends.embedded.store import RECORDS, writing_store
+from indexer.disk import sync_folder
 
-_MOST_AHEAD = 2**24  # bytes of text
-_LEAST_TO_SHARE = 2**20  # bytes of text
+_HEAP = 256_000_000  # a ceiling; a site that stays below it is one segment, which is the fastest to search
 
 
-def write_site(folder: Path, site: str, documents: Iterable[Document], structure: Structure) -> Publication:
-    """Text is analysed while the tree is being mined. Tantivy needs the tree too, and then catches up on two cores."""
-    drafts = map(Draft.of, documents)
-    ahead = deque(_up_to(_MOST_AHEAD, drafts))
-    length = sum(draft.length for draft in ahead)
-    first_part = len(list(_up_to(length // 2, ahead))) if length >= _LEAST_TO_SHARE else None
-    publication = Publication(site, *structure())
-    with IndexWriter(folder, first_part) as index:
+def write_site(folder: Path, site: MinedSite) -> SiteInfo:
+    publication = Publication(site)
+    with _as_os_error():
+        # Several threads would share pages out by chance, and equal scores would change places from run to run.
+        writer = tantivy.Index(_schema(), str(folder)).writer(_HEAP, num_threads=1)
+    try:
         with writing_store(folder / RECORDS) as put:
-            for entry in publication.entries(chain(_used_up(ahead), drafts)):
-                index.add(entry)
-                put([("text", str(entry.number), entry.text)])
-            index.commit()
+            for page in publication.pages():
+                with _as_os_error():
+                    writer.add_document(_document(page))
+                put([("text", str(page.record.id), page.text)])
             put(publication.records())
-        index.finish()
-    return publication
+        with _as_os_error():
+            writer.commit()
+    finally:
+        with _as_os_error():
+            writer.wait_merging_threads()
+    shutil.copymode(folder / RECORDS, folder / "meta.json")  # Tantivy lets only its owner read it
+    sync_folder(folder)
+    return publication.info()
 
 
-def _used_up(drafts: deque[Draft]) -> Iterator[Draft]:
-    while drafts:
-        yield drafts.popleft()
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    for field in TEXT_FIELDS:
+        detail = "basic" if field in UNSCORED else "position"
+        builder.add_text_field(field, tokenizer_name="whitespace", index_option=detail)
+    for keyword in KEYWORDS:
+        builder.add_text_field(keyword, fast=True, tokenizer_name="raw", index_option="basic")
+    for name in ID_FIELDS:
+        builder.add_unsigned_field(name, indexed=True, fast=True)
+    return builder.build()
 
 
-def _up_to(length: int, drafts: Iterable[Draft]) -> Iterator[Draft]:
-    for draft in drafts:
-        yield draft
-        if (length := length - draft.length) <= 0:
-            return
+def _document(page: IndexedPage) -> tantivy.Document:
+    document = tantivy.Document()
+    for field, text in (*page.words.items(), *page.keywords.items()):
+        document.add_text(field, text)
+    for name, ids in page.ids.items():
+        for page_id in ids:
+            document.add_unsigned(name, page_id)
+    return document
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:  # how Tantivy reports a full disk
+        raise OSError(str(error)) from error

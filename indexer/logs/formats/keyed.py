@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
-from indexer.logs.formats.layout import Fields, Layout, by_role, fields_of, literal, missing_roles
+from indexer.logs.formats.layout import Layout, LogFields, by_role, fields_of, literal, missing_roles
 
 W3C_HEADER = re.compile(r"#Fields:(?<![^\r\n\ufeff]#Fields:)([^\r\n]*)")  # at a line's start, or a joined file's
 
@@ -59,7 +59,7 @@ def w3c_layout(file_name: str, header: str) -> Layout:
     return Layout("W3C extended", parts, f"len(parts) = {len(names)}", fields)
 
 
-def _from_cloudfront(fields: Fields) -> Fields:
+def _from_cloudfront(fields: LogFields) -> LogFields:
     """CloudFront percent-encodes every value once more."""
     encoded = {name: getattr(fields, name) for name in ("request", "referrer", "agent", "forwarded")}
     return replace(fields, **{name: f"coalesce(try(url_decode({sql})), {sql})" for name, sql in encoded.items()})

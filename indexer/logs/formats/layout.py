@@ -26,7 +26,7 @@ _NAMES = {
 _MEANINGS = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
 
 
-class Fields(Struct, frozen=True):
+class LogFields(Struct, frozen=True):
     """SQL expressions over `parts`. A field that the format lacks is NULL."""
 
     time: str
@@ -43,7 +43,7 @@ class Layout(Struct, frozen=True):
     name: str  # for people
     parts: str  # SQL that cuts `line` into a list or a struct
     fits: str  # SQL over `parts`: whether the line has this layout's outline
-    fields: Fields
+    fields: LogFields
     time_format: str | None = None  # for strptime, where the time is in none of the usual notations
     unwrap: tuple[str, ...] = ()  # SQL over `line` for each wrapper around the server's line, outermost first
 
@@ -72,10 +72,10 @@ def missing_roles(roles: Mapping[str, str]) -> list[str]:
     return [what for what, any_of in needed.items() if any_of.isdisjoint(roles)]
 
 
-def fields_of(roles: Mapping[str, str]) -> Fields:
+def fields_of(roles: Mapping[str, str]) -> LogFields:
     """Compose the fields from the SQL for each role. There must be no `missing_roles`."""
     endpoint = "endpoint" in roles and rf"regexp_replace({roles['endpoint']}, ':\d+$', '')"
-    return Fields(
+    return LogFields(
         time=f"{roles['date']} || ' ' || {roles['time']}" if "date" in roles else roles["time"],
         status=roles["status"],
         request=_request(roles),

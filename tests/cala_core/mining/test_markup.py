@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from cala_core.mining import mine
-from cala_core.mining.verdict import MAX_DEPTH
+from cala_core.mining.inference.voting import MAX_DEPTH
 from tests.cala_core.tiny_sites import ORIGIN, html, links, name, path_of, site_of
 
 SECTIONS = {"/fruit": ["/apple", "/pear", "/plum"], "/tools": ["/saw"], "/pets": ["/cat", "/dog"], "/about": []}
@@ -69,7 +69,7 @@ def footer_columns(_):
 
 def mined(navigation, paths=PATHS, **options):
     pages = {path: html(name(path), f"{navigation(path)}<h1>{name(path)}</h1><p>About {path}.</p>") for path in paths}
-    return mine(site_of(pages), **options)
+    return mine(site_of(pages), **options).tree
 
 
 def children_by_parent(tree):
@@ -142,7 +142,7 @@ def test_an_exported_later_page_of_a_list_leaves_its_first_page_s_pin_alone():
     pages = {path: html(name(path), navbar(path)) for path in PATHS}
     pages["/cat"] = html("Cat", navbar("") + '<p>New</p><a href="/cat?page=2">2</a>')
     pages["/cat?page=2"] = html("Cat", navbar("") + '<p>Old</p><a href="/cat">1</a>')
-    tree = mine(site_of(pages), {"/cat": "/about", "/cat?page=2": None})
+    tree = mine(site_of(pages), {"/cat": "/about", "/cat?page=2": None}).tree
     assert path_of(tree.find(f"{ORIGIN}/cat").parent) == "/about"
 
 

@@ -10,6 +10,6 @@ def test_a_long_menu_that_opens_the_current_section_is_held_once_and_still_shows
         return html(name(path), f"<ul>{''.join(items)}</ul><p>About {path}.</p>")
 
     site = site_of({"/": page("/")} | {path: page(path, s) for s in sections for path in (s, *sections[s])})
-    assert sum(len(links.links) > 60 for links in site.layout.link_sets) == 1
-    parents = {path_of(node.url): path_of(node.parent) for node in mine(site).nodes.values()}
+    assert sum(len(links.links) > 60 for links in site.template.link_sets) == 1
+    parents = {path_of(node.url): path_of(node.parent) for node in mine(site).tree.nodes.values()}
     assert parents == {"/": None} | dict.fromkeys(sections, "/") | {k: s for s in sections for k in sections[s]}

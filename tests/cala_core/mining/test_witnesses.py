@@ -33,7 +33,7 @@ def listing(path):
 
 def mined(navigation, **options):
     pages = {p: html(name(p), f"{navigation(p)}<h1>{name(p)}</h1><p>About {p}.</p>") for p in ("/", *PARENTS)}
-    return mine(site_of(pages), **options)
+    return mine(site_of(pages), **options).tree
 
 
 NAVIGATION = {
@@ -73,7 +73,7 @@ def test_links_alone_place_what_only_the_home_page_links_to():
 def test_a_label_without_a_page_is_in_the_path_but_no_link():
     examples = f"<li><span>Examples</span>{links('/e/a', '/e/b')}</li>"
     bar = f"<ul><li>{link('/guide')}</li>{examples}<li>{link('/faq')}</li></ul>"
-    tree = mine(site_of({p: html(name(p), bar + p) for p in ("/", "/guide", "/e/a", "/e/b", "/faq")}))
+    tree = mine(site_of({p: html(name(p), bar + p) for p in ("/", "/guide", "/e/a", "/e/b", "/faq")})).tree
     path = tree.ancestors(tree.find(f"{ORIGIN}/e/a"))
     assert [(node.title, path_of(node.url)) for node in path] == [("Home", "/"), ("Examples", None)]
 
@@ -84,7 +84,7 @@ def test_later_pages_of_a_list_share_its_place():
         "/news": html("News", links("/ant", "/bee") + '<p><a href="/news?p=2">2</a></p>'),
         "/news?p=2": html("News, page 2", links("/cow", "/doe") + '<p><a href="/news">1</a></p>'),
     }
-    tree = mine(site_of(pages))
+    tree = mine(site_of(pages)).tree
     assert path_of(tree.find(f"{ORIGIN}/news?p=2").continues) == "/news"
     assert [*map(path_of, tree.find(f"{ORIGIN}/news").children)] == ["/ant", "/bee", "/cow", "/doe"]
 
@@ -95,7 +95,7 @@ def test_each_part_with_a_main_menu_has_its_own_tree(roots):
     for root in roots:
         paths = [root, *(root + leaf for leaf in leaves)]
         pages |= {p: html(name(p), f"{links(*paths)}<h1>{name(p)}</h1>") for p in paths}
-    tree = mine(site_of(pages))
+    tree = mine(site_of(pages)).tree
     for root in roots:
         below = tree.children(tree.find(ORIGIN + root))
         assert [(path_of(node.url), path_of(node.subsite)) for node in below] == [
@@ -104,4 +104,4 @@ def test_each_part_with_a_main_menu_has_its_own_tree(roots):
 
 
 def test_a_site_of_one_page():
-    assert [node.title for _, node in mine(site_of({"/": html("Alone", "Text")})).walk()] == ["Alone"]
+    assert [node.title for _, node in mine(site_of({"/": html("Alone", "Text")})).tree.walk()] == ["Alone"]

@@ -3,7 +3,7 @@
 from html import escape
 from itertools import product
 
-from cala_core.extract import extract
+from cala_core.extract.html import extract
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import assemble

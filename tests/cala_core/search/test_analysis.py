@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cala_core.document import Document, Section
-from cala_core.search import languages, names
-from cala_core.search.analysis import encode, fold, identifier_words, words
-from cala_core.search.interpretation import Meaning, Term
-from cala_core.search.page_fields import analyse
-from cala_core.search.snippets import Highlighter
+from cala_core.model.document import Document, Section
+from cala_core.search.indexing.page_fields import analyse
+from cala_core.search.query.interpretation import Meaning, Term
+from cala_core.search.results.snippets import Highlighter
+from cala_core.search.text import languages, names
+from cala_core.search.text.analysis import encode, fold, identifier_words, words
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 texts = st.text(st.one_of(st.sampled_from("ab é\n.中й’"), st.characters()), max_size=300)

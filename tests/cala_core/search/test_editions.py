@@ -1,6 +1,6 @@
 import pytest
 
-from cala_core.search.editions import Editions, preference
+from cala_core.search.indexing.editions import Editions, preference
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from cala_core.link_graph import LinkGraph
-from cala_core.search.pagerank import pagerank
+from cala_core.model.link_graph import LinkGraph
+from cala_core.search.indexing.pagerank import pagerank
 
 
 def test_a_shared_menu_ranks_like_the_same_links_on_each_page():

@@ -5,8 +5,8 @@ from collections import Counter
 
 import pytest
 
-from cala_core.hierarchy import Hierarchy, Node
-from cala_core.link_graph import LinkGraph
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.study import grouping, movement, referrers
 from cala_core.study.choices import Choices
 from cala_core.study.estimates import lead, share

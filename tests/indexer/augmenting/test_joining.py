@@ -2,7 +2,7 @@ import copy
 
 import pytest
 
-from cala_core.search.request import BadRequest
+from cala_core.search.query.request import BadRequest
 from indexer.augmenting.documents import Addressing
 from indexer.augmenting.joining import augment
 from indexer.augmenting.updating import ForeignIndex

@@ -7,13 +7,13 @@ from click.testing import CliRunner
 
 from cala_cli.main import main
 from indexer.augmenting.documents import Addressing
-from indexer.augmenting.searching import Fields, ForeignSearcher
+from indexer.augmenting.searching import ForeignFields, ForeignSearcher
 from indexer.augmenting.updating import ForeignIndex
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.pipeline import index
-from indexer.removal import remove
-from indexer.withheld import note_removed
+from indexer.pipeline.removal import remove
 from indexer.workspace import Workspace
+from indexer.workspace.withheld import note_removed
 from tests.cluster.foreign import fill, sources
 from tests.indexer.backends.contract.sites import P, Published, site
 from tests.indexer.live_site import page, redirect
@@ -30,7 +30,7 @@ def over(cluster_server, index_name, data):
 
     def start(urls, data=data, url_map={}, public=False):  # noqa: B006
         fill(cluster_server, index_name, {url: {"url": url, "title": url, "body": "tides"} for url in urls})
-        searcher = ForeignSearcher(cluster_server, index_name, Fields(Addressing(url_map=url_map)), data)
+        searcher = ForeignSearcher(cluster_server, index_name, ForeignFields(Addressing(url_map=url_map)), data)
         client = create_app(data, token=TOKEN, searcher=searcher, public=public).test_client()
 
         def found(headers=None):
@@ -123,9 +123,9 @@ def test_a_removed_public_page_or_site_is_hidden_until_it_is_indexed_again(over,
 @pytest.mark.parametrize("inner_is_private", [True, False])
 def test_the_innermost_site_decides(over, data, inner_is_private):
     login = P("/login", "Login", node={"aliases": (f"{CLUB}/inner/b", f"{CLUB}/account")})
-    outer = site([P("/inner/a", "Teaser"), P("/outer", "Outer"), login], CLUB)
-    EmbeddedBackend(data).publish("club.test/", *outer, private=not inner_is_private)
-    EmbeddedBackend(data).publish("club.test/inner/", *site([P("/a", "A")], f"{CLUB}/inner"), private=inner_is_private)
+    outer = site([P("/inner/a", "Teaser"), P("/outer", "Outer"), login], CLUB, "club.test/", not inner_is_private)
+    EmbeddedBackend(data).publish(outer)
+    EmbeddedBackend(data).publish(site([P("/a", "A")], f"{CLUB}/inner", "club.test/inner/", inner_is_private))
     found = over(CLUB + path for path in ("/outer", "/account", "/inner/a", "/inner/b", "/inner/c", "/download?id=1"))
     assert found() == {f"{CLUB}/outer" if inner_is_private else f"{CLUB}/inner/a"}
 
@@ -209,7 +209,7 @@ def test_a_document_with_permissions_of_its_own_is_for_the_owner(cluster_server,
     }
     documents = {key: {"url": f"{CLUB}/{key}", "title": key, "body": "tides"} | own for key, own in permissions.items()}
     fill(cluster_server, index_name, documents)
-    searcher = ForeignSearcher(cluster_server, index_name, Fields(), data)
+    searcher = ForeignSearcher(cluster_server, index_name, ForeignFields(), data)
     client = create_app(data, token=TOKEN, searcher=searcher).test_client()
     for headers, titles in ((None, {"guest", "job"}), (OWNER, set(documents))):
         answer = client.get("/api/search?q=tides", headers=headers).json

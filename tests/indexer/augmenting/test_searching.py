@@ -1,12 +1,12 @@
 import pytest
 
 from cala_core.errors import CalaError
-from cala_core.search.request import SearchRequest
-from indexer.augmenting.searching import Fields, ForeignSearcher
+from cala_core.search.query.request import SearchRequest
+from indexer.augmenting.searching import ForeignFields, ForeignSearcher
 from indexer.augmenting.updating import ForeignIndex
 from indexer.backends.embedded import EmbeddedBackend
-from indexer.cluster import Cluster
-from indexer.cluster.connection import Connection
+from indexer.elastic import Cluster
+from indexer.elastic.connection import Connection
 from tests.cluster.foreign import FESS, ORIGIN, fess, fill, open_crawler
 from tests.indexer.backends.contract.sites import P, Published, marked, titles
 from tests.webui.harbour import OWNER, TOKEN, read, texts
@@ -17,7 +17,7 @@ from webui.app import create_app
 def over(cluster_server, index_name):
     def searcher(documents, data, connection=cluster_server, **definition):
         fill(cluster_server, index_name, documents, **definition)
-        return ForeignSearcher(connection, index_name, Fields(), data)
+        return ForeignSearcher(connection, index_name, ForeignFields(), data)
 
     return searcher
 

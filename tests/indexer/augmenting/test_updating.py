@@ -4,9 +4,9 @@ from cala_core.errors import CalaError
 from indexer.augmenting.documents import Addressing
 from indexer.augmenting.matching import start_of
 from indexer.augmenting.updating import ForeignIndex, Outcome
-from indexer.backends.cluster import ClusterBackend
-from indexer.cluster import Cluster
-from indexer.cluster.connection import Connection
+from indexer.backends.elastic import ClusterBackend
+from indexer.elastic import Cluster
+from indexer.elastic.connection import Connection
 from tests.cluster.foreign import FESS, ORIGIN, PAGES, exactly, fess, fill, open_crawler, sources, workspace
 from tests.indexer.backends.contract.sites import Published
 
@@ -29,7 +29,7 @@ def titles(links):
 def test_documents_gain_one_object_and_are_identical_after_undo(
     server, index_name, proxied, zoo, monkeypatch, documents, mappings
 ):
-    monkeypatch.setattr("indexer.cluster.connection._SCROLL_SIZE", 3)
+    monkeypatch.setattr("indexer.elastic.connection._SCROLL_SIZE", 3)
     fill(server, index_name, documents, mappings=mappings)
     before = exactly(server, index_name)
 
@@ -151,7 +151,7 @@ def test_a_lost_batch_of_the_scroll_is_an_error(server, index_name, proxied, clu
             return cluster_proxy.HANG_UP
         return None
 
-    monkeypatch.setattr("indexer.cluster.connection._SCROLL_SIZE", 3)
+    monkeypatch.setattr("indexer.elastic.connection._SCROLL_SIZE", 3)
     fill(server, index_name, open_crawler())
     cluster_proxy.interfere = lose_one
     with pytest.raises(CalaError, match=r"3 documents .* were lost"):

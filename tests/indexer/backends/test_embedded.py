@@ -28,7 +28,7 @@ def watch(frame, event, function):
 
 sys.setprofile(watch)
 threading.setprofile(watch)
-EmbeddedBackend(Path(sys.argv[1])).publish("example.test", *site([P("/new", "Otter")]))
+EmbeddedBackend(Path(sys.argv[1])).publish(site([P("/new", "Otter")]))
 """
 
 
@@ -47,7 +47,6 @@ class TestEmbedded(Contract):
         ("c_return", "add_document", "/old"),
         ("c_return", "wait_merging_threads", "/old"),
         ("c_call", "fsync", "/old"),
-        ("c_call", "rmdir", "/old"),
         ("c_return", "replace", "/new"),
     ],
 )
@@ -60,20 +59,6 @@ def test_a_killed_writer_leaves_one_whole_index_and_no_lasting_litter(backend, t
     assert site.paths("otter") == [survivor]
     assert Published(backend, P("/next", "Otter")).paths("otter") == ["/next"]
     assert len(list(tmp_path.glob("index/site-*"))) == 1
-
-
-@pytest.mark.parametrize("ahead", [300, 10**6])
-def test_an_index_written_on_two_cores_answers_as_one_written_on_one(tmp_path, monkeypatch, ahead):
-    pages = [P(f"/{n}", "Otter" if n % 3 else "Heron", "An otter swims. " * (1 + n % 2)) for n in range(60)]
-    whole = Published(EmbeddedBackend(tmp_path / "whole"), *pages)
-    monkeypatch.setattr("indexer.backends.embedded.writing._LEAST_TO_SHARE", 0)
-    monkeypatch.setattr("indexer.backends.embedded.writing._MOST_AHEAD", ahead)
-    shared = Published(EmbeddedBackend(tmp_path / "shared"), *pages)
-
-    assert [len(list(tmp_path.glob(f"{name}/index/site-*/*.term"))) for name in ("whole", "shared")] == [1, 2]
-    for query in ("otter", "heron", '"otter swims"', "oter", "swim"):
-        assert shared.results(query, limit=50) == whole.results(query, limit=50)
-        assert shared.results(query).total > 0
 
 
 def test_a_newer_format_is_refused_untouched(backend, tmp_path):

@@ -42,7 +42,7 @@ def backend(tmp_path):
 
 
 def the_file(data, pattern):
-    [path] = (data / "index").glob(pattern)
+    [path] = (path for path in (data / "index").glob(pattern) if not path.name.startswith(".m"))
     return path
 
 

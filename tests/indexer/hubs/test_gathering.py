@@ -1,10 +1,10 @@
 import pytest
 
 from cala_core.errors import CalaError
-from cala_core.extract import extract
+from cala_core.extract.html import extract
 from indexer.hubs.gathering import gather_hubs, without_empty
 from indexer.hubs.keywords import Keywords
-from indexer.sources.fetcher import Fetcher
+from indexer.sources.http.fetcher import Fetcher
 from tests.indexer.hubs.library import Library, serving
 
 

@@ -12,7 +12,7 @@ from cala_core.study.tables import csv_tables
 from indexer.logs.saved import delete_study, load_study, save_study
 from indexer.logs.search_counts import SearchCounts
 from tests.indexer.logs.logs import GOOGLE, TREE, figures, line, site, study, views
-from webui.study_report import standalone_report
+from webui.views.study_report import standalone_report
 
 HEX = "9f86d081884c7d659a2feaa0c55ad015"
 # Each address, and a part of it that must not be shown.

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from cala_core.errors import CalaError
-from cala_core.search.request import SearchRequest
+from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Results
 from indexer.logs import search_counts
 from indexer.logs.search_counts import SearchCounts, own_search_report

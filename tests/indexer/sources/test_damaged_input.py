@@ -5,18 +5,20 @@ import os
 import random
 import re
 
+import psutil
 import pytest
 
-from cala_core.selectors import ContentSelectors
-from indexer.packing import unpack_page
-from indexer.sources.readers import Readers
-from indexer.sources.reading import Recipe, Task
-from indexer.sources.robots import Robots
+from cala_core.extract.selectors import ContentSelectors
+from indexer.extraction.messages import Task
+from indexer.extraction.packing import unpack_page
+from indexer.extraction.pool import ExtractionPool
+from indexer.sources.crawl.sitemaps import read_sitemap
+from indexer.sources.http.robots import Robots
 from indexer.sources.scope import Filter
-from indexer.sources.sitemaps import read_sitemap
 from tests.indexer.live_site import page, pdf
 
 URL = "https://site.test/"
+ALL = ContentSelectors()
 SPLINTERS = [b"\0", b"\xff\xfe", b"<", b"&#xD800;", b"&", b'"', b"<!--", b"<![CDATA[", b"%", b"*", b"\r", b"http://["]
 HTML = page(
     "Home",
@@ -42,43 +44,44 @@ def damaged(whole, count, seed):
 
 
 @pytest.fixture(scope="module")
-def readers():
-    with Readers() as readers:
-        readers.recipe = Recipe(ContentSelectors())
-        yield readers
+def pool():
+    with ExtractionPool() as pool:
+        yield pool
 
 
-def read(readers, tasks):
-    return [reading for _, reading in readers.read_all((None, task, len(task.body)) for task in tasks)]
+def read(pool, tasks):
+    return [extraction for _, extraction in pool.map((None, task, len(task.body)) for task in tasks)]
 
 
-def test_damaged_html_is_still_a_page_with_web_links(readers):
-    readings = read(readers, (Task(URL, "text/html", body) for body in damaged(HTML, 600, seed=1)))
-    assert {reading.refusal for reading in readings} == {""}
-    pages = [unpack_page(reading.page, reading.shared) for reading in readings]
+def test_damaged_html_is_still_a_page_with_web_links(pool):
+    extractions = read(pool, (Task(URL, "text/html", ALL, body) for body in damaged(HTML, 600, seed=1)))
+    assert {extraction.refusal for extraction in extractions} == {""}
+    pages = [unpack_page(extraction.page, extraction.shared) for extraction in extractions]
     assert all(link.url.startswith(("http://", "https://")) for page in pages for link in page.links())
 
 
-def test_a_damaged_pdf_is_read_or_refused(readers):
-    readings = read(readers, (Task(URL, "application/pdf", body) for body in damaged(pdf("Words", "T"), 100, seed=2)))
-    assert {reading.refusal for reading in readings} == {"", "damaged or locked PDF"}
+def test_a_damaged_pdf_is_read_or_refused(pool):
+    extractions = read(
+        pool, (Task(URL, "application/pdf", ALL, body) for body in damaged(pdf("Words", "T"), 100, seed=2))
+    )
+    assert {extraction.refusal for extraction in extractions} == {"", "damaged or locked PDF"}
 
 
-def test_a_reader_that_dies_is_replaced_and_no_page_is_lost(readers):
-    tasks = [Task(URL + name, "text/html", HTML) for name in "ab"]
-    before = read(readers, tasks)
-    for process in readers._processes:
-        if process._child:
-            process._child.kill()
-    assert read(readers, tasks) == before
+def test_a_worker_that_dies_is_replaced_and_no_page_is_lost(pool):
+    tasks = [Task(URL + name, "text/html", ALL, HTML) for name in "ab"]
+    before = read(pool, tasks)
+    workers = [child for child in psutil.Process().children() if "indexer.extraction.worker" in child.cmdline()]
+    assert workers
+    for worker in workers:
+        worker.kill()
+    assert read(pool, tasks) == before
 
 
 def test_a_page_that_takes_for_ever_is_refused_and_its_neighbours_are_read(tmp_path):
     os.mkfifo(tmp_path / "endless")
-    tasks = [Task(URL, "text/html", path=bytes(tmp_path / "endless")), Task(URL, "text/html", HTML)]
-    with Readers() as readers:
-        readers.recipe = Recipe(ContentSelectors(), seconds=0.7)
-        assert [reading.refusal for reading in read(readers, tasks)] == ["too slow or too large to read", ""]
+    tasks = [Task(URL, "text/html", ALL, path=bytes(tmp_path / "endless")), Task(URL, "text/html", ALL, HTML)]
+    with ExtractionPool(seconds=0.7) as pool:
+        assert [extraction.refusal for extraction in read(pool, tasks)] == ["too slow or too large to read", ""]
 
 
 def test_damage_after_a_rule_leaves_the_rule_standing():

@@ -11,9 +11,9 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from cala_core.errors import CalaError
-from indexer.export import export
 from indexer.pipeline import index
-from indexer.sources.warc_captures import last_captures
+from indexer.sources.warc.captures import last_captures
+from indexer.workspace.export import export
 from tests.indexer.live_site import found, page, paths, pdf
 
 BASE = "https://site.test"

@@ -7,8 +7,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 
 from cala_core.errors import CalaError
-from indexer.export import export
 from indexer.pipeline import index
+from indexer.workspace.export import export
 from tests.indexer.live_site import found, page, paths
 
 BASE = "https://site.test"

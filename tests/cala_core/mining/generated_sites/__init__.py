@@ -7,7 +7,7 @@ python -m tests.cala_core.mining.generated_sites SEED --out DIR  write a site's 
 from dataclasses import dataclass
 from random import Random
 
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 
 from .designs import BACKBONES, Design
 from .markup import anchor

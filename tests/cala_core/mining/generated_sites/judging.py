@@ -1,13 +1,13 @@
 """Mines a generated site and says where the result differs from the truth."""
 
-from cala_core.extract import extract
+from cala_core.extract.html import extract
 from cala_core.mining import mine
 from cala_core.site import assemble
 
 
 def mined(site):
     pages = [extract(url, html, "text/html") for url, html in site.pages.items()]
-    return mine(assemble(pages, {}, site.tree.home))
+    return mine(assemble(pages, {}, site.tree.home)).tree
 
 
 def faults(site, found):

@@ -2,8 +2,8 @@
 
 from itertools import pairwise
 
-from cala_core.hierarchy import Node
 from cala_core.menus import Selection, active, root
+from cala_core.model.tree import Node
 
 from .markup import anchor, link_list
 from .trees import sentence

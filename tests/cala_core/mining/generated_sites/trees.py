@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import product
 
-from cala_core.hierarchy import Hierarchy, Node
+from cala_core.model.tree import Hierarchy, Node
 
 WORDS = {
     "en": (

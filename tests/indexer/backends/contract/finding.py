@@ -5,7 +5,7 @@ import random
 import msgspec
 import pytest
 
-from cala_core.search import retrieval
+from cala_core.search.query import retrieval
 from tests.indexer.backends.contract.sites import HOST, P, Published, marked
 
 FILLER = "Nothing here is about anything else.\n" * 200

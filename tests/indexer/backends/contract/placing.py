@@ -2,7 +2,7 @@
 
 import pytest
 
-from cala_core.search.request import BadRequest
+from cala_core.search.query.request import BadRequest
 from tests.indexer.backends.contract.sites import HOST, P, Published, titles
 
 TOWN = (

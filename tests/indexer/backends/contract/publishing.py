@@ -3,10 +3,12 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from cala_core.patterns.classes import UrlClasses
-from cala_core.search.request import BadRequest, SearchRequest
+from cala_core.search.query.clauses import Words
+from cala_core.search.query.request import BadRequest, SearchRequest
 from indexer.searcher import Searcher
 from tests.indexer.backends.contract.placing import TOWN
 from tests.indexer.backends.contract.sites import HOST, P, Published, site, titles
@@ -23,7 +25,8 @@ class Publishing:
         searcher = Published(backend, *TOWN).searcher
         [info] = searcher.sites().values()
         assert (info.key, info.home, info.origins, info.pages) == ("example.test", f"{HOST}/", (HOST,), 10)
-        assert searcher.hierarchy(info.key).nodes == site(TOWN)[1]()[0].nodes
+        nodes = searcher.hierarchy(info.key).nodes
+        assert {key: replace(node, language="") for key, node in nodes.items()} == site(TOWN).tree.nodes
         assert searcher.hierarchy(info.key) is searcher.hierarchy(info.key)
         assert searcher.url_classes(info.key) == UrlClasses()
 
@@ -66,14 +69,14 @@ class Publishing:
 
     def test_a_failed_publish_leaves_the_earlier_index(self, backend):
         published = Published(backend, P("/a", "Old otter"))
-        documents, structure = site([P("/b", "New otter")])
+        new = site([P("/b", "New otter")])
 
         def failing():
-            yield from documents
+            yield from new.documents
             raise RuntimeError("midway")
 
         with pytest.raises(RuntimeError, match="midway"):
-            backend.publish("example.test", failing(), structure)
+            backend.publish(replace(new, documents=failing()))
         assert published.paths("otter") == ["/a"]
 
     def test_no_search_fails_or_mixes_two_indexes_while_sites_are_published(self, backend):
@@ -89,3 +92,13 @@ class Publishing:
                 assert hit.snippet == hit.ancestors[-1].title
             writer.result()
         assert published.first("otter").snippet == "G5"
+
+    def test_a_page_keeps_its_id_when_it_moves_and_others_come_and_go(self, backend):
+        def otters_id(*pages):
+            Published(backend, *pages)
+            [match] = backend.snapshot().top(Words("text", ("otter",)), 5)
+            return match.id
+
+        first = otters_id(P("/gone", "Gone"), P("/a", "Otter"))
+        assert otters_id(P("/new", "New"), P("/b", "B"), P("/a", "Otter", parent="/b")) == first
+        assert otters_id(P("/gone", "Gone"), P("/c", "Otter")) != first

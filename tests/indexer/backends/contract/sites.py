@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 
-from cala_core.document import Document, Section
-from cala_core.hierarchy import Hierarchy, Node
-from cala_core.link_graph import LinkGraph
+from cala_core.model.document import Document, Section
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.mined_site import MinedSite
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.patterns.classes import UrlClass, UrlClasses
-from cala_core.search.request import SearchRequest
+from cala_core.search.query.request import SearchRequest
 from indexer.config import Config
 from indexer.searcher import Searcher
 
@@ -30,8 +31,9 @@ class P:
     node: dict = field(default_factory=dict)
 
 
-def site(pages, host=HOST):
-    """Return the documents and the structure for `Backend.publish`. A home page is added."""
+def site(pages, host=HOST, key=None, private=False):
+    """A site for `Backend.publish`. A home page is added."""
+    name = key or host.partition("//")[2]
     pages = [P("/", "Home", parent=None), *pages]
     nodes = {}
     for page in pages:
@@ -63,12 +65,12 @@ def site(pages, host=HOST):
     ]
     patterns = sorted({node.url_class for node in nodes.values() if "/" in (node.url_class or "")})
     classes = UrlClasses(classes=tuple(UrlClass(pattern.split("/")[1], (pattern,)) for pattern in patterns))
-    return documents, lambda: (Hierarchy(f"{host}/", nodes), graph, classes)
+    return MinedSite(name, Hierarchy(f"{host}/", nodes), graph, classes, documents, private)
 
 
 class Published:
     def __init__(self, backend, *pages, host=HOST, private=False, **settings):
-        backend.publish(host.partition("//")[2], *site(pages, host), private=private)
+        backend.publish(site(pages, host, private=private))
         self.searcher = Searcher(backend, Config({"search": settings}))
 
     def results(self, query, **parameters):

@@ -1,0 +1,1 @@
+"""From the proposed edges to one ordered tree."""

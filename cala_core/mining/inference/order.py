@@ -1,0 +1,100 @@
+"""Puts siblings in the site's own order: that of the menu, list or chain which shows most of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from cala_core.mining.navigation import Navigation, Outline
+from cala_core.site.template import ELSEWHERE
+
+_LARGEST_MENU = 200  # a larger one is not read again for every parent
+
+
+def order_children(
+    navigation: Navigation, parents: list[int | None], chains: list[list[int]], pinned: list[int]
+) -> dict[int, list[int]]:
+    families: dict[int, list[int]] = defaultdict(list)
+    for page, parent in enumerate(parents):
+        if parent is not None:
+            families[parent].append(page)
+    in_place = {outline: _in_place(outline, parents) for outline in navigation.outlines}
+    orders: dict[int, dict[tuple[int, ...], float]] = defaultdict(dict)
+    for sequence, shown_on, weight in _sequences(navigation, in_place, chains, pinned):
+        by_parent: dict[int | None, dict[int, None]] = defaultdict(dict)
+        for page in sequence:
+            if page >= 0:
+                by_parent[parents[page]][page] = None
+        for parent, siblings in by_parent.items():
+            if parent is not None and len(families[parent]) > 1:
+                merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else 0.45)
+                order = tuple(siblings)
+                orders[parent][order] = max(merit, orders[parent].get(order, 0))
+    later_pages: dict[int, list[int]] = defaultdict(list)
+    for page in navigation.reading_order:
+        later_pages[navigation.first_page[page]].append(page)
+    for parent, children in families.items():
+        if len(children) > 1 and (order := _as_shown(navigation, later_pages[parent], set(children), in_place)):
+            orders[parent][order] = max(len(order), orders[parent].get(order, 0))
+    return {parent: _merge(orders[parent], children) for parent, children in families.items()}
+
+
+def _sequences(
+    navigation: Navigation, in_place: dict[Outline, tuple[int, ...]], chains: list[list[int]], pinned: list[int]
+) -> Iterator[tuple[Iterable[int], set[int] | None, float]]:
+    """Each with the pages that show it, and a weight."""
+    yield pinned, None, 1.5
+    for chain in chains:
+        yield chain, None, 1.02
+    for outline in navigation.outlines:
+        yield in_place[outline], set(outline.pages), 0.98 if navigation.is_own(outline) else 1.01
+
+
+def _in_place(outline: Outline, parents: list[int | None]) -> tuple[int, ...]:
+    """A block's targets, less the cross-links: entries nested under another page than their parent."""
+    if max(outline.heads) < 0:
+        return outline.targets
+    pairs = [(target, outline.owner(index)[0]) for index, target in enumerate(outline.targets)]
+    real_heads = {owner for target, owner in pairs if target >= 0 and owner == parents[target]} - {None}
+    return tuple(ELSEWHERE if owner in real_heads and owner != parents[target] else target for target, owner in pairs)
+
+
+def _as_shown(
+    navigation: Navigation, pages: list[int], children: set[int], in_place: dict[Outline, tuple[int, ...]]
+) -> tuple[int, ...]:
+    """The children as their parent's page shows them. One that it shows twice stands where most of its siblings do."""
+    found = []
+    for page in pages:
+        for shown in navigation.blocks[page]:
+            targets = in_place[shown.outline]
+            if len(targets) <= _LARGEST_MENU or navigation.is_own(shown.outline):
+                regions = shown.placed.link_regions() if not children.isdisjoint(targets) else ()
+                found += [
+                    (target, region) for target, region in zip(targets, regions, strict=False) if target in children
+                ]
+    sizes = Counter(region for _, region in set(found))
+    best: dict[int, str] = {}
+    for child, region in sorted(found, key=lambda placed_link: -sizes[placed_link[1]]):
+        best.setdefault(child, region)
+    return tuple(dict.fromkeys(child for child, region in found if best[child] == region))
+
+
+def _merge(orders: dict[tuple[int, ...], float], children: list[int]) -> list[int]:
+    """Start from the best order. A sibling that it lacks follows its predecessor in the next best that has it."""
+    after: dict[int | None, list[int]] = defaultdict(list)
+    seen: set[int] = set()
+    for order in (*sorted(orders, key=lambda order: -orders[order]), *((child,) for child in children)):
+        if len(seen) == len(children):
+            break
+        before = None
+        for page in order:
+            if page not in seen:
+                seen.add(page)
+                after[before].append(page)
+            before = page
+    return list(_unroll(after))
+
+
+def _unroll(after: dict[int | None, list[int]]) -> Iterator[int]:
+    stack: list[int] = after[None][::-1]
+    while stack:
+        yield (page := stack.pop())
+        stack += after.get(page, ())

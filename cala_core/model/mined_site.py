@@ -1,0 +1,19 @@
+"""What mining hands to the back ends."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from cala_core.model.document import Document
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.tree import Hierarchy
+from cala_core.patterns.classes import UrlClasses
+
+
+class MinedSite(Struct):
+    key: str
+    tree: Hierarchy
+    links: LinkGraph
+    classes: UrlClasses
+    documents: Iterable[Document]  # each back end reads them anew; a document's URL is the key of its node
+    private: bool = False

@@ -1,0 +1,1 @@
+"""What a back end is given to store."""

@@ -1,0 +1,49 @@
+"""A document's words, field by field, and the text that its snippets are cut from."""
+
+from collections.abc import Iterable
+from itertools import accumulate
+
+from cala_core.model.document import Document
+from cala_core.model.fields import TextField
+from cala_core.search.indexing.records import PageText
+from cala_core.search.text import names
+from cala_core.search.text.analysis import encode, fold, identifier_words, symbols
+
+
+def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
+    sections = [encode(f"\n{section.heading}\n{section.text}\n") for section in document.sections]
+    folded_sections = list(map(fold, sections))
+    raw, folded = b"".join(sections), b"".join(folded_sections)
+    title = _lines([document.title])
+    headings = _lines(section.heading for section in document.sections)
+    terms = _lines(term for term, _ in document.terms)
+    labels = _lines(document.link_labels)
+    about = b" ".join((title, encode(document.description), labels, b""))
+    everything = about + raw
+    elsewhere = fold(about) + identifier_words(everything)
+    fields: dict[TextField, bytes] = {
+        "text": folded + elsewhere,
+        "title": fold(title) + b" " + identifier_words(title),
+        "headings": fold(headings, lines=True),
+        "terms": fold(terms, lines=True),
+        "labels": fold(labels),
+        "symbols": b" ".join(symbols(everything)),
+        "names": encode(names.verbatim(document.title))
+        + b" "
+        + names.of_page(title, headings, labels, document.terms, raw),
+    }
+    return fields, PageText(
+        raw,
+        folded,
+        list(accumulate(map(len, sections), initial=0)),
+        list(accumulate(map(len, folded_sections), initial=0)),
+        headings + b"\n" + terms,
+        fields["headings"] + b"\n" + fields["terms"],
+        ([section.anchor for section in document.sections] or [""]) + [anchor for _, anchor in document.terms],
+        document.description,
+        elsewhere,
+    )
+
+
+def _lines(texts: Iterable[str]) -> bytes:
+    return encode("\n".join([text.replace("\n", " ") for text in texts]))

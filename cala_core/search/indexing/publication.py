@@ -1,0 +1,174 @@
+"""A site made ready for a back end: pages for its engine, and records for its store."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import count
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cala_core.model.fields import FILTERS, IdField, TextField
+from cala_core.model.link_graph import LinkGraph
+from cala_core.model.mined_site import MinedSite
+from cala_core.model.tree import Hierarchy, Node
+from cala_core.search.indexing.editions import Editions, is_unmistakable
+from cala_core.search.indexing.page_fields import analyse
+from cala_core.search.indexing.pagerank import link_counts, pagerank
+from cala_core.search.indexing.records import FORMAT, NodeRecord, pack, pack_text, stable_id
+from cala_core.search.query import ranking
+from cala_core.search.snapshot import SiteInfo
+from cala_core.search.text import languages, names
+from cala_core.search.text.analysis import encode
+from cala_core.urls import origin, page_key
+
+_TOP_PAGES = 12
+_MOST_SECTIONS = 100
+
+
+class IndexedPage(Struct, gc=False):
+    """A page for the engine."""
+
+    record: NodeRecord
+    ids: dict[IdField, list[int]]
+    keywords: dict[str, str]  # none is empty
+    words: dict[TextField, str]
+    text: bytes  # to be stored in table "text" under its id
+
+
+class Publication:
+    """Go through `pages` first: `records` and `info` hold what was learnt on the way."""
+
+    def __init__(self, site: MinedSite) -> None:
+        self._site = site
+        self._tree = site.tree
+        self._records = _node_records(site.key, site.tree)
+        self._editions = Editions(record.node.url for record in self._records.values() if record.node.url)
+        self._copies: defaultdict[int, list[int]] = defaultdict(list)
+        self._found: list[NodeRecord] = []
+        self._lengths: dict[str, int] = {}
+
+    def pages(self) -> Iterator[IndexedPage]:
+        for document in self._site.documents:
+            url, record = document.url, self._records[document.url]
+            fields, text = analyse(document)
+            declared, detected = languages.primary(document.language), languages.detect(text.folded)
+            record.node = replace(record.node, language=declared or detected)
+            record.written_in = languages.written_in(declared, detected)
+            fields["names"] += encode(" ".join(("", *map(names.written_in, record.written_in or ("",)))))
+            words = {field: value.decode() for field, value in fields.items()}
+            original, record.edition = record.id, self._editions.label(url)
+            if url in self._editions:
+                original = self._editions.original(url, original, words["title"], text.folded, detected)
+            record.copies = self._copies[original]
+            record.copies.append(record.id)
+            self._found.append(record)
+            self._lengths[url] = len(text.raw)
+            keywords = {name: value for name in FILTERS if (value := getattr(record.node, name))}
+            ids = self._ids(record, original)
+            yield IndexedPage(record, ids, {"site": self._site.key, **keywords}, words, pack_text(text))
+
+    def _ids(self, record: NodeRecord, original: int) -> dict[IdField, list[int]]:
+        """The later pages of a list are in the section of its first."""
+        node, parent = record.node, self._tree.parent_page(record.node)
+        sections = {node.key, node.continues or node.key, *(step.key for step in self._tree.ancestors(node))}
+        return {
+            "id": [record.id],
+            "parent_id": [self._records[parent.key].id] if parent else [],
+            "section_ids": sorted(self._records[key].id for key in sections),
+            "original": [original],
+        }
+
+    def records(self) -> Iterator[tuple[str, str, bytes]]:
+        """Table, key and value of all records but the texts."""
+        yield "site", "classes", self._site.classes.to_json()
+        own_links = _own_links(self._site.links)
+        for url, length in self._lengths.items():
+            self._records[url].boost = ranking.boost(length, own_links[url], self._pageranks[url])
+        records = self._records.values()
+        for record in records:
+            if len(record.copies) == 1:
+                record.copies = []
+                record.edition = record.edition if is_unmistakable(record.edition, record.node.language) else ""
+            yield "node", str(record.id), pack(record)
+        addresses = {page_key(alias): record.id for record in records for alias in record.node.aliases}
+        addresses |= {page_key(record.node.url): record.id for record in records if record.node.url}
+        addresses |= {record.node.key: record.id for record in records}  # two pages can share a `page_key`
+        for address, page_id in addresses.items():
+            yield "address", address, pack(page_id)
+
+    def info(self) -> SiteInfo:
+        nodes, home = self._tree.nodes, self._records[self._tree.home]
+        urls = (url for node in nodes.values() if node.url for url in (node.url, *node.aliases))
+        subsites = dict.fromkeys(record.node.subsite for record in self._found if record.node.subsite)
+        roots = [record for record in self._records.values() if record.above is None]
+        class_names = {url_class.key: url_class.name for url_class in self._site.classes.classes}
+        mainly = Counter(record.written_in[0] for record in self._found if record.written_in)
+        also = {language for record in self._found for language in record.written_in}
+        return SiteInfo(
+            key=self._site.key,
+            home=home.node.key,
+            title=home.node.title,
+            origins=tuple(dict.fromkeys(map(origin, urls))),
+            private=self._site.private,
+            format=FORMAT,
+            pages=len(self._found),
+            languages=tuple(filter(None, dict.fromkeys(record.node.language for record in self._found))),
+            written_in=tuple(dict.fromkeys([*dict(mainly.most_common()), *sorted(also)])),
+            subsites={key: nodes[key].name if key in nodes else key for key in subsites},
+            classes={key: class_names.get(key, key) for record in self._found if (key := record.node.url_class)},
+            most_copies=max(map(len, self._copies.values()), default=1),
+            sections=(*home.sections, *_largest(self._tree, [root for root in roots if root is not home])),
+            top_pages=self._top_pages(),
+        )
+
+    @cached_property
+    def _pageranks(self) -> dict[str, float]:
+        return dict(zip(self._site.links.urls, pagerank(self._site.links), strict=True))
+
+    def _top_pages(self) -> dict[str, list[int]]:
+        top: defaultdict[str, list[int]] = defaultdict(list)
+        for record in sorted(self._found, key=lambda record: (-self._pageranks[record.node.key], record.position)):
+            node = record.node
+            # Every trail already leads to the root.
+            if node.key not in (self._tree.home, node.subsite) and len(top[node.subsite]) < _TOP_PAGES:
+                top[node.subsite].append(record.id)
+        return dict(top)
+
+
+def _node_records(site: str, tree: Hierarchy) -> dict[str, NodeRecord]:
+    """By key, in tree order. The later pages of a list follow the children of its first."""
+    sequels: defaultdict[str | None, list[Node]] = defaultdict(list)
+    for node in tree.nodes.values():
+        if not node.parent:
+            sequels[node.continues].append(node)
+    records: dict[str, NodeRecord] = {}
+    taken: set[int] = set()
+    stack = [node for node in reversed(tree.roots()) if not node.continues]
+    while stack:
+        node = stack.pop()
+        above = records[node.parent].id if node.parent else records[node.continues].above if node.continues else None
+        taken.add(page_id := next(free for free in count(stable_id(site, node.key)) if free not in taken))
+        records[node.key] = NodeRecord(page_id, node, above, len(records), page_id + 1)
+        stack += reversed(tree.children(node) + sequels.get(node.key, []))
+    for record in records.values():
+        if record.node.children:
+            pages = (page for page in tree.child_pages(record.node) if page.indexed)
+            record.children = [(records[page.key].id, page.key, page.name) for page in pages]
+            record.sections = _largest(tree, [records[key] for key in record.node.children])
+    return records
+
+
+def _own_links(graph: LinkGraph) -> dict[str, int]:
+    """How many more links each page has than the site's plainer pages, whose links are all navigation."""
+    counts = link_counts(graph)
+    usual = sorted(counts)[len(counts) // 4]
+    return {url: max(0, count - usual) for url, count in zip(graph.urls, counts, strict=True)}
+
+
+def _largest(tree: Hierarchy, records: Sequence[NodeRecord]) -> list[int]:
+    """The ids of those with most below them, in their order. A node without children is no section."""
+    sections = [record for record in records if record.node.children]
+    if len(sections) > _MOST_SECTIONS:
+        sections = sorted(sections, key=lambda record: -sum(1 for _ in tree.walk(record.node)))[:_MOST_SECTIONS]
+    return [record.id for record in sorted(sections, key=lambda record: record.position)]

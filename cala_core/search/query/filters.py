@@ -1,0 +1,92 @@
+"""The part of the index that a request may see and asks for, and the ways to narrow it further."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from cala_core.model.fields import FILTERS, IdField
+from cala_core.search.catalog import Catalog, Ref, crumb
+from cala_core.search.indexing.records import NodeRecord
+from cala_core.search.query.clauses import Bool, Is, Query, Within
+from cala_core.search.query.request import BadRequest, SearchRequest
+from cala_core.search.results import Count, Crumb, Facets
+from cala_core.search.snapshot import MatchCounts
+from cala_core.search.text.languages import primary
+
+
+def pages(field: IdField, refs: Iterable[Ref]) -> Query:
+    """Matches the pages whose `field` is one of `refs`."""
+    by_site: dict[str, list[Query]] = {}
+    for site, page_id in refs:
+        by_site.setdefault(site, []).append(Within(field, page_id, page_id + 1))
+    return Bool(should=tuple(Bool((Is("site", site), Bool(should=tuple(one)))) for site, one in by_site.items()))
+
+
+def section_of(record: NodeRecord) -> Within:
+    """Matches a page and all below it."""
+    return Within("section_ids", record.id, record.section_end)
+
+
+def classes_meant(wanted: str, names: Mapping[str, str]) -> list[str]:
+    """A facet gives a class by its key, and people know it by its name."""
+    return [wanted] if wanted in names else [key for key, name in names.items() if name == wanted] or [wanted]
+
+
+class Filters:
+    def __init__(self, catalog: Catalog, request: SearchRequest, visible: Iterable[str]) -> None:
+        self._catalog = catalog
+        self.trail: list[Crumb] = []
+        self.visible = keys = tuple(visible)
+        filters: list[Query] = []
+        if request.site:
+            if request.site not in keys:
+                raise BadRequest(f"There is no site {request.site!r} in the index.")
+            keys = (request.site,)
+        sections: Iterable[int] = catalog.sites[keys[0]].sections if len(keys) == 1 else ()
+        if request.section:
+            ref = catalog.find([request.section], keys).get(request.section)
+            if ref is None:
+                raise BadRequest(f"There is no section {request.section!r} in the index.")
+            [record], [above] = catalog.nodes([ref]), catalog.trails([ref])
+            keys, sections = (ref[0],), record.sections
+            self.trail = [*map(crumb, above), crumb(record)]
+            filters.append(section_of(record))
+        filters += self.on_sites(keys)
+        wanted = {name: [value] for name in FILTERS if (value := getattr(request, name))}
+        if request.language:
+            wanted["language"] = [primary(request.language)]
+        if request.url_class:
+            names = {key: name for site in keys for key, name in catalog.sites[site].classes.items()}
+            wanted["url_class"] = classes_meant(request.url_class, names)
+        filters += (Bool(should=tuple(Is(name, value) for value in values)) for name, values in wanted.items())
+        self.clauses = tuple(filters)
+        self.keys = keys
+        self.sites = [catalog.sites[key] for key in keys]
+        self._sections = catalog.nodes([(keys[0], page_id) for page_id in sections])
+
+    def on_sites(self, keys: Sequence[str]) -> tuple[Query, ...]:
+        """The filters that leave only these sites."""
+        return (Bool(should=tuple(Is("site", key) for key in keys)),) if len(keys) < len(self._catalog.sites) else ()
+
+    def count(self, query: Query, *, originals: bool) -> tuple[MatchCounts, Facets]:
+        sites = self.sites
+        titles: dict[str, Mapping[str, str]] = {
+            "site": {site.key: site.title or site.key for site in sites},
+            "subsite": {k: title for site in sites if len(site.subsites) > 1 for k, title in site.subsites.items()},
+            "language": {language: language for site in sites for language in site.languages},
+            "url_class": {key: name for site in sites for key, name in site.classes.items()},
+        }
+        choices = [keyword for keyword, values in titles.items() if len(values) > 1]
+        ranges = [section_of(record) for record in self._sections]
+        counts = self._catalog.snapshot.count(query, choices, ranges, originals)
+
+        def facet(keyword: str) -> list[Count]:
+            found = sorted(counts.values.get(keyword, {}).items(), key=lambda item: (-item[1], item[0]))
+            return [Count(value, titles[keyword][value], count) for value, count in found if value in titles[keyword]]
+
+        sections = zip(self._sections, counts.ranges, strict=True)
+        return counts, Facets(
+            sections=[Count(record.node.key, record.node.name, count) for record, count in sections if count],
+            sites=facet("site"),
+            subsites=facet("subsite"),
+            languages=facet("language"),
+            classes=facet("url_class"),
+        )

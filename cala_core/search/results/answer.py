@@ -1,0 +1,99 @@
+"""A search from request to results, and the same knowledge of the site for another engine's results."""
+
+from collections.abc import Iterable, Sequence
+from urllib.parse import quote
+
+from cala_core.search.catalog import Catalog
+from cala_core.search.query.clauses import Bool, Is
+from cala_core.search.query.filters import Filters, section_of
+from cala_core.search.query.request import BadRequest, SearchRequest
+from cala_core.search.query.retrieval import Retrieval
+from cala_core.search.results import Hit, PageLink, Placement, Results, links
+from cala_core.search.results.hits import page_of_results, placed
+from cala_core.search.results.snippets import Highlighter
+from cala_core.search.settings import SearchSettings
+from cala_core.search.text.spelling import as_written
+
+_SAFE_IN_FRAGMENT = "!$&'()*+,;=:@/?%"
+
+
+def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, sites: Iterable[str]) -> Results:
+    filters = Filters(catalog, request, sites)
+    if request.section and _is_unlisted(catalog, filters, request.section):
+        raise BadRequest(f"There is no section {request.section!r} in the index.")  # its trail would name it
+    retrieval = Retrieval(catalog, filters, request, settings)
+    refs = retrieval.ranked[request.offset : request.offset + request.limit]
+    records, trails, texts = catalog.nodes(refs), catalog.trails(refs), catalog.texts(refs)
+
+    mode, shown = request.links or settings.links, settings.links_shown
+    with_children = mode in ("auto", "children", "both")
+    parents = [ref for ref, record in zip(refs, records, strict=True) if record.children and with_children]
+    matching: dict[str, set[int]] = {}
+    for site, page_id in retrieval.matching_children(parents):
+        matching.setdefault(site, set()).add(page_id)
+    top = links.learnt_links(catalog, refs, shown) if mode in ("auto", "top", "both") else [[] for _ in refs]
+    if mode in ("top", "both"):
+        top = [learnt or links.top_links(catalog, ref, shown) for ref, learnt in zip(refs, top, strict=True)]
+
+    paths = [(ref[0], [*trail, record]) for ref, record, trail in zip(refs, records, trails, strict=True)]
+    highlighters = {spoken: Highlighter(retrieval.meaning, spoken) for spoken in {r.written_in for r in records}}
+    hits = []
+    for position, (ref, record, text) in enumerate(zip(refs, records, texts, strict=True)):
+        site, node, highlighter = ref[0], record.node, highlighters[record.written_in]
+        children = links.child_links(record, matching.get(site, ()), shown) if with_children else []
+        snippet = highlighter.snippet(text, node.title, {link.title for link in top[position] or children})
+        target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None
+        copies = catalog.nodes([(site, page_id) for page_id in record.copies if page_id != record.id])
+        hits.append(
+            placed(
+                Hit,
+                paths[position],
+                children,
+                snippet=snippet.text,
+                highlights=snippet.highlights,
+                title_highlights=highlighter.highlights(node.title),
+                heading=PageLink(target, snippet.heading) if target else None,
+                top_links=top[position],
+                edition=record.edition,
+                copies=[
+                    PageLink(copy.node.key, copy.edition or copy.node.language or copy.node.name) for copy in copies
+                ],
+                missing=highlighter.missing(text) if request.offset + position >= retrieval.complete else [],
+                pinned=ref in retrieval.pinned,
+            )
+        )
+
+    total, complete, facets = retrieval.count()
+    corrected = _correction(request.query, retrieval.meaning.text, hits)
+    return page_of_results(
+        request, paths, hits, corrected=corrected, total=total, complete=complete, section=filters.trail, facets=facets
+    )
+
+
+def _is_unlisted(catalog: Catalog, filters: Filters, section: str) -> bool:
+    """Whether neither it nor anything below it can be found, as with a `noindex` draft."""
+    ref = catalog.find([section], filters.keys)[section]
+    [record] = catalog.nodes([ref])
+    if record.node.url and record.node.indexed:
+        return False
+    return not catalog.snapshot.count(Bool((Is("site", ref[0]), section_of(record)))).pages
+
+
+def _correction(typed: str, searched: str, hits: Sequence[Hit]) -> str | None:
+    if searched == typed:
+        return None
+    texts = [(hit.title, hit.title_highlights) for hit in hits] + [(hit.snippet, hit.highlights) for hit in hits]
+    return as_written(searched, typed, (text[start:end] for text, spans in texts for start, end in spans))
+
+
+def locate(
+    catalog: Catalog, urls: Sequence[str], settings: SearchSettings, sites: Iterable[str]
+) -> list[Placement | None]:
+    found = catalog.find(urls, sites)
+    refs = list(found.values())
+    placements = {
+        url: placed(Placement, (site, [*trail, record]), links.child_links(record, (), settings.links_shown))
+        for url, (site, _), record, trail in zip(found, refs, catalog.nodes(refs), catalog.trails(refs), strict=True)
+        if record.node.url
+    }
+    return [placements.get(url) for url in urls]

@@ -1,0 +1,49 @@
+"""The links under a hit: its children, the site's top pages, or what visitors were seen to choose."""
+
+from collections.abc import Container, Sequence
+
+from cala_core.search.catalog import Catalog, Ref
+from cala_core.search.indexing.records import NodeRecord
+from cala_core.search.results import Child, PageLink
+
+MOST_CHILDREN = 50  # listed under a hit, beside those that match
+
+
+def child_links(record: NodeRecord, matching: Container[int], shown: int) -> list[Child]:
+    """In the site's order. All that match are shown, and the first of the others while there is room."""
+    room = shown - sum(page_id in matching for page_id, _, _ in record.children)
+    links = []
+    for position, (page_id, url, name) in enumerate(record.children):
+        if page_id in matching:
+            links.append(Child(url, name, matches=True))
+        elif position < MOST_CHILDREN:
+            links.append(Child(url, name, shown=room > 0))
+            room -= 1
+    return links
+
+
+def learnt_links(catalog: Catalog, refs: Sequence[Ref], shown: int) -> list[list[PageLink]]:
+    """What a log study chose for each page, less the pages that have gone since."""
+    urls = {ref: record.node.key for ref, record in zip(refs, catalog.nodes(refs), strict=True)}
+    links: dict[Ref, list[PageLink]] = {}
+    for site in {site for site, _ in refs}:
+        learnt = catalog.snapshot.learnt_links(site, [url for ref, url in urls.items() if ref[0] == site])
+        found = catalog.find({target for targets in learnt.values() for target in targets}, [site])
+        catalog.nodes(list(found.values()))  # in one batch
+        for ref, url in urls.items():
+            if ref[0] == site:
+                targets = [found[target] for target in learnt.get(url, ()) if target in found]
+                links[ref] = _page_links(catalog, targets, ref, shown)
+    return [links[ref] for ref in refs]
+
+
+def top_links(catalog: Catalog, ref: Ref, shown: int) -> list[PageLink]:
+    """The pages of the same sub-site that have the highest PageRank."""
+    [record] = catalog.nodes([ref])
+    ids = catalog.sites[ref[0]].top_pages.get(record.node.subsite, ())
+    return _page_links(catalog, [(ref[0], page_id) for page_id in ids], ref, shown)
+
+
+def _page_links(catalog: Catalog, targets: Sequence[Ref], source: Ref, shown: int) -> list[PageLink]:
+    nodes = (record.node for record in catalog.nodes([target for target in dict.fromkeys(targets) if target != source]))
+    return [PageLink(node.url, node.name) for node in nodes if node.url and node.indexed][:shown]

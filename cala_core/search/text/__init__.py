@@ -1,0 +1,1 @@
+"""Words: analysis, languages, and the vocabulary of the indexed sites."""

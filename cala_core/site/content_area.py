@@ -1,0 +1,139 @@
+"""Tells repeated content from the template, by where it stands on a page.
+
+    <div class="top">Free delivery</div>                       repeated outside the content: template
+    <div class="product"><h1>Flapjack</h1><p>Made of oats.</p>
+      <p>May contain peanuts.</p>                              repeated within it: content
+      <div class="share">Tell a friend</div></div>             named as a part of the template
+
+The content is the element that holds the page's heading and most of its own text, that which the site does not repeat.
+"""
+
+import re
+from collections.abc import Container, Iterable
+from itertools import accumulate
+
+from cala_core.model.boxes import Box, Kind, unpack_boxes
+from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, Page
+from cala_core.site.lines import Repeated, comparable_lines
+
+_MOST_OF_THE_TEXT = 2 / 3
+_LEAST_IN_MAIN = 1 / 3  # of the page's own text; an `article` with less is a teaser
+_FEWEST_LINKS_OF_A_LIST = 2
+_PUNCTUATED = re.compile("[.,:。：]")  # as a statement with links in it is, and a row of links is not
+
+
+def split_repeated(page: Page, repeated: Repeated, labels: Container[str]) -> tuple[set[int], set[int]]:
+    """The numbers of the page's repeated lines: the template's, and the content's. `labels` are the site's links'."""
+    lines = comparable_lines(page)
+    found = {at for at, line in enumerate(lines) if line in repeated.lines}
+    content = _Structure(page, lines, repeated, labels).content_lines() if found and page.boxes else ()
+    in_content = {at for at in found.intersection(content) if any(map(str.isalnum, lines[at]))}
+    return found - in_content, in_content
+
+
+class _Structure:
+    def __init__(self, page: Page, lines: list[str], repeated: Repeated, labels: Container[str]) -> None:
+        self._lines, self._repeated, self._labels = lines, repeated, labels
+        self._boxes = unpack_boxes(page.boxes)  # inner ones first
+        self._page = self._boxes[-1]
+        self._own = [0 if line[0] == LINK_LINE or line in repeated.lines else len(line) for line in lines]
+        self._own_before = list(accumulate(self._own, initial=0))
+        titles = (at for at, line in enumerate(lines) if self._own[at] and line.endswith(DETAIL_END + page.heading))
+        self._title = next((Box(at, at + 1) for at in titles), None)
+        self._core = self._find_core()
+        self._kinds = self._line_kinds()
+
+    def content_lines(self) -> Iterable[int]:
+        core = self._core
+        if self._holds_template(core):
+            return self._following_own_text(core)
+        if self._title and not self._holds_template(both := self._around(self._title, core)[0]):
+            core = both
+        own = [at for at in core.lines if self._own[at] and self._lines[at][0] != HEADING_LINE] or [0]
+        return (
+            at
+            for at in self._widen(core).lines
+            if self._kinds[at] < (Kind.TEMPLATE if at in core.lines else Kind.BESIDE)
+            and (not self._is_everywhere(at) or own[0] < at < own[-1])
+        )
+
+    def _find_core(self) -> Box:
+        """The smallest box with most of the page's own text, and more than one line."""
+        main = max((box for box in self._boxes if box.kind is Kind.MAIN), key=self._own_length, default=self._page)
+        whole = main if self._own_length(main) >= _LEAST_IN_MAIN * self._own_length(self._page) else self._page
+        least = _MOST_OF_THE_TEXT * self._own_length(whole)
+        ample = (box for box in self._boxes if self._own_length(box) > least)
+        return next((box for box in ample if whole.holds(box) and len(box.lines) > 1), whole)
+
+    def _own_length(self, box: Box) -> int:
+        return self._own_before[box.end] - self._own_before[box.start]
+
+    def _line_kinds(self) -> list[Kind]:
+        """The names of the elements around the content, such as "has-sidebar", say nothing about a line."""
+        links = list(map(self._length_as_a_repeated_link, self._lines))
+        kinds = [Kind.PLAIN] * len(self._lines)
+        marked = []
+        for box in self._boxes:
+            kind = Kind.TEMPLATE if self._is_mostly_links(box, links) else box.kind
+            if kind >= Kind.BESIDE and not box.holds(self._core) and not (self._title and box.holds(self._title)):
+                marked.append((kind, box.start, box.end))
+        for kind, start, end in sorted(marked):
+            kinds[start:end] = [kind] * (end - start)
+        return kinds
+
+    def _length_as_a_repeated_link(self, line: str) -> int:
+        """A teaser's heading is a link too, though not marked as one."""
+        is_link = line in self._repeated.lines and (line[0] == LINK_LINE or _words(line) in self._labels)
+        return len(_words(line)) if is_link else 0
+
+    def _is_mostly_links(self, box: Box, links: list[int]) -> bool:
+        """Such a box is a list of teasers or of tools, whatever it is called."""
+        lengths = list(filter(None, links[box.start : box.end]))
+        every_line = (len(_words(self._lines[at])) for at in box.lines)
+        return len(lengths) >= _FEWEST_LINKS_OF_A_LIST and 2 * sum(lengths) > sum(every_line)
+
+    def _around(self, *inner: Box) -> list[Box]:
+        """The boxes that hold all of these, smallest first."""
+        return [box for box in self._boxes if all(map(box.holds, inner))]
+
+    def _is_everywhere(self, at: int) -> bool:
+        return self._lines[at] in self._repeated.everywhere
+
+    def _is_template(self, at: int) -> bool:
+        return self._is_everywhere(at) or self._kinds[at] >= Kind.BESIDE
+
+    def _is_navigation(self, at: int) -> bool:
+        line = self._lines[at]
+        return line[0] == LINK_LINE and (line[1:] in self._labels or not _PUNCTUATED.search(line))
+
+    def _holds_template(self, box: Box) -> bool:
+        """Whether it is the whole page, or has most of the header and footer that no name gives away."""
+        if any(around.kind is Kind.MAIN for around in self._around(box)):
+            return False
+        frame = [at for at in self._page.lines if self._is_everywhere(at) and self._kinds[at] < Kind.TEMPLATE]
+        return box.holds(self._page) or 2 * sum(at in box.lines for at in frame) > len(frame)
+
+    def _widen(self, core: Box) -> Box:
+        """To the `main` or `article` around it. Without one, as far as no navigation or template comes in."""
+        around = self._around(core)
+        if mains := [box for box in around if box.kind is Kind.MAIN]:
+            return mains[-1]
+        area = core
+        for box in around:
+            added = (*range(box.start, area.start), *range(area.end, box.end))
+            if box.holds(self._page) or any(self._is_template(at) or self._is_navigation(at) for at in added):
+                break
+            area = box
+        return area
+
+    def _following_own_text(self, box: Box) -> Iterable[int]:
+        """Where no element sets it apart, content runs from the page's own text to the next part of the template."""
+        is_content = False
+        for at in box.lines:
+            is_content = not self._is_template(at) and (is_content or self._own[at] > 0)
+            if is_content:
+                yield at
+
+
+def _words(line: str) -> str:
+    return line.rpartition(DETAIL_END)[2]

@@ -1,0 +1,127 @@
+"""Finds the URLs that stand for one page: spellings, redirects, meta refreshes, canonical links and copies."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+
+from cala_core.model.page import Page
+from cala_core.site.lines import comparable_lines, repeated_lines
+from cala_core.urls import edition, page_key
+
+_MOST_NEW_SHARE = 0.3  # of a page's own text, that its canonical page may lack
+_LONGEST_DETAIL = 100  # characters; under one title, room for another price, colour or date
+
+
+def fold_duplicates(pages: Sequence[Page], redirects: Mapping[str, str], start: str) -> dict[str, Page]:
+    """Return, for every known URL, the page that stands for it. Redirects that lead to no page are left out."""
+    deduplicator = _Deduplicator(pages, redirects, start)
+    return {url: page for url in (*deduplicator.by_url, *redirects) if (page := deduplicator.settle(url))}
+
+
+class _Deduplicator:
+    def __init__(self, pages: Sequence[Page], redirects: Mapping[str, str], start: str) -> None:
+        self._start = start
+        self._pages = sorted(pages, key=lambda page: page.url)
+        self._redirects = redirects
+        self._redirects_by_key = {page_key(url): redirects[url] for url in sorted(redirects)}
+        self.by_url = {page.url: page for page in self._pages}
+        self._found: dict[str, Page | None] = dict(self.by_url)
+        self._by_key: dict[str, Page] = {}
+        for page in self._pages:
+            other = self._by_key.setdefault(page_key(page.url), page)
+            self._by_key[page_key(page.url)] = page if other is page else min(page, other, key=self._preference)
+        self._moves = {page.url: duplicate for page in self._pages if (duplicate := self._declared_duplicate(page))}
+        self._fold_copies()
+
+    def _preference(self, page: Page) -> tuple[bool, bool, bool, int, int, str]:
+        """Among duplicates, keep the URL that the site itself uses most."""
+        url = page.url
+        return bool(page.refresh), page.noindex, url != self._start, -self._times_linked[url], len(url), url
+
+    @cached_property
+    def _times_linked(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        blocks = {block.packed: block for page in self._pages for block in page.blocks}
+        for packed, times in Counter(block.packed for page in self._pages for block in page.blocks).items():
+            for link in blocks[packed].links:
+                counts[link.url] += times
+        return counts
+
+    def _find(self, url: str) -> Page | None:
+        """The fetched page that a request for `url` would end at."""
+        passed = set()
+        while url not in self._found and url not in passed:
+            passed.add(url)
+            if url not in self._redirects and (page := self._by_key.get(page_key(url))):
+                return page
+            url = self._redirects.get(url) or self._redirects_by_key.get(page_key(url), url)
+        end = self._found.get(url)
+        self._found |= dict.fromkeys(passed, end)
+        return end
+
+    def settle(self, url: str) -> Page | None:
+        """Follow moves to their end. Where they form a loop, its best page stands for them all."""
+        if (page := self._find(url)) is None:
+            return None
+        passed: dict[str, Page] = {}
+        while page.url in self._moves and page.url not in passed:
+            passed[page.url] = page
+            page = self._moves[page.url]
+        if page.url in passed:
+            page = min(list(passed.values())[list(passed).index(page.url) :], key=self._preference)
+        self._moves |= dict.fromkeys(passed, page)  # so that a long chain is walked once
+        self._moves.pop(page.url, None)
+        return page
+
+    def _declared_duplicate(self, page: Page) -> Page | None:
+        claims: list[tuple[str | None, Callable[[Page], bool]]] = [
+            (page.refresh, lambda _: True),
+            (page.canonical, lambda duplicate: self._bears_out(page, duplicate)),
+            (self._by_key[page_key(page.url)].url, lambda duplicate: duplicate.title == page.title),
+        ]
+        for url, holds in claims:
+            if url and (duplicate := self._find(url)) and duplicate is not page and holds(duplicate):
+                return duplicate
+        return None
+
+    @cached_property
+    def _template_lines(self) -> set[str]:
+        return repeated_lines(self._pages)
+
+    def _bears_out(self, page: Page, canonical: Page) -> bool:
+        """Templates often name the home page, or a list's first page, as canonical. Believing that loses content."""
+        if canonical.noindex and not page.noindex:
+            return False
+        editions = edition(page.url), edition(canonical.url)
+        if all(editions) and editions[0] != editions[1]:
+            return False  # old versions name the latest, yet each keeps a tree of its own
+        own = set(comparable_lines(page)) - self._template_lines
+        new = sum(map(len, own.difference(comparable_lines(canonical))))
+        if own and new <= _MOST_NEW_SHARE * sum(map(len, own)):
+            return True
+        room = 0 if page_key(canonical.url) == page_key(self._start) else _LONGEST_DETAIL
+        return page.title == canonical.title and new <= room and len(self._extra_links(page, canonical)) < 2
+
+    def _extra_links(self, page: Page, other: Page) -> set[str]:
+        """The fetched pages that `page` links to and `other` does not."""
+        shared = {block.packed for block in other.blocks}
+        links = (link for block in page.blocks if block.packed not in shared for link in block.links if link.url)
+        if extra := {page_key(link.url) for link in links}:
+            extra -= {page_key(link.url) for link in other.links()}
+        return {key for key in extra - {page_key(page.url), page_key(other.url)} if key in self._by_key}
+
+    def _fold_copies(self) -> None:
+        """Copies in another version or language stay pages of their own; search shows them as one hit."""
+        alike: dict[int, list[Page]] = defaultdict(list)
+        with_title = Counter(page.title for page in self._pages)  # spares reading a large site's text from disk
+        for page in self._pages:
+            if with_title[page.title] > 1 and page.url not in self._moves and (text := page.text):
+                alike[hash((page.title, text))].append(page)
+        for duplicates in alike.values():
+            firsts: dict[tuple[str, ...], Page] = {}
+            for copy in sorted(duplicates, key=self._preference) if len(duplicates) > 1 else ():
+                first = firsts.setdefault(edition(copy.url), copy)
+                if first is copy or copy.text != first.text:
+                    continue
+                if not self._extra_links(copy, first) and not self._extra_links(first, copy):
+                    self._moves[copy.url] = first

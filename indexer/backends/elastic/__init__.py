@@ -1,0 +1,240 @@
+"""The back end for Elasticsearch and OpenSearch.
+
+A site is written to a fresh index. One request then moves the alias to it from the site's earlier index, and that is
+the only change that a reader can see, so a writer may die at any moment. Writers of different sites never meet.
+"""
+
+import threading
+import time
+from base64 import b64decode
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from msgspec import DecodeError, msgpack
+
+from cala_core.errors import CalaError
+from cala_core.model.mined_site import MinedSite
+from cala_core.search.indexing.records import FORMAT
+from cala_core.search.text.lexicon import rarity
+from indexer.backends.elastic.layout import ABOUT, DEFINITION, ONLY_PAGES, RECORD, About, Kind, Names, Versioned
+from indexer.backends.elastic.snapshot import ClusterSnapshot
+from indexer.elastic import Cluster, bulk
+from indexer.elastic.connection import Connection, Json, checked_index_name
+from indexer.elastic.failures import ClusterError
+
+_FRESH_SECONDS = 1.0  # for this long, a reader does not ask whether the alias has moved
+
+
+class ClusterBackend:
+    """`index` is the alias. Connects on first use, and can be pickled."""
+
+    def __init__(self, cluster: Cluster, index: str = "cala") -> None:
+        self.cluster = cluster
+        self.index = checked_index_name(index)
+        self.address = f"{cluster.url}/{index}"
+        self.connection = Connection(cluster)
+        self._names = Names(index)
+        self._opening = threading.Lock()
+        self._current: ClusterSnapshot | None = None
+        self._fresh_until = 0.0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.cluster, self.index)
+
+    def check(self) -> None:
+        """Raise what would stop `publish` at its start. A long crawl should not be the way to find out."""
+        self._survey(hurried=False)
+
+    def is_foreign(self) -> bool:
+        """Whether the name is taken by an index that cala did not publish."""
+        return not all(map(self._names.is_own, self._named(hurried=True)))
+
+    def index_of(self, site: str) -> str | None:
+        """The name of the index that holds the site's pages now. Each publication has a new one."""
+        indices = self._indices(self._names.pattern(site, "pages"))
+        return next((index for index, about in indices.items() if self.index in about["aliases"]), None)
+
+    def holds_as_private(self, site: str) -> bool:
+        abouts = self._survey(hurried=False)[0].values()
+        return any(about.site == site and about.info and about.info.private for about in abouts)
+
+    def publish(self, site: MinedSite) -> None:
+        from indexer.backends.elastic.documents import of_pages  # a search starts faster without it
+
+        self._replace(site.key, "pages", of_pages(site))
+
+    def remove(self, site: str) -> bool:
+        was_there = any(about.site == site and about.info for about in self._survey(hurried=False)[0].values())
+        self._switch(self._names.pattern(site), None)
+        return was_there
+
+    def set_learnt_links(self, site: str, links: Mapping[str, Sequence[str]]) -> None:
+        from indexer.backends.elastic.documents import of_links
+
+        if site not in self.snapshot().sites:
+            raise CalaError(f"There is no site {site!r} in {self.address}.")
+        if links:
+            self._replace(site, "links", of_links(site, links))
+        else:
+            self._switch(self._names.pattern(site, "links"), None)
+
+    def snapshot(self) -> ClusterSnapshot:
+        current, asked = self._current, time.monotonic()
+        if current and asked < self._fresh_until:
+            return current
+        live = self._live()  # outside the lock: if the cluster is down, each caller waits only for its own answer
+        with self._opening:
+            if self._current is None or self._current.indices.keys() != live:
+                indices, bm25_scale = self._survey(hurried=True)
+                if not indices:
+                    self._current = None
+                    raise CalaError(f"There is no index {self.address}; make one with `cala index SOURCE --to URL`.")
+                self._current = ClusterSnapshot(self.connection, indices, bm25_scale, self._is_superseded)
+            self._fresh_until = asked + _FRESH_SECONDS
+            return self._current
+
+    def _expire(self) -> None:
+        with self._opening:
+            self._fresh_until = 0.0
+
+    def _is_superseded(self, snapshot: ClusterSnapshot) -> bool:
+        self._expire()
+        return snapshot.indices.keys() != self._live()
+
+    def _named(self, *, hurried: bool) -> set[str]:
+        return set(self.connection.get(f"/{self.index}/_alias", hurried=hurried) or ())
+
+    def _live(self, *, hurried: bool = True) -> set[str]:
+        live = self._named(hurried=hurried)
+        if not all(map(self._names.is_own, live)):
+            raise CalaError(
+                f"{self.address} was not published by cala. Choose another --index, or add to it with `cala augment`."
+            )
+        return live
+
+    def _survey(self, *, hurried: bool) -> tuple[dict[str, About], float]:
+        """What each live index holds, and the factor that brings this server's BM25 to the scale of our weights.
+
+        Some servers leave out BM25's constant factor k1 + 1. With it, the only word of a field scores its rarity.
+        """
+        while live := self._live(hurried=hurried):
+            try:
+                body = {"query": {"term": {ABOUT: ABOUT}}, "size": len(live), "_source": [RECORD]}
+                hits = self.connection.search(sorted(live), body, hurried=hurried)["hits"]["hits"]
+            except ClusterError:
+                if self._live(hurried=hurried) == live:
+                    raise
+                continue
+            records = {hit["_index"]: b64decode(hit["_source"][RECORD]) for hit in hits}
+            indices = {index: self._about(index, records.get(index, b"")) for index in live}
+            return indices, rarity(1, 1) / hits[0]["_score"]
+        return {}, 1.0
+
+    def _about(self, index: str, record: bytes) -> About:
+        try:
+            if msgpack.decode(record, type=Versioned).format > FORMAT:
+                raise CalaError(f"The index {self.address} was made by a newer cala; upgrade to use it.")
+            return msgpack.decode(record, type=About)
+        except DecodeError as error:
+            raise CalaError(
+                f"The index {index} at {self.cluster.url} is damaged; delete it and publish again."
+            ) from error
+
+    def _replace(self, site: str, kind: Kind, operations: Iterable[bytes]) -> None:
+        self.check()
+        index = self._names.fresh(site, kind)
+        try:
+            self._fill(index, site, operations)
+        except BaseException:
+            with suppress(ClusterError):  # the site's next publication deletes it otherwise
+                self.connection.request("DELETE", f"/{index}", hurried=True)
+            raise
+        if not self._switch(self._names.pattern(site, kind), index):
+            raise self._overtaken(site)
+
+    def _fill(self, index: str, site: str, operations: Iterable[bytes]) -> None:
+        # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
+        try:
+            self.connection.request("PUT", f"/{index}", {**DEFINITION, "aliases": {_draft(index): {}}})
+        except ClusterError as error:
+            if error.status != 400 or not self._indices(index):  # else it was made by a try whose answer was lost
+                raise
+        sent = count()
+        counted = (item for item, _ in zip(operations, sent, strict=False))
+        for rejection in bulk.send(self.connection, f"/{_draft(index)}/_bulk", counted, require_alias="true"):
+            if rejection.status == 404:
+                raise self._overtaken(site)
+            raise ClusterError(
+                f"The cluster at {self.cluster.url} rejected a document of {site} ({rejection.reason}); "
+                f"{self.index} is as it was."
+            )
+        self._confirm(index, site, next(sent))
+
+    def _confirm(self, index: str, site: str, sent: int) -> None:
+        try:
+            self.connection.request("POST", f"/{index}/_refresh")
+            held = self.connection.search([index], {"size": 0, "track_total_hits": True}, hurried=False)
+        except ClusterError as error:
+            if error.status == 404:
+                raise self._overtaken(site) from error
+            raise
+        if missing := sent - held["hits"]["total"]["value"]:
+            raise ClusterError(
+                f"The cluster at {self.cluster.url} accepted but did not keep {missing} of the documents of {site}, "
+                f"perhaps because of an ingest pipeline; {self.index} is as it was."
+            )
+
+    def _switch(self, pattern: str, successor: str | None) -> bool:
+        """Leave only `successor` of the indices that fit `pattern`, and make it live. False if it has gone."""
+        tried = None
+        while indices := self._indices(pattern):
+            if successor and successor not in indices:
+                break
+            try:
+                if actions := self._switching(indices, successor):
+                    self.connection.request("POST", "/_aliases", {"actions": actions})
+            except ClusterError as error:
+                # 404: another run changed one of them, or an earlier try did, whose answer was lost.
+                if error.status != 404 or indices == tried:
+                    raise
+                tried = indices
+                continue
+            finally:
+                self._expire()
+            # Only now, so that a reader whose index has gone finds the alias moved.
+            try:
+                if earlier := indices.keys() - {successor}:
+                    self.connection.request("DELETE", f"/{','.join(earlier)}", ignore_unavailable="true")
+            except ClusterError:  # as while a backup is being taken
+                if not successor:  # otherwise the site is published, and its next publication deletes them
+                    raise
+            return True
+        return False
+
+    def _switching(self, indices: Json, successor: str | None) -> list[Json]:
+        actions: list[Json] = []
+        for index, about in indices.items():
+            is_live = self.index in about["aliases"]
+            if index != successor:
+                # Deleting a rival's draft in the same step means that of two runs for one site, only one goes live.
+                actions.append(
+                    {"remove": {"index": index, "alias": self.index}} if is_live else {"remove_index": {"index": index}}
+                )
+            elif not is_live:
+                actions.append({"add": {"index": index, "alias": self.index, "filter": ONLY_PAGES}})
+                actions.append({"remove": {"index": index, "alias": _draft(index)}})
+        return actions
+
+    def _indices(self, pattern: str) -> Json:
+        """Those that are ours, live or not, each with its aliases."""
+        found = self.connection.get(f"/{pattern}/_alias") or {}
+        return {index: aliases for index, aliases in found.items() if self._names.is_own(index)}
+
+    def _overtaken(self, site: str) -> CalaError:
+        return CalaError(f"Another run published or removed {site} in {self.address} meanwhile; its result stands.")
+
+
+def _draft(index: str) -> str:
+    return f"{index}-draft"

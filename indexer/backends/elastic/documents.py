@@ -1,0 +1,61 @@
+"""A site as the items of bulk requests."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby
+
+from msgspec import structs
+
+from cala_core.model.fields import PUBLIC_NAMES, field_values
+from cala_core.model.mined_site import MinedSite
+from cala_core.model.place import Place
+from cala_core.search.indexing.publication import Publication
+from cala_core.search.indexing.records import FORMAT, pack
+from cala_core.search.snapshot import SiteInfo
+from indexer.backends.elastic.layout import ABOUT, RECORD, About, shelf_id, shelf_of
+from indexer.elastic.bulk import operation
+
+_SHELF_BYTES = 4096  # a document costs far more to index than a small record does to read
+_PLACE_FIELDS = [field.encode_name for field in structs.fields(Place)]
+
+Record = tuple[str, str, bytes]  # table, key and value
+
+
+def of_pages(site: MinedSite) -> Iterator[bytes]:
+    publication = Publication(site)
+    vocabulary: Counter[str] = Counter()
+    for page in publication.pages():
+        vocabulary.update(set(page.words["text"].split()))
+        node = page.record.node
+        source = dict(zip(_PLACE_FIELDS, structs.astuple(Place.within(site.key, site.tree, node)), strict=True))
+        source |= {PUBLIC_NAMES[name]: value for name, value in field_values(node).items() if value}
+        source.update(page.ids.items())
+        source |= {"number": page.record.position, "words": page.words, RECORD: page.text}
+        yield operation("index", {"_id": str(page.record.id)}, source)
+    yield from _shelved(site.key, publication.info(), chain(publication.records(), _by_initial(vocabulary)))
+
+
+def of_links(site: str, links: Mapping[str, Sequence[str]]) -> Iterator[bytes]:
+    return _shelved(site, None, (("links", url, pack(list(targets))) for url, targets in links.items()))
+
+
+def _by_initial(vocabulary: Counter[str]) -> Iterator[Record]:
+    """Neither server lists the words of a text field with their counts, unless it holds them all in memory."""
+    for initial, group in groupby(sorted(vocabulary), key=lambda word: word[0]):
+        words = list(group)
+        yield "words", initial, pack((words, [vocabulary[word] for word in words]))
+
+
+def _shelved(site: str, info: SiteInfo | None, records: Iterable[Record]) -> Iterator[bytes]:
+    tables: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
+    for table, key, value in records:
+        tables[table][key] = value
+    counts = {}
+    for table, held in tables.items():
+        counts[table] = 1 + (sum(map(len, held)) + sum(map(len, held.values()))) // _SHELF_BYTES
+        shelves: defaultdict[int, dict[str, bytes]] = defaultdict(dict)
+        for key, value in held.items():
+            shelves[shelf_of(key, counts[table])][key] = value
+        for number, shelf in shelves.items():
+            yield operation("index", {"_id": shelf_id(table, number)}, {RECORD: pack(shelf)})
+    yield operation("index", {"_id": ABOUT}, {ABOUT: ABOUT, RECORD: pack(About(FORMAT, site, info, counts))})

@@ -1,0 +1,98 @@
+"""What lies where in a cluster.
+
+An alias names one index for each site's pages, and one for its learnt links. None changes once the alias names it.
+Beside the pages, an index holds shelves of records and one `About`; the alias' filter hides these from other readers.
+"""
+
+import hashlib
+import os
+import re
+import zlib
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from cala_core.model.fields import FILTERS, ID_FIELDS, PUBLIC_NAMES, TEXT_FIELDS, UNSCORED
+from cala_core.search.indexing import format_1
+from cala_core.search.indexing.records import FIRST_ID
+from cala_core.search.query.clauses import Within
+from cala_core.search.snapshot import SiteInfo
+from indexer.elastic.connection import Json
+from indexer.elastic.mappings import INTEGER, KEYWORD, PLACE, UNINDEXED
+
+Kind = Literal["pages", "links"]
+
+ABOUT = "about"  # the id of that document, its field, and the only word in the field
+RECORD = "record"  # the field of a page's text record, a shelf or the `About`, in base 64
+ONLY_PAGES: Json = {"exists": {"field": "number"}}
+
+_UNSCORED: Json = {"index_options": "docs", "norms": False}
+_WORDS = {
+    field: {"type": "text", "analyzer": "spaces", **(_UNSCORED if field in UNSCORED else {})} for field in TEXT_FIELDS
+}
+DEFINITION: Json = {
+    "settings": {
+        "number_of_shards": 1,
+        "auto_expand_replicas": "0-1",
+        "refresh_interval": -1,
+        "max_result_window": 1_000_000,  # a deep page of results, times the versions of each page
+        "analysis": {
+            "tokenizer": {"spaces": {"type": "whitespace", "max_token_length": 8000}},
+            "analyzer": {"spaces": {"type": "custom", "tokenizer": "spaces"}},
+        },
+    },
+    "mappings": {
+        "dynamic": "strict",
+        "properties": {
+            **PLACE,
+            "title": {"type": "text"},
+            **{public: KEYWORD if name in FILTERS else UNINDEXED for name, public in PUBLIC_NAMES.items()},
+            **{name: {"type": "long"} for name in ID_FIELDS},
+            "number": INTEGER,
+            "words": {"properties": _WORDS},
+            RECORD: {"type": "binary"},
+            ABOUT: {"type": "text"},
+        },
+    },
+}
+
+
+class Versioned(Struct):
+    format: int
+
+
+class About(Versioned):
+    site: str
+    info: SiteInfo | None  # None in an index of links
+    shelves: dict[str, int]  # how many each table has
+
+
+def id_field(within: Within) -> str:
+    """An alias may name sites of both formats, and an id shows which it is from."""
+    return within.field if within.start >= FIRST_ID else format_1.CLUSTER_FIELDS[within.field]
+
+
+def shelf_of(key: str, shelves: int) -> int:
+    return zlib.crc32(key.encode(errors="replace")) % shelves
+
+
+def shelf_id(table: str, shelf: int) -> str:
+    return f"{table}-{shelf}"
+
+
+class Names:
+    """Of the indices behind one alias: `ALIAS-SITE-KIND-RANDOM`. No index with another name is ever touched."""
+
+    def __init__(self, alias: str) -> None:
+        self._alias = alias
+        self._own = re.compile(rf"{re.escape(alias)}-[0-9a-f]{{12}}-(?:{'|'.join(get_args(Kind))})-[0-9a-f]{{8}}")
+
+    def is_own(self, index: str) -> bool:
+        return bool(self._own.fullmatch(index))
+
+    def pattern(self, site: str, kind: Kind | None = None) -> str:
+        digest = hashlib.sha256(site.encode()).hexdigest()[:12]
+        return f"{self._alias}-{digest}-{kind}-*" if kind else f"{self._alias}-{digest}-*"
+
+    def fresh(self, site: str, kind: Kind) -> str:
+        return self.pattern(site, kind).replace("*", os.urandom(4).hex())

@@ -1,0 +1,19 @@
+"""What a site's owner has decided. It is stored apart from what was mined, and overrules that."""
+
+from msgspec import Struct
+
+from cala_core.extract.selectors import ContentSelectors
+from indexer.config import Config
+from indexer.config.classes import load_own_classes
+from indexer.config.pins import load_pins
+
+
+class Decisions(Struct, frozen=True):
+    content: ContentSelectors
+    pins: dict[str, str | None]  # page and parent
+    classes: dict[str, list[str]]  # name and patterns
+
+    @classmethod
+    def load(cls, config: Config) -> "Decisions":
+        """Those for all sites. A listed site may have its own `content`."""
+        return cls(config.table("content", ContentSelectors), load_pins(config), load_own_classes(config))

@@ -1,0 +1,19 @@
+"""How a `Place` is mapped, in our indices and in others'."""
+
+from indexer.elastic.connection import Json
+
+KEYWORD: Json = {"type": "keyword", "ignore_above": 8000}  # Lucene refuses a term of more than 32 KB
+INTEGER: Json = {"type": "integer"}
+UNINDEXED: Json = {"type": "object", "enabled": False}  # takes any value
+
+# Titles are left unmapped: a search over all fields would find every page by the words of its neighbours.
+PLACE: Json = {
+    "url": KEYWORD,
+    "site": KEYWORD,
+    "parent": KEYWORD,
+    "depth": INTEGER,
+    "ancestors": {"dynamic": False, "properties": {"url": KEYWORD}},
+    "children": UNINDEXED,
+    "child_count": INTEGER,
+    "class": KEYWORD,
+}

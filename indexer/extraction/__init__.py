@@ -1,0 +1,1 @@
+"""From fetched bytes to pages, in a pool of worker processes."""

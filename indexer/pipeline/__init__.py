@@ -1,0 +1,100 @@
+"""`index`: from sources to a search index, for one site or many."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from cala_core.errors import CalaError
+from indexer.config import Config
+from indexer.config.decisions import Decisions
+from indexer.pipeline.fetching import SourceIntake
+from indexer.pipeline.jobs import Job, inner_first, plan
+from indexer.pipeline.neighbours import by_kind
+from indexer.pipeline.opening import open_source
+from indexer.pipeline.publishing import NO_CLUSTERS, Named, Publisher
+from indexer.pipeline.republishing import reduce_to
+from indexer.pipeline.steps import run_pipeline
+from indexer.report import IndexReport, Progress
+from indexer.sources.http.pace import Pace
+from indexer.workspace.database import explained, writing
+
+
+class IndexingFailed(CalaError):
+    """A site was left as it was, or has a fault. The others have been indexed, and `reports` tells of them all."""
+
+    def __init__(self, reports: list[IndexReport]) -> None:
+        failed = [(report, "\n".join(report.troubles)) for report in reports if report.troubles]
+        lines = [f"  {report.source}: {text}" for report, text in failed]
+        several = "\n".join([f"{len(lines)} of {len(reports)} sites failed:", *lines])
+        super().__init__(several if len(reports) > 1 else failed[0][1])
+        self.reports = reports
+
+
+def index(
+    *sources: str | Path,
+    data: str | Path = "cala-data",
+    config: Config | None = None,
+    base_url: str | None = None,
+    start: str | None = None,
+    clusters: Named = NO_CLUSTERS,
+    force: bool = False,
+    progress: Progress | None = None,
+    **crawl: Any,
+) -> list[IndexReport]:
+    """Index each source (a URL, a folder or a WARC file) or, given none, the sites that `config` lists.
+
+    `crawl` takes the keys of `cala.toml`'s [crawl], such as `exclude=["/tmp/"]`. `clusters` are back ends to publish to
+    beside the embedded one, by address. `force` takes a site as it answers, and publishes an unchanged one.
+    """
+    config = config or Config()
+    jobs = plan(sources, config, base_url, start, crawl)
+    reports = list(run_jobs(jobs, Path(data), config, clusters, force, progress))
+    places = {source: place for place, job in enumerate(jobs) for source in (job.source, *job.more)}
+    reports.sort(key=lambda report: places[report.source])
+    if any(report.troubles for report in reports):
+        raise IndexingFailed(reports)
+    return reports
+
+
+def run_jobs(
+    jobs: Sequence[Job],
+    data: Path,
+    config: Config,
+    clusters: Named = NO_CLUSTERS,
+    force: bool = False,
+    progress: Progress | None = None,
+) -> Iterator[IndexReport]:
+    """Yield each site's report as it is done. One that fails has an `error`, and does not stop the rest."""
+    decisions = Decisions.load(config)
+    paces: dict[str, Pace] = {}
+    with writing(data) as database:
+        publisher = Publisher(data, database, clusters)
+        for job in (part for given in inner_first(jobs) for part in by_kind(given, database)):
+            try:
+                with explained(data), open_source(job, database, paces) as opened:
+                    intake = SourceIntake(job, opened, decisions, publisher, force)
+                    report = run_pipeline(intake, publisher, force, progress)
+                    report.notes += _settle_neighbours(intake, publisher, config)
+            except Exception as error:
+                if len(jobs) == 1 and not isinstance(error, CalaError):
+                    raise
+                database.rollback()
+                cause = str(error) if isinstance(error, CalaError) else f"cala itself failed ({error!r})."
+                report = IndexReport(source=job.source, error=cause)
+            with explained(data):
+                report.faults += publisher.finish()
+            yield report
+
+
+def _settle_neighbours(intake: SourceIntake, publisher: Publisher, config: Config) -> list[str]:
+    """Take from other sites what has become this one's, and say so."""
+    for site in (*intake.former, *intake.absorbed):
+        publisher.withdraw(site.key)
+    for outer, urls in intake.shares.items():
+        (rest := outer.contents()).drop(urls)
+        reduce_to(rest, outer, publisher, config)
+    return [
+        *(f"This site takes the place of {site.key}." for site in intake.former),
+        *(f"{site.key} is now a part of this site." for site in intake.absorbed),
+        *(f"{len(urls):,} pages of {outer.key} now belong to this site." for outer, urls in intake.shares.items()),
+    ]

@@ -1,0 +1,82 @@
+"""Many sites on a Dask cluster: each is the job that `cala index` runs, in a workspace of its own."""
+
+import re
+from collections.abc import Iterator, Sequence
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from cala_core.errors import CalaError
+from indexer.config import Config
+from indexer.digests import digest
+from indexer.pipeline import run_jobs
+from indexer.pipeline.jobs import Job
+from indexer.pipeline.publishing import Named
+from indexer.report import IndexReport
+
+_CONNECT_SECONDS = 10
+
+
+def run_on_cluster(
+    address: str,
+    jobs: Sequence[Job],
+    data: Path,
+    config: Config,
+    clusters: Named,
+    force: bool = False,
+) -> Iterator[IndexReport]:
+    """Yield each site's report as it is done. The workers publish to `clusters`.
+
+    The scheduler gives the site of a worker that dies to another, which resumes it if it sees the same `data`.
+    """
+    try:
+        import distributed
+    except ImportError as error:
+        raise CalaError("--cluster needs Dask: pip install 'cala-search[cluster]'.") from error
+    dask: Any = distributed  # its functions are not annotated
+    try:
+        client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise CalaError(f"Cannot reach a Dask scheduler at {address}.") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise CalaError(f"The Dask scheduler at {address} has no workers.") from error
+        futures = {client.submit(_Errand(job, data, config, clusters, force), pure=False): job for job in jobs}
+        for future in dask.as_completed(futures, loop=client.loop):
+            try:
+                yield future.result()
+            except Exception as error:  # whatever befalls one site on its worker
+                cause = str(error) if isinstance(error, CalaError) else f"Its worker failed ({type(error).__name__})."
+                yield IndexReport(source=futures[future].source, error=cause)
+
+
+class _Errand:
+    """A call without arguments, because Dask logs the arguments of a task that fails, and these may hold secrets."""
+
+    def __init__(self, job: Job, data: Path, config: Config, clusters: Named, force: bool) -> None:
+        self._job = job = _with_whole_paths(job)
+        self._config = copy(config)
+        self._config.path = config.path.absolute()
+        self._clusters, self._force = clusters, force
+        readable = "-".join(re.findall(r"[\w.]+", job.source.rpartition("://")[2]))[-60:]
+        self._data = data.absolute() / "sites" / f"{readable}-{digest(job.source.encode())[:4].hex()}"
+
+    def __call__(self) -> IndexReport:
+        [report] = run_jobs([self._job], self._data, self._config, self._clusters, self._force)
+        return report
+
+
+def _with_whole_paths(job: Job) -> Job:
+    """A worker has another current folder."""
+
+    def whole(path: str) -> str:
+        return str(Path(path).absolute())
+
+    crawl = job.crawl
+    crawl = replace(crawl, ca_bundle=crawl.ca_bundle and whole(crawl.ca_bundle))
+    job = replace(job, crawl=replace(crawl, patterns=crawl.patterns and whole(crawl.patterns)))
+    return job if job.is_url else replace(job, source=whole(job.source), more=tuple(map(whole, job.more)))

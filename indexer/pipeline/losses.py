@@ -1,0 +1,29 @@
+"""When a run has lost too much of a site to be believed."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+
+from indexer.sources.fetch_log import FetchLog
+from indexer.sources.review import MANY
+from indexer.workspace.records import StoredCopy
+
+
+def mostly_down(log: FetchLog, start: str) -> str:
+    """In words, if most known pages have failed or the home page shows a notice."""
+    failed = log.report.failed
+    reasons = Counter(failed[url] for url in log.earlier if url in failed)
+    if reasons.total() > max(1, len(log.earlier) / 2):
+        [(reason, _)] = reasons.most_common(1)
+        return f"was mostly down: {reasons.total():,} of its {len(log.earlier):,} pages failed ({reason})"
+    return f"no longer shows its home page ({failed[start]})" if start in log.held else ""
+
+
+def mostly_lost(
+    before: Iterable[StoredCopy], now: Iterable[StoredCopy], skipped: Collection[str], *, is_part: bool
+) -> str:
+    """In words, if fewer than half as many pages are left."""
+    # Counted by their bodies, since one notice may stand at every URL.
+    had, has = len({copy.checksum for copy in before}), len({copy.checksum for copy in now})
+    if 2 * has >= had or (is_part and had - has < MANY):
+        return ""
+    return f"now shows {has:,} of the {had:,} pages that it had" + f" (skipped: {', '.join(skipped)})" * bool(skipped)

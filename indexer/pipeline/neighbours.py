@@ -1,0 +1,120 @@
+"""How a source stands to the sites in the workspace: it is one of them, a part or page of one, or a site of its own."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from sqlite3 import Connection
+
+from msgspec.structs import replace
+
+from cala_core.model.page import Page
+from cala_core.site.lines import plain_lines
+from cala_core.urls import moved, page_key
+from indexer.pipeline.jobs import Job
+from indexer.sources.folder import made_up_address
+from indexer.sources.scope import Scope
+from indexer.workspace import read_sites, sites_holding
+from indexer.workspace.records import Contents, SiteRecord
+from indexer.workspace.store import SiteStore
+
+_SAMPLE = 30  # pages by which two sites are compared
+
+
+def store_for(job: Job, scope: Scope, database: Connection) -> SiteStore:
+    """The site that has this scope or, failing that, that this is a part of; else a new one."""
+    for site in sites_holding(read_sites(database), scope.key):
+        if site.key == scope.key or _may_hold(site, job):
+            store = SiteStore(database, site.key)
+            if site.key == scope.key or any(map(scope.own, [*store.live, *store.contents().redirects])):
+                return store
+    return SiteStore(database, scope.key)
+
+
+def enclosing_site(job: Job, database: Connection, landed: str | None = None) -> SiteRecord | None:
+    """The indexed site that the job's URL lies in, or has `landed` in, unless that URL stands for a whole site."""
+    sites = read_sites(database)
+    if not job.is_url or job.start or job.is_listed or any(page_key(s.source) == page_key(job.source) for s in sites):
+        return None
+    url = landed or job.source
+    scope = Scope.at(job.base_url) if job.base_url else Scope(url)
+    url = moved(url, (Scope(url).root, scope.root))
+    site = store_for(job, scope, database).record if sites else None
+    return site if site and page_key(url) not in (page_key(site.start), page_key(site.root)) else None
+
+
+def by_kind(job: Job, database: Connection) -> list[Job]:
+    """URLs that were given after a single page, and are more than pages themselves, get jobs of their own."""
+
+    def is_page(url: str) -> bool:
+        return not url.endswith("/") and enclosing_site(replace(job, source=url), database) == site
+
+    if not job.more or job.source.endswith("/") or not (site := enclosing_site(job, database)):
+        return [job]
+    others = [replace(job, source=url, more=()) for url in job.more if not is_page(url)]
+    return [*others, replace(job, more=tuple(filter(is_page, job.more)))]
+
+
+def former_sites(job: Job, store: SiteStore, contents: Contents, database: Connection) -> Iterator[SiteStore]:
+    """What this source was indexed as before its start URL led elsewhere, or before it had this base URL."""
+    for site in read_sites(database):
+        if site.source == job.name and site.key != store.key and not job.is_neighbour(site):
+            former = SiteStore(database, site.key)
+            if job.is_url:
+                had_no_base = job.source in former.live or job.source in former.contents().redirects
+            else:
+                had_no_base = site.key == Scope(made_up_address(Path(site.source))).key
+            # One folder or staging address may well hold several sites in turn, each with its base URL.
+            if had_no_base or _is_moved(former, store, contents):
+                yield former
+
+
+def absorbed_sites(job: Job, store: SiteStore, contents: Contents, database: Connection) -> Iterator[SiteStore]:
+    """The parts that were indexed before the whole, and that it has now reached."""
+    is_public = not any(copy.private for copy in contents.copies.values())
+    for part in inner_sites(store.key, database):
+        assert part.record
+        if job.is_neighbour(part.record) or (part.record.listed and not job.listed):
+            continue
+        if _are_separate_folders(part.record.source, job.name):
+            continue
+        shared = part.live.keys() & contents.copies.keys()
+        if part.record.private and is_public:  # those URLs may show it only a login
+            shared = {
+                url for url in shared if part.page(part.live[url]).title == store.page(contents.copies[url]).title
+            }
+        if 2 * len(shared) > len(part.live):
+            yield part
+
+
+def inner_sites(key: str, database: Connection) -> list[SiteStore]:
+    return [
+        SiteStore(database, site.key) for site in read_sites(database) if site.key != key and site.key.startswith(key)
+    ]
+
+
+def outer_sites(key: str, database: Connection) -> list[SiteStore]:
+    return [SiteStore(database, site.key) for site in sites_holding(read_sites(database), key) if site.key != key]
+
+
+def _may_hold(site: SiteRecord, job: Job) -> bool:
+    if site.source == job.name:  # it has moved into one of its own folders
+        return False
+    return site.source == job.listed if job.listed else not _are_separate_folders(site.source, job.name)
+
+
+def _are_separate_folders(first: str, second: str) -> bool:
+    one, other = Path(first), Path(second)
+    are_folders = all(path.is_absolute() and not path.is_file() for path in (one, other))
+    return are_folders and not (one.is_relative_to(other) or other.is_relative_to(one))
+
+
+def _is_moved(former: SiteStore, store: SiteStore, contents: Contents) -> bool:
+    """Whether most of its pages are now found at the same paths below another root."""
+    now = {page_key(url).removeprefix(store.key[:-1]).lstrip("/"): copy for url, copy in contents.copies.items()}
+    sample = sorted(former.live)[:: 1 + len(former.live) // _SAMPLE]
+    pairs = ((former.live[url], now.get(page_key(url).removeprefix(former.key[:-1]).lstrip("/"))) for url in sample)
+    return 2 * sum(bool(new and _is_alike(former.page(old), store.page(new))) for old, new in pairs) > len(sample)
+
+
+def _is_alike(page: Page, other: Page) -> bool:
+    lines = set(plain_lines(page))
+    return page.title == other.title and 2 * len(lines.intersection(plain_lines(other))) >= len(lines)

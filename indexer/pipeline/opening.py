@@ -1,0 +1,80 @@
+"""Opens a job's source, and finds the site in the workspace that it feeds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from sqlite3 import Connection
+from typing import TYPE_CHECKING, NamedTuple
+
+from cala_core.errors import CalaError
+from cala_core.urls import page_key
+from indexer.pipeline import neighbours
+from indexer.pipeline.jobs import Job, with_secrets
+from indexer.sources import Source
+from indexer.sources.folder import Folder
+from indexer.sources.http.pace import Pace
+from indexer.workspace import read_sites
+from indexer.workspace.store import SiteStore, find_copy
+
+if TYPE_CHECKING:
+    from indexer.sources.http.fetcher import Fetcher
+
+
+class OpenSource(NamedTuple):
+    source: Source
+    store: SiteStore
+    is_pages: bool  # only single pages of the site are refreshed
+    notes: list[str]
+
+
+@contextmanager
+def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
+    path = Path(job.source)
+    if job.is_url:
+        from indexer.sources.http.fetcher import Fetcher
+
+        with Fetcher(job.source, with_secrets(job.crawl), paces) as fetcher:
+            yield _open_crawl(job, database, fetcher)
+    elif path.is_dir():
+        yield _open_folder(job, database)
+    elif path.is_file():
+        from indexer.sources.warc import Warc
+
+        yield _whole(job, database, Warc([path, *map(Path, job.more)], job.base_url, job.start))
+    else:
+        raise CalaError(f"{job.source.rpartition('@')[2]} does not exist; an address begins with http:// or https://.")
+
+
+def _open_crawl(job: Job, database: Connection, fetcher: "Fetcher") -> OpenSource:
+    from indexer.sources.crawl.crawler import Crawl
+    from indexer.sources.crawl.landing import land
+    from indexer.sources.crawl.page_refresh import PageRefresh, land_on_page
+
+    site = neighbours.enclosing_site(job, database)
+    if not (landing := site and land_on_page(fetcher)):
+        landing = land(fetcher, partial(find_copy, database), private=job.crawl.has_credentials)
+        is_elsewhere = page_key(landed := landing.response.url) != page_key(job.source)
+        site = neighbours.enclosing_site(job, database, landed) if is_elsewhere else None
+    if not site:
+        return _whole(job, database, Crawl(fetcher, job.crawl, landing, job.base_url, job.start, job.more))
+    pages = PageRefresh(fetcher, job.crawl, landing, site, job.base_url, job.more)
+    return OpenSource(pages, SiteStore(database, site.key), True, [])
+
+
+def _open_folder(job: Job, database: Connection) -> OpenSource:
+    folder = Folder(Path(job.source), job.base_url, job.start)
+    if job.base_url:
+        return _whole(job, database, folder)
+    root = folder.scope.root
+    for site in read_sites(database):
+        if site.key == folder.scope.key and site.source != job.name and Path(site.source).is_dir():
+            raise CalaError(f"{site.source} is already indexed as {root}: give this folder a --base-url.")
+    return _whole(job, database, folder, f"Results link to {root}; give the real address with --base-url.")
+
+
+def _whole(job: Job, database: Connection, source: Source, *notes: str) -> OpenSource:
+    store = neighbours.store_for(job, source.scope, database)
+    if job.listed and store.record and job.is_neighbour(store.record):
+        raise CalaError(f"{store.record.source} is listed too, and is the same site, {store.key}: list only one.")
+    return OpenSource(source, store, False, list(notes))

@@ -1,0 +1,92 @@
+"""From a mined site to the workspace and the search back ends."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from sqlite3 import Connection
+from types import MappingProxyType
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from cala_core.model.mined_site import MinedSite
+from indexer.backends.embedded import EmbeddedBackend
+from indexer.config.pins import unmet_pins
+from indexer.pipeline.clusters import Clusters
+from indexer.pipeline.version import SiteVersion
+from indexer.workspace.records import SiteRecord, SiteSummary
+from indexer.workspace.store import SiteStore
+from indexer.workspace.withheld import note_removed
+
+if TYPE_CHECKING:
+    from indexer.backends.elastic import ClusterBackend
+
+Named = Mapping[str, "ClusterBackend"]  # the clusters that a command was given, by address
+NO_CLUSTERS: Named = MappingProxyType({})
+_EMBEDDED = ""  # among the addresses of back ends
+
+
+class Publisher:
+    """The embedded index changes with the workspace. Clusters follow, and one that cannot holds up nothing else."""
+
+    def __init__(self, data: Path, database: Connection, named: Named) -> None:
+        self.database = database
+        self.embedded = EmbeddedBackend(data)
+        self.clusters = Clusters(data, named)
+        self._data = data
+
+    def due(self, version: SiteVersion, force: bool) -> list[str]:
+        """The addresses of the back ends that lack this version."""
+        site, fingerprint = version.record.key, version.fingerprint()
+        is_stale = force or version.record.fingerprint != fingerprint or not self.embedded.holds(site)
+        return [_EMBEDDED] * is_stale + self.clusters.due(site, fingerprint, private=version.is_private, force=force)
+
+    def publish(self, store: SiteStore, version: SiteVersion, site: MinedSite | None, due: list[str]) -> SiteRecord:
+        """Make `version` the site. It has been mined, as `site`, if any back end is `due`."""
+        contents = version.contents
+        record = replace(version.record, private=version.is_private, fingerprint=version.fingerprint())
+        if closed := [url for url, copy in store.live.items() if copy.private and url not in contents.copies]:
+            note_removed(self._data, record.key, closed, private=True)
+        if site and _EMBEDDED in due:
+            if store.record:  # if this process dies now, what the index holds is unknown
+                store.save_record(replace(store.record, fingerprint=b""))
+            store.save()
+            self.embedded.publish(site)
+            record = replace(record, outline=_summary(site, version))
+        store.commit(record, contents, version.decisions, site)
+        if site:
+            self.clusters.send(site, record.fingerprint, list(filter(None, due)))
+        if self.clusters.hold(record.key):
+            links = self.embedded.learnt_links(record.key, [*contents.copies, *contents.redirects])
+            self.clusters.send_links(record.key, links)
+        store.save()
+        return record
+
+    def withdraw(self, site: str) -> None:
+        """Take a site out of the workspace and the embedded index. `finish` takes it out of the clusters."""
+        store = SiteStore(self.database, site)
+        self.clusters.withdraw(site)
+        if store.record and store.record.private:
+            note_removed(self._data, site, None, private=True)
+        self.embedded.remove(site)
+        store.delete()
+
+    def finish(self) -> list[str]:
+        """Clear the clusters of withdrawn sites. Returns a sentence for each cluster that is not as it should be."""
+        self.clusters.clear()
+        return self.clusters.take_faults()
+
+
+def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
+    tree = site.tree
+    nodes = list(tree.walk())
+    pages = [node for _, node in nodes if node.url]
+    return SiteSummary(
+        pages=len(pages),
+        depth=max(depth for depth, _ in nodes),
+        main_menu=tuple(page.name for page in pages if page.main_menu),
+        subsites=tuple(node.name for _, node in nodes if node.key == node.subsite != tree.home),
+        unmet_pins=tuple(unmet_pins(tree, version.decisions.pins, version.record.start)),
+        hidden=sum(not page.indexed for page in pages),
+        unplaced=sum(not tree.is_placed(page) for page in pages),
+        classes=tuple(url_class.name for url_class in site.classes.classes),
+    )

@@ -1,0 +1,76 @@
+"""The pipeline without a source: a site is made again from what the workspace holds."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cala_core.errors import CalaError
+from indexer.config import Config
+from indexer.config.decisions import Decisions
+from indexer.extraction.pool import ExtractionPool
+from indexer.pipeline.jobs import content_for
+from indexer.pipeline.publishing import NO_CLUSTERS, Named, Publisher
+from indexer.pipeline.steps import run_pipeline
+from indexer.pipeline.version import SiteVersion
+from indexer.report import IndexReport
+from indexer.sources.fetch_log import FetchStep
+from indexer.workspace import read_sites, require_workspace
+from indexer.workspace.database import writing
+from indexer.workspace.records import Contents
+from indexer.workspace.store import SiteStore
+
+
+class _Stored:
+    def __init__(self, store: SiteStore, contents: Contents, decisions: Decisions) -> None:
+        assert store.record
+        self.store, self.report = store, IndexReport(source=store.record.source)
+        self._version = SiteVersion(store.record, contents, decisions, store.given_classes())
+
+    def fetch(self, pool: ExtractionPool) -> Generator[FetchStep, None, None]:
+        yield from ()
+
+    def version(self) -> SiteVersion:
+        return self._version
+
+
+def reduce_to(contents: Contents, store: SiteStore, publisher: Publisher, config: Config, force: bool = False) -> None:
+    """Publish a site with only these `contents`. The decisions that it was last published with stay in force."""
+    run_pipeline(_Stored(store, contents, store.decisions() or _decisions(store, config)), publisher, force)
+
+
+def republish(
+    data: Path | str = "cala-data",
+    config: Config | None = None,
+    clusters: Named = NO_CLUSTERS,
+    forget: Sequence[str] = (),
+) -> list[IndexReport]:
+    """Extract, mine and publish every site again, and take out those that the workspace no longer has."""
+    with changing(Path(data), clusters) as publisher:
+        for address in forget:
+            publisher.clusters.forget(address)
+        keys, reports = [site.key for site in read_sites(publisher.database)], []
+        for key in (publisher.clusters.sites() | publisher.embedded.sites()).difference(keys):
+            publisher.withdraw(key)
+        for key in keys:
+            store = SiteStore(publisher.database, key)
+            publisher.clusters.add(key)
+            intake = _Stored(store, store.contents(), _decisions(store, config or Config()))
+            reports.append(run_pipeline(intake, publisher, force=True))
+        if faults := publisher.finish():
+            raise CalaError("\n".join(faults))
+        return reports
+
+
+@contextmanager
+def changing(data: Path, named: Named) -> Iterator[Publisher]:
+    """Open an existing workspace as its only writer. It may hold no site any more, while a cluster still does."""
+    require_workspace(data)
+    with writing(data) as database:
+        yield Publisher(data, database, named)
+
+
+def _decisions(store: SiteStore, config: Config) -> Decisions:
+    assert store.record
+    return replace(Decisions.load(config), content=content_for(store.record, config))

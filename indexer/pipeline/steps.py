@@ -1,0 +1,78 @@
+"""The way of a site: fetch, keep, extract, assemble, mine, publish."""
+
+from collections.abc import Generator
+from contextlib import closing
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from cala_core.site import assemble
+from cala_core.urls import moved
+from indexer.digests import extractor_version
+from indexer.extraction.messages import Task
+from indexer.extraction.pool import ExtractionPool
+from indexer.pipeline.changes import Baseline
+from indexer.pipeline.publishing import Publisher
+from indexer.pipeline.version import SiteVersion
+from indexer.report import IndexReport, Progress
+from indexer.sources.fetch_log import FetchStep
+from indexer.workspace.records import StoredCopy
+from indexer.workspace.store import SiteStore
+
+
+class Intake(Protocol):
+    """Where a site's next version comes from: its source, or the workspace itself."""
+
+    store: SiteStore
+    report: IndexReport
+
+    def fetch(self, pool: ExtractionPool) -> Generator[FetchStep, None, None]:
+        """New pages come extracted already, since a crawl needs their links to go on."""
+
+    def version(self) -> SiteVersion:
+        """Raises `CalaError` if what was fetched must not take the place of what is there."""
+
+
+def run_pipeline(intake: Intake, publisher: Publisher, force: bool, progress: Progress | None = None) -> IndexReport:
+    from indexer.pipeline.mining import mine_site
+
+    store, report, progress = intake.store, intake.report, progress or (lambda *_: None)
+    with ExtractionPool() as pool, store.saving(), closing(intake.fetch(pool)) as steps:
+        for step in steps:
+            store.keep(step.new)
+            progress("Reading", store.key, step.done, step.total)
+        version = intake.version()
+        version = _extract_outdated(version, store, pool, report)
+
+    progress("Publishing", store.key, len(version.contents.copies), 0)
+    baseline, due = Baseline(store, version), publisher.due(version, force)
+    mined = None
+    if due:
+        site = assemble(version.pages(store), version.contents.redirects, version.record.start)
+        mined = mine_site(site, version)
+    record = publisher.publish(store, version, mined, due)
+
+    report = replace(report, site=record.key, outline=record.outline, private=record.private, published=bool(due))
+    return baseline.compared(report) if due or version.predecessors else report
+
+
+def _extract_outdated(version: SiteVersion, store: SiteStore, pool: ExtractionPool, report: IndexReport) -> SiteVersion:
+    """Extract pages again from their kept bytes, after an upgrade or a change to `[content]`."""
+    selectors, copies = version.decisions.content, dict(version.contents.copies)
+    extractor = extractor_version(selectors)
+
+    def work(copy: StoredCopy) -> tuple[StoredCopy, Task, int]:
+        body, url = store.body(copy), moved(copy.url, copy.move and (copy.move[1], copy.move[0]))
+        return copy, Task(url, copy.content_type, selectors, body, b"", copy.directives, copy.move), len(body)
+
+    outdated = [copy for copy in copies.values() if copy.extractor != extractor]
+    for old, extraction in pool.map(work(copy) for copy in outdated if copy.has_body):
+        if extraction.refusal:
+            report.failed[old.url] = extraction.refusal
+        else:
+            copies[old.url] = replace(old, extractor=extractor, digest=extraction.digest)
+            store.keep([(copies[old.url], extraction)])
+            report.extracted, report.unchanged = report.extracted + 1, max(0, report.unchanged - 1)
+    if lacking := sum(not copy.has_body for copy in outdated):
+        report.notes.append(f"{lacking:,} pages stay as an earlier cala read them, until `cala index` fetches them.")
+    return replace(version, contents=replace(version.contents, copies=copies))

@@ -1,0 +1,340 @@
+"""The crawl itself.
+
+Many URLs are in flight, but answers are taken in the order they were asked for. So every decision, and with it the
+result, is the same however the server's timing falls.
+"""
+
+import re
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
+from itertools import islice
+from multiprocessing.pool import AsyncResult, ThreadPool
+
+from msgspec import Struct
+
+from cala_core.errors import CalaError
+from cala_core.model.page import Page
+from cala_core.site.notices import says_not_found
+from cala_core.urls import moved, normalize, origin, resolve
+from indexer.extraction.file_types import is_page
+from indexer.extraction.messages import Extraction
+from indexer.extraction.packing import unpack_page
+from indexer.sources.crawl.frontier import Frontier
+from indexer.sources.crawl.landing import Landing, conditions
+from indexer.sources.crawl.outage import Outage
+from indexer.sources.crawl.resuming import recently_staged
+from indexer.sources.crawl.sitemaps import Sitemaps
+from indexer.sources.crawl.soft_404 import ABOUT_ERRORS, PROBE, Soft404
+from indexer.sources.crawl.traps import Traps
+from indexer.sources.crawl.window import Window
+from indexer.sources.fetch_log import CLOSED, MISSING, FetchLog, FetchStep, refusal
+from indexer.sources.http.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
+from indexer.sources.limits import MAX_REDIRECTS
+from indexer.sources.review import Answer, Review
+from indexer.sources.scope import EXCLUDED, Scope
+from indexer.sources.settings import CrawlSettings
+from indexer.workspace.records import StoredCopy
+
+_LARGE = 2**18  # bytes of a body; few such pages are held at once
+_SITEMAPS = "sitemaps"  # among the sources of `Contents.leads`
+_SIGN_OUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)", re.IGNORECASE)
+
+
+class _Visit(Struct, gc=False):
+    response: Response | None = None  # without its body; None if no request was needed, or it failed
+    extraction: Future[Extraction] | None = None
+    error: FetchError | None = None
+    is_large: bool = False
+
+
+def _page_of(visit: _Visit) -> Page | None:
+    extraction = visit.extraction.result() if visit.extraction else None
+    return unpack_page(extraction.page, extraction.shared) if extraction and extraction.page else None
+
+
+class Crawl:
+    """Works in the site's public URLs, and turns them into a staging site's only to fetch them."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        settings: CrawlSettings,
+        landing: Landing,
+        base_url: str | None = None,
+        start: str | None = None,
+        seeds: Sequence[str] = (),
+    ) -> None:
+        self._fetcher = fetcher
+        self._settings = settings
+        self._landing = landing
+        if not settings.has_cookies:  # a session may be renewed as it goes
+            fetcher.freeze_cookies()
+        self.scope = Scope.at(base_url) if base_url else landing.scope
+        self.move = (landing.scope.root, self.scope.root) if base_url else None
+        self._back = (self.scope.root, landing.scope.root) if base_url else None
+        self._first = moved(landing.response.url, self.move)
+        self._seeds = [self._public(url) for seed in seeds if (url := normalize(seed))]
+        self.start = self._first
+        if start:
+            self.start = self.scope.own(self._public(resolve(landing.response.url, start) or "")) or ""
+            if not self.start:
+                raise CalaError(f"The start page {start} is outside {self.scope.root}.")
+        self._hops: dict[str, int] = {}
+        self._render: Callable[[Response], bytes] | None = None
+
+    def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
+        self._log = log
+        traps = Traps(self.scope.root, lambda url: _page_of(self._fetch(url, None)))
+        self._frontier = frontier = Frontier(
+            self.scope, self._objection, traps, log.report, obey_nofollow=not self._settings.ignore_nofollow
+        )
+        self._outage = Outage(self._fetcher, self._witness, log)
+        self._review = Review(log, self._look)
+        self._resumed = recently_staged(log.store)
+        self._soft_404: Soft404 | None = None
+        self._asked = 0
+        for url, target in self._landing.redirects.items():
+            if self._public(url) != self._first:
+                log.redirect(self._public(url), self._public(target))
+        with ExitStack() as stack:
+            if self._settings.render:
+                from indexer.sources.crawl.browser import Browser
+
+                self._render = stack.enter_context(Browser(self._fetcher, self._settings.timeout)).render
+            # Unlike an executor's, this pool's threads never keep Ctrl-C waiting for a slow server.
+            threads = stack.enter_context(ThreadPool(self._settings.connections))
+            frontier.begin(self._first)
+            yield from self._explore(threads)
+            self._conclude()
+
+    @property
+    def _witness(self) -> str:
+        """The page that shows whether the site is up, as it is fetched."""
+        return self._landing.response.url
+
+    def _explore(self, threads: ThreadPool) -> Iterator[FetchStep]:
+        log, frontier, most = self._log, self._frontier, self._settings.max_pages
+        yield from self._crawl(threads, until=1)
+        self._soft_404 = self._probe(log.contents.copies.get(self._first))
+        is_part = log.store.key != self.scope.key
+        sitemaps = Sitemaps(self._fetcher, self._landing.scope, self.scope)
+        listed = [self._public(url) for url in islice(sitemaps.pages(), most)]
+        log.report.failed |= sitemaps.failed
+        # The pages of a part may be linked only from the rest of the site.
+        frontier.add([self.start, *self._seeds, *listed, *(sorted(log.earlier) if is_part else ())])
+        yield from self._crawl(threads, until=most)
+        if not is_part:
+            log.contents.leads[_SITEMAPS] = [*listed, *self._listed_before(listed, sitemaps)]
+            frontier.add(log.contents.leads[_SITEMAPS][len(listed) :])
+            yield from self._crawl(threads, until=most)
+        while True:
+            asked = self._asked
+            frontier.add(self._review.examine())
+            yield from self._crawl(threads, until=most)
+            if self._asked == asked:
+                break
+        if frontier.pop():
+            log.is_complete = False
+            log.report.notes.append(f"The crawl stopped at --max-pages {most:,}; raise it to reach the rest.")
+        if self.start in log.report.broken:
+            raise CalaError(f"The start page {self.start} does not exist.")
+
+    def _listed_before(self, listed: list[str], sitemaps: Sitemaps) -> list[str]:
+        """If the sitemaps have failed or list nothing, the known pages that they used to lead to."""
+        log = self._log
+        if log.is_forced or (listed and not sitemaps.failed):
+            return []
+        before = log.before.leads.get(_SITEMAPS)
+        if before is None:  # it was not recorded
+            before = [url for url in log.earlier if sitemaps.failed and not log.has_met(url)]
+        known = log.earlier.keys() | log.before.redirects.keys()
+        missing = sorted(known.intersection(before).difference(listed))
+        if unlinked := sum(not log.has_met(url) for url in missing):
+            log.report.notes.append(
+                f"The sitemap {'failed' if sitemaps.failed else 'is gone or empty'}, so {unlinked:,} pages that only "
+                "it had led to were asked for directly. They stay while they answer, or until a run with --force."
+            )
+        return missing
+
+    def _crawl(self, threads: ThreadPool, until: int) -> Iterator[FetchStep]:
+        """Empty the frontier, or stop once the run has asked for `until` URLs."""
+        in_flight: deque[tuple[str, AsyncResult[_Visit]]] = deque()
+        with Window() as window:
+            while True:
+                while window.has_room and self._asked < until:
+                    if not (url := self._frontier.pop(suspects=window.has_room_for_a_suspect)):
+                        break
+                    in_flight.append((url, threads.apply_async(self._visit_within, (url, window, window.asked))))
+                    window.asked += 1
+                    self._asked += 1
+                if not in_flight:
+                    return
+                url, visit = in_flight.popleft()
+                copy = self._take(url, visit.get())
+                yield self._log.step(self._asked - len(in_flight), self._asked + len(self._frontier))
+                if copy:
+                    self._follow(copy)
+                window.advance()
+
+    def _follow(self, copy: StoredCopy) -> None:
+        if not self._loses_as_missing(copy, page := self._log.store.page(copy)):
+            self._frontier.follow(page)
+
+    def _loses_as_missing(self, copy: StoredCopy, page: Page) -> bool:
+        if is_missing := bool(self._soft_404 and self._soft_404.matches(page)):
+            self._log.lose(copy.url, "not found", broken=True)
+            self._log.soft_404s[copy.url] = copy
+        return is_missing
+
+    def _visit_within(self, url: str, window: Window, position: int) -> _Visit:
+        if (visit := self._visit(url)).is_large:
+            window.await_narrow(position)
+        return visit
+
+    def _visit(self, url: str) -> _Visit:
+        """Fetch, and hand to the workers. This alone runs on many threads, so it changes nothing."""
+        known = self._log.known(url)
+        if url != self._first:
+            return _Visit() if known and url in self._resumed else self._fetch(url, known)
+        response = self._landing.response
+        is_usable = response.status != 304 or conditions(known) == self._landing.conditions
+        return self._fetch(url, known, response if is_usable else None)
+
+    def _fetch(self, url: str, known: StoredCopy | None, response: Response | None = None) -> _Visit:
+        """The visit has no page if that is still the `known` one. A `response` saves the request."""
+        try:
+            if response is None:
+                response = self._fetcher.request(moved(url, self._back), headers=conditions(known), wanted=is_page)
+            if response.status == 304 and known and response.directives != known.directives:
+                # They have changed, or this server leaves them out of a 304. Only a full answer tells which.
+                response = self._fetcher.request(response.url, wanted=is_page)
+            if response.status != 200 or not is_page(response.content_type):
+                return _Visit(response)
+            if not response.body.strip():  # as when a script crashes
+                raise FetchError(url, "empty answer")
+            extraction, is_large = self._extract(known, response, response.body), len(response.body) > _LARGE
+            if self._render and extraction.result().needs_script:
+                extraction = self._extract(known, response, self._render(response), "text/html; charset=utf-8")
+                for validator in ("ETag", "Last-Modified"):  # they vouch for the shell, not for what fills it
+                    response.headers.discard(validator)
+            if is_large:
+                extraction.result()  # or large bodies would pile up before the workers
+            response.body = b""
+            return _Visit(response, extraction, is_large=is_large)
+        except FetchError as error:
+            return _Visit(error=error)
+
+    def _extract(
+        self, known: StoredCopy | None, response: Response, body: bytes, content_type: str = ""
+    ) -> Future[Extraction]:
+        task = self._log.task(response.url, content_type or response.content_type, known, body, response.directives)
+        return self._log.pool.submit(task, len(body))
+
+    def _take(self, url: str, visit: _Visit) -> StoredCopy | None:
+        """Enter a visit into the fetch log, and return the copy whose links are to be followed."""
+        log, response = self._log, visit.response
+        if isinstance(visit.error, Refused):
+            return log.fail(url, visit.error.reason)
+        if visit.error:
+            return self._fail(url, visit.error.reason)
+        if response and not (response.status == 304 or response.location) and log.is_failure(url, response.status):
+            return self._fail(url, f"status {response.status}")
+        if response and response.status in CLOSED and url in log.earlier:
+            self._outage.failed(f"status {response.status}")  # one page has been closed; many, and we may be blocked
+        else:
+            self._outage.answered()
+        if response is None or response.status == 304:
+            known = log.known(url)
+            return log.keep(known) if known else log.fail(url, "status 304")
+        if visit.extraction:
+            headers = response.headers
+            return log.take(url, visit.extraction.result(), headers.get("ETag", ""), headers.get("Last-Modified", ""))
+        if response.location:
+            return self._redirect(url, self._public(response.location))
+        log.lose_to(url, response.status)
+        return None
+
+    def _fail(self, url: str, reason: str) -> StoredCopy | None:
+        self._outage.failed(reason)
+        if target := self._log.before.redirects.get(url):
+            self._redirect(url, target)
+        return self._log.fail(url, reason)
+
+    def _redirect(self, url: str, target: str) -> StoredCopy | None:
+        end = self.scope.own(target) or target
+        while end != url and end in self._log.contents.redirects:
+            end = self._log.contents.redirects[end]
+        if end == url:
+            return self._log.fail(url, "redirect loop")
+        if (hops := self._hops.pop(url, 0) + 1) > MAX_REDIRECTS:
+            return self._log.fail(url, f"more than {MAX_REDIRECTS} redirects")
+        target = self.scope.own(target) or target
+        self._hops[target] = hops
+        self._log.redirect(url, target)
+        self._frontier.add([target])
+        return None
+
+    def _objection(self, url: str) -> str | None:
+        reason = None
+        if not (self._log.admits(url) or url == self.start):
+            reason = EXCLUDED
+        elif not self._fetcher.allows(moved(url, self._back)):
+            reason = FORBIDDEN
+        elif self._settings.has_cookies and _SIGN_OUT.search(url, len(self.scope.root)):
+            reason = "would sign out"
+        if reason:
+            self._log.gone[url] = ""
+        return reason
+
+    def _probe(self, copy: StoredCopy | None) -> Soft404 | None:
+        """`copy` is the start page's."""
+        if not copy:
+            return None
+        home, url = self._log.store.page(copy), self.scope.root + PROBE
+        visit = self._fetch(url, None)
+        target = visit.response and visit.response.location
+        is_error = target and PROBE not in target and ABOUT_ERRORS.search(target, len(self._landing.scope.origin))
+        return Soft404(home, _page_of(visit), self._public(target) if target and is_error else None)
+
+    def _look(self, url: str) -> Answer | None:
+        """Ask for a page afresh, and leave the fetch log as it is."""
+        end = url
+        for _ in range(MAX_REDIRECTS):
+            if not (own := self.scope.own(end)) or not self._fetcher.allows(moved(own, self._back)):
+                return None if end == url else Answer(target=end)
+            response = (visit := self._fetch(own, None)).response
+            if not (response and response.location):
+                break
+            end = self._public(response.location)
+        if page := _page_of(visit):
+            return None if says_not_found(page) else Answer(lambda: page, "" if end == url else end)
+        if not response or visit.extraction or self._log.is_failure(url, response.status):
+            return Answer()
+        return None if response.status in MISSING else Answer(refusal=refusal(response.status))
+
+    def _conclude(self) -> None:
+        log, notes = self._log, self._log.report.notes
+        self._frontier.close()
+        if log.report.skipped.get("nofollow", 0) > len(log.contents.copies) == 1:
+            notes.append("The start page says nofollow; if the site is yours, see --ignore-nofollow.")
+        if self._settings.has_credentials and origin(self._fetcher.url) != self._landing.scope.origin:
+            notes.append(f"{self._landing.scope.origin} was sent no credentials; start from there if it needs them.")
+        self._outage.assess()
+        self._check_witness()
+        self._review.conclude()
+        log.trace_broken_links()
+        del self._frontier, self._review  # they refer back to this crawl, so would wait for the cycle collector
+
+    def _check_witness(self) -> None:
+        """Pages that went are believed only while the start page stays."""
+        log, url = self._log, self._public(self._witness)
+        copy = log.contents.copies.get(url) or log.store.live.get(url)
+        if log.doubt or not (copy and self._review.has_losses):
+            return
+        if self._review.shows_notice(log.store.page(copy), self._look(url)):
+            log.doubt = "stopped showing even its start page, as when a session ends or a firewall steps in"
+
+    def _public(self, url: str) -> str:
+        return moved(self._landing.scope.on_host(url) or url, self.move)

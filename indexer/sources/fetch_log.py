@@ -1,0 +1,215 @@
+"""What each URL has answered so far, set against what the workspace holds from before."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
+
+from cala_core.extract.directives import Directives
+from cala_core.extract.selectors import ContentSelectors
+from cala_core.model.page import Page
+from indexer.digests import digest, extractor_version
+from indexer.extraction.messages import Extraction, Task
+from indexer.extraction.pool import ExtractionPool
+from indexer.report import IndexReport
+from indexer.sources.scope import NOT_A_PAGE, Scope
+from indexer.workspace.records import Contents, StoredCopy
+from indexer.workspace.store import SiteStore
+
+_SOURCES_LISTED = 10  # for each broken link
+_NONE = Directives()
+MISSING = (404, 410)
+CLOSED = (401, 403, 451)
+
+
+def refusal(status: int) -> str:
+    """Why an answer holds no page, although it does not say that there is none."""
+    return NOT_A_PAGE if status == 200 else f"status {status}"
+
+
+class FetchMode(Struct, frozen=True):
+    """A stored copy stands in for its page only if it was fetched in the same way."""
+
+    is_crawl: bool
+    renders: bool
+    private: bool
+    move: tuple[str, str] | None
+
+
+class FetchStep(NamedTuple):
+    new: list[tuple[StoredCopy, Extraction]]  # to be kept
+    done: int
+    total: int  # as far as is known
+
+
+class FetchLog:
+    def __init__(
+        self,
+        store: SiteStore,
+        scope: Scope,
+        pool: ExtractionPool,
+        report: IndexReport,
+        *,
+        mode: FetchMode,
+        selectors: ContentSelectors,
+        force: bool,
+        admits: Callable[[str], bool],
+    ) -> None:
+        self.store = store
+        self.scope = scope
+        self.pool = pool
+        self.report = report
+        self.admits = admits  # whether the owner's patterns and classes let a URL in
+        self.before = store.contents()
+        self.earlier = {url: copy for url, copy in store.live.items() if scope.own(url) and admits(url)}
+        self.contents = Contents()
+        self.gone: dict[str, str] = {}  # URLs that hold no page, each with the reason that it was skipped for, if any
+        self.refusals: set[str] = set()  # those of them that did not say that there is none
+        self.soft_404s: dict[str, StoredCopy] = {}  # what those that say so in a page have answered
+        self.held: set[str] = set()  # known pages whose answer was not believed
+        self.is_forced = force  # whether every answer is believed
+        self.is_complete = True  # whether a page that was not met can be taken for gone
+        self.doubt = ""  # why this may be an outage rather than the site's new state
+        self._mode, self._mode_digest = mode, digest(msgpack.encode(mode))
+        self._selectors, self._extractor = selectors, extractor_version(selectors)
+        self._new: list[tuple[StoredCopy, Extraction]] = []
+
+    def known(self, url: str) -> StoredCopy | None:
+        """The newest stored copy, if its page need not be fetched again while it is unchanged."""
+        copy = self.store.staged.get(url) or self.store.live.get(url)
+        return copy if copy and copy.mode == self._mode_digest else None
+
+    def task(
+        self, url: str, content_type: str, known: StoredCopy | None, body: bytes = b"", directives: Directives = _NONE
+    ) -> Task:
+        """`url` is as it was fetched. The body is not parsed if it is still that of the `known` copy."""
+        checksum = known.checksum if known else b""
+        return Task(url, content_type, self._selectors, body, b"", directives, self._mode.move, checksum)
+
+    def take(self, url: str, extraction: Extraction, etag: str = "", modified: str = "") -> StoredCopy | None:
+        """Add what a worker made of `url`. Returns the copy that now stands for it, if any."""
+        if extraction.refusal:
+            return self.fail(url, extraction.refusal)
+        if extraction.page:
+            self.contents.copies[url] = copy = StoredCopy(
+                url=url,
+                etag=etag,
+                modified=modified,
+                checksum=extraction.checksum,
+                extractor=self._extractor,
+                digest=extraction.digest,
+                private=self._mode.private,
+                fetched=time.time(),
+                needs_script=extraction.needs_script,
+                directives=extraction.directives,
+                content_type=extraction.content_type,
+                move=self._mode.move,
+                mode=self._mode_digest,
+            )
+            self._new.append((copy, extraction))
+            self.report.extracted += 1
+            return copy
+        known = self.known(url)
+        assert known  # only its checksum makes a worker return no page
+        return self.keep(replace(known, etag=etag, modified=modified))
+
+    def keep(self, copy: StoredCopy) -> StoredCopy:
+        """Add a stored page that has not changed."""
+        self.report.unchanged += 1
+        self.contents.copies[copy.url] = copy
+        return copy
+
+    def fail(self, url: str, reason: str) -> StoredCopy | None:
+        """Report a page that could not be had, and add its last good copy if there is one."""
+        self.report.failed[url] = reason
+        if copy := self.store.live.get(url):
+            self.report.kept += 1
+            self.contents.copies[url] = copy
+        return copy
+
+    def lose(self, url: str, reason: str, *, broken: bool = False) -> None:
+        """Note that `url` holds no page."""
+        self.contents.copies.pop(url, None)
+        self.gone[url] = reason
+        if broken:
+            self.report.broken[url] = []
+
+    def is_failure(self, url: str, status: int) -> bool:
+        """Whether an answer without a page tells of the server's trouble, and not of what is at `url`."""
+        is_clear = status in (200, *MISSING, *CLOSED)
+        return status >= 500 or status in (408, 429) or (url in self.store.live and not is_clear)
+
+    def lose_to(self, url: str, status: int) -> None:
+        """`lose`, for the reason that an answer without a page gives."""
+        if status in MISSING:
+            self.lose(url, "not found", broken=True)
+        else:
+            self.lose(url, refusal(status))
+            self.refusals.add(url)
+
+    def redirect(self, url: str, target: str) -> None:
+        self.gone[url] = ""
+        self.contents.redirects[url] = target
+
+    def hold(self, url: str, reason: str) -> None:
+        """Take back what a known page has answered, and count it as failed."""
+        for answers in (self.gone, self.contents.redirects, self.contents.leads, self.report.broken):
+            answers.pop(url, None)
+        self.report.kept -= url in self.held
+        self.held.add(url)
+        self.fail(url, reason)
+
+    def spare(self, url: str) -> None:
+        """Add the stored copy of a page that could not be asked for."""
+        self.report.kept += 1
+        self.contents.copies[url] = self.store.live[url]
+
+    def has_met(self, url: str) -> bool:
+        return url in self.contents.copies or url in self.gone
+
+    def is_failing(self, url: str) -> bool:
+        return url in self.refusals or url in self.report.failed
+
+    def was_private(self, url: str) -> bool:
+        """Whether the stored copy was fetched with credentials, and this run has none."""
+        return self.earlier[url].private and not self._mode.private
+
+    def pages(self) -> Iterator[Page]:
+        return map(self.store.page, self.contents.copies.values())
+
+    def step(self, done: int, total: int) -> FetchStep:
+        new, self._new = self._new, []
+        return FetchStep(new, done, total)
+
+    def close(self) -> None:
+        """Count what was skipped, and keep what this run had no word on: the rest of the site, or of a short crawl."""
+        before, now = self.before, self.contents
+        for reason in filter(None, self.gone.values()):
+            self.report.skip(reason)
+
+        def stays(url: str) -> bool:
+            return not self.has_met(url) and not (self.is_complete and self.scope.own(url))
+
+        if self.is_complete and self.scope.key == self.store.key:
+            return
+        now.leads = before.leads | now.leads
+        now.redirects |= {url: target for url, target in before.redirects.items() if stays(url)}
+        now.hidden |= set(filter(stays, before.hidden))
+        now.copies |= {url: copy for url, copy in before.copies.items() if stays(url)}
+
+    def trace_broken_links(self) -> None:
+        """Find the pages that link to each broken URL, directly or through a redirect."""
+        broken = self.report.broken
+        if not broken:
+            return
+        ends = {url: url for url in broken} | {url: to for url, to in self.contents.redirects.items() if to in broken}
+        leads_to: dict[bytes, list[str]] = {}
+        for page in self.pages():
+            for block in page.blocks:
+                if block.packed not in leads_to:
+                    leads_to[block.packed] = [ends[link.url] for link in block.links if link.url in ends]
+                for url in leads_to[block.packed]:
+                    if len(broken[url]) < _SOURCES_LISTED and page.url not in broken[url]:
+                        broken[url].append(page.url)

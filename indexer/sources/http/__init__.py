@@ -1,0 +1,1 @@
+"""Polite requests, bounded in time and size."""

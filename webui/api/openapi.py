@@ -1,0 +1,112 @@
+"""The API's OpenAPI description. Its schemas come from the types that are really sent and received."""
+
+from importlib.metadata import version
+from typing import Any
+
+from msgspec.json import schema_components
+
+from cala_core.model.place import Place
+from cala_core.search.query.request import MAX_LIMIT, MAX_OFFSET, SearchRequest
+from cala_core.search.results import Results
+
+SEARCH_PARAMETERS = {
+    "q": "What to search for. Any text is valid.",
+    "offset": "How many hits to skip.",
+    "limit": "How many hits to return.",
+    "site": "Only this site.",
+    "section": "Only this page and what lies below it: a URL, or the `key` of an ancestor.",
+    "subsite": "Only this sub-site or version.",
+    "language": "Only pages in this language.",
+    "class": "Only pages of this URL class.",
+    "links": "The links to give under each hit.",
+    "tree": "Also arrange the hits as a tree.",
+    "locale": "The reader's language, ahead of `Accept-Language`. Chooses among copies and filters nothing.",
+}
+AUGMENT_PARAMETERS = {
+    "url_field": "The field that holds a hit's URL.",
+    "map": "FROM=TO: read a URL that begins with FROM as beginning with TO.",
+}
+_RANGES = {"offset": {"minimum": 0, "maximum": MAX_OFFSET}, "limit": {"minimum": 1, "maximum": MAX_LIMIT}}
+
+
+def describe_api(root: str) -> dict[str, Any]:
+    (results, place, _), schemas = schema_components(
+        [Results, Place, SearchRequest], ref_template="#/components/schemas/{name}"
+    )
+    fields = schemas.pop("SearchRequest")["properties"] | {"locale": {"type": "string"}}
+    parameters = [
+        {"name": name, "in": "query", "description": meaning, "schema": fields[name] | _RANGES.get(name, {})}
+        for name, meaning in SEARCH_PARAMETERS.items()
+    ]
+    unavailable = _error("The index cannot be read.")
+    search = {
+        "operationId": "search",
+        "summary": "Search the indexed sites.",
+        "parameters": parameters,
+        "security": [{}, {"token": []}],
+        "responses": {
+            "200": _answer("The hits, best first.", results),
+            "400": _error("A parameter is unknown or has a bad value."),
+            "401": _error("Every site is private, and the token is missing or wrong."),
+            "503": unavailable,
+        },
+    }
+    health = {
+        "operationId": "health",
+        "summary": "Check that the index can be read.",
+        "responses": {"200": _answer("It can.", _object_with("status")), "503": unavailable},
+    }
+    description = {
+        "operationId": "describe",
+        "summary": "This description.",
+        "responses": {"200": _answer("An OpenAPI document.", {"type": "object"})},
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "cala", "version": version("cala-search")},
+        "servers": [{"url": root}],
+        "paths": {
+            "/api/search": {"get": search},
+            "/api/augment": {"post": _augment(place, unavailable)},
+            "/api/health": {"get": health},
+            "/api/openapi.json": {"get": description},
+        },
+        "components": {"schemas": schemas, "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+    }
+
+
+def _augment(place: dict[str, Any], unavailable: dict[str, Any]) -> dict[str, Any]:
+    kinds = {"url_field": {"type": "string", "default": "url"}, "map": {"type": "array", "items": {"type": "string"}}}
+    with_hits = {"type": "object", "required": ["hits"]}
+    placed = {"type": "object", "properties": {"cala": {"anyOf": [place, {"type": "null"}]}}}
+    given = {"anyOf": [{"type": "array", "items": {"type": ["string", "object"]}}, with_hits]}
+    return {
+        "operationId": "augment",
+        "summary": "Add each page's place to another engine's hits.",
+        "parameters": [
+            {"name": name, "in": "query", "description": meaning, "schema": kinds[name]}
+            for name, meaning in AUGMENT_PARAMETERS.items()
+        ],
+        "requestBody": {"required": True, **_answer("URLs, records or an Elasticsearch response.", given)},
+        "security": [{"token": []}],
+        "responses": {
+            "200": _answer(
+                "The same, each hit with `cala`.", {"anyOf": [{"type": "array", "items": placed}, with_hits]}
+            ),
+            "400": _error("The body holds no hits, or a parameter is unknown or has a bad value."),
+            "401": _error("The token is missing or wrong."),
+            "503": unavailable,
+        },
+    }
+
+
+def _answer(description: str, schema: dict[str, Any]) -> dict[str, Any]:
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+
+def _error(description: str) -> dict[str, Any]:
+    return _answer(description, _object_with("error"))
+
+
+def _object_with(name: str) -> dict[str, Any]:
+    return {"type": "object", "properties": {name: {"type": "string"}}, "required": [name]}

@@ -1,0 +1,1 @@
+"""What all views share: access, parameters, rendering and errors."""

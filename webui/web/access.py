@@ -1,0 +1,75 @@
+"""Who may see what. The owner is whoever holds the token; the client's address never counts."""
+
+import hmac
+
+from flask import Blueprint, abort, request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from cala_core.search.snapshot import SiteInfo
+from webui.web.service import current
+
+MIN_TOKEN_LENGTH = 16
+
+
+class VisitorPages(Blueprint):
+    """Routes that are open to all, unless every site is private."""
+
+    def __init__(self, name: str, import_name: str) -> None:
+        super().__init__(name, import_name)
+        self.before_request(_require_a_visible_site)
+
+
+class OwnerPages(Blueprint):
+    """Routes that need the token."""
+
+    def __init__(self, name: str, import_name: str) -> None:
+        super().__init__(name, import_name)
+        self.before_request(_require_owner)
+
+
+def is_token(text: str) -> bool:
+    token = current().token
+    return token is not None and hmac.compare_digest(text.encode(), token.encode())
+
+
+def is_owner() -> bool:
+    sessions = current().sessions
+    if sessions is None:
+        return False
+    scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and is_token(credentials):
+        return True
+    # Another origin can make a browser send its cookie, but not a header: we grant no preflight for one.
+    is_meant = request.method in ("GET", "HEAD") or "X-Cala-Owner" in request.headers
+    cookie = request.cookies.get(sessions.cookie_name)
+    return is_meant and cookie is not None and sessions.is_open(cookie)
+
+
+def sees_private_sites() -> bool:
+    return current().public or is_owner()
+
+
+def visible_sites() -> dict[str, SiteInfo]:
+    """Where every page is `noindex`, even the site's title and address are for the owner alone."""
+    sites = current().searcher.sites()
+    if is_owner():
+        return dict(sites)
+    return {key: site for key, site in sites.items() if site.pages and (current().public or not site.private)}
+
+
+def token_needed(reason: str) -> Unauthorized:
+    return Unauthorized(reason, www_authenticate=WWWAuthenticate("bearer"))
+
+
+def _require_owner() -> None:
+    if current().token is None:
+        abort(404, "The owner's pages are off. Set CALA_TOKEN to turn them on.")
+    if not is_owner():
+        raise token_needed("This is for the site’s owner, and needs the token.")
+
+
+def _require_a_visible_site() -> None:
+    sites = current().searcher.sites().values()
+    if sites and all(site.private for site in sites) and not sees_private_sites():
+        raise token_needed("This site is private, and needs the token.")

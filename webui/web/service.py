@@ -1,0 +1,34 @@
+"""What the views of one mounted blueprint share."""
+
+from pathlib import Path
+
+from flask import current_app
+from msgspec import Struct
+
+from cala_core.model.tree import Hierarchy
+from indexer.config import Config
+from indexer.logs.search_counts import SearchCounts
+from indexer.searcher import Searcher
+from webui.settings import UiSettings
+from webui.web.session_store import SessionStore
+from webui.web.words import Translations
+
+
+class Service(Struct, frozen=True, kw_only=True):
+    searcher: Searcher
+    data: Path  # the workspace
+    config: Config
+    settings: UiSettings
+    translations: Translations
+    stylesheet: Path | None
+    counts: SearchCounts | None  # only if the owner asked for them
+    token: str | None  # without one, the owner's pages are off
+    sessions: SessionStore | None  # if there is a token
+    public: bool  # sites that were fetched with credentials are open to all
+    visitor_menu: Hierarchy  # a node's key is a blueprint, its URL an endpoint
+    owner_menu: Hierarchy
+
+
+def current() -> Service:
+    service: Service = current_app.extensions["cala"]
+    return service
