@@ -28,7 +28,6 @@ from cala_core.mining.inference.order import order_children
 from cala_core.mining.inference.pins import resolve_pins
 from cala_core.mining.inference.voting import Votes
 from cala_core.mining.navigation import HOME, Navigation
-from cala_core.mining.roles import link_roles
 from cala_core.mining.witnesses import WITNESSES
 from cala_core.model.tree import Hierarchy
 from cala_core.site import Site
@@ -76,7 +75,8 @@ def mine(site: Site, pins: Mapping[str, str | None] | None = None, witnesses: Co
     shown = {page: (HOME, *crumbs) for page, crumbs in declared_trails.items()}
     shown |= {page: (HOME,) * trail.from_home + trail.crumbs for page, trail in trails.items()}
     children = order_children(navigation, votes.parents, chains, list(pinned))
-    return Structure(build_hierarchy(navigation, votes, children, subsites, shown), link_roles(site))
+    roles = navigation.regions.roles(trail.region for trail in trails.values())
+    return Structure(build_hierarchy(navigation, votes, children, subsites, shown), roles)
 
 
 def _hear_lists_and_links(

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from cala_core.mining.depths import UNREACHED, link_depths
 from cala_core.mining.pagers import find_series
+from cala_core.mining.roles import Regions
 from cala_core.model.page import LONG_LIST, Link
 from cala_core.site import Site
 from cala_core.site.template import HEADING, LinkSet, PlacedBlock
@@ -65,6 +66,7 @@ class Navigation:
     def __init__(self, site: Site) -> None:
         self.site = site
         self.size = len(site.pages)
+        self.regions = Regions(site)
         self.first_page, self.turns = find_series(site)
         self.link_depths = link_depths(site, self.first_page)
         self._outlines: dict[LinkSet, Outline] = {}

@@ -127,12 +127,10 @@ class _Structure:
         return area
 
     def _following_own_text(self, box: Box) -> Iterable[int]:
-        """Where no element sets it apart, content runs from the page's own text to the next part of the template."""
-        is_content = False
-        for at in box.lines:
-            is_content = not self._is_template(at) and (is_content or self._own[at] > 0)
-            if is_content:
-                yield at
+        """Where no element sets it apart, content runs from the page's own text to the template that follows it all."""
+        own = [at for at in box.lines if self._own[at] and not self._is_template(at)] or [box.end]
+        end = next((at for at in range(own[-1], box.end) if self._is_everywhere(at)), box.end)
+        return (at for at in range(own[0], end) if not self._is_template(at))
 
 
 def _words(line: str) -> str:

@@ -7,6 +7,7 @@ A notice may come with any status, inside the site's template or not, and may qu
 What gives it away is that the page's own words are gone, and that it has none of its own to put in their place.
 """
 
+import html
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -23,6 +24,7 @@ _SHORT = 40  # words of a notice, beyond the template's
 _SUBSTANTIAL = 20  # terms of a page's own, for their loss to be no mere edit
 _WORD = re.compile(r"[^\W_]+")
 _ID = re.compile(r"(?=\w*\d)\w{4,}")
+_TITLE = re.compile(rb"<title[^<>]*>([^<]{0,500})", re.IGNORECASE)
 _MISSING = re.compile(r"\b404\b|not.?found", re.IGNORECASE)
 _TROUBLE = re.compile(
     r"\W*(?:(?:error )?5\d\d\W+)?(?:just a moment|attention required|checking your browser|verify(?:ing)? (?:that )?you"
@@ -78,12 +80,28 @@ class BeforeAndAfter:
         return bool(had) and is_anonymous and not self._common_now <= before
 
 
+def html_title(body: bytes) -> str:
+    """Roughly: enough to know an error page by, without parsing it."""
+    title = _TITLE.search(body)
+    return " ".join(html.unescape(title[1].decode(errors="replace")).split()) if title else ""
+
+
+def is_trouble(title: str) -> bool:
+    """Whether a whole title is one of the usual messages of servers and firewalls, as "Just a moment..." is."""
+    message = _TROUBLE.match(title)
+    return bool(message and not re.match(r"\s+\w", title[message.end() :]))
+
+
 def reports_trouble(old: Page, new: Page, template: Terms) -> bool:
     """Whether the page has given way to one of the usual short messages of servers, firewalls and CMSs."""
     if not any(map(_TROUBLE.match, _gained_lines(old, new))) or _TROUBLE.match(old.title):
         return False
     had, has = terms(old) - template, terms(new) - template
     return len(has - had) <= 3 * _SHORT and 2 * len(had & has) <= len(had)
+
+
+def has_new_links(old: Page, new: Page) -> bool:
+    return not {link.url for link in new.links()} <= {link.url for link in old.links()}
 
 
 def is_dead_end(old: Page, new: Page, template: Terms) -> bool:

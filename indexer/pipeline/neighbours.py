@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from cala_core.model.page import Page
 from cala_core.site.lines import plain_lines
-from cala_core.urls import moved, page_key
+from cala_core.urls import host_key, moved, page_key
 from indexer.pipeline.jobs import Job
 from indexer.sources.folder import made_up_address
 from indexer.sources.scope import Scope
@@ -116,5 +116,7 @@ def _is_moved(former: SiteStore, store: SiteStore, contents: Contents) -> bool:
 
 
 def _is_alike(page: Page, other: Page) -> bool:
-    lines = set(plain_lines(page))
-    return page.title == other.title and 2 * len(lines.intersection(plain_lines(other))) >= len(lines)
+    """A new host may come with a new name in every title. On one host, other titles mean another version."""
+    lines, is_renamed = set(plain_lines(page)), host_key(page.url) != host_key(other.url)
+    has_same_name = page.title == other.title or (is_renamed and page.heading == other.heading != "")
+    return has_same_name and 2 * len(lines.intersection(plain_lines(other))) >= len(lines)

@@ -56,7 +56,7 @@ class _Remover:
         self._trees = {site.key: Workspace(data).hierarchy(site.key) for site in self._sites}
 
     def remove_site(self) -> Removal | None:
-        for site in self._sites:
+        for site in self._sites if "#" not in self._given else ():  # a link to a part of the home page names no site
             if site.key == self._key or _is_same_address(self._given, self._trees[site.key].home):
                 return self._withdraw(site.key, private=site.private)
         return None

@@ -169,8 +169,9 @@ class FetchLog:
     def has_met(self, url: str) -> bool:
         return url in self.contents.copies or url in self.gone
 
-    def is_failing(self, url: str) -> bool:
-        return url in self.refusals or url in self.report.failed
+    def gave_no_page(self, url: str) -> bool:
+        """Whether it was asked for, and failed, redirected or had none."""
+        return bool(self.gone.get(url)) or url in self.contents.redirects or url in self.report.failed
 
     def was_private(self, url: str) -> bool:
         """Whether the stored copy was fetched with credentials, and this run has none."""

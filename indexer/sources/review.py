@@ -1,7 +1,7 @@
 """Sets a run's answers against the stored pages, and keeps the good copy where an answer is no evidence about its page.
 
 Many known pages that turn into one text, one redirect target or one refusal are an outage. A single page is doubted
-only if it reads like a server's error, or no longer leads to pages that are still there.
+only if it reads like a server's error. Where a list stops leading to pages that are still there, those are kept.
 """
 
 from collections import defaultdict, deque
@@ -67,6 +67,9 @@ class Review:
         for url, answer in answers.items():
             self._enter(url, answer)
         doubts = {url: reason for url, answer in answers.items() if (reason := self._doubt(url, answer))}
+        for url in met:
+            if url not in doubts and (url in answers or (url in log.gone and log.gave_no_page(url))):
+                self._keep_leads(url, answers.get(url))
         for group in self._groups.values():
             if group.unjudged and len(group.members) >= MANY:
                 doubts |= self._judge(group)
@@ -76,7 +79,7 @@ class Review:
         held = [url for url in doubts if url not in self._unmet]
         for url in held:
             log.hold(url, doubts[url])
-        leads = {url: urls for url, urls in log.before.leads.items() if log.is_failing(url)}
+        leads = {url: urls for url, urls in log.before.leads.items() if self._still_leads_nowhere(url)}
         log.contents.leads |= leads
         # In an outage, aliases answer wrongly too, so there is no telling what would have been reached.
         stranded = self._unmet if self._outages else self.behind(held)
@@ -92,6 +95,12 @@ class Review:
             f"{len(urls):,} known pages, such as {urls[0]}, gave one answer ({reason}), and keep their last good copy. "
             "If that is how the site is now, run again with --force."
             for reason, urls in pages.items()
+        ]
+        if single := sorted(log.held - self._outages.keys()):
+            log.report.notes.append(f"If {single[0]} is meant to answer as it does, run once with --force.")
+        log.report.notes += [
+            f"{url} no longer leads to its pages. They stay while they answer, or until a run with --force."
+            for url in log.contents.leads.keys() & {*log.earlier, *log.gone}
         ]
         for url in log.contents.copies.keys() - log.store.live.keys() if self._notice_titles else ():
             if notices.plain_title(log.store.page(log.contents.copies[url])) in self._notice_titles:
@@ -172,23 +181,27 @@ class Review:
         log = self._log
         if answer.target in log.report.failed:
             return f"{self._describe(url, answer)}, which fails"
-        old, new = self._old(url), answer.page and answer.page()
-        if new and notices.reports_trouble(old, new, self._template):
-            return self._describe(url, answer)
-        witnesses = list(islice(self.behind([url]), _WITNESSES))
-        if len(witnesses) < MANY - 1 or log.was_private(url):
-            return ""
-        is_there = url in log.contents.copies and not answer.target
-        if not self._look or (is_there and new and not notices.is_dead_end(old, new, self._template)):
-            return ""
+        is_error = answer.page and notices.reports_trouble(self._old(url), answer.page(), self._template)
+        return self._describe(url, answer) if is_error else ""
+
+    def _keep_leads(self, url: str, answer: Answer | None) -> None:
+        """A list that fails says nothing about the pages behind it. If those are still there, it has failed."""
+        log, witnesses = self._log, list(islice(self.behind([url]), _WITNESSES))
+        if not self._look or len(witnesses) < MANY - 1 or log.was_private(url):
+            return
+        page = answer.page if answer and not answer.target else None
+        if page and not notices.is_dead_end(self._old(url), page(), self._template):
+            return
         self._witnesses[url] = witnesses
-        if sum(map(self._is_still_there, witnesses)) < MANY:
-            return ""
-        if answer.refusal:  # the page goes, but that says nothing about those behind it
+        has_moved = answer and answer.target and answer.target not in log.earlier
+        if sum(map(self._is_still_there, witnesses)) >= MANY and not has_moved:
             log.contents.leads[url] = list(self.behind([url]))
-        # A list that was only emptied has nothing new to say.
-        says_why = is_there and new and notices.gist(old, new)
-        return f"{self._describe(url, answer)}, and none of its links" if says_why else ""
+
+    def _still_leads_nowhere(self, url: str) -> bool:
+        log = self._log
+        if url in log.earlier and url in log.contents.copies:
+            return not notices.has_new_links(self._old(url), log.store.page(log.contents.copies[url]))
+        return log.gave_no_page(url)
 
     def _is_still_there(self, url: str) -> bool:
         """Or at least not known to have gone. Its answer also counts towards an outage."""

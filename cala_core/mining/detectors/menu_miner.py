@@ -49,18 +49,11 @@ class Menu(Struct, eq=False, gc=False):
 
 def find_menus(navigation: Navigation) -> list[Menu]:
     """The most widely shown first."""
-    menus = [menu for element in _elements(navigation) if not _is_pager(element) for menu in _levels(element)]
+    # A page and its two neighbours link to each other as a menu's pages do.
+    elements = (element for element in _elements(navigation) if element.region not in navigation.regions.pagers)
+    menus = [menu for element in elements for menu in _levels(element)]
     menus = [menu for menu in menus if not _is_switch(navigation, menu)]
     return sorted(menus, key=lambda menu: -len(menu.pages))
-
-
-def _is_pager(element: Element) -> bool:
-    """A page and its two neighbours link to each other as a menu's pages do, but no two pages show the same set."""
-    sets = [
-        state.entries.keys() - {HOME} | {page} for page, state in element.state_on.items() if len(state.entries) <= 5
-    ]
-    small = {frozenset(pages) for pages in sets if len(pages) <= 3}
-    return min(len(small), len(element.states)) >= max(3, 0.8 * len(element.state_on))
 
 
 def _is_switch(navigation: Navigation, menu: Menu) -> bool:

@@ -18,7 +18,7 @@ TELLING_NAME = re.compile("crumb|brotkrum|ariane", re.IGNORECASE)
 _MOST_ENTRIES = 18  # ten levels, and other links in the same container
 _DEEPEST_CRUMB = 3  # elements below its block
 
-_Showing = tuple[Outline, tuple[int, ...]]  # a block, and which of its entries
+_Showing = tuple[Outline, tuple[int, ...], str]  # a block, which of its entries, and its region
 
 
 class Trail(Struct, frozen=True, gc=False):
@@ -32,6 +32,7 @@ class Trail(Struct, frozen=True, gc=False):
     goes_on: bool  # more links follow the page's own entry
     is_nested: bool
     links_itself: bool
+    region: str
 
 
 def candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]:
@@ -39,7 +40,7 @@ def candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]
     read = set()
     for identifier, showings in sorted(_showings(navigation), key=lambda found: not TELLING_NAME.search(found[0])):
         # Crumbs follow one another, unlike the highlighted items of a menu.
-        scattered = sum([indexes[-1] - indexes[0] > len(indexes) for _, indexes in showings.values()])
+        scattered = sum([indexes[-1] - indexes[0] > len(indexes) for _, indexes, _ in showings.values()])
         if scattered <= len(showings) / 20 and (signature := hash(tuple(showings.items()))) not in read:
             read.add(signature)
             yield identifier, _read_all(navigation, showings)
@@ -59,7 +60,7 @@ def _showings(navigation: Navigation) -> Iterator[tuple[str, dict[int, _Showing]
             for identifier, indexes in selections.of(shown.placed):
                 occurrence = occurrences[identifier] = occurrences.get(identifier, -1) + 1
                 if occurrence < 2:
-                    by_identifier[identifier, occurrence][page] = shown.outline, indexes
+                    by_identifier[identifier, occurrence][page] = shown.outline, indexes, shown.placed.region
                 elif occurrence == 3:
                     in_records[identifier] += 1
     for (identifier, _), showings in by_identifier.items():
@@ -116,11 +117,11 @@ def _read_all(navigation: Navigation, showings: dict[int, _Showing]) -> dict[int
         else:
             trails[page] = anywhere.get(showing) or anywhere.setdefault(showing, _read(navigation, page, *showing))
     if sum(trail.links_itself for trail in trails.values()) > 0.6 * len(trails):
-        return {page: _of_a_view(navigation, page, trails[page], *showings[page]) for page in trails}
+        return {page: _of_a_view(navigation, page, trails[page], *showings[page][:2]) for page in trails}
     return trails
 
 
-def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[int, ...]) -> Trail:
+def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[int, ...], region: str) -> Trail:
     itself = navigation.first_page[page]
     targets = [outline.targets[index] for index in indexes]
     # Whatever stands before the home page shares the container, but is no crumb.
@@ -149,7 +150,7 @@ def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[in
     links_itself = itself in targets and bool(outline.links[indexes[targets.index(itself)]].url)
     is_nested = max(outline.heads) >= 0
     return Trail(
-        tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on, is_nested, links_itself
+        tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on, is_nested, links_itself, region
     )
 
 

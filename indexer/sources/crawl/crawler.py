@@ -16,7 +16,7 @@ from msgspec import Struct
 
 from cala_core.errors import CalaError
 from cala_core.model.page import Page
-from cala_core.site.notices import says_not_found
+from cala_core.site.notices import html_title, is_trouble, says_not_found
 from cala_core.urls import moved, normalize, origin, resolve
 from indexer.extraction.file_types import is_page
 from indexer.extraction.messages import Extraction
@@ -210,6 +210,8 @@ class Crawl:
             if response.status == 304 and known and response.directives != known.directives:
                 # They have changed, or this server leaves them out of a 304. Only a full answer tells which.
                 response = self._fetcher.request(response.url, wanted=is_page)
+            if response.status in MISSING and is_trouble(title := html_title(response.body)):
+                raise FetchError(url, f'status {response.status}, titled "{title}"')
             if response.status != 200 or not is_page(response.content_type):
                 return _Visit(response)
             if not response.body.strip():  # as when a script crashes

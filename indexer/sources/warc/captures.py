@@ -1,7 +1,5 @@
 """Which capture of each URL in a recording counts: the last one that tells what is there."""
 
-import html
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -15,14 +13,16 @@ from msgspec.structs import replace
 from warcio.bufferedreaders import ChunkedDataReader
 
 from cala_core.extract.directives import Directives, read_headers
-from cala_core.urls import normalize, resolve, tagged
+from cala_core.site.notices import html_title, is_trouble
+from cala_core.urls import normalize, page_key, resolve, split, tagged
 from indexer.extraction.file_types import content_type_of, is_page
+from indexer.sources.fetch_log import CLOSED, MISSING
 from indexer.sources.http.decompression import Undecodable, decompress
 from indexer.sources.limits import MAX_BYTES, TOO_LARGE
+from indexer.sources.review import MANY
 from indexer.sources.warc.records import read_records
 
-_CONCLUSIVE = (200, 401, 403, 404, 410, 451)
-_TITLE = re.compile(rb"<title[^<>]*>([^<]{0,500})", re.IGNORECASE)
+_CONCLUSIVE = (200, *MISSING, *CLOSED)
 
 
 class Capture(Struct, gc=False):
@@ -32,7 +32,8 @@ class Capture(Struct, gc=False):
     location: str | None = None
     directives: Directives = Directives()
     alias: str | None = None  # the URL as it was fetched, if that had campaign tags
-    title: str = ""  # roughly: enough to know an error page by
+    title: str = ""
+    date: float = 0
     body: int | None = None  # the number of the record that holds its page
     fault: str = ""  # why its page cannot be read
 
@@ -67,17 +68,31 @@ def last_captures(paths: Sequence[Path]) -> list[Capture]:
             by_url[record.url].append(record)
             if record.digest and record.capture and record.capture.body is not None:
                 originals[record.digest] = record.capture
-    chosen = []
-    for records in by_url.values():
-        answers = sorted(_answers_to_get(records), key=lambda record: record.date or 0)
-        captures = [_completed(answer, originals) for answer in answers]
-        if conclusive := [capture for capture in captures if capture.is_conclusive]:
-            alias = next((capture.alias for capture in captures if capture.alias), None)
-            chosen.append(replace(conclusive[-1], alias=alias))
-        else:
-            # With nothing but the answer to a HEAD, all that is known is that the page was not fetched again.
-            chosen.append(captures[-1] if captures else Capture(records[0].url, 304))
-    return chosen
+    histories = [_history(records, originals) for records in by_url.values()]
+    is_blocked = sum(history[0].status == 200 and history[-1].status in CLOSED for history in histories) >= MANY
+    chosen = [_latest(history, is_blocked=is_blocked) for history in histories]
+    gone = {page_key(capture.url): capture for capture in chosen if capture.status in MISSING}
+    return [_unless_gone(capture, gone.get(page_key(capture.url))) for capture in chosen]
+
+
+def _history(records: list[_Record], originals: dict[str, Capture]) -> list[Capture]:
+    """With nothing but the answer to a HEAD, all that is known is that the page was not fetched again."""
+    captures = [replace(_completed(answer, originals), date=answer.date or 0) for answer in _answers_to_get(records)]
+    return sorted(captures, key=lambda capture: capture.date) or [Capture(records[0].url, 304)]
+
+
+def _latest(history: list[Capture], *, is_blocked: bool) -> Capture:
+    """A bot challenge does not replace a page, and nor does a refusal that many pages have met."""
+    conclusive = [capture for capture in history if capture.is_conclusive]
+    sound = [one for one in conclusive if not (is_trouble(one.title) or (is_blocked and one.status in CLOSED))]
+    alias = next((capture.alias for capture in history if capture.alias), None)
+    return replace((sound or conclusive or history)[-1], alias=alias)
+
+
+def _unless_gone(capture: Capture, gone: Capture | None) -> Capture:
+    """A page is also gone if it later answers so under the other scheme, or with or without `www.`."""
+    is_gone = gone and gone.date > capture.date and split(gone.url)[1:] == split(capture.url)[1:]
+    return replace(gone, url=capture.url) if gone and is_gone else capture
 
 
 def read_bodies(paths: Sequence[Path], wanted: Collection[int]) -> Iterator[tuple[int, bytes]]:
@@ -169,8 +184,7 @@ def _examine(record: Any, number: int, capture: Capture) -> None:
         return
     if body.strip():
         capture.body = number
-        if title := _TITLE.search(body):
-            capture.title = " ".join(html.unescape(title[1].decode(errors="replace")).split())
+        capture.title = html_title(body)
     elif capture.directives.refresh:
         capture.location = capture.directives.refresh
     else:

@@ -111,7 +111,7 @@ def test_removing_an_alias_removes_only_that_address(site, data, alias):
     assert (paths(data), aliases) == (before, {"/start", "/old/", "/index.html"} - {alias})
 
 
-@pytest.mark.parametrize("spelling", ["/index.html", "/?utm_source=letter"])
+@pytest.mark.parametrize("spelling", ["/index.html", "/?utm_source=letter", "/#team"])
 def test_a_mere_spelling_of_the_home_page_removes_no_site(site, data, spelling):
     with pytest.raises(CalaError, match="To remove the whole site, give its key"):
         remove(site.origin + spelling, data)
@@ -201,6 +201,13 @@ def test_a_site_moves_with_its_base_url(serve, tmp_path, data, kind):
         index(source, data=data, base_url=base_url)
         [hit] = Searcher.open(data).search(SearchRequest(query=f'"about {word(0)}"')).hits
         assert (hit.url.startswith(f"{base_url}p0"), len(keys(data))) == (bool(base_url), 1)
+
+
+def test_a_site_that_changes_its_name_along_with_its_host_is_there_once(tmp_path, data):
+    for name in ("acme", "newco"):
+        files = {f"{path}.html": page(path).replace("</title>", f" | {name}</title>") for path in ("index", "a", "b")}
+        index(write(tmp_path / "out", files), data=data, base_url=f"https://{name}.test/")
+    assert [site.key for site in Workspace(data).sites()] == ["newco.test/"]
 
 
 def test_one_folder_may_hold_different_sites_in_turn_or_be_listed_twice(tmp_path, data):

@@ -195,8 +195,11 @@ def archive():
         (12, framed("Archive", "<p>Die Datenbank antwortet nicht.</p>")),
         (19, framed("Archive", "<p>Error establishing a database connection</p>")),
         (12, Reply(status=403)),
+        (12, Reply(status=404)),
+        (12, redirect("/list/0", 302)),
+        (12, framed("Archive", "")),
     ],
-    ids=["bare", "in the template", "last", "refused"],
+    ids=["bare", "in the template", "last", "refused", "missing", "redirected", "empty"],
 )
 def test_what_only_a_failed_list_led_to_is_kept_while_it_answers(serve, data, number, answer):
     site = serve(archive())
@@ -209,6 +212,22 @@ def test_what_only_a_failed_list_led_to_is_kept_while_it_answers(serve, data, nu
     site.routes = archive()
     index(site.url, data=data)
     assert same_as_fresh(site, data)
+
+
+def test_a_list_that_is_emptied_on_purpose_says_so_and_its_pages_go_with_force(site, data):
+    site.routes["/law/"] = framed("Law", "<p>This faculty has closed.</p>")
+    for _night in range(2):
+        [report] = index(site.url, data=data)
+        assert (found(data, "has closed"), len(paths(data))) == (["/law/"], 28)
+        assert "no longer leads to its pages" in report.notes[0]
+    assert (index(site.url, data=data, force=True)[0].removed, same_as_fresh(site, data)) == (8, True)
+
+
+def test_a_challenge_that_comes_with_404_removes_nothing(site, data):
+    challenge = Reply("<title>Just a moment...</title>", 404)
+    site.routes |= {path: challenge for path in site.routes if path.startswith("/law/c")}
+    [report] = index(site.url, data=data)
+    assert (len(paths(data)), set(report.failed.values())) == (28, {'status 404, titled "Just a moment..."'})
 
 
 def test_a_list_that_is_emptied_along_with_its_items_is_believed(serve, data):

@@ -47,6 +47,7 @@ def read(tmp_path, data):
     "later",
     [
         answer("/a", status=410),
+        answer("http://site.test/a", status=410, day=2),
         answer("/a", status=404) + answer("/a", status=503),
         answer("/a", status=301, header="Location: /"),
         answer("/a", header="Refresh: 0; url=/"),
@@ -81,6 +82,14 @@ def test_a_page_goes_when_a_later_capture_says_so(read, data, later):
 def test_a_page_stays_when_later_captures_tell_nothing_against_it(read, data, later):
     read(HOME, ASH, later)
     assert found(data, "ash") == ["/a"]
+
+
+@pytest.mark.parametrize("later", [{"status": 403}, {"body": page("Just a moment...")}])
+def test_a_later_recording_that_was_blocked_replaces_nothing(read, data, later):
+    names = [f"/p{number}" for number in range(6)]
+    good = [answer("/", page("Home", *names)), *(answer(name, page(f"Ash {name}")) for name in names)]
+    read(*good, *(answer(name, day=2, **later) for name in names))
+    assert (len(found(data, "about ash")), found(data, "moment")) == (6, [])
 
 
 def test_the_last_capture_is_the_latest_whatever_the_order_of_the_files(tmp_path, data):
