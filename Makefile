@@ -3,8 +3,8 @@ BIN := .venv/bin
 OLDEST := .venv/oldest
 # A quick part of the suite that has every dependency at work.
 OLDEST_TESTS := tests/test_dependencies.py tests/cala_core tests/indexer/sources tests/indexer/logs \
-	tests/indexer/cluster tests/indexer/backends/test_embedded.py tests/indexer/pipeline/test_many_sites.py \
-	tests/cala_cli/test_patterns_and_classify.py tests/webui/web/test_access.py tests/webui/test_api.py \
+	tests/indexer/elastic tests/indexer/backends/test_embedded.py tests/indexer/pipeline/test_many_sites.py \
+	tests/cala_cli/test_patterns_and_classify.py tests/webui/web tests/webui/test_api.py \
 	tests/webui/views/test_search.py tests/webui/server/test_server.py
 
 .PHONY: demo test test-oldest lint

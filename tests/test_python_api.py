@@ -1,3 +1,4 @@
+import pkgutil
 import re
 from pathlib import Path
 
@@ -60,3 +61,19 @@ def test_results_can_be_read_in_a_notebook(town):
         f"  <Hit Alder Bay Council › Parking and travel › Parking permits {results.hits[0].url}>",
     ]
     assert repr(cala_search.hierarchy(town)) == f"<Hierarchy of {pages.index[0]}: {len(pages)} pages>"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "webui.app.create_app",
+        "webui.blueprint.create_blueprint",
+        "indexer.searcher.Searcher",
+        "indexer.workspace.Workspace",
+        "cala_core.menus.MENU_FUNCTIONS",
+        "cala_core.patterns.classifier.Classifier",
+        "cala_core.patterns.classes.UrlClasses",
+    ],
+)
+def test_what_an_earlier_manual_imported_is_still_there(path):
+    assert pkgutil.resolve_name(path) is getattr(cala_search, path.rpartition(".")[2])

@@ -9,7 +9,8 @@ The content is the element that holds the page's heading and most of its own tex
 """
 
 import re
-from collections.abc import Container, Iterable
+from bisect import bisect_left
+from collections.abc import Callable, Container, Iterable
 from itertools import accumulate
 
 from cala_core.model.boxes import Box, Kind, unpack_boxes
@@ -26,35 +27,45 @@ def split_repeated(page: Page, repeated: Repeated, labels: Container[str]) -> tu
     """The numbers of the page's repeated lines: the template's, and the content's. `labels` are the site's links'."""
     lines = comparable_lines(page)
     found = {at for at, line in enumerate(lines) if line in repeated.lines}
-    content = _Structure(page, lines, repeated, labels).content_lines() if found and page.boxes else ()
-    in_content = {at for at in found.intersection(content) if any(map(str.isalnum, lines[at]))}
+    worded = [at for at in sorted(found) if any(map(str.isalnum, lines[at]))]
+    in_content = set(_Structure(page, lines, found, repeated, labels).content(worded) if worded and page.boxes else ())
     return found - in_content, in_content
 
 
 class _Structure:
-    def __init__(self, page: Page, lines: list[str], repeated: Repeated, labels: Container[str]) -> None:
-        self._lines, self._repeated, self._labels = lines, repeated, labels
+    def __init__(
+        self, page: Page, lines: list[str], found: set[int], repeated: Repeated, labels: Container[str]
+    ) -> None:
+        """`found` are the numbers of the repeated lines."""
+        self._lines, self._labels = lines, labels
+        self._everywhere = {at for at in found if lines[at] in repeated.everywhere}
         self._boxes = unpack_boxes(page.boxes)  # inner ones first
         self._page = self._boxes[-1]
-        self._own = [0 if line[0] == LINK_LINE or line in repeated.lines else len(line) for line in lines]
+        self._own = [0 if at in found or line[0] == LINK_LINE else len(line) for at, line in enumerate(lines)]
         self._own_before = list(accumulate(self._own, initial=0))
-        titles = (at for at, line in enumerate(lines) if self._own[at] and line.endswith(DETAIL_END + page.heading))
+        heading = DETAIL_END + page.heading
+        titles = (at for at, line in enumerate(lines) if line.endswith(heading) and self._own[at])
         self._title = next((Box(at, at + 1) for at in titles), None)
         self._core = self._find_core()
+        # A teaser's heading is a link too, though not marked as one.
+        self._links = sorted(at for at in found if lines[at][0] == LINK_LINE or _words(lines[at]) in labels)
         self._kinds = self._line_kinds()
 
-    def content_lines(self) -> Iterable[int]:
+    def content(self, among: list[int]) -> Iterable[int]:
+        """Those of the repeated lines that are content."""
         core = self._core
         if self._holds_template(core):
-            return self._following_own_text(core)
+            return self._following_own_text(core, among)
         if self._title and not self._holds_template(both := self._around(self._title, core)[0]):
             core = both
-        own = [at for at in core.lines if self._own[at] and self._lines[at][0] != HEADING_LINE] or [0]
+        first, last = _ends(core, lambda at: self._own[at] > 0 and self._lines[at][0] != HEADING_LINE)
+        area = self._widen(core).lines
         return (
             at
-            for at in self._widen(core).lines
-            if self._kinds[at] < (Kind.TEMPLATE if at in core.lines else Kind.BESIDE)
-            and (not self._is_everywhere(at) or own[0] < at < own[-1])
+            for at in among
+            if at in area
+            and self._kinds[at] < (Kind.TEMPLATE if at in core.lines else Kind.BESIDE)
+            and (at not in self._everywhere or first < at < last)
         )
 
     def _find_core(self) -> Box:
@@ -70,37 +81,31 @@ class _Structure:
 
     def _line_kinds(self) -> list[Kind]:
         """The names of the elements around the content, such as "has-sidebar", say nothing about a line."""
-        links = list(map(self._length_as_a_repeated_link, self._lines))
         kinds = [Kind.PLAIN] * len(self._lines)
         marked = []
         for box in self._boxes:
-            kind = Kind.TEMPLATE if self._is_mostly_links(box, links) else box.kind
+            kind = Kind.TEMPLATE if self._is_mostly_links(box) else box.kind
             if kind >= Kind.BESIDE and not box.holds(self._core) and not (self._title and box.holds(self._title)):
                 marked.append((kind, box.start, box.end))
         for kind, start, end in sorted(marked):
             kinds[start:end] = [kind] * (end - start)
         return kinds
 
-    def _length_as_a_repeated_link(self, line: str) -> int:
-        """A teaser's heading is a link too, though not marked as one."""
-        is_link = line in self._repeated.lines and (line[0] == LINK_LINE or _words(line) in self._labels)
-        return len(_words(line)) if is_link else 0
-
-    def _is_mostly_links(self, box: Box, links: list[int]) -> bool:
+    def _is_mostly_links(self, box: Box) -> bool:
         """Such a box is a list of teasers or of tools, whatever it is called."""
-        lengths = list(filter(None, links[box.start : box.end]))
-        every_line = (len(_words(self._lines[at])) for at in box.lines)
-        return len(lengths) >= _FEWEST_LINKS_OF_A_LIST and 2 * sum(lengths) > sum(every_line)
+        links = self._links[bisect_left(self._links, box.start) : bisect_left(self._links, box.end)]
+        if len(links) < _FEWEST_LINKS_OF_A_LIST:
+            return False
+        in_links = sum(len(_words(self._lines[at])) for at in links)
+        is_possible = in_links > self._own_length(box) / 2  # spares measuring the lines of a long text
+        return is_possible and 2 * in_links > sum(map(len, map(_words, self._lines[box.start : box.end])))
 
     def _around(self, *inner: Box) -> list[Box]:
         """The boxes that hold all of these, smallest first."""
         return [box for box in self._boxes if all(map(box.holds, inner))]
 
-    def _is_everywhere(self, at: int) -> bool:
-        return self._lines[at] in self._repeated.everywhere
-
     def _is_template(self, at: int) -> bool:
-        return self._is_everywhere(at) or self._kinds[at] >= Kind.BESIDE
+        return at in self._everywhere or self._kinds[at] >= Kind.BESIDE
 
     def _is_navigation(self, at: int) -> bool:
         line = self._lines[at]
@@ -110,7 +115,7 @@ class _Structure:
         """Whether it is the whole page, or has most of the header and footer that no name gives away."""
         if any(around.kind is Kind.MAIN for around in self._around(box)):
             return False
-        frame = [at for at in self._page.lines if self._is_everywhere(at) and self._kinds[at] < Kind.TEMPLATE]
+        frame = [at for at in self._everywhere if self._kinds[at] < Kind.TEMPLATE]
         return box.holds(self._page) or 2 * sum(at in box.lines for at in frame) > len(frame)
 
     def _widen(self, core: Box) -> Box:
@@ -126,11 +131,16 @@ class _Structure:
             area = box
         return area
 
-    def _following_own_text(self, box: Box) -> Iterable[int]:
+    def _following_own_text(self, box: Box, among: list[int]) -> Iterable[int]:
         """Where no element sets it apart, content runs from the page's own text to the template that follows it all."""
-        own = [at for at in box.lines if self._own[at] and not self._is_template(at)] or [box.end]
-        end = next((at for at in range(own[-1], box.end) if self._is_everywhere(at)), box.end)
-        return (at for at in range(own[0], end) if not self._is_template(at))
+        first, last = _ends(box, lambda at: self._own[at] > 0 and not self._is_template(at))
+        end = min((at for at in self._everywhere if last < at < box.end), default=box.end)
+        return (at for at in among if first < at < end and not self._is_template(at))
+
+
+def _ends(box: Box, test: Callable[[int], bool]) -> tuple[int, int]:
+    """The first and the last of its lines that pass."""
+    return next(filter(test, box.lines), box.end), next(filter(test, reversed(box.lines)), box.end)
 
 
 def _words(line: str) -> str:

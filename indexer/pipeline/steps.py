@@ -34,8 +34,6 @@ class Intake(Protocol):
 
 
 def run_pipeline(intake: Intake, publisher: Publisher, force: bool, progress: Progress | None = None) -> IndexReport:
-    from indexer.pipeline.mining import mine_site
-
     store, report, progress = intake.store, intake.report, progress or (lambda *_: None)
     with ExtractionPool() as pool, store.saving(), closing(intake.fetch(pool)) as steps:
         for step in steps:
@@ -48,6 +46,8 @@ def run_pipeline(intake: Intake, publisher: Publisher, force: bool, progress: Pr
     baseline, due = Baseline(store, version), publisher.due(version, force)
     mined = None
     if due:
+        from indexer.pipeline.mining import mine_site  # an unchanged site is done sooner without the miners
+
         site = assemble(version.pages(store), version.contents.redirects, version.record.start)
         mined = mine_site(site, version)
     record = publisher.publish(store, version, mined, due)

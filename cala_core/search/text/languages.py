@@ -36,6 +36,16 @@ _LISTS = {
 }
 _FUNCTION_WORDS = {language: frozenset(text.split()) for language, text in _LISTS.items()}
 _LANGUAGES = tuple(_LISTS)
+# Visitors ask in the first person. Pages seldom do, so these words say nothing about a page's language.
+_ASKING = {
+    "de": "mich mir mein meine kann wo was wann warum man",
+    "fr": "je j me m mon ma mes ou quand quel quelle puis peut on",
+    "es": "yo me mi mis puedo donde cuando cual hago",
+    "pt": "eu me meu minha posso onde quando qual faco voces",
+    "it": "io mi mio mia posso dove quando quale faccio",
+    "nl": "ik me mij mijn kan waar wat wanneer",
+    "sv": "jag mig min mitt kan var vad nar man",
+}
 # A byte for each language, 1 where it has the word. One sum then counts for them all.
 _VOTES = {
     word.encode(): int.from_bytes([word in words for words in _FUNCTION_WORDS.values()], "little")
@@ -101,7 +111,8 @@ def written_in(declared: str, detected: str) -> tuple[str, ...]:
 
 def function_words(spoken: Sequence[str], query: Sequence[str]) -> frozenset[str]:
     """Of the first language `spoken`, unless the query has more of another's, and at least two."""
-    main, *others = [_FUNCTION_WORDS.get(language, frozenset()) for language in spoken] or [frozenset()]
+    known = [_FUNCTION_WORDS.get(name, frozenset()).union(_ASKING.get(name, "").split()) for name in spoken]
+    main, *others = known or [frozenset()]
     likely = [main, *(other for other in others if len(other.intersection(query)) >= 2)]
     return max(likely, key=lambda function_words: len(function_words.intersection(query)))
 

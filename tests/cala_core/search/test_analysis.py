@@ -8,6 +8,7 @@ from cala_core.search.query.interpretation import Meaning, Term
 from cala_core.search.results.snippets import Highlighter
 from cala_core.search.text import languages, names
 from cala_core.search.text.analysis import encode, fold, identifier_words, words
+from cala_core.search.text.languages import function_words
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
 texts = st.text(st.one_of(st.sampled_from("ab é\n.中й’"), st.characters()), max_size=300)
@@ -80,3 +81,8 @@ def test_short_forms_drop_numbering_and_sequel(line, short):
 )
 def test_languages_are_recognised(text, language):
     assert languages.detect(fold(encode(text))) == language
+
+
+def test_the_words_in_which_a_visitor_asks_are_function_words():
+    query = ["onde", "posso", "pagar", "minha", "compra"]
+    assert [word for word in query if word not in function_words(["pt"], query)] == ["pagar", "compra"]
