@@ -17,6 +17,8 @@ def as_text(site: UrlClasses) -> str:
         size = f"{entry.size:,} URL{'' if entry.size == 1 else 's'}"
         lines += ["", f"{click.style(plain(entry.name), bold=True)}  {size}"]
         lines += [f"  {plain(pattern)}" for pattern in entry.patterns[:_MOST_PATTERNS]]
+        if entry.template:
+            lines.append(f"  only fetched pages with the template {plain(entry.template)}")
         if more := len(entry.patterns[_MOST_PATTERNS:]):
             lines.append(f"  and {more} more")
         lines += [click.style(f"    {plain(example)}", dim=True) for example in entry.examples]
@@ -31,6 +33,7 @@ def as_regex(site: UrlClasses) -> str:
 
 def as_toml(site: UrlClasses) -> str:
     """TOML writes strings and lists of them as JSON does."""
-    pairs = ((entry.name, entry.patterns if len(entry.patterns) > 1 else entry.patterns[0]) for entry in site.classes)
+    classes = (entry for entry in site.classes if not entry.template)
+    pairs = ((entry.name, entry.patterns if len(entry.patterns) > 1 else entry.patterns[0]) for entry in classes)
     lines = (" = ".join(json.dumps(part, ensure_ascii=False) for part in pair) for pair in pairs)
     return "\n".join(["[classes]", *lines])

@@ -7,7 +7,7 @@ from cala_core.model.link_graph import LinkGraph
 from cala_core.patterns.evidence import SeenUrl, Sightings, hub_count
 
 _UNCLASSED = ""
-_SHORTEST_LIST = 5
+_SHORTEST_LIST = 5  # links
 
 
 def from_links(graph: LinkGraph, class_of: Mapping[str, str]) -> dict[str, set[str]]:

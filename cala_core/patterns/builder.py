@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 
 from cala_core.patterns.depths import join_depths
-from cala_core.patterns.evidence import SeenUrl, Sightings
+from cala_core.patterns.evidence import NEARLY_ALL, SeenUrl, Sightings
 from cala_core.patterns.parameters import by_query, is_script
 from cala_core.patterns.paths import Route, routes
 from cala_core.patterns.syntax import compose
 
 _MOST_KINDS = 250
+_HOME_SHARE = 1 / 4  # of the URLs with a query, for a home page at `/` to be the front controller
 _FILE_TYPE = re.compile(r"\.(?:pdf|json|csv|rss|atom|png|jpe?g|gif|svg|webp|mp[34]|docx?|xlsx?|pptx?)$", re.IGNORECASE)
 
 
@@ -34,9 +35,9 @@ def build(urls: Sightings) -> list[list[str]]:
 
 
 def _is_front(route: Route, urls: Sightings, home: SeenUrl, with_query: int) -> bool:
-    """Whether the path is the site's single way in, so that the query does the routing."""
+    """Whether the path is a front controller, where the query does the routing: `/index.php?action=edit`."""
     if not route:
         return True
     if is_script(route[-1]):
-        return home in urls or route[-1].startswith("index.") or len(urls) > 0.8 * with_query
-    return home in urls and home.url.partition("?")[0].endswith("/") and len(urls) > with_query / 4
+        return home in urls or route[-1].startswith("index.") or len(urls) > NEARLY_ALL * with_query
+    return home in urls and home.url.partition("?")[0].endswith("/") and len(urls) > _HOME_SHARE * with_query

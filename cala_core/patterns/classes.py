@@ -20,11 +20,15 @@ class UrlClass(Struct, frozen=True):
     examples: tuple[str, ...] = ()
     reached_from: tuple[str, ...] = ()  # the classes that a crawl passes through to find its pages
     named_by_owner: bool = False
+    template: str = ""  # names what tells it from the class whose patterns it shares; it then has only its `pages`
+    pages: tuple[str, ...] = ()  # the `path_key` of each fetched page whose pattern holds several kinds
 
     @property
     def key(self) -> str:
         """The `class` of its pages everywhere. A suggested name can pass to another class as the site grows."""
-        return self.name if self.named_by_owner else self.patterns[0]
+        if self.named_by_owner:
+            return self.name
+        return f"{self.patterns[0]} ({self.template})" if self.template else self.patterns[0]
 
 
 class Relationship(Struct, frozen=True):

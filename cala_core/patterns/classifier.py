@@ -1,4 +1,4 @@
-"""From a URL to its class, in one match of one regular expression."""
+"""From a URL to its class: by one match of one regular expression, or by the template that its page was seen with."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from itertools import groupby
 
 from cala_core.patterns import syntax
 from cala_core.patterns.classes import UrlClasses
-from cala_core.urls import without_www
+from cala_core.urls import path_key, without_www
 
 _Rule = tuple[list[str], list[str]]  # the segments still to match, and the query's conditions
 
@@ -16,22 +16,32 @@ class Classifier:
 
     def __init__(self, *sites: UrlClasses) -> None:
         self._keys: list[str | None] = [None]  # by group number
+        self._seen: list[dict[str, str]] = [{}]  # likewise: the key of each page that the site's classes list
         branches = []
         for site in sites:
             rules = ordered_patterns(site)
+            self._seen += [{page: entry.key for entry in site.classes for page in entry.pages}] * len(rules)
             self._keys += [key for key, _ in rules]
             tree = _tree([syntax.parts(pattern) for _, pattern in rules], syntax.ending_regex(site.paging))
             branches.append(_origin_regex(site.host) + tree)
         self._match = re.compile("|".join(branches)).match
 
     def __call__(self, url: str) -> str | None:
+        rule = self._rule(url)
+        return (self._seen[rule] and self._seen[rule].get(path_key(url))) or self._keys[rule]
+
+    def by_pattern(self, url: str) -> str | None:
+        """The class that the URL would have if its page had not been seen."""
+        return self._keys[self._rule(url)]
+
+    def _rule(self, url: str) -> int:
         found = self._match(url)
-        return self._keys[found.lastindex or 0] if found else None
+        return (found and found.lastindex) or 0
 
 
 def ordered_patterns(site: UrlClasses) -> list[tuple[str, str]]:
     """Every pattern after the key of its class. The first that matches a URL decides."""
-    rules = [(entry.key, pattern) for entry in site.classes for pattern in entry.patterns]
+    rules = [(entry.key, pattern) for entry in site.classes if not entry.template for pattern in entry.patterns]
     return sorted(rules, key=lambda rule: (rule[1] not in site.preferred, syntax.precedence(rule[1])))
 
 

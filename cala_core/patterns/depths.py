@@ -10,6 +10,8 @@ from cala_core.patterns.paths import Route
 
 Kinds = dict[tuple[Route, ...], list[SeenUrl]]  # the routes of each kind of page, with their URLs
 
+_LEAF_SHARE = 1 / 3  # of the paths of one depth that have nothing below them, in a tree of like pages
+
 
 def join_depths(routes: Iterable[tuple[Route, list[SeenUrl]]]) -> Kinds:
     skeletons: defaultdict[Route, dict[Route, list[SeenUrl]]] = defaultdict(dict)
@@ -39,7 +41,7 @@ def _alike(levels: dict[Route, list[SeenUrl]]) -> list[list[Route]]:
     kinds: list[list[Route]] = []
     for route in sorted(levels, key=len, reverse=True):
         ours, paths = traits[route], {url.segments for url in levels[route]}
-        ends_paths = len(paths - parents) >= len(paths) / 3
+        ends_paths = len(paths - parents) >= _LEAF_SHARE * len(paths)
         for kind in kinds:
             is_tree = ends_paths or len(kind) > 1
             if any(ours.match(traits[other]) or (is_tree and _are_levels(ours, traits[other])) for other in kind):

@@ -9,7 +9,7 @@ from cala_core.patterns.shapes import type_of
 from cala_core.patterns.siblings import MOST_ACTIONS
 from cala_core.patterns.syntax import compose
 
-_FEWEST_SUBJECTS = 10
+_FEWEST_SUBJECTS = 10  # pages that have an ending, for it to be an action
 
 _NUMBERED = re.compile(r"([^0-9]{0,8})([1-9][0-9]{0,4})(\.[a-z]+)?")
 
@@ -42,6 +42,7 @@ def strip_paging(urls: Sightings) -> tuple[str, ...]:
 def _counts_pages(
     ending: tuple[str, ...], lists: dict[tuple[str, ...], list[tuple[int, SeenUrl]]], paths: set[tuple[str, ...]]
 ) -> bool:
+    """`/news/page/2` and `/tag/tea/page/2` both begin at 2. `/book/a/note/17` and `/book/b/note/52` hold ids."""
     firsts = [min(number for number, _ in pages) for path, pages in lists.items() if path in paths]
     start_alike = firsts.count(2) + (firsts.count(1) if ending[0].startswith("page") else 0)
     goes_on = len(lists) > 1 and any(len({number for number, _ in pages}) > 1 for pages in lists.values())
@@ -49,7 +50,7 @@ def _counts_pages(
 
 
 def mark_actions(urls: Sightings) -> None:
-    """Note where a URL is that of another page and an ending that many pages have."""
+    """Note where a URL is that of another page and an ending that many pages have: `/tea` and `/tea/_edit`."""
     paths = {url.segments for url in urls}
     for length in (1, 2):
         candidates = (url for url in urls if len(url.segments) > length and not url.action)

@@ -11,16 +11,21 @@ from urllib.parse import unquote, unquote_plus
 
 from msgspec import Struct
 
+from cala_core.patterns.layouts import Layout, Parts, is_name
 from cala_core.patterns.syntax import KEEP_BYTES, literal
 from cala_core.site import Site
 from cala_core.site.template import LinkSet, PlacedBlock
 from cala_core.urls import split, without_www
 
 HUBS = 100  # so many pages suffice for p-estimators (conjecture 6.1 of the thesis)
-_TEMPLATE_SAMPLE = 20
+NEARLY_ALL = 0.8  # as a share of some URLs
+
+_TEMPLATE_SAMPLE = 20  # pages
+_MOST_SHARING = 5  # pages; a block that more of them show is a menu
+_NEARLY_NONE = 0.05
 _FEWEST_PAGES = 3  # to speak of a template
 
-_NAME = re.compile(r"[.#][^.#:0-9]+(?![^.#:])")  # a class or id that numbers nothing
+_NAME = re.compile(r"[.#][^.#:0-9 ]+(?![^.#: ])")  # a class or id that numbers nothing
 _PARAMETER = re.compile(r"([^&;=]+)=?([^&;]*)")
 
 T = TypeVar("T")
@@ -30,18 +35,30 @@ K = TypeVar("K", bound=Hashable)
 class Fetched:
     """A page of the site. All of its URLs share one."""
 
-    def __init__(self, blocks: list[PlacedBlock]) -> None:
-        self._blocks = blocks
+    def __init__(self, urls: Sequence[str], blocks: list[PlacedBlock]) -> None:
+        self.urls, self._blocks = urls, blocks
 
     @cached_property
-    def template(self) -> set[str]:
-        """The places of its blocks, and every class and id on the way to them."""
-        steps = set(" ".join({placed.block.path for placed in self._blocks}).split())
-        return {placed.region for placed in self._blocks}.union(*map(_names_in, steps))
+    def parts(self) -> Parts:
+        """Kept, since a sample is compared again and again. To go through all pages, use `read_parts`."""
+        return self.read_parts()
+
+    def read_parts(self) -> Parts:
+        """The regions of its blocks, and every class and id on the way to them."""
+        return Parts().union(*(_parts_of(placed.region, placed.block.path) for placed in self._blocks))
+
+    def own_links(self) -> set[str]:
+        """The URLs that it links to outside the site's menus."""
+        own = (placed.links for placed in self._blocks if len(placed.links.pages) <= _MOST_SHARING)
+        return {link.url for links in own for link in links.links}
+
+
+@lru_cache(maxsize=4096)
+def _parts_of(region: str, path: str) -> Parts:
+    return Parts([region, *_NAME.findall(path)])
 
 
 _decode = partial(unquote_plus, errors=KEEP_BYTES)
-_names_in = lru_cache(maxsize=4096)(_NAME.findall)
 
 
 class SeenUrl(Struct, gc=False, eq=False):
@@ -80,7 +97,9 @@ def gather(site: Site) -> list[SeenUrl]:
             linked_by[link.url] |= bits
 
     fetched: dict[int | None, Fetched] = {
-        number: Fetched(site.template.blocks[number]) for number, page in enumerate(site.pages) if not page.is_file
+        number: Fetched([page.url, *chain.from_iterable(site.aliases[number : number + 1])], blocks)
+        for number, (page, blocks) in enumerate(zip(site.pages, site.template.blocks, strict=True))
+        if blocks and not page.is_file
     }
     host = host_of(site.pages[0].url)
     return [
@@ -130,11 +149,8 @@ class Traits:
         self.size = len(urls)
         self.places = Counter(chain.from_iterable(url.labels for url in urls))
         fetched = list(dict.fromkeys(url.page for url in urls if url.page))
-        sample = [page.template for page in spread(fetched, _TEMPLATE_SAMPLE)]
-        counts = Counter(chain.from_iterable(sample))
-        self.has_template = len(sample) >= _FEWEST_PAGES
-        self._always = {part for part, count in counts.items() if count >= 0.8 * len(sample)}
-        self._often = {part for part, count in counts.items() if count > 0.2 * len(sample)}
+        self.has_template = len(fetched) >= _FEWEST_PAGES
+        self._layout = Layout(page.parts for page in spread(fetched, _TEMPLATE_SAMPLE))
 
     def mingle_with(self, others: "Traits") -> bool:
         """Whether half the links to these URLs stand in places where links to the `others` stand too."""
@@ -145,7 +161,7 @@ class Traits:
     def own_a_place(self, others: "Traits") -> bool:
         """Whether some place links to nearly all of these URLs, and to hardly any of the `others`."""
         return any(
-            count >= 0.8 * self.size and others.places[where] <= 0.05 * others.size
+            count >= NEARLY_ALL * self.size and others.places[where] <= _NEARLY_NONE * others.size
             for where, count in self.places.items()
         )
 
@@ -157,18 +173,19 @@ class Traits:
         if not (self.has_template and others.has_template):
             return False
         ours, theirs = self._own_parts(others), others._own_parts(self)
-        return bool(ours and theirs) or any(not part.startswith((".", "#")) for part in ours | theirs)
+        return bool(ours and theirs) or not all(map(is_name, ours | theirs))
 
     def nest_with(self, others: "Traits") -> bool:
         """Whether one side's template is the other's, or only adds to it, as a list of subpages or a trail does."""
         return self.has_template and others.has_template and not (self._own_parts(others) and others._own_parts(self))
 
     def _own_parts(self, others: "Traits") -> set[str]:
-        return self._always - others._often
+        return self._layout.own_parts(others._layout)
 
     def match(self, others: "Traits") -> bool:
         """Whether both sides are known to have one template."""
         return self.has_template and others.has_template and not self.differ_from(others)
 
     def pass_for(self, others: "Traits") -> bool:
+        """Whether they are linked from the same places, and no template tells them apart."""
         return self.mingle_with(others) and not self.differ_from(others)

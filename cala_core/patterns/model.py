@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cala_core.patterns.classes import Relationship, UrlClass, UrlClasses
 
@@ -23,7 +24,8 @@ class SiteModel(Struct, frozen=True):
 
     @classmethod
     def of(cls, site: UrlClasses) -> "SiteModel":
-        return cls(site.host, site.classes, site.relationships, _generalisations(site.relationships))
+        classes = tuple(replace(entry, pages=()) for entry in site.classes)
+        return cls(site.host, classes, site.relationships, _generalisations(site.relationships))
 
     def to_json(self) -> str:
         return msgspec.json.format(msgspec.json.encode(self)).decode()

@@ -1,10 +1,12 @@
-"""A name for each class, suggested by its pattern's own words."""
+"""A name for each class, suggested by the words of its pattern or its template."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import count
+from itertools import chain, count
 from urllib.parse import unquote
 
+from cala_core.patterns.layouts import is_name
 from cala_core.patterns.parameters import SEARCH_KEY
 from cala_core.patterns.shapes import stem_and_extension
 from cala_core.patterns.siblings import VERB
@@ -15,11 +17,21 @@ _WILDCARD = re.compile(r"\{\w+\}")
 _DATED = re.compile(r"/(?:\{number\}/\{number\}|\{date\})(?:/\{number\})?(/\{slug\})?")
 _PAGE_TYPES = ("", ".html", ".htm", ".xhtml", ".php", ".asp", ".aspx", ".jsp", ".cgi")
 _SAY_NOTHING = ("", "default", "id", "title")
+_KIND = re.compile(r"article|author|brand|category|collection|course|event|job|news|person|post|product|project|tag")
 
 
-def suggest_name(pattern: str, taken: Collection[str]) -> str:
-    """The shortest telling name that is not `taken`."""
-    return next(name for name in _candidates(pattern) if name not in taken)
+def suggest_name(pattern: str, taken: Collection[str], template: str = "") -> str:
+    """The shortest telling name that is not `taken`. Visitors see it, so most names of templates won't do."""
+    candidates = _candidates(f"/{template}/{{slug}}" if _KIND.fullmatch(template) else pattern)
+    return next(name for name in candidates if name not in taken)
+
+
+def template_name(own_parts: Collection[str], taken: Collection[str]) -> str:
+    """From what only its pages have: `post` for `.single-post` and `.post-meta`, or else the shortest class or id."""
+    names = sorted(filter(None, map(_words, filter(is_name, own_parts))), key=lambda name: (len(name), name))
+    kinds = Counter(word for name in names for word in name.split("-") if _KIND.fullmatch(word))
+    numbered = (f"template-{number}" for number in count(2))
+    return next(name for name in chain(dict(kinds.most_common()), names, numbered) if name not in taken)
 
 
 def _candidates(pattern: str) -> Iterator[str]:

@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, combinations
 
-from cala_core.patterns.evidence import Branches, SeenUrl, Sightings, Traits, flatten, grouped
+from cala_core.patterns.evidence import NEARLY_ALL, Branches, SeenUrl, Sightings, Traits, flatten, grouped
 from cala_core.patterns.shapes import type_of, with_numbers_wild
 from cala_core.patterns.syntax import literal
 
 Conditions = tuple[str, ...]
 
-_MOST_ACTIONS = 40
-_MANY_VARIANTS = 8
+_MOST_ACTIONS = 40  # a parameter with more values names subjects
+_FEWEST_URLS = 3  # for a parameter to make a class
+_MANY_VARIANTS = 8  # URLs of one subject with a parameter of its own, for the subject to be a class,
+_VARIANT_SHARE = 1 / 4  # and their share of all its URLs
 
 # Conventions of the web at large. They decide where no page was fetched that could show what a parameter does.
 _ACTION_KEY = re.compile(
@@ -57,7 +59,9 @@ def _by_action(
     keys = sorted(counts.keys() - used, key=lambda key: (not is_conventional(key), -counts[key], key))
     for key in keys[:_MOST_ACTIONS]:
         # Under any other name, only the parameter that routes nearly all of a front controller's URLs can be one.
-        if not is_conventional(key) and (conditions or not is_front or refines(key) or counts[key] < 0.8 * len(urls)):
+        if not is_conventional(key) and (
+            conditions or not is_front or refines(key) or counts[key] < NEARLY_ALL * len(urls)
+        ):
             continue
         actions = grouped(urls, partial(_action, key))
         others = actions.pop("", [])
@@ -82,13 +86,13 @@ def _action(key: str, url: SeenUrl) -> str:
 
 
 def _are_few_words(key: str, actions: Branches, others: Sightings) -> bool:
-    """An action has a few word-like values, each used on several subjects."""
+    """An action has a few word-like values, each used on several subjects: `?do=edit&id=a`, `?do=edit&id=b`."""
     subjects = {
         (url.segments, *sorted(pair for pair in url.query.items() if pair[0] == key or not refines(pair[0])))
         for url in flatten(actions)
     }
     no_words = sum(bool(url.query.get(key)) for url in others)
-    return 0 < len(actions) <= _MOST_ACTIONS and len(subjects) >= max(3, 2 * len(actions), no_words)
+    return 0 < len(actions) <= _MOST_ACTIONS and len(subjects) >= max(_FEWEST_URLS, 2 * len(actions), no_words)
 
 
 def _lead_apart(actions: Branches, others: Sightings, is_conventional: bool) -> bool:
@@ -104,12 +108,12 @@ def _lead_apart(actions: Branches, others: Sightings, is_conventional: bool) -> 
 
 
 def _take_own_parameters(actions: Branches) -> bool:
-    """Whether the value foretells which other parameters a URL has."""
+    """Whether the value foretells which other parameters a URL has: `?x=thread&t=7`, but `?x=member&u=7`."""
     sizes = Counter[frozenset[str]]()
     for urls in actions.values():
         [(usual, count)] = Counter(frozenset(_telling_keys(url)) for url in urls).most_common(1)
         sizes[usual] += count
-    return sizes.total() >= 0.8 * len(flatten(actions)) and max(sizes.values()) <= 0.8 * sizes.total()
+    return sizes.total() >= NEARLY_ALL * len(flatten(actions)) and max(sizes.values()) <= NEARLY_ALL * sizes.total()
 
 
 def _telling_keys(url: SeenUrl) -> Iterator[str]:
@@ -120,7 +124,7 @@ def _telling_keys(url: SeenUrl) -> Iterator[str]:
 
 
 def _by_subject(urls: Sightings) -> Iterator[tuple[Conditions, Sightings]]:
-    """Without an action, the key that names the subject is the route."""
+    """Without an action, the key that names the subject is the route: `/?p=7` is a post and `/?cat=7` a list."""
     for subject, some in _by_commonest_key(urls, ""):
         if not subject:
             yield (), some
@@ -131,7 +135,7 @@ def _by_subject(urls: Sightings) -> Iterator[tuple[Conditions, Sightings]]:
 
 
 def _by_view(urls: Sightings, subject: str) -> Iterator[tuple[Conditions, Sightings]]:
-    """A second key asks for another view of the subject, unless it was seen to give the same page."""
+    """A second key asks for another view, as in `?id=tea&rev=5`, unless it was seen to give the same page."""
     by_value = grouped(urls, lambda url: url.query.get(subject, ""))
     for value in _special_values(by_value, subject):
         yield (f"{subject}={literal(value)}",), by_value.pop(value)
@@ -139,7 +143,7 @@ def _by_view(urls: Sightings, subject: str) -> Iterator[tuple[Conditions, Sighti
     plain: list[SeenUrl] = []
     for view, some in _by_commonest_key(flatten(by_value), subject):
         pages = {url.page for url in some if url.page}
-        if view and len(some) >= 3 and not (pages and pages <= plain_pages):
+        if view and len(some) >= _FEWEST_URLS and not (pages and pages <= plain_pages):
             yield (_condition(subject, some), _condition(view, some)), some
         else:
             plain += some
@@ -153,7 +157,9 @@ def _special_values(by_value: Branches, subject: str) -> list[str]:
     users = Counter(chain.from_iterable(keys.values()))
 
     def is_special(urls: Sightings) -> bool:
-        return sum(any(users[key] == 1 for key in url.query) for url in urls) >= max(_MANY_VARIANTS, len(urls) / 4)
+        return sum(any(users[key] == 1 for key in url.query) for url in urls) >= max(
+            _MANY_VARIANTS, _VARIANT_SHARE * len(urls)
+        )
 
     return [value for value, urls in by_value.items() if len(by_value) > _MOST_ACTIONS and is_special(urls)]
 

@@ -1,16 +1,15 @@
 """The prefix tree of a site's paths, in which values give way to wildcards and route words stay."""
 
-import re
 from collections.abc import Iterator
 
 from cala_core.patterns import shapes
-from cala_core.patterns.evidence import Branches, SeenUrl, Sightings, flatten, grouped, hub_count
+from cala_core.patterns.evidence import NEARLY_ALL, Branches, SeenUrl, Sightings, flatten, grouped, hub_count
 from cala_core.patterns.siblings import Siblings
 
 Route = tuple[str, ...]
 
 _DEEPEST = 24  # longer paths come from crawler traps
-_LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?")
+_MOUNT_SHARE = 0.9  # of the URLs, for a folder such as `/site/` to be where the whole site lies
 
 
 def routes(urls: Sightings) -> Iterator[tuple[Route, list[SeenUrl]]]:
@@ -27,14 +26,14 @@ def _grow(route: Route, urls: Sightings, hubs: int, at_top: bool) -> Iterator[tu
     if not branches:
         return
 
-    languages = [token for token in branches if at_top and _LANGUAGE.fullmatch(token)]
-    if len(languages) > 1 and sum(len(branches[token]) for token in languages) > 0.8 * len(urls):
+    languages = [token for token in branches if at_top and shapes.LANGUAGE.fullmatch(token)]
+    if len(languages) > 1 and sum(len(branches[token]) for token in languages) > NEARLY_ALL * len(urls):
         yield from _grow((*route, "{slug}"), [url for token in languages for url in branches.pop(token)], hubs, at_top)
 
     follows_value = not at_top and len({url.segments[depth - 1] for url in urls}) > 1
     for segment, family in _part(branches, route, hubs, at_top, follows_value):
         below = flatten(family)
-        is_mount = len(family) == 1 and len(below) > 0.9 * len(urls)
+        is_mount = len(family) == 1 and len(below) > _MOUNT_SHARE * len(urls)
         yield from _grow((*route, segment), below, hubs, at_top and is_mount)
 
 

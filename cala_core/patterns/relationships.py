@@ -8,12 +8,12 @@ from itertools import pairwise
 from statistics import pstdev
 
 from cala_core.patterns.classes import Relationship
-from cala_core.patterns.evidence import spread
+from cala_core.patterns.evidence import NEARLY_ALL, spread
 from cala_core.site import Site
 from cala_core.site.template import PlacedBlock
 
 _SAMPLE = 20  # pages of each class
-_LEAST_SHARE = 1 / 3
+_LEAST_SHARE = 1 / 3  # of a class's pages that have the links
 _MOST_ROLES = 3  # more lists than this in one place are the items of a longer one
 _VARIABILITY = 0.5  # the thesis' θ: a place that repeats less evenly than this is one list, not several roles
 
@@ -78,7 +78,7 @@ def _roles(blocks: Mapping[int, list[set[str]]]) -> Iterator[tuple[int, _Links]]
 def _is_navigation(links: _Links) -> bool:
     """Whether pages share nearly all these links. A menu may leave out the page that shows it."""
     counts = Counter(url for urls in links.values() for url in urls)
-    return sum(count for count in counts.values() if count >= 0.8 * len(links)) > counts.total() / 2
+    return sum(count for count in counts.values() if count >= NEARLY_ALL * len(links)) > counts.total() / 2
 
 
 def _xpath(place: str, full_path: str) -> str:

@@ -8,10 +8,15 @@ from itertools import chain
 from cala_core.patterns.evidence import Branches, Sightings, Traits, flatten, grouped
 
 _FEWEST = 3  # tokens of one shape, for it to be no accident
-_FEWEST_WITH_AFFIX = 5
-_MOST_SHAPES = 20
+_FEWEST_WITH_AFFIX = 5  # URLs, for an affix such as `-members` to mark a class,
+_AFFIX_SHARE = 1 / 20  # and their share of the siblings' URLs
+_PLAIN_SHARE = 1 / 10  # of the siblings that have no prefix, for `Talk:` to be a namespace
+_TITLE_WORDS = 4  # as the wildcard `{title}` has it
+_EXTREME_SHARE = 1 / 5  # of the siblings that have one word, and that have more than a title needs
+_MOST_SHAPES = 20  # among siblings
 _MOST_PATHS = 8  # through one token, for it to be a single page with its actions, and no year full of posts
 
+LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][a-zA-Z]{2,4})?")
 _EXTENSION = re.compile(r"\.[a-zA-Z][a-zA-Z0-9]{1,4}$")
 _DOCUMENT = re.compile(r"\.(?:x?html?|php|aspx?|jsp|pdf|xml|json|csv|rss|atom|png|jpe?g|gif|svg|webp)$", re.IGNORECASE)
 _TYPED = re.compile(
@@ -21,7 +26,7 @@ _NUMBER = re.compile(r"(%[0-9A-F]{2})|[0-9]+")
 _MARKED_ID = re.compile(r".+?([-_.,][a-zA-Z]{1,2}[-_]?)[0-9]+|([a-zA-Z]{1,2}[-_]?)[0-9]+([-_.,]).+")
 _ID_LAST = re.compile(r".+([-_.,])[0-9]+")
 _ID_FIRST = re.compile(r"[0-9]+([-_.,]).+")
-_NAMESPACE = re.compile(r"[@~+]|[^:]+:(?=.)")
+NAMESPACE = re.compile(r"[@~+]|[^:]+:(?=.)")
 _PREFIX = re.compile(r"[^-_.0-9%]+[-_.]|[a-z]+(?=[A-Z])")
 _SUFFIX = re.compile(r"[-_.][^-_.]+$")
 
@@ -96,11 +101,12 @@ def take_identifiers(branches: Branches) -> Iterator[tuple[str, Branches]]:
             is_slight = len(family) < len(rest) and len({url.segments for url in urls}) <= _MOST_PATHS * len(family)
             depth = max(len(url.segments) - url.action for url in urls)
             ours = [url for url in urls if len(url.segments) == depth]
-            if not (is_slight and depth in crowds and _is_lost(ours, crowds[depth])):
+            if not (is_slight and depth in crowds and _blend_in(ours, crowds[depth])):
                 yield shape, {token: branches.pop(token) for token in family}
 
 
-def _is_lost(urls: Sightings, crowd: Traits) -> bool:
+def _blend_in(urls: Sightings, crowd: Traits) -> bool:
+    """Whether they are fewer than the crowd, and are linked and built as it is."""
     return len({url.segments for url in urls}) < crowd.size and Traits(urls).pass_for(crowd)
 
 
@@ -109,13 +115,13 @@ def namespaces(branches: Branches, route: Sequence[str]) -> Mapping[str, Branche
 
     Within a namespace a token is an argument, as `Talk:Tea` is in `/Special:History/Talk:Tea`.
     """
-    if any(map(_NAMESPACE.match, route)):
+    if any(map(NAMESPACE.match, route)):
         return {"": branches}
     groups: defaultdict[str, Branches] = defaultdict(dict)
     for token, urls in branches.items():
-        found = _NAMESPACE.match(token)
+        found = NAMESPACE.match(token)
         groups[found[0] if found else ""][token] = urls
-    return groups if len(groups.get("", ())) >= len(branches) / 10 else {"": branches}
+    return groups if len(groups.get("", ())) >= _PLAIN_SHARE * len(branches) else {"": branches}
 
 
 def word_families(branches: Branches, namespace: str, at_top: bool) -> Iterator[tuple[str, Branches]]:
@@ -136,14 +142,14 @@ def _by_file_type(branches: Branches, wildcard: str) -> dict[str, Branches]:
         plain = families.setdefault(wildcard, {})
         crowd = Traits(flatten(plain))
         for shape, family in list(families.items()):
-            is_lost = len(family) < len(plain) and Traits(flatten(family)).mingle_with(crowd)
-            if family is not plain and (is_lost or not _DOCUMENT.search(shape)):
+            blends_in = len(family) < len(plain) and Traits(flatten(family)).mingle_with(crowd)
+            if family is not plain and (blends_in or not _DOCUMENT.search(shape)):
                 plain |= families.pop(shape)
     return families
 
 
 def _take_affixed(branches: Branches, shape_of: Callable[[str], str | None]) -> Iterator[tuple[str, Branches]]:
-    fewest = max(_FEWEST_WITH_AFFIX, len(flatten(branches)) // 20)
+    fewest = max(_FEWEST_WITH_AFFIX, int(_AFFIX_SHARE * len(flatten(branches))))
     for shape, family in _families(branches, shape_of, _FEWEST).items():
         if len(flatten(family)) < fewest:
             continue
@@ -154,19 +160,22 @@ def _take_affixed(branches: Branches, shape_of: Callable[[str], str | None]) -> 
 
 
 def _titles(branches: Branches) -> Branches:
-    """Where no route word tells them apart, articles and products are named by long titles, and pages by a word or two.
+    """The long names, where they are another kind of page than the short: `/what-we-did-last-summer` and `/about`.
 
-    Without templates to show it, it takes many of both extremes, which no one habit of naming gives.
+    Templates decide. If too few pages were fetched, there must be many very long names and many of one word.
     """
     lengths = {token: len(re.findall("[^-]+", token)) for token in branches}
-    titles = {token: urls for token, urls in branches.items() if lengths[token] >= 4}
+    titles = {token: urls for token, urls in branches.items() if lengths[token] >= _TITLE_WORDS}
     if min(len(titles), len(branches) - len(titles)) < 2 * _FEWEST_WITH_AFFIX:
         return {}
     ours, others = _contrast(branches, titles)
     if ours.has_template and others.has_template:
         return titles if ours.differ_from(others) else {}
-    extremes = sum(length == 1 for length in lengths.values()), sum(length > 4 for length in lengths.values())
-    return titles if min(extremes) >= len(branches) / 5 else {}
+    extremes = (
+        sum(length == 1 for length in lengths.values()),
+        sum(length > _TITLE_WORDS for length in lengths.values()),
+    )
+    return titles if min(extremes) >= _EXTREME_SHARE * len(branches) else {}
 
 
 def _contrast(branches: Branches, family: Branches) -> tuple[Traits, Traits]:

@@ -8,15 +8,20 @@ import re
 from collections import Counter, defaultdict
 from itertools import chain
 
-from cala_core.patterns.evidence import Branches, Sightings, Traits, flatten, grouped, hub_count
+from cala_core.patterns.evidence import NEARLY_ALL, Branches, Sightings, Traits, flatten, grouped, hub_count
 from cala_core.patterns.parameters import is_script, refines
 from cala_core.patterns.published import significant
 from cala_core.patterns.shapes import stem_and_extension, type_of
 
 _CROWD = 15  # so many siblings that behave alike are data: nobody writes that many routes to do one thing
 MOST_ACTIONS = 25  # on one kind of thing
-_FEWEST_COPIES = 5
+_FEWEST_COPIES = 5  # siblings that are alike, for that to be no accident
 _FEWEST_CHAPTERS = 3
+_FEWEST_USES = 3  # values before an action, hubs that link to a route word, or URLs of an endpoint
+_MOST_NOUNS = 3  # in an owner's folder, such as `projects` and `teams` in `/ada/`
+_MOST_ENDPOINTS = 3  # siblings that share a parameter
+_NAMED_SHARE = 0.7  # of the subpages in a tree that have a name of their own, and no number or repeated word
+_SMALL_SHARE = 1 / 4  # of the pages beside a section, of the hubs, or of a folder's URLs
 
 # Every controller has these, so sharing them does not make two folders one route.
 VERB = re.compile(r"view|show|details?|display|read|index|list|edit|update|new|add|create|delete|print", re.IGNORECASE)
@@ -52,7 +57,9 @@ class Siblings:
         """After a value, a route word is one that follows many different values, as `edit` does in `/{number}/edit`."""
         subjects = {token: {url.segments[self._depth - 1] for url in urls} for token, urls in self._words.items()}
         everyone = len(set[str]().union(*subjects.values()))
-        recurring = {token for token, some in subjects.items() if len(some) >= (2 if everyone <= 3 else 3)}
+        recurring = {
+            token for token, some in subjects.items() if len(some) >= (_FEWEST_USES if everyone > _FEWEST_USES else 2)
+        }
         if len(recurring) > MOST_ACTIONS:  # the same pages in each version, say
             return self.route_words()
         usual = {token for token in recurring if len(subjects[token]) > max(2, everyone / 2)}
@@ -62,14 +69,14 @@ class Siblings:
         return usual | {token for token in recurring - usual if not Traits(self._words[token]).pass_for(crowd)}
 
     def _insignificant(self) -> set[str]:
-        """The published criterion, held to folders that are linked from where a crowd of their siblings is."""
+        """Folders that few hubs link to (the published criterion), from lists that hold many siblings: `/{user}/`."""
         siblings = self._folders if self._at_top else self._pages | self._words
         if len(siblings) < _CROWD:
             return set()
         counts = {token: hub_count(urls) for token, urls in siblings.items()}
         kept = significant({token: count / self._hubs for token, count in counts.items()})
         # On a large site most siblings are in no sampled hub, and one that happens to be in two is no outlier.
-        rare = {token for token, count in counts.items() if token not in kept or count < min(3, self._hubs)}
+        rare = {token for token, count in counts.items() if token not in kept or count < min(_FEWEST_USES, self._hubs)}
         users = Counter(where for token in rare for where in {at for url in siblings[token] for at in url.labels})
         return {
             token
@@ -78,11 +85,11 @@ class Siblings:
         }
 
     def _parallel(self) -> set[str]:
-        """Folders that go on with the same nouns, as projects do with `issues` and `wiki`; or else their owners."""
+        """Folders that go on with the same nouns: `/tea/issues` and `/cup/issues`, or `/ada/projects/tea/issues`."""
         owners = {
             token: urls
             for token, urls in self._folders.items()
-            if len(held := {url.segments[self._depth + 1] for url in urls}) <= 3 and all(map(_is_noun, held))
+            if len(held := {url.segments[self._depth + 1] for url in urls}) <= _MOST_NOUNS and all(map(_is_noun, held))
         }
         return self._going_on_alike(self._folders, self._depth + 1) or self._going_on_alike(owners, self._depth + 2)
 
@@ -124,7 +131,11 @@ class Siblings:
             found |= {token for token in trees if sections[token].mingle_with(beside)}
         elif len(self._pages) - len(sections) >= _CROWD:
             # Where one folder holds nearly the whole site, it may be a route (`/wiki`) as well as a mount.
-            slight = {token for token, ours in sections.items() if self._depth and ours.size <= len(self._pages) / 4}
+            slight = {
+                token
+                for token, ours in sections.items()
+                if self._depth and ours.size <= _SMALL_SHARE * len(self._pages)
+            }
             found = {token for token, ours in sections.items() if ours.match(beside)}
             found |= {token for token in slight if sections[token].pass_for(beside)}
         else:
@@ -145,10 +156,10 @@ class Siblings:
         """Whether pages in the folder have pages beneath them in turn, under names of their own."""
         paths = {url.segments for url in self._folders[token]}
         names = [path[-1] for path in paths if path[:-1] in paths or (*path[:-2], f"{path[-2]}.html") in paths]
-        return len(names) > 1 and len({name for name in names if not type_of(name)}) > 0.7 * len(names)
+        return len(names) > 1 and len({name for name in names if not type_of(name)}) > _NAMED_SHARE * len(names)
 
     def _copies(self) -> set[str]:
-        """Below the top: a row of folders that hold nothing but named documents of one type, all linked alike."""
+        """Below the top: many folders of HTML files with one template, such as `/api/list/` and `/api/map/`."""
         if self._at_top or len(self._folders) < _FEWEST_COPIES:
             return set()
         folders = {
@@ -163,7 +174,7 @@ class Siblings:
 
     def _chapters(self) -> set[str]:
         """At the top: folders whose pages stand in one menu, have one template, and are nearly the whole site."""
-        fewest = max(_FEWEST_COPIES, self._hubs / 4)
+        fewest = max(_FEWEST_COPIES, _SMALL_SHARE * self._hubs)
         listed = {
             token: urls
             for token, urls in self._folders.items()
@@ -171,7 +182,9 @@ class Siblings:
         }
         everything = Traits(flatten(listed))
         chapters = {token: urls for token, urls in listed.items() if Traits(urls).pass_for(everything)}
-        is_manual = len(chapters) >= _FEWEST_CHAPTERS and len(flatten(chapters)) > 0.8 * len(flatten(self._words))
+        is_manual = len(chapters) >= _FEWEST_CHAPTERS and len(flatten(chapters)) > NEARLY_ALL * len(
+            flatten(self._words)
+        )
         return set(chapters) if is_manual and everything.has_template else set()
 
     def _views(self, folders: set[str]) -> set[str]:
@@ -189,10 +202,10 @@ class Siblings:
                     votes[url.segments[self._depth]] += (
                         -1 if any(readers[link] > 1 for link in url.labels.items()) else 1
                     )
-        return {token for token in folders if votes[token] > len(self._folders[token]) / 4}
+        return {token for token in folders if votes[token] > _SMALL_SHARE * len(self._folders[token])}
 
     def _applications(self) -> set[str]:
-        """Folders whose own page takes a parameter that no sibling does."""
+        """Folders whose own page takes a parameter that no sibling does, as `/search?q=tea` above `/search/help`."""
         keys, users = self._parameters()
         return {
             token
@@ -203,7 +216,7 @@ class Siblings:
         }
 
     def _actions_below(self, values: set[str]) -> set[str]:
-        """A word that is an action in most of the sibling folders is one here too."""
+        """A word that is an action in most sibling folders is one here too: `/edit` beside `/tea/edit`."""
         below = Counter(
             word for token in values for word in {url.segments[self._depth + 1] for url in self._folders[token]}
         )
@@ -213,7 +226,7 @@ class Siblings:
         """Leaves that take parameters of their own, as `/search` does beside `/about`."""
         keys, users = self._parameters()
         all_stand_alone = all(any(not url.query for url in self._pages[token]) for token in keys)
-        crowd = min(_CROWD, max(_FEWEST_COPIES, 0.8 * len(self._pages))) if all_stand_alone else _CROWD
+        crowd = min(_CROWD, max(_FEWEST_COPIES, NEARLY_ALL * len(self._pages))) if all_stand_alone else _CROWD
 
         def is_endpoint(token: str) -> bool:
             urls = self._pages[token]
@@ -221,10 +234,11 @@ class Siblings:
             if is_script(token):
                 return has_rare_key or all(url.query for url in urls)
             if self._at_top:
-                return has_rare_key and len(urls) >= 3
-            most_users = 3 if all(url.query for url in urls) else 1
+                return has_rare_key and len(urls) >= _FEWEST_USES
+            most_users = _MOST_ENDPOINTS if all(url.query for url in urls) else 1
             return (
-                len(urls) >= 3 and 0 < max((users[k] for k in keys[token] if not refines(k)), default=0) <= most_users
+                len(urls) >= _FEWEST_USES
+                and 0 < max((users[k] for k in keys[token] if not refines(k)), default=0) <= most_users
             )
 
         return {token for token in keys if token in self._words and token not in self._folders and is_endpoint(token)}
