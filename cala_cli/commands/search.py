@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 @click.option(
     "--links", type=click.Choice(["auto", "children", "top", "both", "none"]), help="The links under each hit."
 )
+@click.option("--correct/--no-correct", default=True, help="Whether to correct typos.")
 @searcher_options
 def command(
     query: tuple[str, ...],
@@ -79,7 +80,8 @@ def _summary(results: "Results") -> str:
     count = {0: "No results", 1: "1 result"}.get(results.total, f"{results.total} results")
     correction = f' (corrected from "{results.query}")' if results.corrected else ""
     partial = f"; {results.complete} with all the words" if results.complete < results.total else ""
-    return f'{count} for "{results.corrected or results.query}"{correction}{partial}.'
+    suggestion = f' Did you mean "{results.suggestion}"?' if results.suggestion else ""
+    return f'{count} for "{results.corrected or results.query}"{correction}{partial}.{suggestion}'
 
 
 def _highlighted(text: str, spans: "list[Span]") -> str:

@@ -37,7 +37,7 @@ class PageRow(PageFields, kw_only=True):
 
 
 # Searched: words separated by ASCII white space, scored by BM25, with positions. "text" holds every word of the page.
-TextField = Literal["text", "title", "headings", "terms", "labels", "symbols", "names"]
+TextField = Literal["text", "title", "opening", "headings", "terms", "labels", "symbols", "names"]
 TEXT_FIELDS: tuple[TextField, ...] = get_args(TextField)
 UNSCORED: tuple[TextField, ...] = ("symbols", "names")  # only asked for single words
 

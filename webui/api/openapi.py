@@ -19,6 +19,7 @@ SEARCH_PARAMETERS = {
     "language": "Only pages in this language.",
     "class": "Only pages of this URL class.",
     "links": "The links to give under each hit.",
+    "correct": "`false` searches for the words as typed.",
     "tree": "Also arrange the hits as a tree.",
     "locale": "The reader's language, ahead of `Accept-Language`. Chooses among copies and filters nothing.",
 }

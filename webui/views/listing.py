@@ -90,12 +90,6 @@ class Listing(Struct):
                 return "" if kind.title.casefold() in said else kind.title
         return ""
 
-    @property
-    def uncorrected(self) -> str:
-        """The query with its corrected words in quotes, which makes them count as typed."""
-        kept = set((self.results.corrected or "").casefold().split())
-        return " ".join(word if word.casefold() in kept else f'"{word}"' for word in self.results.query.split())
-
     def _fork(self, branch: Branch) -> Fork:
         steps = [branch.crumb]
         while branch.hit is None and len(branch.children) == 1 and branch.children[0].hit is None:

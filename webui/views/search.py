@@ -51,7 +51,7 @@ def _listing(links: str = "") -> Listing:
     searcher, counts = current().searcher, current().counts
     links = links or request.args.get("links") or (counts and counts.links_to_try()) or ""
     parameters = {
-        **{name: request.args.get(name, "") for name in ("q", *FILTERS)},
+        **{name: request.args.get(name, "") for name in ("q", "correct", *FILTERS)},
         "offset": (page_number(LAST_PAGE) - 1) * PAGE_SIZE,
         "limit": PAGE_SIZE,
         "links": links,

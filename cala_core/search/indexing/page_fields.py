@@ -9,6 +9,8 @@ from cala_core.search.indexing.records import PageText
 from cala_core.search.text import names
 from cala_core.search.text.analysis import encode, fold, identifier_words, symbols
 
+_OPENING = 300  # characters
+
 
 def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
     sections = [encode(f"\n{section.heading}\n{section.text}\n") for section in document.sections]
@@ -24,6 +26,7 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
     fields: dict[TextField, bytes] = {
         "text": folded + elsewhere,
         "title": fold(title) + b" " + identifier_words(title),
+        "opening": fold(_opening(document)),
         "headings": fold(headings, lines=True),
         "terms": fold(terms, lines=True),
         "labels": fold(labels),
@@ -43,6 +46,12 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
         document.description,
         elsewhere,
     )
+
+
+def _opening(document: Document) -> bytes:
+    """A page says what it is about in its description and its first lines."""
+    first_lines = " ".join(section.text[:_OPENING] for section in document.sections[:3])
+    return encode(f"{document.description} {first_lines[:_OPENING]}")
 
 
 def _lines(texts: Iterable[str]) -> bytes:

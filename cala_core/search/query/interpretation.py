@@ -1,42 +1,22 @@
-"""What a query means on these sites: its terms, each with the forms in which a page may hold it."""
+"""What a query means on these sites: its terms, with typos corrected."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from cala_core.search.query.syntax import MAX_LENGTH, MAX_PIECES, QueryPart, pieces
+from cala_core.search.query.concordance import Concordance
+from cala_core.search.query.syntax import MAX_LENGTH, MAX_PIECES, QueryPart, pieces, subdivided
+from cala_core.search.query.terms import Term, TermBuilder
 from cala_core.search.text import languages
-from cala_core.search.text.analysis import encode, is_unspaced, split_identifier, symbols, whole_identifier, words
+from cala_core.search.text.analysis import Phrase, encode, symbols, words
 from cala_core.search.text.lexicon import Lexicon
-from cala_core.search.text.spelling import Holds, Speller
+from cala_core.search.text.spelling import Correction, Speller
 
-Phrase = tuple[str, ...]
+__all__ = ["Interpreter", "Meaning", "Term"]
 
-# What a form is worth beside the word as typed.
-_VARIANT = 0.8
-_SYNONYM = 0.8
-_RESPELLED = 0.6
-_SCATTERED = 0.3
-_COMPLETION = 0.35
-
-_JOINT = re.compile(r"(?<=\w{3})[./-](?=[^\W\d]\w\w)")
-
-
-class Term(Struct):
-    text: str  # as typed
-    words: Phrase
-    forms: dict[Phrase, float]  # any will do; each with its weight
-    rarity: float
-    quoted: bool = False
-    optional: bool = False  # a function word among others
-    fragments: list[Phrase] = []  # what a partial match may hold instead
-    only_in: dict[Phrase, tuple[str, ...]] = {}  # for a form that shares its stem in just some of the sites' languages
-
-    def on_page(self, written_in: Collection[str]) -> "Term":
-        foreign = {form for form, spoken in self.only_in.items() if written_in and set(spoken).isdisjoint(written_in)}
-        return structs.replace(self, forms={form: worth for form, worth in self.forms.items() if form not in foreign})
+_WORD = re.compile(r"(?<![^\W_])[^\W_]++(?!['’]t\b)")  # "wasn" is no word
+_PUNCTUATION = "?!.,;:¿¡"
 
 
 class Meaning(Struct):
@@ -44,6 +24,7 @@ class Meaning(Struct):
     terms: list[Term]
     excluded: list[Term]
     symbols: list[str]
+    suggestion: str | None = None  # with the corrections that are in doubt too
 
     @property
     def required(self) -> list[Term]:
@@ -59,112 +40,134 @@ class Meaning(Struct):
 
 
 class Interpreter:
-    def __init__(self, lexicon: Lexicon, synonyms: Sequence[Sequence[str]], holds: Holds) -> None:
-        self._lexicon = lexicon
-        self._holds = holds
-        self._synonyms: dict[Phrase, list[Phrase]] = {}
-        for group in synonyms:
-            phrases = list(filter(None, map(words, group)))
-            for phrase in phrases:
-                self._synonyms.setdefault(phrase, []).extend(other for other in phrases if other != phrase)
+    """Of one query."""
 
-    def interpret(self, query: str) -> Meaning:
-        typed = pieces(query)
+    def __init__(
+        self, query: str, lexicon: Lexicon, concordance: Concordance, synonyms: Sequence[Sequence[str]]
+    ) -> None:
+        self._query = query
+        self._lexicon = lexicon
+        self._concordance = concordance
+        self._synonyms = _by_phrase(synonyms)
+        self._function_words = languages.function_words(lexicon.spoken, words(query[:MAX_LENGTH]))
+        self._builder = TermBuilder(lexicon, concordance, self._synonyms, self._function_words)
+        self._speller = Speller(lexicon, concordance.pages_with, self._function_words)
+
+    def interpret(self, *, correct: bool = True) -> Meaning:
+        typed = pieces(self._query)
         worded = [piece for piece in typed if words(piece.text)]
         excluded = [piece for piece in worded if piece.negated and not self._is_an_option(piece, worded)]
-        joined = self._join_synonyms([piece for piece in worded if piece not in excluded], query)
+        joined = self._join_synonyms([piece for piece in worded if piece not in excluded])
         wanted = [part for piece in joined for part in self._parts(piece)][:MAX_PIECES]
-        function_words = languages.function_words(self._lexicon.spoken, words(query[:MAX_LENGTH]))
-        speller, terms, corrected = Speller(self._lexicon, self._holds), [], query
-        for piece in reversed(wanted):  # from the end, so that corrections leave earlier positions as they are
-            end = piece.start + len(piece.text)
-            unfinished = end == len(query) and piece.text[-1].isalnum()
-            is_meant = piece.quoted or words(piece.text) in self._synonyms
-            text = piece.text if is_meant else speller.corrected(corrected, piece.start, end, unfinished)
-            corrected = corrected[: piece.start] + text + corrected[end:]
-            terms.append(self._term(text, piece.quoted, unfinished, function_words))
-        if all(term.optional for term in terms):
-            for term in terms:
-                term.optional = False
+        is_minor = list(map(self._is_function_word, wanted))
+        optional = [minor and not all(is_minor) for minor in is_minor]
+        terms = [self._term(*each) for each in zip(wanted, (piece.text for piece in wanted), optional, strict=True)]
+        self._builder.join(terms)
+
+        corrected = suggested = self._query
+        for at in reversed(range(len(wanted) if correct else 0)):  # from the end, so that positions stay as they are
+            piece = wanted[at]
+            if corrections := self._corrections(piece, terms[at], corrected):
+                start, end = piece.start, piece.start + len(piece.text)
+                text = _replaced(piece.text, {word: to for word, to in corrections.items() if to.is_certain})
+                corrected = corrected[:start] + text + corrected[end:]
+                suggested = suggested[:start] + _replaced(piece.text, corrections) + suggested[end:]
+                if text != piece.text:
+                    terms[at] = self._term(piece, text, optional[at])
+
         operators = symbols(encode(" ".join(piece.text for piece in typed if piece not in excluded)))
-        exclusions = [self._term(piece.text, piece.quoted, False) for piece in excluded]
-        return Meaning(corrected, terms[::-1], exclusions, [operator.decode() for operator in operators])
+        return Meaning(
+            corrected,
+            terms,
+            [self._builder.exact(p.text) if p.quoted else self._builder.inflected(p.text) for p in excluded],
+            [operator.decode() for operator in operators],
+            suggested if suggested != corrected else None,
+        )
 
     def _is_an_option(self, piece: QueryPart, query: Sequence[QueryPart]) -> bool:
         """Whether `-name` is meant as written, as in `find -name`."""
         others = [words(other.text) for other in query if not other.negated]
         if not others or piece.quoted:
             return not others
-        option, literal = words(piece.text), f"-{piece.text}"
+        option = words(piece.text)
         before = [word for other in query if other.start < piece.start for word in words(other.text)][-1:]
-        return self._holds([*others, option], literal) or (bool(before) and self._holds([(*before, *option)], literal))
+        readings = [[*others, option], *([[(*before, *option)]] if before else [])]
+        return any(self._concordance.writes(f"-{piece.text}", phrases, in_any_case=True) for phrases in readings)
 
-    def _join_synonyms(self, wanted: list[QueryPart], query: str) -> Iterator[QueryPart]:
+    def _join_synonyms(self, wanted: list[QueryPart]) -> Iterator[QueryPart]:
         """Make one piece of neighbours that together have a synonym."""
         longest = max(map(len, self._synonyms), default=1)
         while wanted:
             first, size = wanted[0], 1
             for count, last in enumerate(wanted[1:longest], 2):
-                text = query[wanted[0].start : last.start + len(last.text)]
+                text = self._query[wanted[0].start : last.start + len(last.text)]
                 if words(text) in self._synonyms and not any(piece.quoted for piece in wanted[:count]):
-                    first, size = QueryPart(text, first.start, quoted=False, negated=False), count
+                    first, size = QueryPart(text, first.start), count
             yield first
             wanted = wanted[size:]
 
-    def _parts(self, piece: QueryPart) -> Iterator[QueryPart]:
-        """`str.split` and `user-defined` are two terms, which score more side by side. `e-mail` and `3.11` are one."""
+    def _parts(self, piece: QueryPart) -> list[QueryPart]:
         if piece.quoted or piece.text.startswith("-") or words(piece.text) in self._synonyms:
-            yield piece
-            return
-        start = piece.start
-        for text in _JOINT.split(piece.text):
-            if words(text):
-                yield QueryPart(text, start, quoted=False, negated=False)
-            start += len(text) + 1
+            return [piece]
+        return [part for part in subdivided(piece, self._lexicon.spoken) if words(part.text)]
 
-    def _term(self, text: str, quoted: bool, unfinished: bool, function_words: Collection[str] = ()) -> Term:
-        lexicon, phrase = self._lexicon, words(text)
-        *head, last = phrase
-        term = Term(text, phrase, {phrase: 1.0}, sum(map(lexicon.rarity, phrase)), quoted)
-        if quoted:
+    def _is_function_word(self, piece: QueryPart) -> bool:
+        letters = re.sub("['’-]", "", piece.text.strip(_PUNCTUATION))
+        is_plain = letters.isalpha() and not piece.quoted and not piece.text.startswith("-")
+        return piece.is_minor or (is_plain and self._function_words.issuperset(words(piece.text)))
+
+    def _term(self, piece: QueryPart, text: str, optional: bool) -> Term:
+        """`text` is that of the piece, or its correction."""
+        if piece.quoted or optional:
+            term = self._builder.exact(text, quoted=piece.quoted)
+            term.optional = optional
             return term
-        whole = whole_identifier(text)
-        if whole and lexicon.pages_with(whole):
-            term.forms, term.rarity = {(whole,): 1.0, phrase: _SCATTERED}, lexicon.rarity(whole)
-            return term
-        if whole and unfinished and (completions := lexicon.completions(whole)):
-            term.forms |= {(completion,): _COMPLETION for completion in completions}
-            return term
-        term.optional = not head and last in function_words and text.isalpha()
-        endings: dict[str, float] = {}
-        # Each ending of a phrase is a costly query, so a phrase gets them only if it is not there as it is.
-        if not is_unspaced(last) and not (head and self._holds([phrase], "")):
-            if unfinished and not (term.optional and lexicon.pages_with(last)):
-                endings = dict.fromkeys(lexicon.completions(last), _COMPLETION)
-            for variant, spoken in lexicon.variants(last).items():
-                if variant not in endings and len(spoken) < len(lexicon.spoken):
-                    term.only_in[(*head, variant)] = spoken
-                endings[variant] = _VARIANT
-        if endings:
-            # An engine would score a rare form above the common word that it stands for.
-            commonest = min(map(lexicon.rarity, [last, *endings]))
-            own = lexicon.rarity(last) if lexicon.pages_with(last) else commonest
-            term.rarity = term.rarity if head else own
-            for ending, weight in sorted(endings.items(), key=lambda item: -item[1]):
-                term.forms[(*head, ending)] = weight * min(1, own / lexicon.rarity(ending))
-        for synonym in self._synonyms.get(phrase, ()):
-            term.forms[synonym] = _SYNONYM
-            term.only_in.pop(synonym, None)
-            for variant, spoken in lexicon.variants(synonym[-1]).items():
-                if (form := (*synonym[:-1], variant)) not in term.forms:
-                    term.forms[form], term.only_in[form] = _SYNONYM * _VARIANT, spoken
-        if any(map(is_unspaced, phrase)):
-            # Never single characters, and no pair out of a word of three: they are in too many other words.
-            term.fragments = list(pairwise(phrase[:MAX_PIECES])) if len(phrase) > 3 else []
-        elif head:
-            term.fragments = [(word,) for word in phrase[:MAX_PIECES]]
-            if lexicon.pages_with(joined := "".join(phrase)):  # e-mail, email
-                term.forms.setdefault((joined,), _RESPELLED)
-        elif text.isascii() and len(parts := split_identifier(text)) > 1:  # MultiStop, multi_stop
-            term.forms.setdefault(parts, _RESPELLED)
-        return term
+        unfinished = piece.start + len(piece.text) == len(self._query) and text[-1].isalnum()
+        return self._builder.loose(text, unfinished=unfinished)
+
+    def _corrections(self, piece: QueryPart, term: Term, query: str) -> dict[str, Correction]:
+        """For each word of the piece that the sites lack in every form, as it is typed."""
+        if term.quoted or term.optional or term.words in self._synonyms:
+            return {}
+        found = {}
+        for match in _WORD.finditer(piece.text):
+            folded, start, end = words(match[0]), piece.start + match.start(), piece.start + match.end()
+            if len(folded) == 1 and not self._lexicon.pages_with(folded[0]):
+                is_unfinished = end == len(self._query) and self._lexicon.completions(folded[0])
+                before, after = words(query[:start])[-1:], words(query[end : end + 50])[:1]
+                if not is_unfinished and (correction := self._correction(folded[0], term, before, after)):
+                    found[match[0]] = correction
+        return found
+
+    def _correction(self, word: str, term: Term, before: Phrase, after: Phrase) -> Correction | None:
+        inflections = self._lexicon.variants(word)
+        others = [form for form in term.forms if form != term.words and form[-1] not in inflections]
+        if not others:
+            correction = self._speller.correction(word, before, after)
+            # A compound that the site lacks is as much a word as its parts are.
+            is_compound = (
+                correction and term.fragments and len(term.words) == 1 and len(correction.word) < len(word) - 1
+            )
+            return None if is_compound else correction
+        halves = (form for form in others if "".join(form) == word and min(map(len, form)) > 2)
+        if (
+            term.text.islower()
+            and word.isalpha()
+            and (pair := next(halves, None))
+            and not self._speller.is_a_word(word)
+        ):
+            return Correction(" ".join(pair), is_certain=True)
+        return None
+
+
+def _by_phrase(synonyms: Sequence[Sequence[str]]) -> dict[Phrase, list[Phrase]]:
+    found: dict[Phrase, list[Phrase]] = {}
+    for group in synonyms:
+        phrases = list(filter(None, map(words, group)))
+        for phrase in phrases:
+            found.setdefault(phrase, []).extend(other for other in phrases if other != phrase)
+    return found
+
+
+def _replaced(text: str, corrections: dict[str, Correction]) -> str:
+    return _WORD.sub(lambda match: corrections[match[0]].word if match[0] in corrections else match[0], text)

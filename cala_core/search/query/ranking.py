@@ -1,20 +1,30 @@
 """Which pages match a query, and what each kind of evidence is worth."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
 
 from cala_core.model.fields import TextField
 from cala_core.search.query.clauses import Best, Bool, Fixed, Query, Words
-from cala_core.search.query.interpretation import Meaning, Phrase, Term
-from cala_core.search.text import names
-from cala_core.search.text.analysis import words
+from cala_core.search.query.interpretation import Meaning
+from cala_core.search.query.syntax import MAX_PIECES
+from cala_core.search.query.terms import Term
+from cala_core.search.text import names, segmentation
+from cala_core.search.text.analysis import Phrase, words
 
 # Times BM25. The small fields repeat words of "text", so their weights are what they add.
-FIELDS: dict[TextField, float] = {"text": 1.0, "title": 0.4, "headings": 0.2, "terms": 0.15, "labels": 0.3}
+FIELDS: dict[TextField, float] = {
+    "text": 1.0,
+    "title": 0.45,
+    "opening": 0.45,
+    "headings": 0.25,
+    "terms": 0.15,
+    "labels": 0.1,
+}
 ADJACENT: dict[TextField, float] = {"title": 0.2, "headings": 0.4}
 PAIRS: dict[TextField, float] = {"text": 0.25, "title": 0.1, "headings": 0.2}  # neighbours within a longer query
 FURTHER_FORMS = 0.15  # the share that counts of all forms of a term but the best
-FRAGMENT = 0.5
+FRAGMENTS: dict[TextField, float] = {"text": 0.5, "title": 0.25}
+CHARACTER_IN_TITLE = 0.5  # Chinese shortens a word to some of its characters: 博导 is 博士生导师
 
 # Times the rarity of the words. Unlike BM25, these are worth no less on a long page.
 NAMED: dict[names.Kind, float] = {
@@ -27,22 +37,27 @@ NAMED: dict[names.Kind, float] = {
 FURTHER_NAMES = 0.2  # likewise
 DEFINES_A_TERM = 1.0
 ALL_IN: dict[TextField, float] = {"title": 0.5, "headings": 0.5}
-
-# A factor for the parent of `MANY` of the best matches.
-PARENT_OF_MANY = 1.05
-MANY = 3
+SIDE_BY_SIDE = 0.4
 
 SYMBOL = 3.0
 
+# Among the best matches.
+COVERAGE = 0.5  # the power of the share of the query that a page holds, by which its score is multiplied
+FROM_THE_PARENT = 0.2  # of its score: a page about the query is likelier the one in a section about it too
+PARENT_OF_MANY = 1.05  # a factor for the parent of `MANY` of them
+MANY = 3
+
 # Each is a class of its own, which no sum of the others reaches.
 CLASS = 1000.0
-ADJACENT_WORDS = 1 * CLASS
+QUOTATION = 1 * CLASS
 EXACT_TITLE = 2 * CLASS
 PINNED = 100 * CLASS
 
 _FEW_FORMS = 4  # for all evidence but the text's
-_FEW_TERMS = 6  # a longer query is a quotation, for which the whole phrase is enough
+_FEW_TERMS = 6  # in a longer query, the whole phrase is enough
+_QUOTATION = 3  # required terms, which seldom stand in a row by chance
 _PASSAGE = 9  # terms
+_LEAST_COVERAGE = 0.05
 
 
 def boost(length: int, links: int, pagerank: float) -> float:
@@ -51,7 +66,11 @@ def boost(length: int, links: int, pagerank: float) -> float:
     BM25 is too hard on long pages, a table of contents holds many words and explains none, and links are a mild vote.
     """
     size = length + 200
-    return float((size / 3000) ** 0.06 * (1 + 200 * links / size) ** -0.1 * pagerank**0.04)
+    return float((size / 3000) ** 0.04 * (1 + 200 * links / size) ** -0.1 * pagerank**0.1)
+
+
+def for_coverage(share: float) -> float:
+    return float((share + _LEAST_COVERAGE) ** COVERAGE)
 
 
 def complete(meaning: Meaning) -> Query:
@@ -64,16 +83,31 @@ def complete(meaning: Meaning) -> Query:
 
 def partial(meaning: Meaning) -> Query | None:
     """Matches the pages that hold enough to be shown, complete ones too. None if those are all."""
-    quoted = tuple(_held(term) for term in meaning.required if term.quoted)
     loose = [term for term in meaning.required if not term.quoted]
     if not loose or (len(meaning.required) == 1 and not loose[0].fragments):
         return None
-    some = [_held(term) for term in loose]
-    for term in loose:
-        fragments = tuple(Words("text", fragment) for fragment in term.fragments)
-        if fragments:  # all the words of an identifier, or any pair of characters
-            some.append(Bool(must=fragments) if len(term.fragments[0]) == 1 else Bool(should=fragments))
-    return Bool(must=quoted or (Bool(should=tuple(some)),), must_not=_excluded(meaning))
+    is_quoting = len(loose) < len(meaning.required)
+    return allowed(meaning, *(() if is_quoting else (any_of(loose),)))
+
+
+def allowed(meaning: Meaning, *wanted: Query) -> Query:
+    """Matches the pages that are `wanted`, hold the quoted phrases and lack what is excluded."""
+    quoted = (_held(term) for term in meaning.required if term.quoted)
+    return Bool(must=(*wanted, *quoted), must_not=_excluded(meaning))
+
+
+def any_of(terms: Sequence[Term]) -> Query:
+    some = [_held(term) for term in terms]
+    for term in terms:
+        if fragments := tuple(map(_held, term.fragments)):
+            some.append(Bool(must=fragments) if term.needs_all_fragments else Bool(should=fragments))
+    return Bool(should=tuple(some))
+
+
+def coverage(meaning: Meaning) -> tuple[Query, ...]:
+    """Clauses whose sum is the share of the query's rarity that a page holds, and 1 more if it is complete."""
+    terms, rarity = meaning.required, meaning.rarity
+    return Fixed(complete(meaning), 1), *(Fixed(_held(term), term.rarity / rarity) for term in terms)
 
 
 def headline(meaning: Meaning) -> Query:
@@ -83,8 +117,8 @@ def headline(meaning: Meaning) -> Query:
 
 
 def evidence(meaning: Meaning, *, pairs: bool) -> tuple[Query, ...]:
-    """Clauses whose sum, with `adjacency`, is the score of a page that holds every term."""
-    found = [*_of_terms(meaning), *(_of_pairs(meaning) if pairs else ())]
+    """Clauses whose sum, with `adjacency`, is a page's score."""
+    found = [*_of_terms(meaning), *_of_fragments(meaning), *(_of_pairs(meaning) if pairs else ())]
     found += (Fixed(Words("symbols", (symbol,)), SYMBOL) for symbol in meaning.symbols)
     found.append(Fixed(Words("names", (names.verbatim(meaning.text),)), EXACT_TITLE))
     if meaning.terms:
@@ -97,17 +131,12 @@ def evidence(meaning: Meaning, *, pairs: bool) -> tuple[Query, ...]:
 
 
 def adjacency(meaning: Meaning) -> tuple[Query, ...]:
-    """Puts the pages that have the words side by side ahead of those that have them scattered."""
+    """For the pages that have the words side by side."""
     if len(meaning.terms) < 2:
         return ()
-    in_a_row = _passage(meaning) or Words("text", meaning.words)
-    return (Fixed(Bool(should=(in_a_row, *_as_a_whole_line(meaning))), ADJACENT_WORDS),)
-
-
-def partial_evidence(meaning: Meaning, *, pairs: bool) -> tuple[Query, ...]:
-    """The same as `evidence`, for a page that lacks some terms."""
-    fragments = (Words("text", fragment, FRAGMENT) for term in meaning.required for fragment in term.fragments)
-    return *_of_terms(meaning), *(_of_pairs(meaning) if pairs else ()), *fragments
+    passage = _passage(meaning)
+    worth = QUOTATION if passage or len(meaning.required) >= _QUOTATION else SIDE_BY_SIDE * meaning.rarity
+    return (Fixed(Bool(should=(passage or Words("text", meaning.words), *_as_a_whole_line(meaning))), worth),)
 
 
 def _forms(term: Term, field: TextField) -> Iterator[tuple[Phrase, float]]:
@@ -144,10 +173,24 @@ def _named(kind: names.Kind, phrase: Phrase) -> Query:
 def _of_terms(meaning: Meaning) -> Iterator[Query]:
     required = meaning.required
     for term in required:
-        for field, weight in FIELDS.items():
-            yield Best(tuple(Words(field, form, weight * worth) for form, worth in _forms(term, field)), FURTHER_FORMS)
+        yield from _in_fields(term, FIELDS)
         if len(required) > 1:
             yield Fixed(_named("defined", term.words), DEFINES_A_TERM * term.rarity)
+
+
+def _of_fragments(meaning: Meaning) -> Iterator[Query]:
+    for term in meaning.required:
+        for fragment in term.fragments:
+            yield from _in_fields(fragment, FRAGMENTS)
+        if len(term.words) > 1 and not term.quoted:
+            characters = filter(segmentation.is_han, term.words[:MAX_PIECES])
+            yield from (Words("title", (character,), CHARACTER_IN_TITLE) for character in characters)
+
+
+def _in_fields(term: Term, weights: Mapping[TextField, float]) -> Iterator[Query]:
+    for field, weight in weights.items():
+        forms = (Words(field, form, weight * worth) for form, worth in _forms(term, field))
+        yield Best(tuple(forms), FURTHER_FORMS)
 
 
 def _of_pairs(meaning: Meaning) -> Iterator[Query]:

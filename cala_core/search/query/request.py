@@ -28,6 +28,7 @@ class SearchRequest(Struct, frozen=True, kw_only=True):
     language: str | None = None
     url_class: str | None = field(name="class", default=None)
     links: LinkMode | None = None  # None leaves it to the settings
+    correct: bool = True  # typos
     tree: bool = False  # also arrange the hits as a tree
     reader_languages: tuple[str, ...] = ()  # best first; chooses among copies and filters nothing
 

@@ -1,22 +1,21 @@
-"""From a query to pages in their final order: pinned, then complete, then partial matches, with copies collapsed."""
+"""From a query to pages in their final order, with copies collapsed."""
 
-import functools
-import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import urljoin
 
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.indexing import editions
 from cala_core.search.query import ranking
-from cala_core.search.query.clauses import Bool, Fixed, Query, Words
+from cala_core.search.query.clauses import Bool, Fixed, Query
+from cala_core.search.query.concordance import Concordance
 from cala_core.search.query.filters import Filters, pages
-from cala_core.search.query.interpretation import Interpreter, Phrase
+from cala_core.search.query.interpretation import Interpreter
 from cala_core.search.query.request import SearchRequest
+from cala_core.search.query.terms import Term
 from cala_core.search.results import Facets
 from cala_core.search.settings import SearchSettings
-from cala_core.search.snapshot import Match
-from cala_core.search.text.analysis import encode, words
+from cala_core.search.text.analysis import words
 from cala_core.search.text.languages import primary
 
 _REORDERED = 30  # the same on every page of results, so that paging neither skips nor repeats
@@ -33,46 +32,39 @@ class Retrieval:
         # Narrowing must find what was counted, so the query means what it does on all sites. If that finds nothing
         # on the site asked for, no count led there, and its own words decide.
         for keys in dict.fromkeys((filters.visible, filters.keys)):
-            lexicon, holds = catalog.lexicon(keys), functools.partial(self._holds, filters.on_sites(keys))
-            self.meaning = meaning = Interpreter(lexicon, settings.synonyms, holds).interpret(request.query)
-            if keys == filters.keys or self._finds(
-                ranking.partial(meaning) or ranking.complete(meaning), filters.on_sites(filters.keys)
-            ):
+            self._lexicon, concordance = catalog.lexicon(keys), Concordance(catalog, filters.on_sites(keys))
+            interpreter = Interpreter(request.query, self._lexicon, concordance, settings.synonyms)
+            self.meaning = meaning = interpreter.interpret(correct=request.correct)
+            complete, partial = ranking.complete(meaning), ranking.partial(meaning)
+            if keys == filters.keys or Concordance(catalog, filters.on_sites(filters.keys)).finds(partial or complete):
                 break
         self.pinned = self._pinned(settings)
-        self._complete = self._or_pinned(ranking.complete(meaning))
-        self._partial = (partial := ranking.partial(meaning)) and self._or_pinned(partial)
+        self._complete = self._or_pinned(complete)
+        self._partial = partial and self._or_pinned(partial)
         self._copies = max((site.most_copies for site in filters.sites), default=1)
         needed = request.offset + request.limit
         self._limit = max(needed, _REORDERED) * self._copies + 1
-
-        # Finding words side by side means reading where each stands in every page that has them all. Where that is
-        # a great many pages, pairs go unscored, and the text is read only if titles and headings yield too few.
-        is_broad = len(meaning.words) > 1 and min(map(lexicon.pages_with, meaning.words)) > BROAD
-        evidence = ranking.evidence(meaning, pairs=not is_broad)
-        order = enumerate(reversed(self.pinned), 1)
-        evidence += tuple(Fixed(pages("id", [ref]), rank * ranking.PINNED) for rank, ref in order)
-        headlines = (self._or_pinned(ranking.headline(meaning)),) if is_broad else ()
+        self._coverage: dict[Ref, float] = {}
 
         self.ranked: list[Ref] = []
-        self._all_complete: set[Ref] | None = None
-        leading = self._append(Bool((*headlines, self._complete)), evidence) if headlines else []
-        if len(self.ranked) < needed:
-            others = self._append(Bool((self._complete,), must_not=headlines), evidence + ranking.adjacency(meaning))
-            if max(len(leading), len(others)) < self._limit:
-                self._all_complete = {*leading, *others}
-        self.complete = len(self.ranked)
-        if self._partial and self.complete < needed:
-            rest = Bool((self._partial,), must_not=(self._complete,))
-            self._append(rest, ranking.partial_evidence(meaning, pairs=not is_broad))
+        matches: list[Ref] = []
+        for tier, evidence in self._tiers():
+            found = self._top(tier, evidence, self._limit)
+            self.ranked = self._collapsed(self._reordered(found), self.ranked)
+            matches += found
+            if len(self.ranked) >= needed:
+                break
+        self._all_matches = matches if len(self.ranked) < needed else None
+
+    def incomplete(self, refs: Sequence[Ref]) -> set[Ref]:
+        """Those that lack some of the words."""
+        return {ref for ref, share in self._covered(refs).items() if share < 1}
 
     def count(self) -> tuple[int, int, Facets]:
         """How many hits there are in all, how many of them are complete, and where they lie."""
         collapsing = self._copies > 1
         counts, facets = self._filters.count(self._filtered(self._partial or self._complete), originals=collapsing)
         total = max(counts.originals if collapsing else counts.pages, len(self.ranked))
-        if self._all_complete is not None:
-            return total if self._partial else self.complete, self.complete, facets
         if self._partial is None:
             return total, total, facets
         counts = self._catalog.snapshot.count(self._filtered(self._complete), originals=collapsing)
@@ -80,35 +72,58 @@ class Retrieval:
 
     def matching_children(self, parents: Sequence[Ref]) -> set[Ref]:
         """Holds those children of `parents` that have every word."""
-        if self._all_complete is not None or not parents:
-            return self._all_complete or set()
-        query = self._filtered(Bool((pages("parent_id", parents), self._complete)))
-        return {(match.site, match.id) for match in self._catalog.snapshot.top(query, _MOST_MATCHING_CHILDREN)}
+        if not parents:
+            return set()
+        if self._all_matches is not None:
+            return {*self._all_matches} - self.incomplete(self._all_matches)
+        return {*self._top(Bool((pages("parent_id", parents), self._complete)), (), _MOST_MATCHING_CHILDREN)}
 
-    def _append(self, query: Query, evidence: tuple[Query, ...]) -> list[Ref]:
-        """Rank the best matches of `query` after those ranked so far. Return them with their copies."""
-        found = self._reordered(self._catalog.snapshot.top(Bool((self._filtered(query),), evidence), self._limit))
-        self.ranked = self._collapsed(found, self.ranked)
-        return found
+    def _tiers(self) -> Iterator[tuple[Query, tuple[Query, ...]]]:
+        """The matches in parts that are ranked one after the other, each with the clauses that score it.
+
+        There is one part unless a word is on a great many pages. Then those that have a rarer word come first. If there
+        is none, pages with the words side by side in a heading do, which spares reading the positions in every text.
+        """
+        meaning = self.meaning
+        rarer = [term for term in meaning.required if self._pages_with(term) <= BROAD]
+        is_broad = len(meaning.words) > 1 and not rarer
+        order = enumerate(reversed(self.pinned), 1)
+        evidence = ranking.evidence(meaning, pairs=not is_broad)
+        evidence += tuple(Fixed(pages("id", [ref]), rank * ranking.PINNED) for rank, ref in order)
+        with_adjacency = evidence + ranking.adjacency(meaning)
+        if is_broad:
+            leading = self._or_pinned(ranking.headline(meaning))
+            yield Bool((leading, self._complete)), evidence
+            yield Bool((self._complete,), must_not=(leading,)), with_adjacency
+            if self._partial:
+                yield Bool((self._partial,), must_not=(self._complete,)), evidence
+        elif self._partial and len(rarer) < len(meaning.required):
+            leading = self._or_pinned(ranking.any_of(rarer))
+            yield Bool((leading, self._partial)), with_adjacency
+            yield Bool((self._partial,), must_not=(leading,)), evidence
+        else:
+            yield self._partial or self._complete, with_adjacency
+
+    def _pages_with(self, term: Term) -> int:
+        return min(map(self._lexicon.pages_with, term.words))
+
+    def _top(self, query: Query, evidence: tuple[Query, ...], limit: int) -> dict[Ref, float]:
+        found = self._catalog.snapshot.top(Bool((self._filtered(query),), evidence), limit)
+        return {(match.site, match.id): match.score for match in found}
+
+    def _covered(self, refs: Sequence[Ref]) -> dict[Ref, float]:
+        """The share of the query that each holds: 1 for a complete match."""
+        if self._partial is None:
+            return dict.fromkeys(refs, 1.0)
+        if unknown := [ref for ref in refs if ref not in self._coverage and ref not in self.pinned]:
+            self._coverage |= self._top(pages("id", unknown), ranking.coverage(self.meaning), len(unknown))
+        return {ref: min(1.0, self._coverage.get(ref, 1.0)) for ref in refs}
 
     def _or_pinned(self, query: Query) -> Query:
         return Bool(should=(query, pages("id", self.pinned))) if self.pinned else query
 
     def _filtered(self, query: Query) -> Query:
         return Fixed(Bool((query, *self._filters.clauses)))
-
-    def _finds(self, query: Query, filters: Sequence[Query]) -> bool:
-        return bool(self._catalog.snapshot.top(Fixed(Bool((query, *filters))), 1))
-
-    def _holds(self, filters: Sequence[Query], phrases: Sequence[Phrase], literal: str) -> bool:
-        held = Bool(tuple(Words("text", phrase) for phrase in phrases))
-        if not literal:
-            return self._finds(held, filters)
-        in_a_row = Words("text", tuple(word for phrase in phrases[-2:] for word in phrase), 10)
-        found = self._catalog.snapshot.top(Bool((held, *filters), (in_a_row,)), 5)
-        pattern = re.compile(rb"%b(?<![\w-]%b)(?!\w)" % ((re.escape(encode(literal).lower()),) * 2))
-        texts = self._catalog.texts([(match.site, match.id) for match in found])
-        return any(pattern.search(text.raw.lower()) for text in texts)
 
     def _pinned(self, settings: SearchSettings) -> list[Ref]:
         typed = self.meaning.words
@@ -117,18 +132,23 @@ class Retrieval:
         found = self._catalog.find(urls, self._filters.keys)
         return list(dict.fromkeys(found[url] for url in urls if url in found))
 
-    def _reordered(self, found: Sequence[Match]) -> list[Ref]:
-        """Weigh the best matches by what only the site's structure can tell."""
-        refs = [(match.site, match.id) for match in found]
-        best = refs[:_REORDERED]
-        records = self._catalog.nodes(best)
-        below = Counter((site, record.above) for (site, _), record in zip(best, records, strict=True))
-        scores = {}
-        for ref, record, match in zip(best, records, found, strict=False):
-            certain, score = divmod(match.score, ranking.CLASS)
-            is_parent = below[ref] >= ranking.MANY and record.above is not None  # the root is above everything
-            scores[ref] = certain, score * record.boost * (ranking.PARENT_OF_MANY if is_parent else 1)
-        return sorted(best, key=scores.__getitem__, reverse=True) + refs[_REORDERED:]
+    def _reordered(self, found: Mapping[Ref, float]) -> list[Ref]:
+        """Weigh the best matches by how much of the query they hold, and by what only the site's structure can tell."""
+        best, rest = list(found)[:_REORDERED], list(found)[_REORDERED:]
+        records, covered = dict(zip(best, self._catalog.nodes(best), strict=True)), self._covered(best)
+        own = {
+            ref: found[ref] % ranking.CLASS * records[ref].boost * ranking.for_coverage(covered[ref]) for ref in best
+        }
+        parents = {ref: (ref[0], -1 if record.above is None else record.above) for ref, record in records.items()}
+        below = Counter(parents.values())
+        sections = {ref for ref, record in records.items() if record.above is not None}  # the root is above everything
+
+        def score(ref: Ref) -> tuple[float, float]:
+            inherited = ranking.FROM_THE_PARENT * own[parents[ref]] if parents[ref] in sections else 0
+            factor = ranking.PARENT_OF_MANY if ref in sections and below[ref] >= ranking.MANY else 1
+            return found[ref] // ranking.CLASS, (own[ref] + inherited) * factor
+
+        return sorted(best, key=score, reverse=True) + rest
 
     def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref]) -> list[Ref]:
         """`earlier`, then the preferred copy of each further page, where the best of its copies stood."""

@@ -89,9 +89,10 @@ class Facets(Struct):
 
 class Results(Struct, kw_only=True):
     query: str
-    corrected: str | None = None  # what was searched for instead; quoting a word turns its correction off
+    corrected: str | None = None  # what was searched for instead
+    suggestion: str | None = None  # what may have been meant, where a real word was searched for as typed
     total: int = 0
-    complete: int = 0  # how many of `total` hold all the words; they come first
+    complete: int = 0  # how many of `total` hold all the words
     offset: int = 0
     limit: int = 10
     hits: list[Hit] = []

@@ -37,7 +37,7 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
 
     paths = [(ref[0], [*trail, record]) for ref, record, trail in zip(refs, records, trails, strict=True)]
     highlighters = {spoken: Highlighter(retrieval.meaning, spoken) for spoken in {r.written_in for r in records}}
-    hits = []
+    hits, incomplete = [], retrieval.incomplete(refs)
     for position, (ref, record, text) in enumerate(zip(refs, records, texts, strict=True)):
         site, node, highlighter = ref[0], record.node, highlighters[record.written_in]
         children = links.child_links(record, matching.get(site, ()), shown) if with_children else []
@@ -58,16 +58,15 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
                 copies=[
                     PageLink(copy.node.key, copy.edition or copy.node.language or copy.node.name) for copy in copies
                 ],
-                missing=highlighter.missing(text) if request.offset + position >= retrieval.complete else [],
+                missing=highlighter.missing(text) if ref in incomplete else [],
                 pinned=ref in retrieval.pinned,
             )
         )
 
     total, complete, facets = retrieval.count()
     corrected = _correction(request.query, retrieval.meaning.text, hits)
-    return page_of_results(
-        request, paths, hits, corrected=corrected, total=total, complete=complete, section=filters.trail, facets=facets
-    )
+    about = {"corrected": corrected, "suggestion": retrieval.meaning.suggestion, "total": total, "complete": complete}
+    return page_of_results(request, paths, hits, section=filters.trail, facets=facets, **about)
 
 
 def _is_unlisted(catalog: Catalog, filters: Filters, section: str) -> bool:

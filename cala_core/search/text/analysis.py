@@ -9,6 +9,8 @@ import string
 import unicodedata
 from functools import lru_cache
 
+Phrase = tuple[str, ...]  # folded words
+
 
 def _table(kept: str, into: str) -> bytes:
     """A translation that turns `kept` into `into` and any other byte into a space."""
@@ -68,7 +70,7 @@ def fold_ascii(data: bytes) -> bytes:
     return data.translate(_ASCII_WORDS)
 
 
-def words(text: str) -> tuple[str, ...]:
+def words(text: str) -> Phrase:
     return tuple(fold(encode(text)).decode().split())
 
 

@@ -1,10 +1,11 @@
 """The words that sites really use. Stems, prefixes and typos are all resolved here, into words of the index."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from heapq import nlargest
-from itertools import takewhile
+from itertools import chain, takewhile
 from math import log
 from operator import eq
 from string import ascii_lowercase
@@ -16,8 +17,8 @@ _LookUp = Callable[[str], Mapping[str, int]]
 
 _MOST_VARIANTS = 24
 _MOST_COMPLETIONS = 12
-_MOST_CORRECTIONS = 4
-_LONGEST_PAIR = 30
+_MOST_CORRECTIONS = 12
+_SHORTEST_COMPOUND = 6
 
 
 def rarity(pages_with_word: int, pages: int) -> float:
@@ -30,9 +31,12 @@ class Lexicon:
 
     def __init__(self, snapshot: Snapshot, keys: Sequence[str]) -> None:
         sites = sorted((snapshot.sites[key] for key in keys), key=lambda site: -site.pages)
-        self.spoken = list(dict.fromkeys(language for site in sites for language in site.written_in or ("en",)))
+        self.spoken = list(dict.fromkeys(language for site in sites for language in site.written_in or ("en",))) or [
+            "en"
+        ]
         self._pages = sum(site.pages for site in sites)
         self._beginning = lru_cache(maxsize=1024)(partial(_beginning, snapshot, keys))
+        self._everything = cache(partial(_everything, snapshot, keys))
         self.variants = lru_cache(maxsize=4096)(partial(_variants, self._beginning, self.spoken))
         self.completions = lru_cache(maxsize=4096)(partial(_completions, self._beginning))
 
@@ -57,10 +61,18 @@ class Lexicon:
         ranked = sorted({(slips, -self.pages_with(other), other) for other, slips, _ in near if other.isalpha()})
         return [other for slips, _, other in ranked[:_MOST_CORRECTIONS] if slips == ranked[0][0]]
 
-    def halves(self, word: str) -> list[tuple[str, str]]:
-        """The ways to read it as two words that lack a space."""
-        cuts = ((word[:at], word[at:]) for at in range(3, len(word) - 2 if len(word) <= _LONGEST_PAIR else 0))
-        return [cut for cut in cuts if all(map(self.pages_with, cut))]
+    def containing(self, part: str) -> dict[str, int]:
+        """The words that have `part` anywhere within them, and how many pages hold each."""
+        pages, text = self._everything()
+        ends = (found.end() for found in re.finditer(rf"{re.escape(part)}\S*", text))
+        return {word: pages[word] for end in ends if (word := text[text.rfind(" ", 0, end) + 1 : end]) != part}
+
+
+def _everything(snapshot: Snapshot, sites: Sequence[str]) -> tuple[Mapping[str, int], str]:
+    """The words in the Latin alphabet that are long enough to be compounds; also as one text, to search in."""
+    listed = (_beginning(snapshot, sites, initial).items() for initial in ascii_lowercase)
+    pages = {word: count for word, count in chain(*listed) if len(word) >= _SHORTEST_COMPOUND and word.isalpha()}
+    return pages, " ".join(pages)
 
 
 def _beginning(snapshot: Snapshot, sites: Sequence[str], prefix: str) -> Mapping[str, int]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
+from cala_core.search.text import acronyms
 from cala_core.search.text.analysis import encode, fold
 
 Kind = Literal["title", "heading", "label", "defined", "signature"]
@@ -24,6 +25,11 @@ def name(kind: Kind, words: Iterable[str]) -> str:
 def verbatim(title: str) -> str:
     """Keeps the order, punctuation and accents, which tell `C++` from `C#`."""
     return "verbatim:" + "_".join(title.casefold().split())
+
+
+def acronym(letters: str) -> str:
+    """Marks a page whose title has these initials."""
+    return f"acronym:{letters}"
 
 
 def written_in(language: str) -> str:
@@ -49,7 +55,8 @@ def of_page(title: bytes, headings: bytes, labels: bytes, terms: Sequence[tuple[
         # Manuals also define functions on plain lines such as `abs(x)`. Beside marked ones, those are only examples.
         "signature": b"" if are_signatures_marked else b"\n".join(set(_SIGNATURE.findall(text))),
     }
-    return b" ".join(_names(kind, lines) for kind, lines in found.items() if lines)
+    initials = map(encode, map(acronym, acronyms.of_title(title.decode())))
+    return b" ".join((*(_names(kind, lines) for kind, lines in found.items() if lines), *initials))
 
 
 def _subjects(terms: bytes) -> bytes:

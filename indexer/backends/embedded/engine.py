@@ -1,5 +1,6 @@
 """One site's Tantivy index, and the translation of queries for it."""
 
+import json
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -40,6 +41,7 @@ class Engine:
             index.config_reader("manual")
             self._searcher = index.searcher()
         self._schema = index.schema
+        self._fields = {field["name"] for field in json.loads((folder / "meta.json").read_bytes())["schema"]}
 
     def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[tuple[int, float]]:
         """The id and the score of each."""
@@ -84,7 +86,7 @@ class Engine:
         return dict(self._searcher.terms_with_prefix("text", prefix))
 
     def pages_with(self, field: TextField, word: str) -> int:
-        return self._searcher.doc_freq(field, word)
+        return self._searcher.doc_freq(field, word) if field in self._fields else 0
 
     def _field(self, field: IdField) -> str:
         return self._renamed.get(field, field)
@@ -92,6 +94,8 @@ class Engine:
     def _translate(self, query: Query, rescale: Callable[[Words], float] | None) -> Native:
         schema = self._schema
         match query:
+            case Words(field) | Is(field) if field not in self._fields:  # of a site in an earlier format
+                return Native.empty_query()
             case Words(field, words, weight):
                 if len(words) == 1:
                     native = Native.term_query(schema, field, words[0], "basic" if field in UNSCORED else "freq")

@@ -4,7 +4,8 @@ from tests.indexer.backends.contract.counting import Counting
 from tests.indexer.backends.contract.finding import Finding
 from tests.indexer.backends.contract.placing import Placing
 from tests.indexer.backends.contract.publishing import Publishing
+from tests.indexer.backends.contract.wording import Wording
 
 
-class Contract(Counting, Finding, Placing, Publishing):
+class Contract(Counting, Finding, Placing, Publishing, Wording):
     pass

@@ -54,8 +54,8 @@ class Counting:
     def test_narrowing_does_not_change_what_the_query_means(self, backend):
         Published(backend, P("/a", "Thread"), *(P(f"/b{n}", "Bread") for n in range(2)), host="https://other.test")
         site = Published(backend, *(P(f"/a{n}", "Thread") for n in range(3)), P("/c", "Breed"))
-        assert checked_counts(site, "tread", "sites") == {"example.test": 3, "other.test": 1}
-        assert site.paths("bread", site="example.test") == ["/c"]  # no count led there, so the site's own words decide
+        assert checked_counts(site, "hread", "sites") == {"example.test": 3, "other.test": 1}
+        assert site.paths("bresd", site="example.test") == ["/c"]  # no count led there, so the site's own words decide
 
     def test_a_typo_has_the_same_correction_in_every_section(self, backend):
         site = Published(

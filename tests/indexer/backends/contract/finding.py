@@ -156,7 +156,7 @@ class Finding:
         assert site.paths("msg_multistopparse")[0] == site.paths("Msg_MultiStopParse")[0] == "/whole"
         for query in ("MultiStop", "StopParse", "stopparse", "parse", "msg"):
             assert "/whole" in site.paths(query), query
-        assert marked(site.first("stopparse")) == ["StopParse"]
+        assert ["StopParse"] in map(marked, site.results("stopparse").hits)
 
     def test_any_substring_of_chinese_japanese_or_korean_matches(self, backend):
         site = Published(
@@ -170,7 +170,7 @@ class Finding:
             assert (site.paths(query), marked(site.first(query))) == (["/zh"], [query])
         assert site.paths("新幹線") == ["/train"]
         assert site.paths("엔진") == site.paths("python") == ["/ko"]
-        assert site.first("简单文本").missing == ["简单文本"]
+        assert marked(site.first("简单文本")) == ["简单", "文本"]
 
     def test_any_text_copied_from_a_page_finds_it(self, backend):
         text = (
