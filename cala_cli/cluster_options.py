@@ -4,26 +4,23 @@ from collections.abc import Callable
 from copy import copy
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from cala_core.errors import CalaError
-
-if TYPE_CHECKING:
-    from indexer.backends.elastic import ClusterBackend
-    from indexer.config import Config
-    from indexer.searcher import Searcher
+from indexer.augmenting.documents import Addressing, parse_url_map
+from indexer.augmenting.searching import ForeignFields, ForeignSearcher
+from indexer.backends.elastic import ClusterBackend
+from indexer.config import Config
+from indexer.elastic import Cluster
+from indexer.searcher import Searcher
 
 Command = Callable[..., None]
-OpenSearcher = Callable[[Path, "Config"], "Searcher"]
+OpenSearcher = Callable[[Path, Config], Searcher]
 
 
 def _url_map(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
-    if not values:
-        return {}
-    from indexer.augmenting.documents import parse_url_map
-
     try:
         return parse_url_map(values)
     except CalaError as error:
@@ -62,9 +59,6 @@ def cluster_options(
             if to is None:
                 refuse_given("needs --to.", "index", "to_api_key", "to_auth", "to_ca")
                 return command(to=None, **others)
-            from indexer.backends.elastic import ClusterBackend
-            from indexer.elastic import Cluster
-
             cluster = Cluster(to, api_key=to_api_key, auth=to_auth, ca=to_ca)
             return command(to=ClusterBackend(cluster, index), **others)
 
@@ -94,13 +88,8 @@ def searcher_options(command: Command) -> Command:
 
         def open_searcher(data: Path, config: "Config") -> "Searcher":
             """A server calls this in each of its workers, so each call has its own connections."""
-            from indexer.searcher import Searcher
-
             backend = copy(to)
             if backend and backend.is_foreign():
-                from indexer.augmenting.documents import Addressing
-                from indexer.augmenting.searching import ForeignFields, ForeignSearcher
-
                 fields = ForeignFields(Addressing(url_field, url_map), title_field, text_field)
                 return ForeignSearcher(backend.connection, backend.index, fields, data, config)
             searcher = Searcher(backend, config) if backend else Searcher.open(data, config)

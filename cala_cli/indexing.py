@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 
 import click
+import msgspec
 
 from cala_cli.terminal import plain
 from indexer.pipeline import IndexingFailed
@@ -42,8 +43,6 @@ def show_reports(
     reports: Iterable[IndexReport], progress: ProgressLine, *, as_json: bool = False, full: bool = False
 ) -> None:
     """Print each site's summary as it comes, and raise `IndexingFailed` at the end if one failed."""
-    import msgspec
-
     done = []
     try:
         for report in reports:
@@ -81,11 +80,10 @@ def _summary(report: IndexReport, limit: int | None) -> Iterator[str]:
         "Private": "fetched with credentials, so `cala serve` asks for its token" * report.private,
     }
     yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
-    yield from what_changed(report, limit and _EXAMPLES)
+    yield from what_changed(report, limit)
     yield from _listing("Pins not followed", outline.unmet_pins, limit)
-    yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
     broken = [
-        f"{url}, from {', '.join(pages[: limit and 3]) or 'a sitemap or the last run'}"
+        f"{url}, from {', '.join(pages[: limit and _EXAMPLES]) or 'a sitemap or the last run'}"
         for url, pages in report.broken.items()
     ]
     yield from _listing("Broken links", broken, limit)
@@ -93,12 +91,14 @@ def _summary(report: IndexReport, limit: int | None) -> Iterator[str]:
     yield from (f"  {note}" for note in report.notes)
 
 
-def what_changed(report: IndexReport, limit: int | None = _EXAMPLES) -> Iterator[str]:
-    yield from _listing("Added", report.changes.added, limit)
-    yield from _listing("Replaced", report.changes.replaced, limit)
-    yield from _listing("Removed", report.changes.removed, limit)
-    yield from _listing("No longer in results", report.changes.hidden, limit)
-    yield from _listing("Lost most of their text", report.changes.shortened, limit)
+def what_changed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[str]:
+    examples = limit and _EXAMPLES
+    yield from _listing("Added", report.changes.added, examples)
+    yield from _listing("Replaced", report.changes.replaced, examples)
+    yield from _listing("Removed", report.changes.removed, examples)
+    yield from _listing("No longer in results", report.changes.hidden, examples)
+    yield from _listing("Lost most of their text", report.changes.shortened, examples)
+    yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
 
 
 def _listing(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:

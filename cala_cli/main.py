@@ -7,27 +7,31 @@ import click
 
 from cala_core.errors import CalaError
 
-# Each is the attribute `command` of a module in `cala_cli.commands`. `--help` lists them in this order.
-COMMANDS = (
-    "demo",
-    "index",
-    "serve",
-    "search",
-    "tree",
-    "explain",
-    "export",
-    "remove",
-    "publish",
-    "augment",
-    "logs",
-    "patterns",
-    "classify",
-)
+# Each is the attribute `command` of a module in `cala_cli.commands`, which is imported only when it is run.
+COMMANDS = {
+    "demo": "Crawl an example site, study its logs and open its search.",
+    "index": "Index a site, or refresh it.",
+    "serve": "Serve the search pages and the API.",
+    "search": "Search the index.",
+    "tree": "Show the hierarchy, or write it as a map or a sitemap.",
+    "explain": "Say why a page stands where it does.",
+    "export": "Write every page as a line of JSON, in tree order.",
+    "remove": "Take a page or a site out at once.",
+    "publish": "Publish the workspace again, or to a cluster.",
+    "augment": "Add ancestors, children and class to someone else's index.",
+    "logs": "Study access logs: where visitors go after a search.",
+    "patterns": "Learn, list and model a site's classes of URLs.",
+    "classify": "Tell what URLs are without fetching them.",
+}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:

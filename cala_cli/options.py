@@ -8,20 +8,14 @@ import click
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
-data_option = click.option(
-    "--data",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="cala-data",
-    show_default=True,
-    help="The workspace folder.",
-)
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+data_option = click.option("--data", type=FOLDER, default="cala-data", show_default=True, help="The workspace folder.")
 config_option = click.option(
-    "--config",
-    "config_path",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The settings file.  [default: cala.toml, if there is one]",
+    "--config", "config_path", type=FILE, help="The settings file.  [default: cala.toml, if there is one]"
 )
-out_option = click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file.")
+out_option = click.option("--out", type=FILE, help="Write to this file.")
 
 
 class Formats:

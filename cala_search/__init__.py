@@ -66,8 +66,7 @@ def hierarchy(data: str | Path = "cala-data", site: str | None = None) -> Hierar
 
 def classifier(data: str | Path = "cala-data") -> Classifier:
     """Call the result with a URL to get its class, or None."""
-    workspace = Workspace(data)
-    return Classifier(*(workspace.url_classes(site.key) for site in workspace.sites()))
+    return Classifier(*Workspace(data).all_url_classes().values())
 
 
 def study(

@@ -1,9 +1,12 @@
-"""Writing that outlasts a power cut, and the naming of a full disk, which SQLite and Tantivy often leave unsaid."""
+"""Small files that outlast a power cut, and the naming of a full disk, which SQLite and Tantivy often leave unsaid."""
 
 import errno
 import os
 import shutil
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from cala_core.errors import CalaError
 
@@ -13,6 +16,26 @@ _NEXT_TO_NOTHING = 2**20  # bytes
 class DiskFull(CalaError):
     def __init__(self, folder: Path) -> None:
         super().__init__(f"The disk that holds {folder} is full; what was indexed before is unharmed.")
+
+
+class Versioned(msgspec.Struct):
+    format: int
+
+
+V = TypeVar("V", bound=Versioned)
+
+
+def read_versioned(path: Path, shape: type[V], newest: int) -> V | None:
+    """None if there is no such JSON file. Raises `msgspec.DecodeError` if it is damaged."""
+    try:
+        content = path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise CalaError(f"Cannot read {path}: {error.strerror}.") from error
+    if msgspec.json.decode(content, type=Versioned).format > newest:
+        raise CalaError(f"{path} was written by a newer version of cala: upgrade cala.")
+    return msgspec.json.decode(content, type=shape)
 
 
 def replace_durably(path: Path, data: bytes) -> None:

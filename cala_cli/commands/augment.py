@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+import msgspec
 
 from cala_cli.cluster_options import cluster_options, refuse_given, url_field_option, url_map_option
+from cala_cli.indexing import ProgressLine
 from cala_cli.options import config_option, data_option
 from cala_cli.terminal import plain
-
-if TYPE_CHECKING:
-    from cala_cli.indexing import ProgressLine
-    from indexer.augmenting.updating import Outcome
-    from indexer.backends.elastic import ClusterBackend
+from indexer.augmenting.documents import Addressing
+from indexer.augmenting.updating import ForeignIndex, Outcome
+from indexer.augmenting.visibility import privacy_of_sites
+from indexer.backends.elastic import ClusterBackend
+from indexer.config import Config
+from indexer.pipeline import index
+from indexer.workspace.withheld import read_withheld
 
 
 @click.command("augment")
@@ -40,12 +43,6 @@ def command(
     Each document gains one object, `cala`, and nothing else changes. Without a workspace, the site that the documents
     point to is crawled first.
     """
-    import msgspec
-
-    from cala_cli.indexing import ProgressLine
-    from indexer.augmenting.documents import Addressing
-    from indexer.augmenting.updating import ForeignIndex
-
     if undo:
         refuse_given("has no effect with --undo.", "url_map")
     index, line = ForeignIndex(to.connection, to.index, Addressing(url_field, url_map)), ProgressLine()
@@ -74,16 +71,10 @@ def command(
 
 def _is_new(data: Path) -> bool:
     """A workspace whose last site was removed is not: a crawl would bring that site back."""
-    from indexer.augmenting.visibility import privacy_of_sites
-    from indexer.workspace.withheld import read_withheld
-
     return not privacy_of_sites(data) and read_withheld(data).is_empty()
 
 
 def _crawl(start: str, data: Path, config_path: Path | None, line: "ProgressLine") -> None:
-    from indexer.config import Config
-    from indexer.pipeline import index
-
     click.echo(f"There is no workspace in {data}, so {start} is crawled first.", err=True)
     [report] = index(start, data=data, config=Config.load(config_path), progress=line)
     line.clear()

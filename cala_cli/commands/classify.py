@@ -9,6 +9,8 @@ import click
 
 from cala_cli.class_sources import load_classes, patterns_option
 from cala_cli.options import data_option
+from cala_core.patterns.classifier import Classifier
+from indexer.text_blocks import blocks_of_lines
 
 _CHUNK = 1 << 16
 
@@ -22,9 +24,6 @@ def command(data: Path, patterns: Path | None) -> None:
     Reads a URL, or a path with its query, from each line of standard input, and writes it with a tab and its class.
     The class is empty if none fits.
     """
-    from cala_core.patterns.classifier import Classifier
-    from indexer.text_blocks import blocks_of_lines
-
     classify = Classifier(*load_classes(data, patterns).values())
     stdin = cast("io.BufferedReader", sys.stdin.buffer)
     # Bytes that are no UTF-8 pass through as they came.

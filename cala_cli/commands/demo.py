@@ -1,8 +1,17 @@
 """`cala demo`: the whole product at work on the example site."""
 
+import signal
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
+
+from cala_cli import example_site
+from cala_cli.indexing import ProgressLine, show_reports
+from indexer.config import Config
+from indexer.logs.samples import study_samples
+from indexer.pipeline import index
+from webui.server import serve
 
 _QUERY = "parking"
 
@@ -15,16 +24,6 @@ def command(port: int, browser: bool) -> None:
 
     Everything runs on this machine, in a temporary folder that is removed at the end.
     """
-    import signal
-    from tempfile import TemporaryDirectory
-
-    from cala_cli import example_site
-    from cala_cli.indexing import ProgressLine, show_reports
-    from indexer.config import Config
-    from indexer.logs.samples import study_samples
-    from indexer.pipeline import index
-    from webui.server import serve
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the folder goes when it is killed, too
     # An empty `Config`: a cala.toml in the current folder is about another site.
     config = Config()

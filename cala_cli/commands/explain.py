@@ -3,8 +3,13 @@
 from pathlib import Path
 
 import click
+import msgspec
 
+from cala_cli import explanation
+from cala_cli.lookup import find_page
 from cala_cli.options import data_option
+from cala_cli.terminal import plain
+from indexer.workspace import Workspace
 
 
 @click.command("explain")
@@ -16,13 +21,6 @@ def command(url: str, data: Path, as_json: bool) -> None:
 
     URL may be a path, such as /about/, or any address that leads to the page.
     """
-    import msgspec
-
-    from cala_cli import explanation
-    from cala_cli.lookup import find_page
-    from cala_cli.terminal import plain
-    from indexer.workspace import Workspace
-
     _, tree, node = find_page(Workspace(data), url)
     if as_json:
         click.echo(msgspec.json.encode(explanation.facts(tree, node)))

@@ -2,15 +2,18 @@
 
 import gc
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from cala_cli.cluster_options import backends_for, cluster_options
+from cala_cli.indexing import ProgressLine, show_reports
 from cala_cli.options import config_option, data_option
-
-if TYPE_CHECKING:
-    from indexer.backends.elastic import ClusterBackend
+from indexer.backends.elastic import ClusterBackend
+from indexer.config import Config
+from indexer.pipeline import run_jobs
+from indexer.pipeline.dask import run_on_cluster
+from indexer.pipeline.jobs import plan
 
 _COLLECT_EVERY = 200_000  # allocations. Nearly all live to the end, and the usual 700 cost a tenth of the time.
 
@@ -80,18 +83,11 @@ def command(
 
     gc.set_threshold(_COLLECT_EVERY)
 
-    from cala_cli.indexing import ProgressLine, show_reports
-    from indexer.config import Config
-    from indexer.pipeline import run_jobs
-    from indexer.pipeline.jobs import plan
-
     config, progress = Config.load(config_path), ProgressLine()
     if not sources and not config.table("sites", list[Any]):
         raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs = plan(sources, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0})
     if scheduler:
-        from indexer.pipeline.dask import run_on_cluster
-
         reports = run_on_cluster(scheduler, jobs, data, config, backends_for(to), force)
     else:
         reports = run_jobs(jobs, data, config, backends_for(to), force, progress)

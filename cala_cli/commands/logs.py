@@ -1,35 +1,44 @@
 """`cala logs`: the study of access logs."""
 
+import signal
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+import msgspec
 
 from cala_cli.cluster_options import backends_for, cluster_options
-from cala_cli.options import config_option
+from cala_cli.options import FILE, FOLDER, config_option
+from cala_cli.study_summary import summary
 from cala_cli.terminal import plain
-
-if TYPE_CHECKING:
-    from cala_core.study.report import Report
-    from indexer.backends.elastic import ClusterBackend
-
-_FILE = click.Path(dir_okay=False, path_type=Path)
-_FOLDER = click.Path(file_okay=False, path_type=Path)
+from cala_core.study.report import Report
+from cala_core.study.tables import csv_tables
+from indexer.backends import Backend
+from indexer.backends.elastic import ClusterBackend
+from indexer.backends.embedded import EmbeddedBackend
+from indexer.config import Config
+from indexer.logs.files import find_logs
+from indexer.logs.saved import applied, save_study
+from indexer.logs.search_counts import own_search_report
+from indexer.logs.settings import LogSettings
+from indexer.logs.sites import site_in_file, site_in_workspace
+from indexer.logs.study import study_logs
 
 
 @click.command("logs")
 @click.argument("files", nargs=-1)
-@click.option("--data", type=_FOLDER, help="The workspace that holds the site. It keeps the report for `cala serve`.")
+@click.option("--data", type=FOLDER, help="The workspace that holds the site. It keeps the report for `cala serve`.")
 @click.option("--site", "site_name", metavar="KEY", help="Which of the workspace's sites, if it has several.")
-@click.option("--hierarchy", type=_FILE, help="The site as `cala export` writes it, in place of a workspace.")
+@click.option("--hierarchy", type=FILE, help="The site as `cala export` writes it, in place of a workspace.")
 @click.option("--format", metavar="STRING", help="The Apache or nginx format string.  [default: recognised]")
 @click.option("--host", "hosts", metavar="NAME", multiple=True, help="A host name of the site.  [default: inferred]")
 @click.option(
     "--memory", "memory_mb", metavar="MB", type=click.IntRange(200), help="Spill to disk past this.  [default: 500]"
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
-@click.option("--html", type=_FILE, help="Write the report as one self-contained page.")
-@click.option("--csv", type=_FOLDER, help="Write the report's tables into this folder.")
+@click.option("--html", type=FILE, help="Write the report as one self-contained page.")
+@click.option("--csv", type=FOLDER, help="Write the report's tables into this folder.")
 @click.option("--apply", is_flag=True, help="Show the links learnt from these logs under search results.")
 @click.option("--unapply", is_flag=True, help="Go back to child links under search results. Takes no FILES.")
 @cluster_options("Also --apply or --unapply in this Elasticsearch or OpenSearch.")
@@ -53,9 +62,6 @@ def command(
     FILES are logs (plain, gzip, bzip2, xz or zstd), folders, globs, or - for standard input. With neither --data nor
     --hierarchy, URL folders stand in for the site's tree.
     """
-    import signal
-    import sys
-
     if data and hierarchy:
         raise click.UsageError("Give --data or --hierarchy, not both.")
     if not data and (apply or unapply or site_name):
@@ -66,16 +72,6 @@ def command(
         raise click.UsageError("--unapply takes neither FILES nor --apply.")
     if not files and not unapply and sys.stdin.isatty():
         raise click.UsageError("Name the logs to study, or pipe them in.")
-
-    import msgspec
-
-    from cala_cli.study_summary import summary
-    from indexer.config import Config
-    from indexer.logs.files import find_logs
-    from indexer.logs.saved import save_study
-    from indexer.logs.settings import LogSettings
-    from indexer.logs.sites import site_in_file, site_in_workspace
-    from indexer.logs.study import study_logs
 
     clusters = list(backends_for(to).values())
     given = {name: value for name, value in overrides.items() if value}
@@ -89,8 +85,6 @@ def command(
     study = study_logs(logs, site, settings, progress=_show_progress if sys.stderr.isatty() else lambda _: None)
     report = study.report
     if data:
-        from indexer.logs.search_counts import own_search_report
-
         report.own_search = own_search_report(data)
     click.echo(msgspec.json.encode(report) if as_json else summary(report))
     for note in report.notes if as_json else ():
@@ -116,8 +110,6 @@ def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
 
             html.write_text(standalone_report(report), encoding="utf-8")
         if csv:
-            from cala_core.study.tables import csv_tables
-
             csv.mkdir(parents=True, exist_ok=True)
             for name, table in csv_tables(report).items():
                 (csv / name).write_bytes(table)
@@ -126,10 +118,6 @@ def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
 
 
 def _apply(data: Path, site: str, links: dict[str, list[str]], clusters: "list[ClusterBackend]") -> None:
-    from indexer.backends import Backend
-    from indexer.backends.embedded import EmbeddedBackend
-    from indexer.logs.saved import applied
-
     backends: list[Backend] = [*clusters, EmbeddedBackend(data)]
     for backend in backends:
         backend.set_learnt_links(site, links)

@@ -4,10 +4,19 @@ from pathlib import Path
 
 import click
 
+from cala_cli import class_listing
+from cala_cli.class_listing import as_text
 from cala_cli.class_sources import load_classes, only_site, patterns_option
-from cala_cli.options import Formats, config_option, data_option, out_option
+from cala_cli.options import FILE, Formats, config_option, data_option, out_option
 from cala_cli.output import write_text
 from cala_core.errors import CalaError
+from cala_core.patterns.learning import learn_from_hubs
+from cala_core.patterns.model import SiteModel
+from indexer.config import Config
+from indexer.config.classes import load_own_classes
+from indexer.hubs.gathering import gather_hubs
+from indexer.pipeline.jobs import crawl_settings
+from indexer.sources.http.fetcher import Fetcher
 
 _site_option = click.option("--site", metavar="KEY", help="Only this site of the workspace, such as example.org/docs/.")
 _MODEL_FORMATS = Formats({".json": "json", ".graphml": "graphml", ".mmd": "mermaid"}, "json")
@@ -20,27 +29,13 @@ def command() -> None:
 
 @command.command()
 @click.argument("url")
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    default="cala-patterns.json",
-    show_default=True,
-    help="The file to write.",
-)
+@click.option("--out", type=FILE, default="cala-patterns.json", show_default=True, help="The file to write.")
 @config_option
 def learn(url: str, out: Path, config_path: Path | None) -> None:
     """Learn classes through the search form on the page at URL.
 
     Makes at most 150 requests, and downloads none of the pages that the searches find.
     """
-    from cala_cli.class_listing import as_text
-    from cala_core.patterns.learning import learn_from_hubs
-    from indexer.config import Config
-    from indexer.config.classes import load_own_classes
-    from indexer.hubs.gathering import gather_hubs
-    from indexer.pipeline.jobs import crawl_settings
-    from indexer.sources.http.fetcher import Fetcher
-
     if not url.lower().startswith(("http://", "https://")):
         raise click.BadParameter("it must start with http:// or https://.", param_hint="URL")
     if not out.parent.is_dir():
@@ -75,8 +70,6 @@ def learn(url: str, out: Path, config_path: Path | None) -> None:
 )
 def show(data: Path, patterns: Path | None, site: str | None, form: str) -> None:
     """List the classes with their patterns, sizes and examples."""
-    from cala_cli import class_listing
-
     sites = load_classes(data, patterns, site)
     if form == "json":
         click.echo(only_site(sites).to_json())
@@ -96,8 +89,6 @@ def show(data: Path, patterns: Path | None, site: str | None, form: str) -> None
 @out_option
 def model(data: Path, patterns: Path | None, site: str | None, form: str | None, out: Path | None) -> None:
     """Write how the classes relate to each other."""
-    from cala_core.patterns.model import SiteModel
-
     found = SiteModel.of(only_site(load_classes(data, patterns, site)))
     writers = {"json": found.to_json, "graphml": found.to_graphml, "mermaid": found.to_mermaid}
     text = writers[_MODEL_FORMATS.choose(form, out)]()

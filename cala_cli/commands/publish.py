@@ -1,15 +1,16 @@
 """`cala publish`: from the workspace to the search indexes, fetching nothing."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from cala_cli.cluster_options import backends_for, cluster_options
+from cala_cli.indexing import what_changed
 from cala_cli.options import config_option, data_option
-
-if TYPE_CHECKING:
-    from indexer.backends.elastic import ClusterBackend
+from cala_cli.terminal import plain
+from indexer.backends.elastic import ClusterBackend
+from indexer.config import Config
+from indexer.pipeline.republishing import republish
 
 
 @click.command("publish")
@@ -23,11 +24,6 @@ def command(data: Path, config_path: Path | None, to: "ClusterBackend | None", f
     Nothing is fetched. Every site is made anew from the bytes that are kept, so an upgrade or a changed cala.toml
     takes effect.
     """
-    from cala_cli.indexing import what_changed
-    from cala_cli.terminal import plain
-    from indexer.config import Config
-    from indexer.pipeline.republishing import republish
-
     sites = republish(data, Config.load(config_path), backends_for(to), forget)
     for report in sites:
         click.echo(f"Published {report.site} to {to.address if to else data}.")

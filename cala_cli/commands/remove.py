@@ -1,16 +1,15 @@
 """`cala remove`: take a page or a site out at once."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from cala_cli.cluster_options import backends_for, cluster_options
 from cala_cli.options import config_option, data_option
 from cala_cli.terminal import plain
-
-if TYPE_CHECKING:
-    from indexer.backends.elastic import ClusterBackend
+from indexer.backends.elastic import ClusterBackend
+from indexer.config import Config
+from indexer.pipeline.removal import remove
 
 
 @click.command("remove")
@@ -23,9 +22,6 @@ def command(url: str, data: Path, config_path: Path | None, to: "ClusterBackend 
 
     URL names a page, or only an alias of one. A site's key or home page stands for the whole site.
     """
-    from indexer.config import Config
-    from indexer.pipeline.removal import remove
-
     removal = remove(url, data, Config.load(config_path), backends_for(to))
     if removal.alias_of:
         click.echo(plain(f"Removed {removal.page}. It was another address of {removal.alias_of}, which stays."))

@@ -1,11 +1,15 @@
 """`cala serve`."""
 
+import signal
 from pathlib import Path
+from typing import Any
 
 import click
 
-from cala_cli.cluster_options import OpenSearcher, searcher_options
+from cala_cli.cluster_options import searcher_options
 from cala_cli.options import config_option, data_option
+from indexer.config import Config
+from webui.server import default_workers, serve
 
 
 @click.command("serve")
@@ -19,34 +23,10 @@ from cala_cli.options import config_option, data_option
     "--workers", type=click.IntRange(1, 64), help="How many processes answer.  [default: one a core, up to 4]"
 )
 @searcher_options
-def command(
-    data: Path,
-    config_path: Path | None,
-    host: str,
-    port: int,
-    prefix: str,
-    public: bool,
-    workers: int | None,
-    open_searcher: OpenSearcher,
-) -> None:
+def command(data: Path, config_path: Path | None, workers: int | None, **options: Any) -> None:
     """Serve the search pages and the API.
 
     Prints a link with the token for the owner's pages. Set CALA_TOKEN to keep one token across restarts.
     """
-    import signal
-
-    from indexer.config import Config
-    from webui.server import default_workers, serve
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished uploads are deleted then, too
-    config = Config.load(config_path)
-    serve(
-        data,
-        config,
-        host,
-        port,
-        prefix=prefix,
-        public=public,
-        workers=workers or default_workers(),
-        open_searcher=open_searcher,
-    )
+    serve(data, Config.load(config_path), workers=workers or default_workers(), **options)

@@ -2,16 +2,18 @@
 
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 import click
 
+from cala_cli.lookup import find_page
 from cala_cli.options import Formats, data_option, out_option
 from cala_cli.output import write_text
+from cala_cli.tree_formats import sitemap
+from cala_cli.tree_formats.forest import Forest
 from cala_core.errors import CalaError
-
-if TYPE_CHECKING:
-    from cala_cli.tree_formats.forest import Forest
+from cala_core.urls import origin
+from indexer.workspace import Workspace
 
 _FORMATS = Formats({".txt": "text", ".json": "json", ".graphml": "graphml", ".xml": "sitemap", ".html": "html"}, "text")
 
@@ -27,10 +29,6 @@ def command(url: str | None, data: Path, form: str | None, depth: int | None, ou
 
     URL narrows it to that page and those below it; a home page stands for its whole site.
     """
-    from cala_cli.lookup import find_page
-    from cala_cli.tree_formats.forest import Forest
-    from indexer.workspace import Workspace
-
     form = _FORMATS.choose(form, out)
     workspace, forest = Workspace(data), Forest()
     if url:
@@ -59,11 +57,6 @@ def command(url: str | None, data: Path, form: str | None, depth: int | None, ou
 
 
 def _write_sitemap(forest: "Forest", site_key: str, home: str, out: Path | None) -> None:
-    from urllib.parse import quote
-
-    from cala_cli.tree_formats import sitemap
-    from cala_core.urls import origin
-
     if origin(home).endswith(".localhost"):
         raise CalaError(f"A sitemap needs the site's public address, not {home}: index it with --base-url.")
     folder = f"{origin(home)}/{quote(site_key.partition('/')[2])}"

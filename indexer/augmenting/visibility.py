@@ -44,7 +44,7 @@ class Visibility:
         self._is_private = is_private
         self.trees = {site: trees[site] for site in sorted(trees, key=len, reverse=True)}
         self._removed = removed
-        self._private = Withheld.empty()
+        self._private = Withheld()
         for site in filter(is_private.get, is_private):
             self._private.add_site(site, trees[site], private=True)
         self._sites = set(map(fingerprint, is_private))

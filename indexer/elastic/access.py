@@ -1,15 +1,13 @@
 """Where a cluster is, and what lets us in."""
 
 import os
+import ssl
 from base64 import b64encode
 from pathlib import Path
-from typing import TYPE_CHECKING
+from ssl import SSLContext
 from urllib.parse import unquote, urlsplit
 
 from cala_core.errors import CalaError
-
-if TYPE_CHECKING:
-    from ssl import SSLContext
 
 _PORTS = {"http": 80, "https": 443}
 
@@ -35,8 +33,6 @@ class Cluster:
         return f"Cluster({self.url!r})"
 
     def tls(self) -> "SSLContext | None":
-        import ssl
-
         if not self.url.startswith("https:"):
             return None
         try:

@@ -1,5 +1,6 @@
 """What a cluster's errors mean to a user, and which of them are worth another try."""
 
+import ssl
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -48,8 +49,6 @@ def refusal(url: str, status: int, answer: Any) -> ClusterError:
 
 def silence(url: str, error: BaseException) -> ClusterError:
     """For a request that got no answer. The clients wrap the system's error in several of their own."""
-    import ssl
-
     while not isinstance(error, OSError) and (inner := error.__cause__ or error.__context__):
         error = inner
     if isinstance(error, ssl.SSLCertVerificationError):

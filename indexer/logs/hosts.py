@@ -14,6 +14,8 @@ from indexer.logs.database import Database
 from indexer.logs.formats.layout import literal
 
 _SAMPLED_VIEWS = 10_000
+_CONFIRMED = 1 / 4  # of a host's referrals that the log bears out, for it to be the site's own,
+_BESIDE_BEST = 1 / 20  # and their least number, against the best host's
 _NAME = re.compile(r"(?:[a-z0-9-]{1,63}\.){0,6}[a-z][a-z0-9-]{1,62}")
 _WITHOUT_ORIGIN = "regexp_replace({}, '^https?://[^/]*', '')"
 
@@ -90,5 +92,5 @@ def _linking(db: Database) -> list[str]:
             referrals[bare_host(host)] += count
             confirmed[bare_host(host)] += seen
     # Caches hide some of the site's own pages from the log, and other sites' bare origins look like its home page.
-    least = max(confirmed.values(), default=0) / 20
-    return [host for host, seen in confirmed.most_common() if seen > least and seen >= referrals[host] / 4]
+    least = _BESIDE_BEST * max(confirmed.values(), default=0)
+    return [host for host, seen in confirmed.most_common() if seen > least and seen >= _CONFIRMED * referrals[host]]

@@ -6,26 +6,22 @@ from urllib.parse import quote
 from uuid import uuid4
 
 import msgspec
-from msgspec import Struct
 
 from cala_core.errors import CalaError
 from cala_core.study.report import Report
+from indexer.disk import Versioned, read_versioned
 
 FORMAT = 1
 
 
-class _Versioned(Struct):
-    format: int
-
-
-class SavedStudy(_Versioned):
+class SavedStudy(Versioned):
     report: Report
     learnt_links: dict[str, list[str]]
 
 
 def save_study(data: Path, site: str, report: Report, learnt_links: dict[str, list[str]]) -> None:
     path = _path(data, site)
-    _read(path)  # refuses to replace what a newer version wrote
+    load_study(data, site)  # refuses to replace what a newer version wrote
     draft = path.with_name(f"{uuid4().hex}.draft")
     try:
         path.parent.mkdir(exist_ok=True)
@@ -52,21 +48,10 @@ def applied(links: dict[str, list[str]]) -> str:
 
 
 def load_study(data: Path, site: str) -> SavedStudy | None:
-    content = _read(_path(data, site))
-    return msgspec.json.decode(content, type=SavedStudy) if content else None
-
-
-def _read(path: Path) -> bytes | None:
     try:
-        content = path.read_bytes()
-        version = msgspec.json.decode(content, type=_Versioned).format
-    except (FileNotFoundError, msgspec.DecodeError):
+        return read_versioned(_path(data, site), SavedStudy, FORMAT)
+    except msgspec.DecodeError:
         return None  # a damaged study is as good as none: the next one replaces it
-    except OSError as error:
-        raise CalaError(f"Cannot read {path}: {error.strerror}.") from error
-    if version > FORMAT:
-        raise CalaError(f"{path} was written by a newer version of cala; upgrade to use it.")
-    return content
 
 
 def _path(data: Path, site: str) -> Path:

@@ -130,11 +130,8 @@ def own_search_report(data: Path) -> OwnSearch | None:
     """What the workspace has counted, if it ever has."""
     if not _path(data).exists():
         return None
-    counts = SearchCounts(data)
-    try:
+    with closing(SearchCounts(data)) as counts:
         return counts.report()
-    finally:
-        counts.close()
 
 
 def _path(data: Path) -> Path:

@@ -10,6 +10,8 @@ from webencodings import decode
 from cala_core.errors import CalaError
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.tree import Hierarchy, Node
+from cala_core.patterns.classifier import Classifier
+from indexer.workspace import Workspace
 
 
 class KnownSite(Struct):
@@ -31,17 +33,15 @@ class _Exported(Struct):
 
 def site_in_workspace(data: Path, name: str | None = None) -> KnownSite:
     """`name` is a site's key or one of its URLs, and is needed only where there are several."""
-    from cala_core.patterns.classifier import Classifier
-    from indexer.workspace import Workspace
-
     workspace = Workspace(data)
     key = workspace.one_site(name).key
-    hierarchy, classifier = workspace.hierarchy(key), Classifier(workspace.url_classes(key))
+    hierarchy, graph, classes = workspace.structure(key)
+    classifier = Classifier(classes)
 
     def classify(page: str) -> str | None:
         return hierarchy.nodes[page].url_class if page in hierarchy.nodes else classifier(page)
 
-    return KnownSite(hierarchy, workspace.link_graph(key), classify, key)
+    return KnownSite(hierarchy, graph, classify, key)
 
 
 def site_in_file(path: Path) -> KnownSite:

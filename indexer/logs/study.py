@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from cala_core.study.analysis import analyse
 from cala_core.study.choices import Choices
+from cala_core.study.classes import classes_in_log
 from cala_core.study.pages import PageFinder
 from cala_core.study.report import Counts, Report
 from cala_core.study.site_map import SiteMap
@@ -59,8 +60,6 @@ def study_logs(
     if site:
         site_map, classify = SiteMap.of(site.hierarchy, site.link_graph), site.classify
     else:
-        from cala_core.study.classes import classes_in_log
-
         site_map = SiteMap.of_folders(views.pages.values(), traffic.whole.clicks)
         classify = classes_in_log(traffic.whole.views)
         remarks.append(notes.FOLDERS)

@@ -9,9 +9,9 @@ from indexer.config import Config
 from indexer.config.decisions import Decisions
 from indexer.pipeline.fetching import SourceIntake
 from indexer.pipeline.jobs import Job, inner_first, plan
-from indexer.pipeline.neighbours import by_kind
+from indexer.pipeline.neighbours import pages_and_folders
 from indexer.pipeline.opening import open_source
-from indexer.pipeline.publishing import NO_CLUSTERS, Named, Publisher
+from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
 from indexer.pipeline.republishing import reduce_to
 from indexer.pipeline.steps import run_pipeline
 from indexer.report import IndexReport, Progress
@@ -36,7 +36,7 @@ def index(
     config: Config | None = None,
     base_url: str | None = None,
     start: str | None = None,
-    clusters: Named = NO_CLUSTERS,
+    clusters: NamedClusters = NO_CLUSTERS,
     force: bool = False,
     progress: Progress | None = None,
     **crawl: Any,
@@ -49,8 +49,8 @@ def index(
     config = config or Config()
     jobs = plan(sources, config, base_url, start, crawl)
     reports = list(run_jobs(jobs, Path(data), config, clusters, force, progress))
-    places = {source: place for place, job in enumerate(jobs) for source in (job.source, *job.more)}
-    reports.sort(key=lambda report: places[report.source])
+    order = {source: number for number, job in enumerate(jobs) for source in (job.source, *job.more)}
+    reports.sort(key=lambda report: order[report.source])
     if any(report.troubles for report in reports):
         raise IndexingFailed(reports)
     return reports
@@ -60,7 +60,7 @@ def run_jobs(
     jobs: Sequence[Job],
     data: Path,
     config: Config,
-    clusters: Named = NO_CLUSTERS,
+    clusters: NamedClusters = NO_CLUSTERS,
     force: bool = False,
     progress: Progress | None = None,
 ) -> Iterator[IndexReport]:
@@ -69,7 +69,7 @@ def run_jobs(
     paces: dict[str, Pace] = {}
     with writing(data) as database:
         publisher = Publisher(data, database, clusters)
-        for job in (part for given in inner_first(jobs) for part in by_kind(given, database)):
+        for job in (part for given in inner_first(jobs) for part in pages_and_folders(given, database)):
             try:
                 with explained(data), open_source(job, database, paces) as opened:
                     intake = SourceIntake(job, opened, decisions, publisher, force)

@@ -1,6 +1,6 @@
 """What a run has changed for a site's visitors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -14,6 +14,8 @@ from indexer.workspace.store import SiteStore
 
 _SUBSTANTIAL = 200  # characters of text, for the loss of most of them to be worth a word
 _LITTLE_LEFT = 0.25
+_NOW_PRIVATE = "It was public, and is now private, since pages of it were fetched with credentials."
+_NOW_PUBLIC = "It was private, and is now public, since all its pages were fetched without credentials."
 
 
 class Baseline:
@@ -43,26 +45,19 @@ class Baseline:
             hidden=[url for url, page in now.items() if url in before and before[url].indexed and not page.indexed],
             shortened=[url for url in now if url in self._shortened and url in before],
         )
-        return replace(report, changes=changes, removed=len(changes.removed), notes=report.notes + self._notes())
+        return replace(report, changes=changes, removed=len(changes.removed), notes=[*report.notes, *self._notes()])
 
-    def _notes(self) -> list[str]:
+    def _notes(self) -> Iterator[str]:
         """On what visitors have lost or been given, other than pages."""
         now = self._store.record
         assert now
-        found = {
-            "It was public, and is now private, since pages of it were fetched with credentials.": now.private
-            and any(not earlier.private for earlier in self._records),
-            "It was private, and is now public, since all its pages were fetched without credentials.": not now.private
-            and any(earlier.private for earlier in self._records),
-            "Its main menu is no longer found.": not now.outline.main_menu
-            and any(earlier.outline.main_menu for earlier in self._records),
-        }
-        moved = [
-            f"Its home page was {earlier.start}, and is now {now.start}."
-            for earlier in self._records
-            if earlier.key == now.key and earlier.start != now.start
-        ]
-        return [note for note, applies in found.items() if applies] + moved
+        if any(earlier.private != now.private for earlier in self._records):
+            yield _NOW_PRIVATE if now.private else _NOW_PUBLIC
+        if not now.outline.main_menu and any(earlier.outline.main_menu for earlier in self._records):
+            yield "Its main menu is no longer found."
+        for earlier in self._records:
+            if earlier.key == now.key and earlier.start != now.start:
+                yield f"Its home page was {earlier.start}, and is now {now.start}."
 
 
 def _as_seen(page: Page) -> tuple[object, ...]:

@@ -3,18 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
 from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
+from indexer.backends.elastic import ClusterBackend
 from indexer.digests import digest
+from indexer.elastic import Cluster
 from indexer.workspace.cluster_ledger import ClusterLedger, KnownCluster, SentSite
 from indexer.workspace.records import SiteRecord
-
-if TYPE_CHECKING:
-    from indexer.backends.elastic import ClusterBackend
 
 _UNKNOWN = b"?"  # in place of a digest
 
@@ -53,7 +51,7 @@ class Clusters:
                     self._clusters[address].sites.setdefault(site, SentSite()).index = index
         self._ledger.save()
 
-    def hold(self, site: str) -> dict[str, SentSite]:
+    def sent_of(self, site: str) -> dict[str, SentSite]:
         """What the clusters that are to have `site` were sent, by address."""
         sent = {address: cluster.sites.get(site) for address, cluster in self._clusters.items()}
         return {address: entry for address, entry in sent.items() if entry and not entry.is_withdrawn}
@@ -61,7 +59,7 @@ class Clusters:
     def due(self, site: str, fingerprint: bytes, *, private: bool, force: bool) -> list[str]:
         """The site's clusters that are behind, and with `force` the named ones."""
         due = []
-        for address, sent in self.hold(site).items():
+        for address, sent in self.sent_of(site).items():
             if (is_named := address in self._named) or sent.fingerprint != fingerprint:
                 with self._reaching(address, site):
                     backend = self._backend(address)
@@ -87,7 +85,7 @@ class Clusters:
 
     def send_links(self, site: str, links: Mapping[str, Sequence[str]]) -> None:
         summary = digest(msgpack.encode(sorted(links.items()))) if links else b""
-        for address, sent in self.hold(site).items():
+        for address, sent in self.sent_of(site).items():
             if sent.links != summary and address not in self._faults:
                 with self._reaching(address, site):
                     self._backend(address).set_learnt_links(site, links)
@@ -95,7 +93,7 @@ class Clusters:
         self._ledger.save()
 
     def are_behind(self, record: SiteRecord) -> bool:
-        return any(sent.fingerprint != record.fingerprint for sent in self.hold(record.key).values())
+        return any(sent.fingerprint != record.fingerprint for sent in self.sent_of(record.key).values())
 
     def withdraw(self, site: str) -> None:
         """`clear` then takes it out, in this run or a later one."""
@@ -142,9 +140,6 @@ class Clusters:
 
     def _backend(self, address: str) -> "ClusterBackend":
         if address not in self._backends:
-            from indexer.backends.elastic import ClusterBackend
-            from indexer.elastic import Cluster
-
             known, (url, _, index) = self._clusters[address], address.rpartition("/")
             cluster = Cluster(url, ca=known.ca)
             # With another server on the command line, the environment's credentials are that one's.

@@ -1,7 +1,7 @@
 """Many sites on a Dask cluster: each is the job that `cala index` runs, in a workspace of its own."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from pathlib import Path
 from typing import Any
@@ -13,10 +13,11 @@ from indexer.config import Config
 from indexer.digests import digest
 from indexer.pipeline import run_jobs
 from indexer.pipeline.jobs import Job
-from indexer.pipeline.publishing import Named
+from indexer.pipeline.publishing import NamedClusters
 from indexer.report import IndexReport
 
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _WORKER_SECONDS = 10, 60
+_LONGEST_NAME = 60  # characters of a source in its workspace's name
 
 
 def run_on_cluster(
@@ -24,7 +25,7 @@ def run_on_cluster(
     jobs: Sequence[Job],
     data: Path,
     config: Config,
-    clusters: Named,
+    clusters: NamedClusters,
     force: bool = False,
 ) -> Iterator[IndexReport]:
     """Yield each site's report as it is done. The workers publish to `clusters`.
@@ -42,10 +43,10 @@ def run_on_cluster(
         raise CalaError(f"Cannot reach a Dask scheduler at {address}.") from error
     with client:
         try:
-            client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
+            client.wait_for_workers(1, timeout=_WORKER_SECONDS)
         except TimeoutError as error:
             raise CalaError(f"The Dask scheduler at {address} has no workers.") from error
-        futures = {client.submit(_Errand(job, data, config, clusters, force), pure=False): job for job in jobs}
+        futures = {client.submit(_task(job, data, config, clusters, force), pure=False): job for job in jobs}
         for future in dask.as_completed(futures, loop=client.loop):
             try:
                 yield future.result()
@@ -54,20 +55,13 @@ def run_on_cluster(
                 yield IndexReport(source=futures[future].source, error=cause)
 
 
-class _Errand:
+def _task(job: Job, data: Path, config: Config, clusters: NamedClusters, force: bool) -> Callable[[], IndexReport]:
     """A call without arguments, because Dask logs the arguments of a task that fails, and these may hold secrets."""
-
-    def __init__(self, job: Job, data: Path, config: Config, clusters: Named, force: bool) -> None:
-        self._job = job = _with_whole_paths(job)
-        self._config = copy(config)
-        self._config.path = config.path.absolute()
-        self._clusters, self._force = clusters, force
-        readable = "-".join(re.findall(r"[\w.]+", job.source.rpartition("://")[2]))[-60:]
-        self._data = data.absolute() / "sites" / f"{readable}-{digest(job.source.encode())[:4].hex()}"
-
-    def __call__(self) -> IndexReport:
-        [report] = run_jobs([self._job], self._data, self._config, self._clusters, self._force)
-        return report
+    job, config = _with_whole_paths(job), copy(config)
+    config.path = config.path.absolute()
+    readable = "-".join(re.findall(r"[\w.]+", job.source.rpartition("://")[2]))[-_LONGEST_NAME:]
+    folder = data.absolute() / "sites" / f"{readable}-{digest(job.source.encode())[:4].hex()}"
+    return lambda: list(run_jobs([job], folder, config, clusters, force)).pop()
 
 
 def _with_whole_paths(job: Job) -> Job:

@@ -41,8 +41,8 @@ def enclosing_site(job: Job, database: Connection, landed: str | None = None) ->
     return site if site and page_key(url) not in (page_key(site.start), page_key(site.root)) else None
 
 
-def by_kind(job: Job, database: Connection) -> list[Job]:
-    """URLs that were given after a single page, and are more than pages themselves, get jobs of their own."""
+def pages_and_folders(job: Job, database: Connection) -> list[Job]:
+    """Split `cala index /a.html /b.html /news/`: single pages are refreshed together, and each folder is crawled."""
 
     def is_page(url: str) -> bool:
         return not url.endswith("/") and enclosing_site(replace(job, source=url), database) == site

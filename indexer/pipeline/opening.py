@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from sqlite3 import Connection
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cala_core.errors import CalaError
 from cala_core.urls import page_key
@@ -17,9 +17,6 @@ from indexer.sources.http.pace import Pace
 from indexer.workspace import read_sites
 from indexer.workspace.store import SiteStore, find_copy
 
-if TYPE_CHECKING:
-    from indexer.sources.http.fetcher import Fetcher
-
 
 class OpenSource(NamedTuple):
     source: Source
@@ -30,12 +27,10 @@ class OpenSource(NamedTuple):
 
 @contextmanager
 def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
+    """The libraries for crawling and for WARC files are imported only for such a source."""
     path = Path(job.source)
     if job.is_url:
-        from indexer.sources.http.fetcher import Fetcher
-
-        with Fetcher(job.source, with_secrets(job.crawl), paces) as fetcher:
-            yield _open_crawl(job, database, fetcher)
+        yield from _open_crawl(job, database, paces)
     elif path.is_dir():
         yield _open_folder(job, database)
     elif path.is_file():
@@ -46,20 +41,23 @@ def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
         raise CalaError(f"{job.source.rpartition('@')[2]} does not exist; an address begins with http:// or https://.")
 
 
-def _open_crawl(job: Job, database: Connection, fetcher: "Fetcher") -> OpenSource:
+def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
     from indexer.sources.crawl.crawler import Crawl
     from indexer.sources.crawl.landing import land
     from indexer.sources.crawl.page_refresh import PageRefresh, land_on_page
+    from indexer.sources.http.fetcher import Fetcher
 
-    site = neighbours.enclosing_site(job, database)
-    if not (landing := site and land_on_page(fetcher)):
-        landing = land(fetcher, partial(find_copy, database), private=job.crawl.has_credentials)
-        is_elsewhere = page_key(landed := landing.response.url) != page_key(job.source)
-        site = neighbours.enclosing_site(job, database, landed) if is_elsewhere else None
-    if not site:
-        return _whole(job, database, Crawl(fetcher, job.crawl, landing, job.base_url, job.start, job.more))
-    pages = PageRefresh(fetcher, job.crawl, landing, site, job.base_url, job.more)
-    return OpenSource(pages, SiteStore(database, site.key), True, [])
+    with Fetcher(job.source, with_secrets(job.crawl), paces) as fetcher:
+        site = neighbours.enclosing_site(job, database)
+        if not (landing := site and land_on_page(fetcher)):
+            landing = land(fetcher, partial(find_copy, database), private=job.crawl.has_credentials)
+            is_elsewhere = page_key(landed := landing.response.url) != page_key(job.source)
+            site = neighbours.enclosing_site(job, database, landed) if is_elsewhere else None
+        if site:
+            pages = PageRefresh(fetcher, job.crawl, landing, site, job.base_url, job.more)
+            yield OpenSource(pages, SiteStore(database, site.key), is_pages=True, notes=[])
+        else:
+            yield _whole(job, database, Crawl(fetcher, job.crawl, landing, job.base_url, job.start, job.more))
 
 
 def _open_folder(job: Job, database: Connection) -> OpenSource:
@@ -77,4 +75,4 @@ def _whole(job: Job, database: Connection, source: Source, *notes: str) -> OpenS
     store = neighbours.store_for(job, source.scope, database)
     if job.listed and store.record and job.is_neighbour(store.record):
         raise CalaError(f"{store.record.source} is listed too, and is the same site, {store.key}: list only one.")
-    return OpenSource(source, store, False, list(notes))
+    return OpenSource(source, store, is_pages=False, notes=list(notes))

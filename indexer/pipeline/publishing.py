@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from sqlite3 import Connection
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from cala_core.model.mined_site import MinedSite
+from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config.pins import unmet_pins
 from indexer.pipeline.clusters import Clusters
@@ -17,18 +17,15 @@ from indexer.workspace.records import SiteRecord, SiteSummary
 from indexer.workspace.store import SiteStore
 from indexer.workspace.withheld import note_removed
 
-if TYPE_CHECKING:
-    from indexer.backends.elastic import ClusterBackend
-
-Named = Mapping[str, "ClusterBackend"]  # the clusters that a command was given, by address
-NO_CLUSTERS: Named = MappingProxyType({})
+NamedClusters = Mapping[str, ClusterBackend]  # the clusters that a command was given, by address
+NO_CLUSTERS: NamedClusters = MappingProxyType({})
 _EMBEDDED = ""  # among the addresses of back ends
 
 
 class Publisher:
     """The embedded index changes with the workspace. Clusters follow, and one that cannot holds up nothing else."""
 
-    def __init__(self, data: Path, database: Connection, named: Named) -> None:
+    def __init__(self, data: Path, database: Connection, named: NamedClusters) -> None:
         self.database = database
         self.embedded = EmbeddedBackend(data)
         self.clusters = Clusters(data, named)
@@ -55,7 +52,7 @@ class Publisher:
         store.commit(record, contents, version.decisions, site)
         if site:
             self.clusters.send(site, record.fingerprint, list(filter(None, due)))
-        if self.clusters.hold(record.key):
+        if self.clusters.sent_of(record.key):
             links = self.embedded.learnt_links(record.key, [*contents.copies, *contents.redirects])
             self.clusters.send_links(record.key, links)
         store.save()

@@ -12,7 +12,7 @@ from cala_core.urls import normalize, page_key, split
 from indexer.backends import Backend
 from indexer.config import Config
 from indexer.logs.saved import delete_study
-from indexer.pipeline.publishing import NO_CLUSTERS, Named, Publisher
+from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
 from indexer.pipeline.republishing import changing, reduce_to
 from indexer.searcher import Searcher
 from indexer.sources.scope import Scope
@@ -29,7 +29,7 @@ class Removal(Struct, frozen=True):
 
 
 def remove(
-    url: str, data: str | Path = "cala-data", config: Config | None = None, clusters: Named = NO_CLUSTERS
+    url: str, data: str | Path = "cala-data", config: Config | None = None, clusters: NamedClusters = NO_CLUSTERS
 ) -> Removal:
     """Remove the page at `url`, with its aliases; only `url`, if it is an alias; or a site, by its key or home."""
     with changing(Path(data), clusters) as publisher:

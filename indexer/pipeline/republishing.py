@@ -11,7 +11,7 @@ from indexer.config import Config
 from indexer.config.decisions import Decisions
 from indexer.extraction.pool import ExtractionPool
 from indexer.pipeline.jobs import content_for
-from indexer.pipeline.publishing import NO_CLUSTERS, Named, Publisher
+from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
 from indexer.pipeline.steps import run_pipeline
 from indexer.pipeline.version import SiteVersion
 from indexer.report import IndexReport
@@ -43,10 +43,10 @@ def reduce_to(contents: Contents, store: SiteStore, publisher: Publisher, config
 def republish(
     data: Path | str = "cala-data",
     config: Config | None = None,
-    clusters: Named = NO_CLUSTERS,
+    clusters: NamedClusters = NO_CLUSTERS,
     forget: Sequence[str] = (),
 ) -> list[IndexReport]:
-    """Extract, mine and publish every site again, and take out those that the workspace no longer has."""
+    """Extract, mine and publish every site again. One that the workspace no longer has leaves the indexes."""
     with changing(Path(data), clusters) as publisher:
         for address in forget:
             publisher.clusters.forget(address)
@@ -64,7 +64,7 @@ def republish(
 
 
 @contextmanager
-def changing(data: Path, named: Named) -> Iterator[Publisher]:
+def changing(data: Path, named: NamedClusters) -> Iterator[Publisher]:
     """Open an existing workspace as its only writer. It may hold no site any more, while a cluster still does."""
     require_workspace(data)
     with writing(data) as database:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from cala_core.errors import CalaError
+from cala_core.patterns.classes import UrlClasses
+from cala_core.patterns.focus import Focus
 from indexer.sources.scope import Filter
 from indexer.sources.settings import CrawlSettings
 from indexer.workspace.store import SiteStore
@@ -14,9 +16,6 @@ class PageChoice:
         self._focus = None
         self.classes: bytes | None = None  # that the choice is made by, as JSON
         if settings.only_class or settings.skip_class:
-            from cala_core.patterns.classes import UrlClasses
-            from cala_core.patterns.focus import Focus
-
             self.classes = Path(settings.patterns).read_bytes() if settings.patterns else store.mined("url_classes")
             if not self.classes:
                 raise CalaError(f"The URL classes of {store.key} are not known: index it whole, or give --patterns.")

@@ -1,7 +1,7 @@
 """What each URL has answered so far, set against what the workspace holds from before."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct, msgpack
@@ -14,6 +14,7 @@ from indexer.digests import digest, extractor_version
 from indexer.extraction.messages import Extraction, Task
 from indexer.extraction.pool import ExtractionPool
 from indexer.report import IndexReport
+from indexer.sources.limits import MAX_REDIRECTS
 from indexer.sources.scope import NOT_A_PAGE, Scope
 from indexer.workspace.records import Contents, StoredCopy
 from indexer.workspace.store import SiteStore
@@ -25,8 +26,14 @@ CLOSED = (401, 403, 451)
 
 
 def refusal(status: int) -> str:
-    """Why an answer holds no page, although it does not say that there is none."""
+    """The reason to give for an answer that is neither a page nor "not found"."""
     return NOT_A_PAGE if status == 200 else f"status {status}"
+
+
+def end_of(redirects: Mapping[str, str], url: str) -> str:
+    for _ in range(MAX_REDIRECTS):
+        url = redirects.get(url, url)
+    return url
 
 
 class FetchMode(Struct, frozen=True):
@@ -66,8 +73,8 @@ class FetchLog:
         self.earlier = {url: copy for url, copy in store.live.items() if scope.own(url) and admits(url)}
         self.contents = Contents()
         self.gone: dict[str, str] = {}  # URLs that hold no page, each with the reason that it was skipped for, if any
-        self.refusals: set[str] = set()  # those of them that did not say that there is none
-        self.soft_404s: dict[str, StoredCopy] = {}  # what those that say so in a page have answered
+        self.refusals: set[str] = set()  # those of them that answered something else than "not found"
+        self.soft_404s: dict[str, StoredCopy] = {}  # the pages that say "not found" with status 200
         self.held: set[str] = set()  # known pages whose answer was not believed
         self.is_forced = force  # whether every answer is believed
         self.is_complete = True  # whether a page that was not met can be taken for gone
@@ -142,7 +149,7 @@ class FetchLog:
         return status >= 500 or status in (408, 429) or (url in self.store.live and not is_clear)
 
     def lose_to(self, url: str, status: int) -> None:
-        """`lose`, for the reason that an answer without a page gives."""
+        """`lose`, with the status as the reason."""
         if status in MISSING:
             self.lose(url, "not found", broken=True)
         else:

@@ -18,6 +18,7 @@ from indexer.sources.scope import EXCLUDED, Scope
 
 _HOME_NAMES = ("index.html", "index.htm", "index.xhtml", "default.html", "default.htm")
 _ERROR_PAGES = ("404.html", "404/index.html")
+_LARGE = 2**19  # bytes. Such files go first, so that no core is left alone with one at the end.
 _SAFE_IN_URL = "/!$&'()*+,;=:@[]|"  # what a browser leaves unescaped in a path
 
 
@@ -80,7 +81,7 @@ class Folder:
                 log.keep(known)
             else:
                 changed.append(file)
-        changed.sort(key=lambda file: -file.size // 2**19)  # so that no core is left alone with a large one at the end
+        changed.sort(key=lambda file: -file.size // _LARGE)
         work = ((file, self._task(log, file), file.size) for file in changed)
         for done, (file, extraction) in enumerate(log.pool.map(work), start=1):
             log.take(file.url, extraction, file.stamp)

@@ -14,17 +14,17 @@ from msgspec import Struct
 from cala_core.model.page import Page
 from cala_core.site import notices
 from cala_core.urls import page_key
-from indexer.sources.fetch_log import FetchLog
+from indexer.sources.fetch_log import FetchLog, end_of
 from indexer.sources.limits import MAX_REDIRECTS
 from indexer.workspace.records import StoredCopy
 
 MANY = 5  # known pages; fewer may well have gone the same way on the same day
-_WITNESSES = 8  # pages behind a doubtful one that are asked what has become of them
+_FOLLOW_UPS = 8  # pages behind a doubtful one that are asked what has become of them
 _SAMPLE = 30  # pages from which to learn what a site or a group has in common
 
 
 class Answer(Struct, frozen=True):
-    """What a request came to: a page, a refusal, redirects to no page, or with none of them a failure."""
+    """What a request came to: a page, a refusal, or a redirect. With none of them, it failed."""
 
     page: Callable[[], Page] | None = None  # loaded when needed, since every page of a large site may have changed
     target: str = ""  # where redirects ended
@@ -39,7 +39,7 @@ class _Group(Struct):
 
     members: dict[str, Answer] = {}
     unjudged: list[str] = []
-    wiped: dict[str, None] = {}  # the members that the answer says nothing about, in order
+    wiped: dict[str, None] = {}  # the members whose own content has given way to that answer, in order
 
 
 class Review:
@@ -53,7 +53,7 @@ class Review:
         self._new_titles: set[str] = set()  # that known pages have taken on
         self._notice_titles: set[str] = set()
         self._outages: dict[str, str] = {}  # a page, and what it answered along with many others
-        self._witnesses: dict[str, list[str]] = {}  # the pages that were asked about each doubtful one
+        self._follow_ups: dict[str, list[str]] = {}  # the pages that were asked about each doubtful one
         self._by_key: dict[str, StoredCopy] = {}
 
     def examine(self) -> list[str]:
@@ -74,7 +74,7 @@ class Review:
             if group.unjudged and len(group.members) >= MANY:
                 doubts |= self._judge(group)
         for url in answers.keys() - doubts.keys():
-            if any(witness in self._outages for witness in self._witnesses.get(url, ())):
+            if any(other in self._outages for other in self._follow_ups.get(url, ())):
                 doubts[url] = f"{self._describe(url, answers[url])}, amid an outage"
         held = [url for url in doubts if url not in self._unmet]
         for url in held:
@@ -127,7 +127,7 @@ class Review:
         while waiting:
             for block in self._old(waiting.popleft()).blocks:
                 for link in () if block.packed in walked else block.links:
-                    url = _end(log.before.redirects, link.url and (log.scope.own(link.url) or ""))
+                    url = end_of(log.before.redirects, link.url and (log.scope.own(link.url) or ""))
                     if url in self._unmet and url not in found:
                         found.add(url)
                         waiting.append(url)
@@ -143,7 +143,7 @@ class Review:
         if copy and (copy.digest == old.digest or copy.checksum == old.checksum):
             return None
         for _ in range(MAX_REDIRECTS):
-            end = _end(log.contents.redirects, end)
+            end = end_of(log.contents.redirects, end)
             copy = log.soft_404s.get(end) or self._copy_at(end)
             if not (copy and (further := log.store.page(copy).refresh)) or page_key(further) == page_key(end):
                 break
@@ -185,16 +185,16 @@ class Review:
         return self._describe(url, answer) if is_error else ""
 
     def _keep_leads(self, url: str, answer: Answer | None) -> None:
-        """A list that fails says nothing about the pages behind it. If those are still there, it has failed."""
-        log, witnesses = self._log, list(islice(self.behind([url]), _WITNESSES))
-        if not self._look or len(witnesses) < MANY - 1 or log.was_private(url):
+        """If a list has gone or is empty, but the pages that it listed still answer, go on asking for those."""
+        log, follow_ups = self._log, list(islice(self.behind([url]), _FOLLOW_UPS))
+        if not self._look or len(follow_ups) < MANY - 1 or log.was_private(url):
             return
         page = answer.page if answer and not answer.target else None
         if page and not notices.is_dead_end(self._old(url), page(), self._template):
             return
-        self._witnesses[url] = witnesses
+        self._follow_ups[url] = follow_ups
         has_moved = answer and answer.target and answer.target not in log.earlier
-        if sum(map(self._is_still_there, witnesses)) >= MANY and not has_moved:
+        if sum(map(self._is_still_there, follow_ups)) >= MANY and not has_moved:
             log.contents.leads[url] = list(self.behind([url]))
 
     def _still_leads_nowhere(self, url: str) -> bool:
@@ -204,7 +204,7 @@ class Review:
         return log.gave_no_page(url)
 
     def _is_still_there(self, url: str) -> bool:
-        """Or at least not known to have gone. Its answer also counts towards an outage."""
+        """Whether a page is not known to have gone. Its answer also counts towards an outage."""
         assert self._look
         if (answer := self._look(url)) and answer != Answer():
             self._enter(url, answer)
@@ -247,9 +247,3 @@ class Review:
         urls = sorted(self._log.store.live)
         sample = (self._log.store.live[url] for url in urls[:: 1 + len(urls) // _SAMPLE])
         return notices.common_terms(list(map(self._log.store.page, sample)))
-
-
-def _end(redirects: dict[str, str], url: str) -> str:
-    for _ in range(MAX_REDIRECTS):
-        url = redirects.get(url, url)
-    return url

@@ -4,7 +4,6 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 from msgspec import msgpack
 
@@ -30,7 +29,9 @@ class Workspace:
     def sites(self) -> list[SiteRecord]:
         """In the order they were first indexed. Raises `CalaError` if there is none."""
         with self._reading() as database:
-            return read_sites(database) or self._missing()
+            if sites := read_sites(database):
+                return sites
+        raise _nothing_in(self.folder)
 
     def site_of(self, url: str) -> SiteRecord | None:
         """The site whose host and folder hold `url`; the innermost, if several do."""
@@ -55,11 +56,13 @@ class Workspace:
     def hierarchy(self, site: str) -> Hierarchy:
         return decode_hierarchy(*self._mined(site, "hierarchy"))
 
-    def link_graph(self, site: str) -> LinkGraph:
-        return msgpack.decode(self._mined(site, "link_graph")[0], type=LinkGraph)
-
     def url_classes(self, site: str) -> UrlClasses:
         return UrlClasses.from_json(self._mined(site, "url_classes")[0])
+
+    def all_url_classes(self) -> dict[str, UrlClasses]:
+        """By site. One that lies in another's folder comes first, so that its own classes are tried first."""
+        keys = sorted((site.key for site in self.sites()), key=lambda key: -key.count("/"))
+        return {key: self.url_classes(key) for key in keys}
 
     def redirects(self, site: str) -> dict[str, str]:
         return msgpack.decode(self._mined(site, "redirects")[0], type=dict[str, str])
@@ -76,11 +79,10 @@ class Workspace:
 
     def _mined(self, site: str, *names: str) -> list[bytes]:
         with self._reading() as database:
-            values = [value for name in names if (value := read_mined(database, site, name))]
-            if not values:
-                keys = ", ".join(record.key for record in read_sites(database) or self._missing())
-                raise CalaError(f"{self.folder} holds no site {site}; it holds {keys}.")
-            return values
+            if values := [value for name in names if (value := read_mined(database, site, name))]:
+                return values
+        keys = ", ".join(record.key for record in self.sites())
+        raise CalaError(f"{self.folder} holds no site {site}; it holds {keys}.")
 
     @contextmanager
     def _reading(self) -> Iterator[sqlite3.Connection]:
@@ -88,9 +90,6 @@ class Workspace:
         with connect(self.folder) as database:
             database.execute("BEGIN")
             yield database
-
-    def _missing(self) -> NoReturn:
-        raise _nothing_in(self.folder)
 
 
 def require_workspace(folder: Path) -> None:

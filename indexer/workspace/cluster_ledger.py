@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from indexer.disk import replace_durably
+from indexer.disk import Versioned, read_versioned, replace_durably
 
 FILE_NAME = "clusters.json"
 FORMAT = 1
@@ -29,8 +29,7 @@ class KnownCluster(Struct, omit_defaults=True):
     needs_credentials: bool = True
 
 
-class _LedgerFile(Struct):
-    format: int
+class _LedgerFile(Versioned):
     clusters: dict[str, KnownCluster] = {}  # by address
 
 
@@ -38,13 +37,9 @@ class ClusterLedger:
     def __init__(self, data: Path) -> None:
         self._path = data / FILE_NAME
         try:
-            self._content = msgspec.json.decode(self._path.read_bytes(), type=_LedgerFile)
-        except FileNotFoundError:
-            self._content = _LedgerFile(FORMAT)
+            self._content = read_versioned(self._path, _LedgerFile, FORMAT) or _LedgerFile(FORMAT)
         except msgspec.DecodeError as error:
             raise CalaError(f"{self._path} is damaged; delete it, and publish to each cluster with --to.") from error
-        if self._content.format > FORMAT:
-            raise CalaError(f"{self._path} was written by a newer cala: upgrade cala.")
         self.clusters = self._content.clusters
         self._written = msgspec.json.encode(self._content)
 

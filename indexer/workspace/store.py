@@ -35,7 +35,7 @@ class SiteStore:
         self._pages: dict[int, Page] = {}
         self._text_held = 0
         self._saved = time.monotonic()
-        self._is_whole = True  # false within a copy, and for good if Ctrl-C or an error strikes there
+        self._is_whole = True  # false while a copy is half written, and for good if that is interrupted
         decode = msgpack.Decoder(StoredCopy).decode
         for number, run, record in database.execute(
             "SELECT id, run, record FROM copies WHERE site=? ORDER BY run, id", (key,)
@@ -62,11 +62,11 @@ class SiteStore:
         return self._pages.get(number) or unpack_page(self._load(number), self._blocks)
 
     def pages(self, contents: Contents) -> list[Page]:
-        """All of them, by URL. The means of sharing their blocks are then let go."""
+        """All of them, by URL. Then drops the cache by which their equal blocks are one object."""
         numbers = [self._ids[url, contents.copies[url].digest] for url in sorted(contents.copies)]
         for number in numbers:
             if number not in self._pages:
-                self._hold(number, self._load(number))
+                self._remember(number, self._load(number))
         self._unpack.forget()
         return [self._pages[number] for number in numbers]
 
@@ -99,7 +99,7 @@ class SiteStore:
                     execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, self._blocks[name]))
                 self._ids[copy.url, copy.digest] = number
                 self._written[number] = copy
-                self._hold(number, extraction.page)
+                self._remember(number, extraction.page)
             self._is_whole = True
         if time.monotonic() - self._saved > _SAVE_EVERY:
             self.save()
@@ -189,7 +189,7 @@ class SiteStore:
         packed: bytes = self._database.execute("SELECT page FROM pages WHERE id=?", (number,)).fetchone()[0]
         return packed
 
-    def _hold(self, number: int, packed: bytes) -> None:
+    def _remember(self, number: int, packed: bytes) -> None:
         page = self._unpack(packed)
         self._text_held += len(page.text)
         self._pages[number] = page if self._text_held <= _TEXT_IN_MEMORY else PageOnDisk.of(page, number, self._load)

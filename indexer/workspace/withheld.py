@@ -11,7 +11,7 @@ from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy
 from cala_core.urls import host_key, page_key, path_key
 from indexer.digests import digest
-from indexer.disk import replace_durably
+from indexer.disk import Versioned, read_versioned, replace_durably
 from indexer.workspace import Workspace
 from indexer.workspace.database import explained
 
@@ -19,20 +19,16 @@ FILE_NAME = "withheld.json"
 FORMAT = 1
 
 
-class Withheld(msgspec.Struct, kw_only=True):
+class Withheld(Versioned):
     """Each entry is a `fingerprint`, so the file does not list what was removed."""
 
-    format: int
+    format: int = FORMAT
     pages: set[str] = set()
     sites: set[str] = set()
     private_sites: set[str] = set()
     private_hosts: set[str] = set()
     private_host_names: set[str] = set()  # without their ports
     private_paths: set[str] = set()
-
-    @classmethod
-    def empty(cls) -> "Withheld":
-        return cls(format=FORMAT)
 
     def is_empty(self) -> bool:
         return not (self.pages or self.sites or self.private_sites)
@@ -72,16 +68,10 @@ def note_removed(data: Path, site: str, urls: Iterable[str] | None, *, private: 
 
 def read_withheld(data: Path) -> Withheld:
     path = data / FILE_NAME
-    with explained(data):
-        try:
-            withheld = msgspec.json.decode(path.read_bytes(), type=Withheld)
-        except FileNotFoundError:
-            return Withheld.empty()
-        except msgspec.DecodeError as error:
-            raise CalaError(f"{path} is damaged. Restore it, or delete it to forget what was removed.") from error
-    if withheld.format > FORMAT:
-        raise CalaError(f"{path} was written by a newer cala: upgrade cala.")
-    return withheld
+    try:
+        return read_versioned(path, Withheld, FORMAT) or Withheld()
+    except msgspec.DecodeError as error:
+        raise CalaError(f"{path} is damaged. Restore it, or delete it to forget what was removed.") from error
 
 
 def fingerprint(key: str) -> str:

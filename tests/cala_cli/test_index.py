@@ -3,12 +3,16 @@
 import json
 import re
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
 
+import cala_search
 from cala_cli.indexing import ProgressLine
 from cala_cli.main import main
+from indexer.compression import zstd
 from tests.indexer.conftest import serve  # noqa: F401
 from tests.indexer.live_site import Reply, flat_site, page
 
@@ -127,3 +131,22 @@ def test_progress_is_drawn_on_a_terminal_only_and_as_plain_text(capsys, monkeypa
     drawn = capsys.readouterr().err
     assert "1,200 of 2,400" in drawn
     assert "\a" not in drawn
+
+
+def test_publish_names_a_page_that_can_no_longer_be_read(cala, site, tmp_path):
+    cala("index", site.url)
+    with closing(sqlite3.connect(tmp_path / "cala-data/workspace.sqlite")) as database, database:
+        database.execute("UPDATE bodies SET body=?", (zstd.compress(bytes(100)),))
+    (tmp_path / "cala.toml").write_text('[content]\nignore = ["aside"]')
+    assert f"{site.origin}/a: it is said to be HTML, but is not text" in cala("publish").stdout
+
+
+def test_python_and_the_command_classify_a_site_within_another_alike(cala, tmp_path):
+    for folder, base_url in (("shop", "https://shop.test/"), ("shop/docs", "https://shop.test/docs/")):
+        (built := tmp_path / folder.replace("/", "-")).mkdir()
+        links = [f"{number}.html" if "/" in folder else f"/docs/{word}.html" for number, word in enumerate("abcde")]
+        (built / "index.html").write_text(page(folder, *links))
+        cala("index", str(built), "--base-url", base_url)
+    url = "https://shop.test/docs/7.html"
+    assert CliRunner().invoke(main, ["classify"], input=url).stdout == f"{url}\t/docs/{{number}}.html\n"
+    assert cala_search.classifier()(url) == "/docs/{number}.html"

@@ -10,7 +10,7 @@ from cala_core.errors import CalaError
 from cala_core.search.indexing.records import FORMAT
 from cala_core.search.snapshot import Damaged, SiteInfo
 from indexer.backends.embedded.integrity import Checksum
-from indexer.disk import replace_durably
+from indexer.disk import Versioned, replace_durably
 
 
 class Published(Struct):
@@ -18,11 +18,7 @@ class Published(Struct):
     info: SiteInfo
 
 
-class _Versioned(Struct):
-    format: int
-
-
-class Manifest(_Versioned):
+class Manifest(Versioned):
     sites: dict[str, Published] = {}
     links: dict[str, str] = {}  # the folder of each site's learnt links
     stray_links: list[str] = []  # folders that a lost manifest named, until their sites are published again
@@ -37,7 +33,7 @@ class Manifest(_Versioned):
 def read_manifest(path: Path) -> Manifest:
     content = path.read_bytes()
     try:
-        if msgspec.json.decode(content, type=_Versioned).format > FORMAT:
+        if msgspec.json.decode(content, type=Versioned).format > FORMAT:
             raise CalaError(f"The index in {path.parent} was made by a newer cala; upgrade to use it.")
         manifest = msgspec.json.decode(content, type=Manifest)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -90,7 +90,7 @@ class Crawl:
         self._frontier = frontier = Frontier(
             self.scope, self._objection, traps, log.report, obey_nofollow=not self._settings.ignore_nofollow
         )
-        self._outage = Outage(self._fetcher, self._witness, log)
+        self._outage = Outage(self._fetcher, self._health_url, log)
         self._review = Review(log, self._look)
         self._resumed = recently_staged(log.store)
         self._soft_404: Soft404 | None = None
@@ -110,7 +110,7 @@ class Crawl:
             self._conclude()
 
     @property
-    def _witness(self) -> str:
+    def _health_url(self) -> str:
         """The page that shows whether the site is up, as it is fetched."""
         return self._landing.response.url
 
@@ -324,14 +324,14 @@ class Crawl:
         if self._settings.has_credentials and origin(self._fetcher.url) != self._landing.scope.origin:
             notes.append(f"{self._landing.scope.origin} was sent no credentials; start from there if it needs them.")
         self._outage.assess()
-        self._check_witness()
+        self._check_start_page()
         self._review.conclude()
         log.trace_broken_links()
         del self._frontier, self._review  # they refer back to this crawl, so would wait for the cycle collector
 
-    def _check_witness(self) -> None:
+    def _check_start_page(self) -> None:
         """Pages that went are believed only while the start page stays."""
-        log, url = self._log, self._public(self._witness)
+        log, url = self._log, self._public(self._health_url)
         copy = log.contents.copies.get(url) or log.store.live.get(url)
         if log.doubt or not (copy and self._review.has_losses):
             return

@@ -49,8 +49,8 @@ class PageRefresh(Crawl):
         self._home = site.start
 
     @property
-    def _witness(self) -> str:
-        return moved(self._home, self._back) if self.scope.own(self._home) else super()._witness
+    def _health_url(self) -> str:
+        return moved(self._home, self._back) if self.scope.own(self._home) else super()._health_url
 
     def _explore(self, threads: ThreadPool) -> Iterator[FetchStep]:
         log, named = self._log, [self._first, *self._seeds]

@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from lxml import etree
+from lxml.etree import _Element as Element
 from msgspec import Struct
 
 from cala_core.urls import moved, normalize, resolve
@@ -12,9 +13,6 @@ from indexer.sources.http.decompression import GZIP_MAGIC, Undecodable, decompre
 from indexer.sources.http.fetcher import Fetcher, FetchError, Refused
 from indexer.sources.limits import MAX_SITEMAPS
 from indexer.sources.scope import Scope
-
-if TYPE_CHECKING:
-    from lxml.etree import _Element as Element
 
 _NOT_A_SITEMAP = "not a sitemap"
 _EMPTY = "empty answer"
@@ -43,8 +41,6 @@ def read_sitemap(url: str, body: bytes) -> Sitemap:
 
 
 def _read_xml(url: str, body: bytes) -> Sitemap:
-    from lxml import etree
-
     sitemap, root, is_whole = Sitemap(), None, False
     # The parser is never closed, since it would then make up the end tags that a cut file lacks.
     parser = etree.XMLPullParser(("start", "end"), recover=True, resolve_entities=False)

@@ -55,17 +55,13 @@ class Fetcher:
 
     def get(self, url: str) -> Response:
         """Follow redirects within the site. Any status is an answer; where there is none, raise `FetchError`."""
-        return self._follow(url, None, self.request, self._is_ours)
-
-    def post(self, url: str, form: Form) -> Response:
-        """As `get`, submitting `form`."""
-        return self._follow(url, form, self.request, self._is_ours)
+        return self._follow(url, self.request, self._is_ours)
 
     def get_resource(self, url: str) -> Response:
         """As `get`, for a sitemap, or a script or data that a page needs. It may be on a public host, such as a CDN."""
         if not self._is_safe(url):
             raise Refused(url, NOT_PUBLIC)
-        return self._follow(url, None, self.request, self._is_safe)
+        return self._follow(url, self.request, self._is_safe)
 
     def request(
         self,
@@ -114,7 +110,7 @@ class Fetcher:
     def _fetch_robots(self, site: str) -> Robots:
         url = f"{site}/robots.txt"
         try:
-            response = self._follow(url, None, self._send, self._is_safe)
+            response = self._follow(url, self._send, self._is_safe)
         except Refused:
             return Robots()  # RFC 9309 counts redirects that lead nowhere as no file
         except FetchError as error:
@@ -136,17 +132,14 @@ class Fetcher:
         host = without_www(split(url)[0])
         return any(host == without_www(split(site)[0]) for site in (self.url, *self._robots)) or is_public(url)
 
-    def _follow(
-        self, url: str, form: Form | None, send: Callable[[str, Form | None], Response], may_go: Callable[[str], bool]
-    ) -> Response:
-        response = send(normalize(url) or url, form)
+    def _follow(self, url: str, send: Callable[[str], Response], may_go: Callable[[str], bool]) -> Response:
+        response = send(normalize(url) or url)
         for _ in range(MAX_REDIRECTS):
             if not (target := response.location):
                 break
             if not may_go(target):
                 raise Refused(url, f"it redirects to another site, {origin(target)}")
-            form = form if response.status in (307, 308) else None
-            response = send(target, form)
+            response = send(target)
         if response.location:
             raise Refused(url, f"more than {MAX_REDIRECTS} redirects")
         return response
@@ -154,7 +147,7 @@ class Fetcher:
     def _send(
         self,
         url: str,
-        form: Form | None,
+        form: Form | None = None,
         headers: Mapping[str, str] = {},
         wanted: Callable[[str], bool] = lambda content_type: True,
         jar: RequestsCookieJar | None = None,

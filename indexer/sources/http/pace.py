@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 _CALM_ANSWERS = 20  # in a row, before another connection is opened again
 _SLOW_SECONDS = 2.0  # slow for any server
+_STRAIN = 3  # times its quickest answer
+_NEWEST_WEIGHT = 1 / 4  # in the moving average
 _NOISE_SECONDS = 0.2  # a rise below this is not the server's strain
 
 
@@ -48,9 +50,9 @@ class Pace:
     def answered(self, seconds: float) -> None:
         """Take note of how long the server took to begin its answer."""
         with self._lock:
-            self._latency += (seconds - self._latency) / 4
+            self._latency += _NEWEST_WEIGHT * (seconds - self._latency)
             self._quickest = min(self._quickest, seconds)
-            if self._latency > min(_SLOW_SECONDS, 3 * self._quickest + _NOISE_SECONDS):
+            if self._latency > min(_SLOW_SECONDS, _STRAIN * self._quickest + _NOISE_SECONDS):
                 self.connections, self._calm = max(1, self.connections - 1), 0
             elif (calm := self._calm + 1) < _CALM_ANSWERS:
                 self._calm = calm

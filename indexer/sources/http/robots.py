@@ -2,6 +2,8 @@
 
 import re
 
+from protego import Protego
+
 from cala_core.extract.directives import AGENT
 
 _MAX_BYTES = 512 * 1024  # the RFC lets a crawler stop reading at 500 KiB
@@ -12,19 +14,13 @@ class Robots:
     """The rules of a robots.txt. Without one, everything is allowed."""
 
     def __init__(self, body: bytes = b"") -> None:
-        self._rules = None
-        self.crawl_delay = 0.0
-        self.sitemaps: list[str] = []
-        if body:
-            from protego import Protego
-
-            lines = body[:_MAX_BYTES].decode("utf-8-sig", "replace").splitlines()
-            self._rules = Protego.parse("\n".join(map(_with_exact_agent, lines)))
-            self.crawl_delay = self._rules.crawl_delay(AGENT) or 0.0
-            self.sitemaps = list(self._rules.sitemaps)
+        lines = body[:_MAX_BYTES].decode("utf-8-sig", "replace").splitlines()
+        self._rules = Protego.parse("\n".join(map(_with_exact_agent, lines)))
+        self.crawl_delay = self._rules.crawl_delay(AGENT) or 0.0
+        self.sitemaps = list(self._rules.sitemaps)
 
     def allows(self, url: str) -> bool:
-        return self._rules is None or self._rules.can_fetch(url, AGENT)
+        return self._rules.can_fetch(url, AGENT)
 
 
 def _with_exact_agent(line: str) -> str:

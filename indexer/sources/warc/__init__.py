@@ -88,8 +88,5 @@ class Warc:
         for number, body in read_bodies(self._paths, by_body):
             for capture in by_body[number]:
                 url = moved(capture.url, self.move)
-                yield (
-                    url,
-                    log.task(capture.url, capture.content_type, log.known(url), body, capture.directives),
-                    len(body),
-                )
+                task = log.task(capture.url, capture.content_type, log.known(url), body, capture.directives)
+                yield url, task, len(body)

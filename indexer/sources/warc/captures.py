@@ -197,11 +197,8 @@ def _body(record: Any) -> bytes:
     def header(wanted: str) -> str:
         return ",".join(value for name, value in headers if name.lower() == wanted).lower()
 
-    is_chunked, coding, length = (
-        "chunked" in header("transfer-encoding"),
-        header("content-encoding"),
-        header("content-length"),
-    )
+    is_chunked = "chunked" in header("transfer-encoding")
+    coding, length = header("content-encoding"), header("content-length")
     body: bytes = (ChunkedDataReader(record.raw_stream) if is_chunked else record.raw_stream).read(MAX_BYTES + 1)
     if len(body) > MAX_BYTES:
         raise Undecodable(TOO_LARGE)

@@ -7,7 +7,7 @@ from cala_core.model.page import Page
 from cala_core.urls import host_key, origin, page_key, path_key
 from indexer.extraction.file_types import is_html
 from indexer.sources.crawl.soft_404 import is_error_title
-from indexer.sources.limits import MAX_REDIRECTS
+from indexer.sources.fetch_log import end_of
 from indexer.sources.warc.captures import Capture
 
 _FEWEST_VOTES = 3
@@ -37,11 +37,8 @@ def top_page(pages: Sequence[str], captures: Sequence[Capture]) -> str | None:
     known = set(pages)
     in_folder = Counter(folder for url in pages for folder in _folders(url))
     for url in sorted((*pages, *redirects), key=lambda url: (len(path_key(url)), url not in known, len(url))):
-        if 2 * in_folder[page_key(url).rstrip("/")] > len(pages):
-            for _ in range(MAX_REDIRECTS):
-                url = redirects.get(url, url)
-            if url in known:
-                return url
+        if 2 * in_folder[page_key(url).rstrip("/")] > len(pages) and (end := end_of(redirects, url)) in known:
+            return end
     return None
 
 

@@ -38,13 +38,13 @@ def test_it_asks_for_the_rules_first_and_says_who_it_is(serve):
     assert all(entry.headers["User-Agent"].startswith("cala/") for entry in site.log)
 
 
-def test_a_form_is_posted_with_the_sites_cookie_and_its_redirect_is_a_get(serve):
-    site = serve({"/": Reply(headers={"Set-Cookie": "csrf=1"}), "/find": redirect("/hits", 303), "/hits": "hits"})
+def test_a_form_is_posted_with_the_sites_cookie(serve):
+    site = serve({"/": Reply(headers={"Set-Cookie": "csrf=1"}), "/find": "hits"})
     with Fetcher(site.url) as fetcher:
         fetcher.get(site.url)
-        assert fetcher.post(site.origin + "/find", [("q", "é t")]).body == b"hits"
-    post, after = site.log[-2:]
-    assert (post.method, post.body, post.headers["Cookie"], after.method) == ("POST", b"q=%C3%A9+t", "csrf=1", "GET")
+        assert fetcher.request(site.origin + "/find", [("q", "é t")]).body == b"hits"
+    post = site.log[-1]
+    assert (post.method, post.body, post.headers["Cookie"]) == ("POST", b"q=%C3%A9+t", "csrf=1")
 
 
 @pytest.mark.parametrize(
