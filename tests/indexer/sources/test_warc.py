@@ -55,7 +55,7 @@ def read(tmp_path, data):
         answer("/a", status=404, kind="revisit"),
         answer("/a", kind="revisit", header="X-Robots-Tag: noindex", Payload_Digest="sha1:ASH"),
     ],
-    ids=["410", "404, 503", "redirect", "refresh", "soft 404", "revisit", "noindex"],
+    ids=["410", "410 by http", "404, 503", "redirect", "refresh", "soft 404", "revisit", "noindex"],
 )
 def test_a_page_goes_when_a_later_capture_says_so(read, data, later):
     read(HOME, ASH, later)
