@@ -9,13 +9,14 @@ from indexer.workspace.records import StoredCopy
 
 
 def mostly_down(log: FetchLog, start: str) -> str:
-    """In words, if most known pages have failed or the home page shows a notice."""
+    """In words, if most known pages have failed or the home page shows a notice or leads nowhere."""
     failed = log.report.failed
     reasons = Counter(failed[url] for url in log.earlier if url in failed)
     if reasons.total() > max(1, len(log.earlier) / 2):
         [(reason, _)] = reasons.most_common(1)
         return f"was mostly down: {reasons.total():,} of its {len(log.earlier):,} pages failed ({reason})"
-    return f"no longer shows its home page ({failed[start]})" if start in log.held else ""
+    is_down = start in log.held or start in log.contents.leads
+    return f"no longer shows its home page ({failed.get(start, 'it has lost its links')})" if is_down else ""
 
 
 def mostly_lost(
