@@ -1,6 +1,7 @@
 """Searching a back end: the one object that the web UI, the command line and the Python API call."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date
 from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
@@ -57,7 +58,7 @@ class Searcher:
     @_reading
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
         catalog = self._catalog()
-        return answer.search(catalog, request, self._settings, _visible(catalog, include_private))
+        return answer.search(catalog, request, self._settings, _visible(catalog, include_private), date.today())
 
     @_reading
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:

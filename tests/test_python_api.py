@@ -33,7 +33,8 @@ def test_search_export_augment_and_classifier_agree_on_a_page(town):
     hit = cala_search.search("parking permits", town, limit=1).hits[0]
     (page,) = (page for page in cala_search.export(town) if page.url == hit.url)
     (augmented,) = cala_search.augment([{"url": hit.url}], town)
-    assert page.children == [child.url for child in hit.children] == [c["url"] for c in augmented["cala"]["children"]]
+    assert page.children == [child["url"] for child in augmented["cala"]["children"]]
+    assert set(page.children) == {child.url for child in hit.children}
     assert len(page.children) == 4
     assert cala_search.classifier(town)(hit.url) == hit.url_class is not None
 

@@ -8,7 +8,8 @@ from cala_core.urls import normalize, origin
 class UiSettings(Struct, forbid_unknown_fields=True):
     title: str = ""  # the home page's, unless set
     language: str = ""  # the reader's, unless set
-    classes: bool = True  # as a filter and as labels, where they tell something
+    classes: bool = True  # kinds of page, as a filter and as labels
+    pictures: bool = True  # beside the hits that have one
     origins: tuple[str, ...] = ()  # that may call the API and show the dialog, besides the indexed sites'
     templates: str = ""  # a folder, relative to the settings file
     stylesheet: str = ""  # a file, likewise

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @click.command("search")
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @data_option
 @config_option
 @click.option("--json", "as_json", is_flag=True, help="Print the JSON of /api/search.")
@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 @click.option("--subsite", metavar="URL", help="Only the sub-site with this root.")
 @click.option("--language", metavar="CODE", help="Only pages in this language.")
 @click.option("--class", "url_class", metavar="CLASS", help="Only this URL class, by its name or its pattern.")
+@click.option("--kind", metavar="NAME", help="Only pages of this kind, such as News.")
+@click.option("--after", metavar="DAY", help="Only pages of this day or later, such as 2030-05-31.")
+@click.option("--before", metavar="DAY", help="Only pages of this day or earlier.")
+@click.option("--field", "fields", metavar="NAME=VALUE", multiple=True, help="Only pages with this value. Repeatable.")
+@click.option("--sort", type=click.Choice(["relevance", "date"]), default="relevance", help="`date` is newest first.")
 @click.option(
     "--links", type=click.Choice(["auto", "children", "top", "both", "none"]), help="The links under each hit."
 )
@@ -35,30 +40,43 @@ def command(
     data: Path,
     config_path: Path | None,
     as_json: bool,
+    fields: tuple[str, ...],
     open_searcher: OpenSearcher,
     **parameters: Any,
 ) -> None:
     """Search the index.
 
     QUERY may hold "quoted phrases" and -excluded words. Put `--` before an argument that begins with a dash.
+    Without a query, the pages of a section, a kind or another filter are listed.
     """
     import msgspec
 
     from cala_core.search.query.request import SearchRequest
     from indexer.config import Config
 
-    results = open_searcher(data, Config.load(config_path)).search(SearchRequest(query=" ".join(query), **parameters))
+    if not all("=" in field for field in fields):
+        raise click.BadParameter("write it as NAME=VALUE.", param_hint="--field")
+    values = dict(field.split("=", 1) for field in fields)
+    request = SearchRequest(query=" ".join(query), fields=values, **parameters)
+    if not query and not request.is_listing:
+        raise click.UsageError("Give a query, or a filter such as --section or --kind to list pages by.")
+    results = open_searcher(data, Config.load(config_path)).search(request)
     if as_json:
         click.echo(msgspec.json.encode(results))
         return
-    kinds = {kind.value: kind.title for kind in results.facets.classes if len(results.facets.classes) > 1}
     for rank, hit in enumerate(results.hits, results.offset + 1):
-        click.echo("\n    ".join(_lines(rank, hit, kinds.get(hit.url_class or "", ""))) + "\n")
+        click.echo("\n    ".join(_lines(rank, hit)) + "\n")
     click.echo(plain(_summary(results)), err=True)
 
 
-def _lines(rank: int, hit: "Hit", kind: str) -> list[str]:
-    notes = [kind, hit.edition, "pinned" * hit.pinned, f"without {', '.join(hit.missing)}" * bool(hit.missing)]
+def _lines(rank: int, hit: "Hit") -> list[str]:
+    notes = [
+        hit.kind,
+        hit.date,
+        hit.edition,
+        "pinned" * hit.pinned,
+        f"without {', '.join(hit.missing)}" * bool(hit.missing),
+    ]
     lines = [
         f"{rank:>2}. {click.style(plain(hit.title), bold=True)}" + "".join(f" [{plain(n)}]" for n in notes if n),
         click.style(plain(hit.heading.url if hit.heading else hit.url), fg="blue"),
@@ -81,6 +99,8 @@ def _summary(results: "Results") -> str:
     correction = f' (corrected from "{results.query}")' if results.corrected else ""
     partial = f"; {results.complete} with all the words" if results.complete < results.total else ""
     suggestion = f' Did you mean "{results.suggestion}"?' if results.suggestion else ""
+    if not results.query.strip():
+        return f"{count}."
     return f'{count} for "{results.corrected or results.query}"{correction}{partial}.{suggestion}'
 
 

@@ -1,4 +1,7 @@
-"""Reads `content.md`, where a heading `## Title | /path` opens a page and its level gives the page's depth."""
+"""Reads `content.md`, where a heading `## Title | /path` opens a page and its level gives the page's depth.
+
+A page may begin with its day, as `@ 3 May 2027`, and then with a picture.
+"""
 
 import re
 from functools import cache
@@ -11,12 +14,16 @@ from msgspec import Struct
 from cala_core.model.tree import Hierarchy, Node
 
 _PAGE = re.compile(r"^(#+) (.+) \| (\S+)\n([^#]+)", re.MULTILINE)
+_OPENING = re.compile(r"(?:@ (.+)\s+)?(?:!\[(.+)\]\((.+)\)\s+)?(?s:(.*))")
 _LINK = re.compile(r"\[(.+?)\]\((.+?)\)")
 
 
 class Article(Struct, frozen=True):
     depth: int
     title: str
+    day: str
+    picture_alt: str
+    picture: str
     source: str
 
     @property
@@ -36,7 +43,10 @@ class Article(Struct, frozen=True):
 def articles() -> dict[str, Article]:
     """By path, in reading order."""
     source = files(__package__).joinpath("content.md").read_text(encoding="utf-8")
-    return {path: Article(len(marks) - 1, title, body.strip()) for marks, title, path, body in _PAGE.findall(source)}
+    return {
+        path: Article(len(marks) - 1, title, *_OPENING.findall(body.strip())[0])
+        for marks, title, path, body in _PAGE.findall(source)
+    }
 
 
 def true_tree(origin: str = "") -> Hierarchy:

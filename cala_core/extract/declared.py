@@ -1,6 +1,7 @@
 """What a page says about itself: its head, and a schema.org BreadcrumbList in any of the three syntaxes."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ from cala_core.extract.directives import ROBOTS_NAMES, refresh_target, robots_ru
 from cala_core.model.page import Page
 
 _RELATIONS = {"canonical": "canonical", "up": "up", "prev": "prev", "previous": "prev", "next": "next"}
+_NO_SNIPPET = re.compile(r"\bnosnippet\b|max-snippet:\s*0\b", re.IGNORECASE)
 _LONGEST_TITLE = 500
 _MARKED_UP_LISTS = etree.XPath("//*[contains(@itemtype, 'BreadcrumbList') or contains(@typeof, 'BreadcrumbList')]")
 _MARKED_UP_ITEMS = etree.XPath(".//*[contains(@itemtype, 'ListItem') or contains(@typeof, 'ListItem')]")
@@ -53,6 +55,7 @@ def _read_meta(page: Page, meta: etree._Element, resolve: Resolver) -> None:
         rules = robots_rules(content)
         page.noindex |= "noindex" in rules
         page.nofollow |= "nofollow" in rules
+        page.nosnippet |= bool(_NO_SNIPPET.search(content))
     elif name == "content-language":
         page.language = page.language or content.strip()
     elif name == "refresh" and (href := refresh_target(content)):

@@ -4,24 +4,32 @@ from collections import defaultdict
 
 from lxml import etree
 from lxml.etree import _Element as Element
+from msgspec.structs import replace
 
-from cala_core.extract.anchors import LINK_TAGS, Resolver, find_anchors
+from cala_core.extract import markers
+from cala_core.extract.anchors import LINK_TAGS, Resolver, find_anchors, text_of
 from cala_core.extract.blocks import as_block
 from cala_core.extract.declared import declared_trail, read_head
 from cala_core.extract.long_lists import cut_long_lists
+from cala_core.extract.metadata import read_metadata, stated_value
 from cala_core.extract.parsing import as_utf8, parse, without_highlighting
-from cala_core.extract.selectors import ContentSelectors
+from cala_core.extract.pictures import find_pictures
+from cala_core.extract.selectors import ContentSelectors, compile_selectors
 from cala_core.extract.simplify import find_groups
-from cala_core.extract.text import LANDMARK_TAGS, page_text, words_of
+from cala_core.extract.text import LANDMARK_TAGS, Parts, page_text, words_of
 from cala_core.model.page import Page
 
 _EVERYTHING = ContentSelectors()
 _SHELL_LENGTH = 50  # characters of text; "Loading…" and a skip link fit
+_MOST_HEADINGS = 5
+_MOST_TIMES = 20
+_MOST_VALUES = 20  # of one of the owner's fields
+_LONGEST_VALUE = 200
 _KINDS = {
     **dict.fromkeys(("title", "meta", "link"), "head"),
     **dict.fromkeys(("ul", "ol"), "list"),
     **dict.fromkeys(LANDMARK_TAGS, "container"),
-    **{tag: tag for tag in ("base", "h1", "script", "wbr")},
+    **{tag: tag for tag in ("base", "h1", "img", "rt", "script", "time", "wbr")},
 }
 
 
@@ -31,14 +39,22 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     source, encoding = as_utf8(body, content_type)
     if selectors == _EVERYTHING:  # the owner's may name a token, such as a prompt
         source = without_highlighting(source)
-    if (root := parse(source)) is None:
+    if (root := parse(markers.with_switches(source))) is None:
         return page
     found = _by_kind(root)
     if found["wbr"]:
         etree.strip_tags(root, "wbr")  # libxml2 takes it for a container of whatever follows
+    markers.drop_icon_words(root, source)
     resolver = Resolver(page, next(filter(None, (base.get("href") for base in found["base"])), ""), encoding)
     read_head(page, root, found["head"], resolver)
-    page.heading = next(filter(None, map(words_of, reversed(found["h1"]))), "")
+    headings = list(filter(None, map(words_of, found["h1"])))
+    page.heading, page.top_headings = headings[-1] if headings else "", tuple(headings[:_MOST_HEADINGS])
+    metadata = read_metadata(root, found["head"], found["script"], has_items=b"itemtype" in source)
+    page.metadata = replace(metadata, image=resolver(metadata.image) or "") if metadata.image else metadata
+    page.pictures = find_pictures(found["img"], resolver)
+    page.times = tuple((text_of(time), time.get("datetime", "")) for time in found["time"][:_MOST_TIMES])
+    page.readings = "".join(map(_reading, found["rt"]))
+    page.selected = {name: values for name, one in selectors.named.items() if (values := _values(root, one))}
     if b"BreadcrumbList" in source:
         page.declared_trail = declared_trail(root, resolver)
 
@@ -47,9 +63,28 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     groups = find_groups(root, find_anchors(links, resolver, long_lists))
     page.tagged = tuple(resolver.tagged)
     page.blocks = tuple(map(as_block, groups))
-    page.text, page.boxes = page_text(root, groups, found["container"], selectors)
+    parts = Parts(
+        _select(root, selectors.keep) or markers.kept(root, source),
+        _select(root, selectors.ignore) + markers.ignored(root, source),
+        markers.unquoted(root, source, found["container"]),
+    )
+    page.text, page.boxes = page_text(root, groups, found["container"], parts)
     page.needs_script = bool(found["script"]) and not groups and len(page.text) < _SHELL_LENGTH and not page.refresh
     return page
+
+
+def _select(root: Element, selectors: tuple[str, ...]) -> list[Element]:
+    return compile_selectors(selectors)(root) if selectors else []
+
+
+def _values(root: Element, selector: str) -> list[str]:
+    values = (" ".join(stated_value(element).split())[:_LONGEST_VALUE] for element in _select(root, (selector,)))
+    return list(dict.fromkeys(filter(None, values)))[:_MOST_VALUES]
+
+
+def _reading(annotation: Element) -> str:
+    """The annotations of one `ruby` spell one word."""
+    return text_of(annotation) + (" " if next(annotation.itersiblings("rt"), None) is None else "")
 
 
 def _by_kind(root: Element) -> dict[str, list[Element]]:

@@ -1,5 +1,6 @@
 """The owner's choice of what to index: `[content]` in `cala.toml`."""
 
+import re
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -10,16 +11,33 @@ from cala_core.errors import CalaError
 if TYPE_CHECKING:
     from lxml.etree import XPath
 
+_FIELD_NAME = re.compile(r"\w[\w -]*")
+
 
 class ContentSelectors(Struct, frozen=True, forbid_unknown_fields=True):
     """CSS selectors for the content to index. A page on which `keep` finds nothing is read whole."""
 
     keep: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
+    title: str = ""  # overrules what is learnt, on the pages where it finds something
+    date: str = ""  # likewise
+    fields: dict[str, str] = {}  # the owner's own, by name
+    site_name: str = ""  # in place of the one that is learnt
 
     def __post_init__(self) -> None:
-        for selectors in filter(None, (self.keep, self.ignore)):
+        for name in self.fields:
+            if name in ("title", "date") or not _FIELD_NAME.fullmatch(name):
+                raise CalaError(
+                    f'[content.fields] cannot have a field "{name}". A name is made of letters, digits, spaces, '
+                    '"-" and "_", and is neither "title" nor "date".'
+                )
+        for selectors in filter(None, (self.keep, self.ignore, *((one,) for one in self.named.values()))):
             compile_selectors(selectors)
+
+    @property
+    def named(self) -> dict[str, str]:
+        """The selectors that each find a value."""
+        return {name: one for name, one in (("title", self.title), ("date", self.date)) if one} | self.fields
 
 
 @cache

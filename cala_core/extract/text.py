@@ -5,23 +5,24 @@ libxslt walks the tree, since a Python loop over every element would cost more t
 
 import re
 from collections.abc import Iterable
+from copy import deepcopy
 from functools import cache
+from typing import NamedTuple
 
 from lxml import etree
 
 from cala_core.extract.anchors import text_of
 from cala_core.extract.grouping import AnchorGroup
 from cala_core.extract.limits import TOO_DEEP, PageRefused
-from cala_core.extract.selectors import ContentSelectors, compile_selectors
 from cala_core.model.boxes import Box, Kind, kind_of
 from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, pack
 
 _BREAK = "\x87"
-_BOX = "\x88"  # begins a line that is no text: an element's names where it opens, or one of the next two
-_BOX_END, _NAVIGATION = _BOX, _BOX + "-"
+_BOX = "\x88"  # begins a line that is no text: an element's names where it opens, or one of the next four
+_BOX_END, _NAVIGATION, _OFF, _ON = _BOX, _BOX + "-", _BOX + "off", _BOX + "on"
 MARKS = (HEADING_LINE, TERM_LINE, LINK_LINE, DETAIL_END, _BREAK, _BOX)
 
-_BOX_TAGS = "article|aside|button|dialog|div|footer|form|header|label|main|section|td"
+_BOX_TAGS = "article|aside|button|cala-unquoted|dialog|div|footer|form|header|label|main|section|td"
 _BLOCK_TAGS = (
     "address|blockquote|br|caption|center|dd|details|dl|fieldset|figcaption|figure|hr|legend|li|ol|p|pre|summary"
     "|table|th|ul"
@@ -32,6 +33,7 @@ _STYLESHEET = f"""
   <output method="text" encoding="utf-8"/>
   <template match="cala-skip"/>
   <template match="cala-nav">{_BREAK}{_NAVIGATION}{_BREAK}</template>
+  <template match="link[@cala]">{_BREAK}{_BOX}<value-of select="@cala"/>{_BREAK}</template>
   <template name="box" match="{_BOX_TAGS}">{_BREAK}{_BOX}<value-of
     select="concat(name(), '/', @role, '/', @class, ' ', @id)"
     />{_BREAK}<apply-templates/>{_BREAK}{_BOX_END}{_BREAK}</template>
@@ -64,8 +66,17 @@ LANDMARK_TAGS = ("nav", "div", "header", "footer", "aside", "form")
 _LANDMARKS = frozenset({"navigation", "banner", "contentinfo", "search"})
 _LINK_MARK = re.compile(f"{LINK_LINE}(\\d+) (\\d+){DETAIL_END}")
 _PERMALINK = " ¶#§🔗\u200b\uf0c1"
+_UNSEEN = ("svg", "script", "style", "rt", "rp")
 _LONGEST_TERM = 200
 _WORDS_BESIDE_LINKS = 30  # characters; room for "You are here:" or "Next:", not for a sentence
+
+
+class Parts(NamedTuple):
+    """The elements whose text is not read like the rest."""
+
+    kept: list[etree._Element]  # if there are any, nothing else is read
+    ignored: list[etree._Element]
+    unquoted: list[etree._Element]
 
 
 @cache
@@ -74,18 +85,24 @@ def _transform() -> etree.XSLT:
 
 
 def words_of(element: etree._Element) -> str:
+    """Without the title of an icon or the readings of a ruby."""
+    if next(element.iter(*_UNSEEN), None) is not None:
+        element = deepcopy(element)
+        etree.strip_elements(element, *_UNSEEN, with_tail=False)
     return text_of(element).strip(_PERMALINK)[:_LONGEST_TERM]
 
 
 def page_text(
-    root: etree._Element, groups: list[AnchorGroup], containers: list[etree._Element], selectors: ContentSelectors
+    root: etree._Element, groups: list[AnchorGroup], containers: list[etree._Element], parts: Parts
 ) -> tuple[str, bytes]:
     """`Page.text` and `Page.boxes`. Uses the tree up: elements are renamed to tell the stylesheet what they are."""
-    kept = _outermost(compile_selectors(selectors.keep)(root)) if selectors.keep else []
-    ignored = compile_selectors(selectors.ignore)(root) if selectors.ignore else []
-    for element in _landmarks(containers):
+    kept = _outermost(parts.kept)
+    landmarks = _landmarks(containers)
+    for element in parts.unquoted:
+        element.tag = "cala-unquoted"
+    for element in landmarks:
         element.tag = "cala-nav"
-    for element in ignored:
+    for element in parts.ignored:
         element.tag = "cala-skip"
     for number, group in enumerate(groups):
         for entry in group.entries:
@@ -105,9 +122,10 @@ def _text_and_boxes(marked: Iterable[str], kind_of_all: Kind) -> tuple[str, byte
     lines: list[str] = []
     boxes: list[Box] = []
     opened = [Box(0, 0, kind_of_all)]
+    is_on = True
     for line in marked:
         if line[0] != _BOX:
-            if line := _tidy(line) if DETAIL_END in line else line:
+            if is_on and (line := _tidy(line) if DETAIL_END in line else line):
                 lines.append(line)
         elif line == _BOX_END:
             box = opened.pop()
@@ -116,6 +134,8 @@ def _text_and_boxes(marked: Iterable[str], kind_of_all: Kind) -> tuple[str, byte
                 boxes.append(box)
         elif line == _NAVIGATION:
             opened[-1].kind = opened[-1].kind or Kind.BESIDE  # what shares a box with a menu is mostly a sidebar
+        elif line in (_OFF, _ON):
+            is_on = line == _ON
         else:
             opened.append(Box(len(lines), 0, kind_of(line[1:])))
     return "\n".join(lines), pack([*boxes, Box(0, len(lines), kind_of_all)])

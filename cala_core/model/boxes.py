@@ -14,6 +14,7 @@ class Kind(IntEnum):
     MAIN = 1  # the page's content
     BESIDE = 2  # part of the template if it stands beside the content, and a notice or a caption within it
     TEMPLATE = 3  # wherever it stands
+    UNQUOTED = 4  # found, yet never shown in a snippet
 
 
 class Box(Struct, array_like=True, gc=False):
@@ -30,6 +31,7 @@ class Box(Struct, array_like=True, gc=False):
 
 
 _NAMES = {
+    Kind.UNQUOTED: r"^cala-unquoted/",
     Kind.MAIN: r"^(?:main|article)/|/main/",
     Kind.TEMPLATE: (
         r"^(?:cala-link|button|dialog|label)/|(?<![-\w])(?:site|page)?[-_]?footer|side-?bar|breadcrumb|pop-?up"

@@ -17,3 +17,5 @@ class Document(Struct, gc=False):
     sections: tuple[Section, ...]
     terms: tuple[tuple[str, str], ...]  # what the page defines (`dt`, a row's first cell), each with its fragment
     link_labels: tuple[str, ...]  # what other pages call it in their links, each wording once
+    unquoted: str = ""  # words to find it by that no snippet shows: `alt` texts, keywords, its URL's
+    nosnippet: bool = False

@@ -17,3 +17,4 @@ class MinedSite(Struct):
     classes: UrlClasses
     documents: Iterable[Document]  # each back end reads them anew; a document's URL is the key of its node
     private: bool = False
+    name: str = ""  # what the site calls itself

@@ -50,6 +50,28 @@ class Block(Struct, frozen=True, array_like=True, gc=False):
         return self
 
 
+class Metadata(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a page declares about its subject, as it is written there."""
+
+    type: str = ""  # Event, Course, Job, Product, Recipe or Post
+    site_name: str = ""
+    published: str = ""
+    starts: str = ""
+    image: str = ""
+    price: str = ""
+    currency: str = ""
+    place: str = ""
+    author: str = ""
+    brand: str = ""
+    code: str = ""
+    keywords: str = ""
+
+
+class Picture(Struct, frozen=True, array_like=True, gc=False):
+    url: str  # empty where it is unfit to stand for a page
+    alt: str
+
+
 class Page(Struct, array_like=True, gc=False):
     url: str
     title: str = ""
@@ -69,6 +91,15 @@ class Page(Struct, array_like=True, gc=False):
     tagged: tuple[str, ...] = ()  # its links that carry campaign tags, with them; in `blocks` they have none
     translations: tuple[str, ...] = ()  # URLs that it names with `hreflang`
     boxes: bytes = b""  # which elements hold which lines of `text`: see `cala_core.model.boxes`
+    metadata: Metadata = Metadata()
+    pictures: tuple[Picture, ...] = ()
+    top_headings: tuple[str, ...] = ()  # its first few `h1`
+    times: tuple[tuple[str, str], ...] = ()  # the text and the `datetime` of its first few `time` elements
+    readings: str = ""  # of its ruby annotations
+    selected: dict[str, list[str]] = {}  # what the owner's selectors found: "title", "date" and their own fields
+    nosnippet: bool = False
+    file_type: str = ""  # such as "PDF"; empty for HTML
+    file_size: int = 0  # bytes
 
     def links(self) -> Iterator[Link]:
         return (link for block in self.blocks for link in block.links if link.url)

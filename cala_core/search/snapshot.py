@@ -26,6 +26,8 @@ class SiteInfo(Struct, frozen=True, kw_only=True):
     sections: tuple[int, ...]  # the ids of the topmost
     top_pages: dict[str, list[int]]  # of each sub-site, by PageRank
     format: int = 1  # that it was published in
+    kinds: tuple[str, ...] = ()
+    years: tuple[int, ...] = ()  # that its pages are dated in
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -61,6 +63,9 @@ class Snapshot(Protocol):
 
     def top(self, query: Query, limit: int) -> list[Match]:
         """The best matches over all sites, best first; equal scores in the same order whatever the limit."""
+
+    def latest(self, query: Query, limit: int) -> list[Match]:
+        """The matches with the greatest "date_key", which is their score. Sites in format 1 have none."""
 
     def count(
         self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False

@@ -10,7 +10,8 @@ from cala_core.model.link_graph import LinkGraph
 from cala_core.model.page import Page
 from cala_core.site.duplicates import fold_duplicates
 from cala_core.site.template import Template
-from cala_core.site.titles import page_titles
+from cala_core.site.titles import head_titles, own_labels, page_headlines
+from cala_core.site.titles.site_name import SiteName
 from cala_core.urls import host_key, normalize, page_key
 
 _LONGEST_FORWARDING_NOTE = 300  # characters
@@ -36,8 +37,22 @@ class Site:
         return self._by_url[url]
 
     @cached_property
+    def name(self) -> SiteName:
+        return SiteName(self.pages)
+
+    @cached_property
+    def labels(self) -> dict[int, list[str]]:
+        return own_labels(self.template.label_targets)
+
+    @cached_property
     def titles(self) -> list[str]:
-        return page_titles(self.pages)
+        """What each page's `title` element says, as far as that tells pages apart. Mining goes by these."""
+        return head_titles(self.pages, self.name, self.headlines)
+
+    @cached_property
+    def headlines(self) -> list[str]:
+        """What a result calls each page."""
+        return page_headlines(self.pages, self.name, self.labels)
 
     @cached_property
     def title_counts(self) -> Counter[str]:

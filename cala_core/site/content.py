@@ -4,15 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from cala_core.model.boxes import Box, Kind, unpack_boxes
 from cala_core.model.document import Document, Section
-from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, TERM_LINE
+from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, TERM_LINE, Page
 from cala_core.site import Site
 from cala_core.site.content_area import split_repeated
-from cala_core.site.lines import Repeated, find_repeated
+from cala_core.site.lines import Repeated, find_repeated, words
+from cala_core.site.side_words import SideWords
 from cala_core.site.template import PlacedBlock, Role
 
 _MOST_LINK_LABELS = 30
-_MOST_PAGES_FOR_A_LABEL = 3  # "Next" and "Read more" lead to many pages and name none
 _MOST_PAGES_FOR_A_DESCRIPTION = 2
 _MOST_LINKS_OF_A_STATEMENT = 14
 _OPENING = 200  # characters
@@ -31,23 +32,31 @@ class Documents:
 
     def __iter__(self) -> Iterator[Document]:
         site = self._site
-        repeated, labels = find_repeated(site.pages), _link_labels(site)
+        repeated, side_words = find_repeated(site.pages), SideWords(site.pages)
         descriptions = Counter(page.description for page in site.pages)
-        for number, (page, title) in enumerate(zip(site.pages, site.titles, strict=True)):
+        for number, (page, title) in enumerate(zip(site.pages, site.headlines, strict=True)):
             if not page.noindex:
-                sections, terms = _sections(_own_lines(site, number, repeated, self._roles))
+                quoted, unquoted = _own_lines(site, number, repeated, self._roles)
                 is_own = descriptions[page.description] <= _MOST_PAGES_FOR_A_DESCRIPTION
                 yield Document(
-                    page.url, title, page.language, page.description * is_own, sections, terms, labels[number]
+                    page.url,
+                    title,
+                    page.language,
+                    page.description * is_own,
+                    *_sections(quoted),
+                    link_labels=tuple(site.labels.get(number, ())[:_MOST_LINK_LABELS]),
+                    unquoted="\n".join([*map(words, unquoted), *side_words.of(page)]),
+                    nosnippet=page.nosnippet,
                 )
 
 
-def _own_lines(site: Site, number: int, repeated: Repeated, roles: Mapping[str, Role]) -> list[str]:
-    page, title, blocks = site.pages[number], site.titles[number], site.template.blocks[number]
+def _own_lines(site: Site, number: int, repeated: Repeated, roles: Mapping[str, Role]) -> tuple[list[str], list[str]]:
+    """Those that a snippet may quote, and the others."""
+    page, title, blocks = site.pages[number], site.headlines[number], site.template.blocks[number]
     template, shared = split_repeated(page, repeated, site.template.label_targets)
     lines = page.text.split("\n")
     kept = [at for at, line in enumerate(lines) if line and (at not in template or line[0] == LINK_LINE)]
-    names = title, page.heading or title
+    names = title, site.titles[number], page.heading or title
     for position in reversed(_unlinked_entries([lines[at] for at in kept], names, blocks, repeated.lines, roles)):
         del kept[position]
     plain = [position for position, at in enumerate(kept) if lines[at][0] != LINK_LINE] or [len(kept)]
@@ -68,8 +77,13 @@ def _own_lines(site: Site, number: int, repeated: Repeated, roles: Mapping[str, 
         own[at] = line
     own_lists = (block for block in blocks if not block.block.in_text and block.region not in roles)
     labels = [link.label for block in own_lists for link in block.links.links]
+    unquoted = [own.pop(at) for box in _unquoted_boxes(page) for at in box.lines if at in own]
     late = [own.pop(at) for at in _shared_at_the_start(own, shared)]
-    return [*own.values(), *labels, *([HEADING_LINE + DETAIL_END, *late] if late else [])]
+    return [*own.values(), *labels, *([HEADING_LINE + DETAIL_END, *late] if late else [])], unquoted
+
+
+def _unquoted_boxes(page: Page) -> list[Box]:
+    return [box for box in unpack_boxes(page.boxes) if box.kind is Kind.UNQUOTED] if page.boxes else []
 
 
 def _shared_at_the_start(lines: Mapping[int, str], shared: set[int]) -> list[int]:
@@ -150,12 +164,3 @@ def _sections(lines: list[str]) -> tuple[tuple[Section, ...], tuple[tuple[str, s
             heading, anchor, body = text, detail, []
     sections.append(Section(heading, anchor, "\n".join(body)))
     return tuple(sections), tuple(terms)
-
-
-def _link_labels(site: Site) -> list[tuple[str, ...]]:
-    labels: list[list[str]] = [[] for _ in site.pages]
-    for label, pages in site.template.label_targets.items():
-        if len(pages) <= _MOST_PAGES_FOR_A_LABEL:
-            for page in pages:
-                labels[page].append(label)
-    return [tuple(names[:_MOST_LINK_LABELS]) for names in labels]

@@ -15,7 +15,7 @@ from itertools import accumulate
 
 from cala_core.model.boxes import Box, Kind, unpack_boxes
 from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, Page
-from cala_core.site.lines import Repeated, comparable_lines
+from cala_core.site.lines import Repeated, comparable_lines, words
 
 _MOST_OF_THE_TEXT = 2 / 3
 _LEAST_IN_MAIN = 1 / 3  # of the page's own text; an `article` with less is a teaser
@@ -48,7 +48,7 @@ class _Structure:
         self._title = next((Box(at, at + 1) for at in titles), None)
         self._core = self._find_core()
         # A teaser's heading is a link too, though not marked as one.
-        self._links = sorted(at for at in found if lines[at][0] == LINK_LINE or _words(lines[at]) in labels)
+        self._links = sorted(at for at in found if lines[at][0] == LINK_LINE or words(lines[at]) in labels)
         self._kinds = self._line_kinds()
 
     def content(self, among: list[int]) -> Iterable[int]:
@@ -96,9 +96,9 @@ class _Structure:
         links = self._links[bisect_left(self._links, box.start) : bisect_left(self._links, box.end)]
         if len(links) < _FEWEST_LINKS_OF_A_LIST:
             return False
-        in_links = sum(len(_words(self._lines[at])) for at in links)
+        in_links = sum(len(words(self._lines[at])) for at in links)
         is_possible = in_links > self._own_length(box) / 2  # spares measuring the lines of a long text
-        return is_possible and 2 * in_links > sum(map(len, map(_words, self._lines[box.start : box.end])))
+        return is_possible and 2 * in_links > sum(map(len, map(words, self._lines[box.start : box.end])))
 
     def _around(self, *inner: Box) -> list[Box]:
         """The boxes that hold all of these, smallest first."""
@@ -141,7 +141,3 @@ class _Structure:
 def _ends(box: Box, test: Callable[[int], bool]) -> tuple[int, int]:
     """The first and the last of its lines that pass."""
     return next(filter(test, box.lines), box.end), next(filter(test, reversed(box.lines)), box.end)
-
-
-def _words(line: str) -> str:
-    return line.rpartition(DETAIL_END)[2]

@@ -1,15 +1,20 @@
 """Finds the URLs that stand for one page: spellings, redirects, meta refreshes, canonical links and copies."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
-from cala_core.model.page import Page
+from cala_core.model.page import DETAIL_END, LINK_LINE, Page
 from cala_core.site.lines import comparable_lines, repeated_lines
-from cala_core.urls import edition, page_key
+from cala_core.urls import edition, page_key, path_key
 
 _MOST_NEW_SHARE = 0.3  # of a page's own text, that its canonical page may lack
 _LONGEST_DETAIL = 100  # characters; under one title, room for another price, colour or date
+_SHORTEST_PARAGRAPH = 60  # characters
+_OPAQUE = re.compile(r"\?|/(?:index|default)[^/]+$|/(?:node|content|id)/\d+$")  # says nothing of its page
+_SLUG = re.compile(r"/([^/?.]*[^\W\d_][^/?.]*)(?:\.\w+)?$")
+_FEWEST_WORDS_OF_AN_ITEM = 3  # in its slug; "overview" and "contact-us" name many pages
 
 
 def fold_duplicates(pages: Sequence[Page], redirects: Mapping[str, str], start: str) -> dict[str, Page]:
@@ -32,11 +37,13 @@ class _Deduplicator:
             self._by_key[page_key(page.url)] = page if other is page else min(page, other, key=self._preference)
         self._moves = {page.url: duplicate for page in self._pages if (duplicate := self._declared_duplicate(page))}
         self._fold_copies()
+        self._fold_items()
 
-    def _preference(self, page: Page) -> tuple[bool, bool, bool, int, int, str]:
-        """Among duplicates, keep the URL that the site itself uses most."""
-        url = page.url
-        return bool(page.refresh), page.noindex, url != self._start, -self._times_linked[url], len(url), url
+    def _preference(self, page: Page) -> tuple[bool, bool, bool, bool, int, int, str]:
+        """Among duplicates, keep a readable URL that the site links to, and the one that it uses most."""
+        url, links = page.url, self._times_linked[page.url]
+        is_poor = not links or bool(_OPAQUE.search(path_key(url)))
+        return bool(page.refresh), page.noindex, url != self._start, is_poor, -links, len(url), url
 
     @cached_property
     def _times_linked(self) -> Counter[str]:
@@ -125,3 +132,38 @@ class _Deduplicator:
                     continue
                 if not self._extra_links(copy, first) and not self._extra_links(first, copy):
                     self._moves[copy.url] = first
+
+    def _fold_items(self) -> None:
+        """A product or a post may have a URL in each of its categories, with another trail and other teasers.
+
+        /knives/oak-bread-knife      /sale/oak-bread-knife      /oak-bread-knife
+        """
+        namesakes: dict[tuple[str, str, tuple[str, ...]], list[Page]] = defaultdict(list)
+        for page in self._pages:
+            if page.url not in self._moves and not page.is_file and (slug := _slug(page.url)):
+                namesakes[slug, page.heading, edition(page.url)].append(page)
+        for (slug, _, _), pages in namesakes.items():
+            is_declared = len(pages) > 1 and any(self._names_a_namesake(page) for page in pages)
+            if len(pages) > 1 and (is_declared or len(re.split("[-_]", slug)) >= _FEWEST_WORDS_OF_AN_ITEM):
+                firsts: dict[frozenset[str], Page] = {}
+                for page in sorted(pages, key=self._preference):
+                    said = self._statements(page, _SHORTEST_PARAGRAPH if is_declared else 0)
+                    if sum(map(len, said)) >= _LONGEST_DETAIL and firsts.setdefault(said, page) is not page:
+                        self._moves[page.url] = firsts[said]
+
+    def _names_a_namesake(self, page: Page) -> bool:
+        canonical = page.canonical or page.url
+        return _slug(canonical) == _slug(page.url) and _folder(canonical) != _folder(page.url)
+
+    def _statements(self, page: Page, shortest: int) -> frozenset[str]:
+        """Its own lines, other than links."""
+        lines = (line.rpartition(DETAIL_END)[2] for line in comparable_lines(page) if line not in self._template_lines)
+        return frozenset(line for line in lines if not line.startswith(LINK_LINE) and len(line) >= shortest)
+
+
+def _slug(url: str) -> str:
+    return found[1] if (found := _SLUG.search(path_key(url))) else ""
+
+
+def _folder(url: str) -> str:
+    return path_key(url).rpartition("/")[0]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -29,6 +29,16 @@ def plain_lines(page: Page) -> list[str]:
 def comparable_lines(page: Page) -> list[str]:
     """Like `plain_lines`, but a line of links begins with LINK_LINE: a menu's "Physics" is not a table's."""
     return _LINK_MARK.sub(LINK_LINE, page.text).split("\n") if page.text else []
+
+
+def words(line: str) -> str:
+    """A line without its mark."""
+    return line.rpartition(DETAIL_END)[2].removeprefix(LINK_LINE)
+
+
+def pages_showing(pages: Iterable[tuple[Page, Iterable[str]]]) -> Counter[str]:
+    """How many pages have each value. Pages of one title, such as a product's variants, count once."""
+    return Counter(value for _, value in {(page.title + page.heading, value) for page, own in pages for value in own})
 
 
 def editions(pages: Sequence[Page]) -> list[list[Page]]:

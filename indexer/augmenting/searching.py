@@ -59,7 +59,7 @@ class ForeignSearcher(Searcher):
         return super().locate(urls, include_private) if self._has_workspace() else [None] * len(urls)
 
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
-        query = self._query(request.query)
+        query = {"match_all": {}} if request.is_listing else self._query(request.query)
         # A document that another workspace augmented may be private, for all that this one knows.
         of_ours = {"terms": {f"{FIELD}.site": list(self.sites())}}
         of_others = {"bool": {"filter": {"exists": {"field": f"{FIELD}.site"}}, "must_not": of_ours}}

@@ -16,4 +16,5 @@ PLACE: Json = {
     "children": UNINDEXED,
     "child_count": INTEGER,
     "class": KEYWORD,
+    "date": {"type": "date", "format": "strict_date"},
 }

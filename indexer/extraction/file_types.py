@@ -13,18 +13,35 @@ class FileType(NamedTuple):
     media_types: tuple[str, ...]
     extensions: tuple[str, ...]
     module: str  # with the function `extract`; only a worker that meets such a file imports it
+    name: str = ""  # as visitors know it
     magic: bytes = b""  # how its bytes begin
 
     def extract(self, url: str, body: bytes, content_type: str, selectors: ContentSelectors) -> Page:
         page: Page = import_module(self.module).extract(url, body, content_type, selectors)
+        if page.is_file:
+            page.file_type, page.file_size = self.name, len(body)
         return page
 
 
+def _office(name: str, extension: str, subtype: str) -> FileType:
+    return FileType((f"application/vnd.{subtype}",), (extension,), "indexer.extraction.office", name)
+
+
 HTML = FileType(("text/html", "application/xhtml+xml", ""), ("html", "htm", "xhtml"), "cala_core.extract.html")
-FILE_TYPES = (HTML, FileType(("application/pdf",), ("pdf",), "indexer.extraction.pdf", b"%PDF-"))
+FILE_TYPES = (
+    HTML,
+    FileType(("application/pdf",), ("pdf",), "indexer.extraction.pdf", "PDF", b"%PDF-"),
+    _office("Word", "docx", "openxmlformats-officedocument.wordprocessingml.document"),
+    _office("Excel", "xlsx", "openxmlformats-officedocument.spreadsheetml.sheet"),
+    _office("PowerPoint", "pptx", "openxmlformats-officedocument.presentationml.presentation"),
+    _office("OpenDocument", "odt", "oasis.opendocument.text"),
+    _office("OpenDocument", "ods", "oasis.opendocument.spreadsheet"),
+    _office("OpenDocument", "odp", "oasis.opendocument.presentation"),
+)
 
 _BY_MEDIA_TYPE = {name: kind for kind in FILE_TYPES for name in kind.media_types}
 _BY_EXTENSION = {name: kind for kind in FILE_TYPES for name in kind.extensions}
+_VAGUE_TYPE = re.compile(r"octet-stream|download|/(?:x-)?zip|/msword|/vnd\.ms-")
 _SAMPLE = 4096  # bytes
 _BINARY_BYTES = bytes([*range(9), 11, *range(14, 27), *range(28, 32)])  # as the MIME Sniffing Standard has them
 _STRAY_SHARE = 20  # HTML may have one such byte in so many; compressed data has one in ten
@@ -48,8 +65,8 @@ def is_page(content_type: str) -> bool:
 
 
 def content_type_of(url: str, declared: str) -> str:
-    """Servers often offer a document as bytes to download."""
-    kind = by_extension(url) if "/octet-stream" in declared else None
+    """Servers often offer a document as bytes to download, as an archive, or under the type of an older format."""
+    kind = by_extension(url) if not declared or _VAGUE_TYPE.search(declared) else None
     return kind.media_types[0] if kind and kind is not HTML else declared
 
 

@@ -71,6 +71,8 @@ def _move_page(page: Page, move: tuple[str, str]) -> Page:
         canonical=page.canonical and moved(page.canonical, move),
         refresh=page.refresh and moved(page.refresh, move),
         declared_trail=tuple(moved(url, move) for url in page.declared_trail),
+        metadata=replace(page.metadata, image=moved(page.metadata.image, move)),
+        pictures=tuple(replace(picture, url=moved(picture.url, move)) for picture in page.pictures),
         tagged=tuple(moved(url, move) for url in page.tagged),
         translations=tuple(moved(url, move) for url in page.translations),
         relations=tuple((rel, moved(url, move)) for rel, url in page.relations),

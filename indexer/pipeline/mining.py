@@ -1,5 +1,6 @@
-"""All that is derived from a site's pages: its tree, its URL classes and each page's own content."""
+"""All that is derived from a site's pages: its tree, its URL classes, and each page's facts and own content."""
 
+from cala_core.facts import add_facts
 from cala_core.mining import mine
 from cala_core.model.mined_site import MinedSite
 from cala_core.patterns.classes import UrlClasses
@@ -17,4 +18,6 @@ def mine_site(site: Site, version: SiteVersion) -> MinedSite:
     classify = Classifier(classes)
     for page in site.pages:
         tree.nodes[page.url].url_class = classify(page.url)
-    return MinedSite(version.record.key, tree, site.link_graph, classes, Documents(site, roles), version.is_private)
+    add_facts(site, tree, classes)
+    documents, name = Documents(site, roles), version.decisions.content.site_name or str(site.name)
+    return MinedSite(version.record.key, tree, site.link_graph, classes, documents, version.is_private, name)

@@ -14,7 +14,10 @@ def test_the_site_has_three_levels_and_no_broken_link():
     depths = Counter(depth for depth, _ in example_site.true_tree().walk())
     assert sorted(depths) == [0, 1, 2, 3]
     assert depths.total() == len(pages) >= 60
-    assert {href for body in pages.values() for href in lxml.html.fromstring(body).xpath("//a/@href")} == set(pages)
+    linked = {url for body in pages.values() for url in lxml.html.fromstring(body).xpath("//a/@href | //img/@src")}
+    assert linked > set(pages)
+    with example_site.serving() as origin:
+        assert {requests.get(origin + path).status_code for path in linked - set(pages)} == {200}
 
 
 def test_links_in_the_text_are_links():

@@ -18,11 +18,12 @@ SITE = "https://town.example"
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    """The example site, with the true parents pinned: these tests are not about mining."""
+    """The example site's HTML, with the true parents pinned: these tests are not about mining."""
     folder = tmp_path_factory.mktemp("data")
     parents = {node.key: node.parent for _, node in example_site.true_tree(SITE).walk() if node.parent}
     with example_site.serving() as origin:
-        index(f"{origin}/", data=folder, base_url=f"{SITE}/", config=Config({"hierarchy": {"parents": parents}}))
+        config = Config({"hierarchy": {"parents": parents}, "crawl": {"exclude": ["/static/"]}})
+        index(f"{origin}/", data=folder, base_url=f"{SITE}/", config=config)
     return folder
 
 

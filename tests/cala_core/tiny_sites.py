@@ -1,7 +1,11 @@
 """Sites that are spelled out inside a test, as a dict from path to HTML."""
 
 from cala_core.extract.html import extract
+from cala_core.extract.selectors import ContentSelectors
+from cala_core.facts import add_facts
 from cala_core.mining import mine
+from cala_core.patterns.classifier import Classifier
+from cala_core.patterns.learning import learn_classes
 from cala_core.site import assemble
 from cala_core.site.content import Documents
 
@@ -20,9 +24,22 @@ def name(path):
     return path.strip("/").rpartition("/")[2].title() or "Home"
 
 
-def site_of(pages, redirects=None):
+def site_of(pages, redirects=None, **selectors):
     moves = {ORIGIN + old: ORIGIN + new for old, new in (redirects or {}).items()}
-    return assemble([extract(ORIGIN + path, body.encode()) for path, body in pages.items()], moves, f"{ORIGIN}/")
+    extracted = [
+        extract(ORIGIN + path, body.encode(), "", ContentSelectors(**selectors)) for path, body in pages.items()
+    ]
+    return assemble(extracted, moves, f"{ORIGIN}/")
+
+
+def facts(pages, classes=None, **selectors):
+    """Each page's node, in the order given."""
+    site = site_of(pages, **selectors)
+    tree, learnt = mine(site).tree, learn_classes(site, classes or {})
+    for page in site.pages:
+        tree.nodes[page.url].url_class = Classifier(learnt)(page.url)
+    add_facts(site, tree, learnt)
+    return {path: tree.nodes[ORIGIN + path] for path in pages}
 
 
 def path_of(url):

@@ -87,7 +87,7 @@ def test_the_description_has_every_route_and_parameter(client):
         rule.rule: {method.lower() for method in rule.methods - {"HEAD", "OPTIONS"}} for rule in rules
     }
     fields = {field.encode_name for field in structs.fields(SearchRequest)}
-    assert SEARCH_PARAMETERS.keys() == fields - {"reader_languages"} | {"locale"}
+    assert SEARCH_PARAMETERS.keys() == fields - {"reader_languages", "fields"} | {"locale"}
     hit = client.get("/api/search?q=boats").json["hits"][0]
     assert hit.keys() == description["components"]["schemas"]["Hit"]["properties"].keys()
 

@@ -5,7 +5,7 @@ from flask import Blueprint, Response, request
 from cala_core.search.query.request import BadRequest
 from webui.api.openapi import SEARCH_PARAMETERS, describe_api
 from webui.web.access import VisitorPages, sees_private_sites
-from webui.web.parameters import mount_point, search_request
+from webui.web.parameters import FIELD, mount_point, search_request
 from webui.web.rendering import json_response
 from webui.web.service import current
 
@@ -16,7 +16,7 @@ open_routes = Blueprint("about", __name__)  # they tell nothing of the sites, so
 @routes.get("/api/search")
 def search() -> Response:
     for name in request.args:
-        if name not in SEARCH_PARAMETERS and not name.startswith("_"):
+        if name not in SEARCH_PARAMETERS and not name.startswith(("_", FIELD)):
             raise BadRequest(f"There is no parameter {name!r}; the parameters are {', '.join(SEARCH_PARAMETERS)}.")
     return json_response(current().searcher.search(search_request(request.args), sees_private_sites()))
 

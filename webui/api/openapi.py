@@ -10,7 +10,7 @@ from cala_core.search.query.request import MAX_LIMIT, MAX_OFFSET, SearchRequest
 from cala_core.search.results import Results
 
 SEARCH_PARAMETERS = {
-    "q": "What to search for. Any text is valid.",
+    "q": "What to search for. Any text is valid. Without any, the pages that a filter leaves are listed.",
     "offset": "How many hits to skip.",
     "limit": "How many hits to return.",
     "site": "Only this site.",
@@ -18,6 +18,10 @@ SEARCH_PARAMETERS = {
     "subsite": "Only this sub-site or version.",
     "language": "Only pages in this language.",
     "class": "Only pages of this URL class.",
+    "kind": "Only pages of this kind, such as News.",
+    "after": "Only pages dated this day or later.",
+    "before": "Only pages dated this day or earlier.",
+    "sort": "`date` puts the newest first.",
     "links": "The links to give under each hit.",
     "correct": "`false` searches for the words as typed.",
     "tree": "Also arrange the hits as a tree.",
@@ -43,6 +47,7 @@ def describe_api(root: str) -> dict[str, Any]:
     search = {
         "operationId": "search",
         "summary": "Search the indexed sites.",
+        "description": "A parameter `field.NAME` leaves only the pages with that value among their `fields`.",
         "parameters": parameters,
         "security": [{}, {"token": []}],
         "responses": {

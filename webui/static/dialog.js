@@ -7,8 +7,8 @@
   let loading;
 
   function firstParameters() {
-    const { site, section, subsite, language, locale = document.documentElement.lang } = script.dataset;
-    return new URLSearchParams(Object.entries({ site, section, subsite, language, locale }).filter(([, value]) => value));
+    const { site, section, subsite, language, kind, sort, locale = document.documentElement.lang } = script.dataset;
+    return new URLSearchParams(Object.entries({ site, section, subsite, language, kind, sort, locale }).filter(([, value]) => value));
   }
 
   async function load() {

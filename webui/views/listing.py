@@ -1,9 +1,9 @@
 """Results arranged as a page shows them."""
 
-import re
 from math import ceil
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cala_core.search.query.request import MAX_OFFSET
 from cala_core.search.results import Branch, Count, Crumb, Hit, Placement, Results
@@ -11,10 +11,8 @@ from cala_core.search.results import Branch, Count, Crumb, Hit, Placement, Resul
 PAGE_SIZE = 10
 LAST_PAGE = MAX_OFFSET // PAGE_SIZE + 1
 
-# The names that a URL class gets when its URLs have no word to offer, or when another class has taken theirs.
-# Someone else's index has only the patterns.
-_SAYS_NOTHING = re.compile(r"home|page|item|.+-(?:list|\d+)|/.*")
-_NO_COINCIDENCE = 5  # a class and a section with the same number of matches, and this many, hold the same pages
+_MOST_YEARS = 6
+_PLAIN_FIELDS = ("place", "brand", "code", "author")  # their values speak for themselves
 
 
 class ResultRow(Struct):
@@ -47,8 +45,9 @@ class Pager(Struct):
 class Listing(Struct):
     results: Results
     links: str  # the kind under each hit, if the settings didn't choose it
-    starts: list[Placement]  # to browse, while there is no query
-    is_counted: bool
+    filters: dict[str, str]  # the parameters that narrow it
+    starts: list[Placement] | None = None  # to browse, while nothing is asked for
+    is_counted: bool = False
 
     @property
     def rows(self) -> list[ResultRow]:
@@ -59,7 +58,9 @@ class Listing(Struct):
             parent = members.pop(0) if members[0].url == group.parent.url else None
             for position in group.hits:
                 rows.pop(position, None)
-            rows[min(group.hits)] = ResultRow(parent, members[0].ancestors, members)
+            rows[min(group.hits)] = ResultRow(
+                parent and _without_links_to(members, parent), members[0].ancestors, members
+            )
         return [rows[position] for position in sorted(rows)]
 
     @property
@@ -73,22 +74,31 @@ class Listing(Struct):
 
     @property
     def kinds(self) -> list[Count]:
-        """The URL classes to narrow to, unless they would only repeat the sections."""
-        facets = self.results.facets
-        telling = [kind for kind in facets.classes if not _SAYS_NOTHING.fullmatch(kind.title)]
-        steps: list[Count | Crumb] = [*facets.sections, *self.results.section]
-        titles = " ".join(step.title for step in steps).casefold()
-        sizes = {section.count for section in facets.sections if section.count >= _NO_COINCIDENCE}
-        adds_something = any(kind.title.casefold() not in titles and kind.count not in sizes for kind in telling)
-        return telling if adds_something and len(facets.classes) > 1 else []
+        """Those to narrow to, unless they would only repeat the sections."""
+        facets, total = self.results.facets, self.results.total
+        steps = {(section.title.casefold(), section.count) for section in facets.sections}
+        steps |= {(step.title.casefold(), total) for step in self.results.section}
+        is_new = any((kind.title.casefold(), kind.count) not in steps for kind in facets.kinds)
+        return facets.kinds if is_new or "kind" in self.filters else []
+
+    @property
+    def years(self) -> list[Count]:
+        return self.results.facets.years[:_MOST_YEARS]
 
     def kind_of(self, hit: Hit) -> str:
-        """The name of a hit's class, unless most results share it or the hit's trail or title says it."""
-        said = " ".join([*(step.title for step in hit.ancestors), hit.title]).casefold()
-        for kind in self.kinds:
-            if kind.value == hit.url_class and 2 * kind.count <= self.results.total:
-                return "" if kind.title.casefold() in said else kind.title
-        return ""
+        """Not where its trail says it, unless the owner has named it."""
+        said = {step.title.casefold() for step in hit.ancestors}
+        is_told = hit.kind != hit.url_class and (hit.kind or "").casefold() in said
+        return "" if is_told or hit.kind == hit.file_type else hit.kind or ""
+
+    @staticmethod
+    def values_of(hit: Hit) -> list[tuple[str, str]]:
+        """Its `fields` other than the price, each with its name where it needs one."""
+        return [
+            ("" if name in _PLAIN_FIELDS else name, value if isinstance(value, str) else ", ".join(value))
+            for name, value in hit.fields.items()
+            if name not in ("price", "currency")
+        ]
 
     def _fork(self, branch: Branch) -> Fork:
         steps = [branch.crumb]
@@ -97,3 +107,10 @@ class Listing(Struct):
             steps.append(branch.crumb)
         hit = None if branch.hit is None else self.results.hits[branch.hit]
         return Fork(steps, hit, [self._fork(child) for child in branch.children])
+
+
+def _without_links_to(members: list[Hit], parent: Hit) -> Hit:
+    """They stand below it as hits already."""
+    urls = {member.url for member in members}
+    children = [child for child in parent.children if child.url not in urls]
+    return replace(parent, children=children, child_count=parent.child_count - len(parent.children) + len(children))

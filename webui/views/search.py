@@ -5,7 +5,7 @@ from flask import abort, request
 from cala_core.search.results import Placement
 from webui.views.listing import LAST_PAGE, PAGE_SIZE, Listing
 from webui.web.access import OwnerPages, VisitorPages, sees_private_sites, visible_sites
-from webui.web.parameters import FILTERS, page_number, search_request
+from webui.web.parameters import chosen_filters, page_number, search_request
 from webui.web.rendering import render
 from webui.web.service import current
 
@@ -51,16 +51,18 @@ def _listing(links: str = "") -> Listing:
     searcher, counts = current().searcher, current().counts
     links = links or request.args.get("links") or (counts and counts.links_to_try()) or ""
     parameters = {
-        **{name: request.args.get(name, "") for name in ("q", "correct", *FILTERS)},
+        **{name: request.args.get(name, "") for name in ("q", "correct", "sort")},
+        **chosen_filters(),
         "offset": (page_number(LAST_PAGE) - 1) * PAGE_SIZE,
         "limit": PAGE_SIZE,
         "links": links,
         "tree": request.args.get("view") == "tree",
     }
-    results = searcher.search(search_request(parameters), sees_private_sites())
-    if results.query.strip():
-        return Listing(results, links, starts=[], is_counted=counts is not None)
-    return Listing(results, links, starts=[] if results.section else _starts(), is_counted=False)
+    asked = search_request(parameters)
+    results, has_words = searcher.search(asked, sees_private_sites()), bool(asked.query.strip())
+    if has_words or asked.is_listing:
+        return Listing(results, links, chosen_filters(), is_counted=has_words and counts is not None)
+    return Listing(results, links, chosen_filters(), starts=_starts())
 
 
 def _starts() -> list[Placement]:

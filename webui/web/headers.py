@@ -1,22 +1,25 @@
 """The headers of every response: content security, CORS and caching."""
 
+import re
 from contextlib import suppress
 
 from flask import Response, request
 
 from cala_core.errors import CalaError
-from webui.web.access import is_owner
+from webui.web.access import is_owner, visible_sites
 from webui.web.service import current
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; font-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+_HOST_SOURCE = re.compile(r"https?://[a-z\d.-]+(?::\d+)?")  # a policy has no syntax for any other
+_MOST_ORIGINS = 50  # proxies refuse long headers
 
 
 def add_headers(response: Response) -> Response:
     headers = response.headers
-    headers["Content-Security-Policy"] = CONTENT_SECURITY_POLICY
+    headers["Content-Security-Policy"] = _content_security_policy(response)
     headers["X-Content-Type-Options"] = "nosniff"
     headers["X-Robots-Tag"] = "noindex, nofollow"  # queries and filters make endless pages
     if request.endpoint == "cala.static":
@@ -29,6 +32,16 @@ def add_headers(response: Response) -> Response:
     if request.origin and _is_welcome(request.origin):
         headers["Access-Control-Allow-Origin"] = request.origin
     return response
+
+
+def _content_security_policy(response: Response) -> str:
+    """A page may also load pictures from the sites that its reader can search."""
+    origins: set[str] = set()
+    if response.mimetype == "text/html" and current().settings.pictures:
+        with suppress(CalaError):
+            origins = {origin for site in visible_sites().values() for origin in site.origins}
+    sources = sorted(filter(_HOST_SOURCE.fullmatch, origins)) if len(origins) <= _MOST_ORIGINS else ["https:", "http:"]
+    return CONTENT_SECURITY_POLICY.replace("img-src 'self'", " ".join(["img-src 'self'", *sources]))
 
 
 def _is_welcome(origin: str) -> bool:

@@ -9,17 +9,27 @@ from flask import request, url_for
 
 from cala_core.search.query.request import BadRequest, SearchRequest
 
-FILTERS = ("site", "section", "subsite", "language", "class")
+FILTERS = ("site", "section", "subsite", "language", "class", "kind", "after", "before")
+FIELD = "field."  # begins the parameter for one of a page's `fields`, as in `field.level=Master`
 
 
 def search_request(parameters: Mapping[str, object]) -> SearchRequest:
     """An empty parameter counts as absent, since that is what a form sends for an empty field."""
     given = {name: value for name, value in parameters.items() if value != ""}
+    fields = {name.removeprefix(FIELD): value for name, value in given.items() if name.startswith(FIELD)}
     try:
-        return msgspec.convert({**given, "reader_languages": reader_languages()}, SearchRequest, strict=False)
+        return msgspec.convert(
+            {**given, "fields": fields, "reader_languages": reader_languages()}, SearchRequest, strict=False
+        )
     except msgspec.ValidationError as error:
         problem, _, name = str(error).replace("`", "").rpartition(" - at $.")
         raise BadRequest(f"Bad value for {name}: {problem.removesuffix(', got str')}.") from error
+
+
+def chosen_filters() -> dict[str, str]:
+    return {
+        name: value for name, value in request.args.items() if value and (name in FILTERS or name.startswith(FIELD))
+    }
 
 
 def reader_languages() -> list[str]:

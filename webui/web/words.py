@@ -11,6 +11,7 @@ from babel.numbers import format_decimal
 from markupsafe import Markup, escape
 
 from cala_core.errors import CalaError
+from webui.web.formats import Formats
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -38,6 +39,7 @@ class Translation:
         self.language = language
         self._locale = _locale(language) or Locale("en")
         self._phrases = phrases
+        self.formats = Formats(self._locale)
 
     @property
     def direction(self) -> str:

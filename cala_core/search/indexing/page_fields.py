@@ -23,6 +23,9 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
     about = b" ".join((title, encode(document.description), labels, b""))
     everything = about + raw
     elsewhere = fold(about) + identifier_words(everything)
+    unquoted = b" %b " % fold(encode(document.unquoted))
+    only_unquoted = _lacking(unquoted.split(), folded + elsewhere)
+    elsewhere += unquoted if only_unquoted else b""
     fields: dict[TextField, bytes] = {
         "text": folded + elsewhere,
         "title": fold(title) + b" " + identifier_words(title),
@@ -33,7 +36,8 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
         "symbols": b" ".join(symbols(everything)),
         "names": encode(names.verbatim(document.title))
         + b" "
-        + names.of_page(title, headings, labels, document.terms, raw),
+        + names.of_page(title, headings, labels, document.terms, raw)
+        + encode("".join(f" {names.unquoted(word.decode())}" for word in only_unquoted)),
     }
     return fields, PageText(
         raw,
@@ -45,7 +49,12 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
         ([section.anchor for section in document.sections] or [""]) + [anchor for _, anchor in document.terms],
         document.description,
         elsewhere,
+        document.nosnippet,
     )
+
+
+def _lacking(words: list[bytes], folded: bytes) -> list[bytes]:
+    return [word for word in dict.fromkeys(words) if b" %b " % word not in folded]
 
 
 def _opening(document: Document) -> bytes:

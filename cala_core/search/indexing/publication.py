@@ -8,9 +8,10 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cala_core.model.fields import FILTERS, IdField, TextField
+from cala_core.model.fields import FILTERS, IdField, TextField, keywords_of, sort_key
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.mined_site import MinedSite
+from cala_core.model.place import linked_children
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.search.indexing.editions import Editions, is_unmistakable
 from cala_core.search.indexing.page_fields import analyse
@@ -31,7 +32,7 @@ class IndexedPage(Struct, gc=False):
 
     record: NodeRecord
     ids: dict[IdField, list[int]]
-    keywords: dict[str, str]  # none is empty
+    keywords: dict[str, list[str]]
     words: dict[TextField, str]
     text: bytes  # to be stored in table "text" under its id
 
@@ -64,9 +65,9 @@ class Publication:
             record.copies.append(record.id)
             self._found.append(record)
             self._lengths[url] = len(text.raw)
-            keywords = {name: value for name in FILTERS if (value := getattr(record.node, name))}
+            keywords = {name: keywords_of(getattr(record.node, name)) for name in FILTERS}
             ids = self._ids(record, original)
-            yield IndexedPage(record, ids, {"site": self._site.key, **keywords}, words, pack_text(text))
+            yield IndexedPage(record, ids, {"site": [self._site.key], **keywords}, words, pack_text(text))
 
     def _ids(self, record: NodeRecord, original: int) -> dict[IdField, list[int]]:
         """The later pages of a list are in the section of its first."""
@@ -77,6 +78,7 @@ class Publication:
             "parent_id": [self._records[parent.key].id] if parent else [],
             "section_ids": sorted(self._records[key].id for key in sections),
             "original": [original],
+            "date_key": [sort_key(node.date, record.position)],
         }
 
     def records(self) -> Iterator[tuple[str, str, bytes]]:
@@ -108,7 +110,7 @@ class Publication:
         return SiteInfo(
             key=self._site.key,
             home=home.node.key,
-            title=home.node.title,
+            title=self._site.name or home.node.title,
             origins=tuple(dict.fromkeys(map(origin, urls))),
             private=self._site.private,
             format=FORMAT,
@@ -120,6 +122,8 @@ class Publication:
             most_copies=max(map(len, self._copies.values()), default=1),
             sections=(*home.sections, *_largest(self._tree, [root for root in roots if root is not home])),
             top_pages=self._top_pages(),
+            kinds=tuple(filter(None, dict.fromkeys(record.node.kind for record in self._found))),
+            years=tuple(sorted({int(record.node.date[:4]) for record in self._found if record.node.date})),
         )
 
     @cached_property
@@ -153,7 +157,7 @@ def _node_records(site: str, tree: Hierarchy) -> dict[str, NodeRecord]:
         stack += reversed(tree.children(node) + sequels.get(node.key, []))
     for record in records.values():
         if record.node.children:
-            pages = (page for page in tree.child_pages(record.node) if page.indexed)
+            pages = linked_children(tree, record.node)
             record.children = [(records[page.key].id, page.key, page.name) for page in pages]
             record.sections = _largest(tree, [records[key] for key in record.node.children])
     return records

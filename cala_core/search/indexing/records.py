@@ -43,6 +43,7 @@ class PageText(Struct, array_like=True, gc=False):
     anchors: list[str]  # of each landmark
     description: str
     elsewhere: bytes  # folded words that are indexed but not in `raw`
+    nosnippet: bool = False
 
 
 pack = msgpack.Encoder().encode

@@ -1,15 +1,19 @@
 """The part of the index that a request may see and asks for, and the ways to narrow it further."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 
-from cala_core.model.fields import FILTERS, IdField
+from cala_core.model.fields import FILTERS, IdField, keywords_of
 from cala_core.search.catalog import Catalog, Ref, crumb
 from cala_core.search.indexing.records import NodeRecord
+from cala_core.search.query.chronology import between
 from cala_core.search.query.clauses import Bool, Is, Query, Within
 from cala_core.search.query.request import BadRequest, SearchRequest
 from cala_core.search.results import Count, Crumb, Facets
 from cala_core.search.snapshot import MatchCounts
 from cala_core.search.text.languages import primary
+
+_MOST_VALUES_OF_A_FIELD = 30
 
 
 def pages(field: IdField, refs: Iterable[Ref]) -> Query:
@@ -31,8 +35,11 @@ def classes_meant(wanted: str, names: Mapping[str, str]) -> list[str]:
 
 
 class Filters:
-    def __init__(self, catalog: Catalog, request: SearchRequest, visible: Iterable[str]) -> None:
+    def __init__(
+        self, catalog: Catalog, request: SearchRequest, visible: Iterable[str], counted_fields: Sequence[str] = ()
+    ) -> None:
         self._catalog = catalog
+        self._counted_fields = counted_fields
         self.trail: list[Crumb] = []
         self.visible = keys = tuple(visible)
         filters: list[Query] = []
@@ -50,7 +57,13 @@ class Filters:
             self.trail = [*map(crumb, above), crumb(record)]
             filters.append(section_of(record))
         filters += self.on_sites(keys)
-        wanted = {name: [value] for name in FILTERS if (value := getattr(request, name))}
+        filters += (Is("fields", keyword) for keyword in keywords_of({**request.fields}))
+        if request.after or request.before:
+            filters.append(between(request.after, request.before))
+        wanted = {name: [value] for name in FILTERS if isinstance(value := getattr(request, name), str) and value}
+        if request.kind:
+            kinds = {kind for site in keys for kind in catalog.sites[site].kinds}
+            wanted["kind"] += [kind for kind in kinds if kind.casefold() == request.kind.casefold()]
         if request.language:
             wanted["language"] = [primary(request.language)]
         if request.url_class:
@@ -75,6 +88,8 @@ class Filters:
             "url_class": {key: name for site in sites for key, name in site.classes.items()},
         }
         choices = [keyword for keyword, values in titles.items() if len(values) > 1]
+        titles["kind"] = {kind: kind for site in sites for kind in site.kinds}
+        choices += ["kind"] * bool(titles["kind"]) + ["fields"] * bool(self._counted_fields)
         ranges = [section_of(record) for record in self._sections]
         counts = self._catalog.snapshot.count(query, choices, ranges, originals)
 
@@ -89,4 +104,23 @@ class Filters:
             subsites=facet("subsite"),
             languages=facet("language"),
             classes=facet("url_class"),
+            kinds=facet("kind"),
+            fields=field_facets(counts.values.get("fields", {}), self._counted_fields),
+            years=self._count_years(query, originals=originals) if counts.pages else [],
         )
+
+    def _count_years(self, query: Query, *, originals: bool) -> list[Count]:
+        years = sorted({year for site in self.sites for year in site.years})
+        ranges = [between(date(year, 1, 1), date(year, 12, 31)) for year in years]
+        counts = self._catalog.snapshot.count(query, (), ranges, originals).ranges if years else []
+        return [Count(str(year), str(year), count) for year, count in zip(years, counts, strict=True) if count][::-1]
+
+
+def field_facets(keywords: Mapping[str, int], names: Sequence[str]) -> dict[str, list[Count]]:
+    """The commonest values of each of these fields, from the counts of keywords such as "level=Master"."""
+    facets: dict[str, list[Count]] = {name: [] for name in names}
+    for keyword, count in sorted(keywords.items(), key=lambda item: (-item[1], item[0])):
+        name, _, value = keyword.partition("=")
+        if name in facets and len(facets[name]) < _MOST_VALUES_OF_A_FIELD:
+            facets[name].append(Count(value, value, count))
+    return facets

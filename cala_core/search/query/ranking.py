@@ -38,6 +38,7 @@ FURTHER_NAMES = 0.2  # likewise
 DEFINES_A_TERM = 1.0
 ALL_IN: dict[TextField, float] = {"title": 0.5, "headings": 0.5}
 SIDE_BY_SIDE = 0.4
+UNQUOTED = 0.4  # in place of BM25, for a word that a page has only in an `alt`, its keywords or its URL
 
 SYMBOL = 3.0
 
@@ -189,7 +190,10 @@ def _of_fragments(meaning: Meaning) -> Iterator[Query]:
 
 def _in_fields(term: Term, weights: Mapping[TextField, float]) -> Iterator[Query]:
     for field, weight in weights.items():
-        forms = (Words(field, form, weight * worth) for form, worth in _forms(term, field))
+        forms: list[Query] = [Words(field, form, weight * worth) for form, worth in _forms(term, field)]
+        if field == "text" and forms and len(first := next(iter(term.forms))) == 1:
+            unquoted = Words("names", (names.unquoted(first[0]),))
+            forms[:1] = Bool((forms[0],), must_not=(unquoted,)), Fixed(unquoted, weight * UNQUOTED * term.rarity)
         yield Best(tuple(forms), FURTHER_FORMS)
 
 

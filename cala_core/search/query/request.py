@@ -1,5 +1,6 @@
 """What a visitor asks for."""
 
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct, field
@@ -9,6 +10,7 @@ from cala_core.errors import CalaError
 
 MAX_LIMIT = 100
 MAX_OFFSET = 1000
+MAX_FIELDS = 20
 
 # The links under a hit. "auto" is the page's children, and also its top links where a log study has learnt them.
 LinkMode = Literal["auto", "children", "top", "both", "none"]
@@ -27,6 +29,11 @@ class SearchRequest(Struct, frozen=True, kw_only=True):
     subsite: str | None = None
     language: str | None = None
     url_class: str | None = field(name="class", default=None)
+    kind: str | None = None
+    after: date | None = None  # only pages of this day or later
+    before: date | None = None  # only pages of this day or earlier
+    fields: dict[str, str] = {}  # only pages with each of these values
+    sort: Literal["relevance", "date"] = "relevance"
     links: LinkMode | None = None  # None leaves it to the settings
     correct: bool = True  # typos
     tree: bool = False  # also arrange the hits as a tree
@@ -35,7 +42,26 @@ class SearchRequest(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         # Undecodable bytes in a command line arrive as lone surrogates, which JSON cannot hold.
         force_setattr(self, "query", self.query.encode(errors="replace").decode())
+        force_setattr(self, "after", _day("after", self.after))
+        force_setattr(self, "before", _day("before", self.before))
+        if self.sort not in ("relevance", "date"):
+            raise BadRequest("sort must be relevance or date.")
+        if len(self.fields) > MAX_FIELDS:
+            raise BadRequest(f"A search can be narrowed by {MAX_FIELDS} fields at most.")
         if not 1 <= self.limit <= MAX_LIMIT:
             raise BadRequest(f"limit must be from 1 to {MAX_LIMIT}.")
         if not 0 <= self.offset <= MAX_OFFSET:
             raise BadRequest(f"offset must be from 0 to {MAX_OFFSET}.")
+
+    @property
+    def is_listing(self) -> bool:
+        """Without words, it asks for every page that its filters leave. A site or a language alone lists nothing."""
+        chosen = self.section, self.url_class, self.kind, self.after, self.before, self.fields, self.sort == "date"
+        return not self.query.strip() and any(chosen)
+
+
+def _day(name: str, given: date | str | None) -> date | None:
+    try:
+        return date.fromisoformat(given) if isinstance(given, str) else given
+    except ValueError as error:
+        raise BadRequest(f"{name} must be a day, such as 2030-05-31.") from error

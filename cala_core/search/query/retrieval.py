@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+from itertools import islice
 from urllib.parse import urljoin
 
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.indexing import editions
-from cala_core.search.query import ranking
-from cala_core.search.query.clauses import Bool, Fixed, Query
+from cala_core.search.query import chronology, ranking
+from cala_core.search.query.clauses import Bool, Fixed, Is, Query
 from cala_core.search.query.concordance import Concordance
 from cala_core.search.query.filters import Filters, pages
 from cala_core.search.query.interpretation import Interpreter
@@ -19,12 +21,16 @@ from cala_core.search.text.analysis import words
 from cala_core.search.text.languages import primary
 
 _REORDERED = 30  # the same on every page of results, so that paging neither skips nor repeats
+_NEWEST = 10  # that join them, where most are dated
 _MOST_MATCHING_CHILDREN = 1000
 BROAD = 10_000  # pages
 
 
 class Retrieval:
-    def __init__(self, catalog: Catalog, filters: Filters, request: SearchRequest, settings: SearchSettings) -> None:
+    def __init__(
+        self, catalog: Catalog, filters: Filters, request: SearchRequest, settings: SearchSettings, today: date
+    ) -> None:
+        self._today = today
         self._catalog = catalog
         self._filters = filters
         self._chosen_editions = settings.editions
@@ -38,6 +44,8 @@ class Retrieval:
             complete, partial = ranking.complete(meaning), ranking.partial(meaning)
             if keys == filters.keys or Concordance(catalog, filters.on_sites(filters.keys)).finds(partial or complete):
                 break
+        if request.is_listing:
+            complete = Bool(should=tuple(Is("site", key) for key in filters.keys))
         self.pinned = self._pinned(settings)
         self._complete = self._or_pinned(complete)
         self._partial = partial and self._or_pinned(partial)
@@ -45,12 +53,12 @@ class Retrieval:
         needed = request.offset + request.limit
         self._limit = max(needed, _REORDERED) * self._copies + 1
         self._coverage: dict[Ref, float] = {}
+        self._is_listing = request.is_listing
 
         self.ranked: list[Ref] = []
         matches: list[Ref] = []
-        for tier, evidence in self._tiers():
-            found = self._top(tier, evidence, self._limit)
-            self.ranked = self._collapsed(self._reordered(found), self.ranked)
+        for found in self._by_date(request) if request.sort == "date" or request.is_listing else self._by_relevance():
+            self.ranked = self._collapsed(found, self.ranked)
             matches += found
             if len(self.ranked) >= needed:
                 break
@@ -70,13 +78,44 @@ class Retrieval:
         counts = self._catalog.snapshot.count(self._filtered(self._complete), originals=collapsing)
         return total, min(total, counts.originals if collapsing else counts.pages), facets
 
-    def matching_children(self, parents: Sequence[Ref]) -> set[Ref]:
-        """Holds those children of `parents` that have every word."""
-        if not parents:
-            return set()
+    def matching_children(self, parents: Sequence[Ref]) -> list[Ref]:
+        """Holds those children of `parents` that have every word, the best first."""
+        if not parents or self._is_listing:
+            return []
         if self._all_matches is not None:
-            return {*self._all_matches} - self.incomplete(self._all_matches)
-        return {*self._top(Bool((pages("parent_id", parents), self._complete)), (), _MOST_MATCHING_CHILDREN)}
+            incomplete = self.incomplete(self._all_matches)
+            return [ref for ref in self._all_matches if ref not in incomplete]
+        below, evidence = (
+            Bool((pages("parent_id", parents), self._complete)),
+            ranking.evidence(self.meaning, pairs=False),
+        )
+        return [*self._top(below, evidence, _MOST_MATCHING_CHILDREN)]
+
+    def _by_relevance(self) -> Iterator[list[Ref]]:
+        for tier, evidence in self._tiers():
+            found = self._top(tier, evidence, self._limit)
+            best = dict(islice(found.items(), _REORDERED))
+            if (
+                len(found) > _REORDERED
+                and 2 * sum(bool(r.node.date) for r in self._catalog.nodes([*best])) > _REORDERED
+            ):
+                # Of a hundred notices that match alike, this week's need not be among the best by their words.
+                newest = chronology.newest_first(
+                    self._catalog.snapshot, self._filtered(Bool((tier, self._complete))), _NEWEST
+                )
+                best |= self._top(pages("id", newest), evidence, _NEWEST)
+            yield self._reordered(best) + [ref for ref in found if ref not in best]
+
+    def _by_date(self, request: SearchRequest) -> Iterator[list[Ref]]:
+        """Complete matches, then the others: the newest page with one of several words is seldom wanted."""
+        snapshot, complete = self._catalog.snapshot, self._filtered(self._complete)
+        if request.sort != "date":
+            yield chronology.nearest_first(snapshot, complete, self._limit, self._today)
+            return
+        yield chronology.newest_first(snapshot, complete, self._limit)
+        if self._partial:
+            others = Bool((self._partial,), must_not=(self._complete,))
+            yield chronology.newest_first(snapshot, self._filtered(others), self._limit)
 
     def _tiers(self) -> Iterator[tuple[Query, tuple[Query, ...]]]:
         """The matches in parts that are ranked one after the other, each with the clauses that score it.
@@ -134,7 +173,7 @@ class Retrieval:
 
     def _reordered(self, found: Mapping[Ref, float]) -> list[Ref]:
         """Weigh the best matches by how much of the query they hold, and by what only the site's structure can tell."""
-        best, rest = list(found)[:_REORDERED], list(found)[_REORDERED:]
+        best = list(found)
         records, covered = dict(zip(best, self._catalog.nodes(best), strict=True)), self._covered(best)
         own = {
             ref: found[ref] % ranking.CLASS * records[ref].boost * ranking.for_coverage(covered[ref]) for ref in best
@@ -143,12 +182,15 @@ class Retrieval:
         below = Counter(parents.values())
         sections = {ref for ref, record in records.items() if record.above is not None}  # the root is above everything
 
+        nodes = {ref: record.node for ref, record in records.items()}
+        classes = chronology.classes(found, nodes, self.meaning.words, self._today)
+
         def score(ref: Ref) -> tuple[float, float]:
             inherited = ranking.FROM_THE_PARENT * own[parents[ref]] if parents[ref] in sections else 0
             factor = ranking.PARENT_OF_MANY if ref in sections and below[ref] >= ranking.MANY else 1
-            return found[ref] // ranking.CLASS, (own[ref] + inherited) * factor
+            return classes[ref], (own[ref] + inherited) * factor * chronology.recency(nodes[ref], self._today)
 
-        return sorted(best, key=score, reverse=True) + rest
+        return sorted(best, key=score, reverse=True)
 
     def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref]) -> list[Ref]:
         """`earlier`, then the preferred copy of each further page, where the best of its copies stood."""

@@ -37,7 +37,7 @@ class Placement(PageRow, kw_only=True, gc=True):
     title: str
     site: str
     ancestors: list[Crumb]  # root first
-    children: list[Child]  # in the site's order
+    children: list[Child]  # those that match, the best first; then in the site's order, or the newest first
     child_count: int  # more than `children` lists where a section is very large
 
 
@@ -85,6 +85,9 @@ class Facets(Struct):
     subsites: list[Count] = []
     languages: list[Count] = []
     classes: list[Count] = []
+    kinds: list[Count] = []
+    years: list[Count] = []  # the latest first; narrow to one with `after` and `before`
+    fields: dict[str, list[Count]] = {}  # those that the settings name as `filters`
 
 
 class Results(Struct, kw_only=True):

@@ -1,6 +1,7 @@
 """A search from request to results, and the same knowledge of the site for another engine's results."""
 
 from collections.abc import Iterable, Sequence
+from datetime import date
 from urllib.parse import quote
 
 from cala_core.search.catalog import Catalog
@@ -17,20 +18,22 @@ from cala_core.search.text.spelling import as_written
 _SAFE_IN_FRAGMENT = "!$&'()*+,;=:@/?%"
 
 
-def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, sites: Iterable[str]) -> Results:
-    filters = Filters(catalog, request, sites)
+def search(
+    catalog: Catalog, request: SearchRequest, settings: SearchSettings, sites: Iterable[str], today: date
+) -> Results:
+    filters = Filters(catalog, request, sites, settings.filters)
     if request.section and _is_unlisted(catalog, filters, request.section):
         raise BadRequest(f"There is no section {request.section!r} in the index.")  # its trail would name it
-    retrieval = Retrieval(catalog, filters, request, settings)
+    retrieval = Retrieval(catalog, filters, request, settings, today)
     refs = retrieval.ranked[request.offset : request.offset + request.limit]
     records, trails, texts = catalog.nodes(refs), catalog.trails(refs), catalog.texts(refs)
 
     mode, shown = request.links or settings.links, settings.links_shown
     with_children = mode in ("auto", "children", "both")
     parents = [ref for ref, record in zip(refs, records, strict=True) if record.children and with_children]
-    matching: dict[str, set[int]] = {}
-    for site, page_id in retrieval.matching_children(parents):
-        matching.setdefault(site, set()).add(page_id)
+    matching: dict[str, dict[int, int]] = {}
+    for rank, (site, page_id) in enumerate(retrieval.matching_children(parents)):
+        matching.setdefault(site, {})[page_id] = rank
     top = links.learnt_links(catalog, refs, shown) if mode in ("auto", "top", "both") else [[] for _ in refs]
     if mode in ("top", "both"):
         top = [learnt or links.top_links(catalog, ref, shown) for ref, learnt in zip(refs, top, strict=True)]
@@ -40,7 +43,7 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
     hits, incomplete = [], retrieval.incomplete(refs)
     for position, (ref, record, text) in enumerate(zip(refs, records, texts, strict=True)):
         site, node, highlighter = ref[0], record.node, highlighters[record.written_in]
-        children = links.child_links(record, matching.get(site, ()), shown) if with_children else []
+        children = links.child_links(record, matching.get(site, {}), shown) if with_children else []
         snippet = highlighter.snippet(text, node.title, {link.title for link in top[position] or children})
         target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None
         copies = catalog.nodes([(site, page_id) for page_id in record.copies if page_id != record.id])
@@ -52,7 +55,7 @@ def search(catalog: Catalog, request: SearchRequest, settings: SearchSettings, s
                 snippet=snippet.text,
                 highlights=snippet.highlights,
                 title_highlights=highlighter.highlights(node.title),
-                heading=PageLink(target, snippet.heading) if target else None,
+                heading=PageLink(target, snippet.heading or snippet.anchor.replace("=", " ")) if target else None,
                 top_links=top[position],
                 edition=record.edition,
                 copies=[
@@ -91,7 +94,7 @@ def locate(
     found = catalog.find(urls, sites)
     refs = list(found.values())
     placements = {
-        url: placed(Placement, (site, [*trail, record]), links.child_links(record, (), settings.links_shown))
+        url: placed(Placement, (site, [*trail, record]), links.child_links(record, {}, settings.links_shown))
         for url, (site, _), record, trail in zip(found, refs, catalog.nodes(refs), catalog.trails(refs), strict=True)
         if record.node.url
     }

@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date
 
 from msgspec import Struct
 
-from cala_core.model.place import Place
+from cala_core.model.fields import keywords_of
+from cala_core.model.place import Place, facts_of
 from cala_core.model.tree import Node
 from cala_core.search.indexing.records import NodeRecord
-from cala_core.search.query.filters import classes_meant
+from cala_core.search.query.filters import classes_meant, field_facets
 from cala_core.search.query.request import BadRequest, SearchRequest
 from cala_core.search.results import Count, Crumb, Facets, Hit, Results, Span, links
 from cala_core.search.results.hits import page_of_results, placed
@@ -42,8 +44,10 @@ def arrange(
 ) -> Results:
     """`beyond` more matched than were `found`. `read` gives the title and the snippet of each URL that is shown."""
     if request.subsite or request.language:
-        raise BadRequest("This index can be narrowed by site, section and class only.")
+        raise BadRequest("This index cannot be narrowed by sub-site or language.")
     kept, section = _narrowed(found, request, class_names)
+    if request.sort == "date" or request.is_listing:
+        kept.sort(key=lambda page: (page.place and page.place.date) or "", reverse=True)
     shown = kept[request.offset : request.offset + request.limit]
     ids: dict[str, int] = {}
 
@@ -57,7 +61,7 @@ def arrange(
         (page.place.site if page.place else "", list(map(record, page.path or [Crumb(page.url, page.url, page.url)])))
         for page in shown
     ]
-    matching = {page_id(page.url) for page in kept}
+    matching = {} if request.is_listing else {page_id(page.url): rank for rank, page in enumerate(kept)}
     with_children = (request.links or settings.links) not in ("top", "none")
     hits = []
     for page, path, (title, snippet) in zip(shown, paths, read([page.url for page in shown]), strict=True):
@@ -72,14 +76,32 @@ def arrange(
                 title=title.text or own.node.title,
                 child_count=place.child_count if place else 0,
                 url_class=place.url_class if place else None,
+                **(facts_of(place) if place else {}),
                 snippet=snippet.text,
                 highlights=snippet.highlights,
                 title_highlights=title.highlights,
             )
         )
-    total = len(kept) + (0 if request.site or request.section or request.url_class else beyond)
-    facets = _facets(kept, section, class_names)
+    total = len(kept) + (0 if _is_narrowed(request) else beyond)
+    facets = _facets(kept, section, class_names, settings.filters)
     return page_of_results(request, paths, hits, total=total, complete=total, section=section, facets=facets)
+
+
+def _is_narrowed(request: SearchRequest) -> bool:
+    filters = request.site, request.section, request.url_class, request.kind, request.after, request.before
+    return any(filters) or bool(request.fields)
+
+
+def _fits(place: Place, request: SearchRequest, classes: Sequence[str]) -> bool:
+    day = date.fromisoformat(place.date) if place.date else None
+    return (
+        request.site in (None, "", place.site)
+        and (not request.url_class or place.url_class in classes)
+        and (not request.kind or request.kind.casefold() == (place.kind or "").casefold())
+        and (not request.after or bool(day and day >= request.after))
+        and (not request.before or bool(day and day <= request.before))
+        and {*keywords_of({**request.fields})} <= {*keywords_of(place.fields)}
+    )
 
 
 def _narrowed(
@@ -88,10 +110,7 @@ def _narrowed(
     """The pages that the request's filters leave, and the trail of its section."""
     classes = classes_meant(request.url_class or "", class_names)
     kept = [
-        page
-        for page in found
-        if (not request.site or (page.place and page.place.site == request.site))
-        and (not request.url_class or (page.place and page.place.url_class in classes))
+        page for page in found if (_fits(page.place, request, classes) if page.place else not _is_narrowed(request))
     ]
     if not request.section:
         return kept, []
@@ -107,7 +126,9 @@ def _narrowed(
     return within, trail
 
 
-def _facets(found: Sequence[ForeignPage], section: Sequence[Crumb], class_names: Mapping[str, str]) -> Facets:
+def _facets(
+    found: Sequence[ForeignPage], section: Sequence[Crumb], class_names: Mapping[str, str], fields: Sequence[str]
+) -> Facets:
     places = [page.place for page in found if page.place]
     depth = len(section) or 1
     paths = [path for page in found if len(path := page.path) > depth]
@@ -120,6 +141,11 @@ def _facets(found: Sequence[ForeignPage], section: Sequence[Crumb], class_names:
         sections=[Count(key, titles[key], count) for key, count in Counter(step.key for step in steps).most_common()],
         sites=sites if len(sites) > 1 else [],
         classes=_counts((place.url_class for place in places if place.url_class), class_names),
+        kinds=_counts((place.kind for place in places if place.kind), {}),
+        years=sorted(
+            _counts((place.date[:4] for place in places if place.date), {}), key=lambda year: -int(year.value)
+        ),
+        fields=field_facets(Counter(keyword for place in places for keyword in keywords_of(place.fields)), fields),
     )
 
 

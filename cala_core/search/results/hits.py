@@ -31,7 +31,9 @@ def page_of_results(request: SearchRequest, paths: Sequence[Path], hits: list[Hi
         offset=request.offset,
         limit=request.limit,
         hits=hits,
-        groups=arrangement.groups(paths),
+        groups=[]
+        if request.sort == "date" or request.is_listing
+        else arrangement.groups(paths),  # they would upset the order
         tree=arrangement.tree(paths) if request.tree else [],
         **more,
     )

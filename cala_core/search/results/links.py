@@ -1,25 +1,24 @@
 """The links under a hit: its children, the site's top pages, or what visitors were seen to choose."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.indexing.records import NodeRecord
 from cala_core.search.results import Child, PageLink
 
-MOST_CHILDREN = 50  # listed under a hit, beside those that match
+MOST_CHILDREN = 50  # listed under a hit
 
 
-def child_links(record: NodeRecord, matching: Container[int], shown: int) -> list[Child]:
-    """In the site's order. All that match are shown, and the first of the others while there is room."""
-    room = shown - sum(page_id in matching for page_id, _, _ in record.children)
-    links = []
-    for position, (page_id, url, name) in enumerate(record.children):
-        if page_id in matching:
-            links.append(Child(url, name, matches=True))
-        elif position < MOST_CHILDREN:
-            links.append(Child(url, name, shown=room > 0))
-            room -= 1
-    return links
+def child_links(record: NodeRecord, ranks: Mapping[int, int], shown: int) -> list[Child]:
+    """Those that match, by their `ranks`, and then the others. Of those that read alike, only the first."""
+    matching = sorted((child for child in record.children if child[0] in ranks), key=lambda child: ranks[child[0]])
+    links: dict[str, Child] = {}
+    for page_id, url, name in chain(matching, record.children):
+        links.setdefault(name.casefold(), Child(url, name, matches=page_id in ranks, shown=len(links) < shown))
+        if len(links) == MOST_CHILDREN:
+            break
+    return list(links.values())
 
 
 def learnt_links(catalog: Catalog, refs: Sequence[Ref], shown: int) -> list[list[PageLink]]:
@@ -46,4 +45,8 @@ def top_links(catalog: Catalog, ref: Ref, shown: int) -> list[PageLink]:
 
 def _page_links(catalog: Catalog, targets: Sequence[Ref], source: Ref, shown: int) -> list[PageLink]:
     nodes = (record.node for record in catalog.nodes([target for target in dict.fromkeys(targets) if target != source]))
-    return [PageLink(node.url, node.name) for node in nodes if node.url and node.indexed][:shown]
+    links: dict[str, PageLink] = {}
+    for node in nodes:
+        if node.url and node.indexed:
+            links.setdefault(node.name.casefold(), PageLink(node.url, node.name))
+    return list(links.values())[:shown]

@@ -107,6 +107,8 @@ class Highlighter:
 
     def snippet(self, page: PageText, title: str, linked: Container[str] = ()) -> Snippet:
         """`linked` are the names of the links under the hit, which the passage need not list again."""
+        if page.nosnippet:
+            return Snippet("", [])
         about_the_page = self._holds_all(fold(encode(title)).split())
         landmark = None if about_the_page else self._landmark(page)
         if landmark:
@@ -118,7 +120,7 @@ class Highlighter:
             return Snippet(text, self.highlights(text))
         at = _raw_position(page, found) if self._sought else found
         section = bisect_right(page.starts, at) - 1
-        if about_the_page or section == 0:
+        if (about_the_page or section == 0) and not page.anchors[section].startswith("page="):
             return self._cut(page, linked, at)
         heading = page.landmarks.split(b"\n", section + 1)[section].decode()
         return self._cut(page, linked, at, heading, page.anchors[section])

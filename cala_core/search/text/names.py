@@ -32,6 +32,11 @@ def acronym(letters: str) -> str:
     return f"acronym:{letters}"
 
 
+def unquoted(word: str) -> str:
+    """Marks a page that has this word only beside its text, as in an `alt` or its URL."""
+    return f"unquoted:{word}"
+
+
 def written_in(language: str) -> str:
     """Marks a page whose words are stemmed in this language; the empty one, a page that gives no sign of any."""
     return f"language:{'_'.join(language.split())}"

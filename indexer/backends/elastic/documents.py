@@ -12,7 +12,7 @@ from cala_core.model.place import Place
 from cala_core.search.indexing.publication import Publication
 from cala_core.search.indexing.records import FORMAT, pack
 from cala_core.search.snapshot import SiteInfo
-from indexer.backends.elastic.layout import ABOUT, RECORD, About, shelf_id, shelf_of
+from indexer.backends.elastic.layout import ABOUT, RECORD, About, keyword_field, shelf_id, shelf_of
 from indexer.elastic.bulk import operation
 
 _SHELF_BYTES = 4096  # a document costs far more to index than a small record does to read
@@ -29,6 +29,7 @@ def of_pages(site: MinedSite) -> Iterator[bytes]:
         node = page.record.node
         source = dict(zip(_PLACE_FIELDS, structs.astuple(Place.within(site.key, site.tree, node)), strict=True))
         source |= {PUBLIC_NAMES[name]: value for name, value in field_values(node).items() if value}
+        source[keyword_field("fields")] = page.keywords["fields"]
         source.update(page.ids.items())
         source |= {"number": page.record.position, "words": page.words, RECORD: page.text}
         yield operation("index", {"_id": str(page.record.id)}, source)

@@ -26,6 +26,12 @@ ABOUT = "about"  # the id of that document, its field, and the only word in the 
 RECORD = "record"  # the field of a page's text record, a shelf or the `About`, in base 64
 ONLY_PAGES: Json = {"exists": {"field": "number"}}
 
+
+def keyword_field(name: str) -> str:
+    """A page's `fields` are an object to read. Their keywords stand beside it."""
+    return "field_keywords" if name == "fields" else PUBLIC_NAMES.get(name, name)
+
+
 _UNSCORED: Json = {"index_options": "docs", "norms": False}
 _WORDS = {
     field: {"type": "text", "analyzer": "spaces", **(_UNSCORED if field in UNSCORED else {})} for field in TEXT_FIELDS
@@ -44,9 +50,10 @@ DEFINITION: Json = {
     "mappings": {
         "dynamic": "strict",
         "properties": {
+            **dict.fromkeys(PUBLIC_NAMES.values(), UNINDEXED),
             **PLACE,
             "title": {"type": "text"},
-            **{public: KEYWORD if name in FILTERS else UNINDEXED for name, public in PUBLIC_NAMES.items()},
+            **{keyword_field(name): KEYWORD for name in FILTERS},
             **{name: {"type": "long"} for name in ID_FIELDS},
             "number": INTEGER,
             "words": {"properties": _WORDS},
@@ -69,7 +76,7 @@ class About(Versioned):
 
 def id_field(within: Within) -> str:
     """An alias may name sites of both formats, and an id shows which it is from."""
-    return within.field if within.start >= FIRST_ID else format_1.CLUSTER_FIELDS[within.field]
+    return within.field if within.start >= FIRST_ID else format_1.CLUSTER_FIELDS.get(within.field, within.field)
 
 
 def shelf_of(key: str, shelves: int) -> int:

@@ -11,10 +11,9 @@ from operator import itemgetter
 
 from msgspec import msgpack
 
-from cala_core.model.fields import PUBLIC_NAMES
 from cala_core.search.query.clauses import Query, Within
 from cala_core.search.snapshot import MOST_VALUES, Match, MatchCounts, Superseded
-from indexer.backends.elastic.layout import ONLY_PAGES, RECORD, About, id_field, shelf_id, shelf_of
+from indexer.backends.elastic.layout import ONLY_PAGES, RECORD, About, id_field, keyword_field, shelf_id, shelf_of
 from indexer.backends.elastic.translation import translate
 from indexer.elastic.connection import Connection, Json
 from indexer.elastic.failures import ClusterError
@@ -55,12 +54,18 @@ class ClusterSnapshot:
         """A cluster checks its own files, and says so when they fail."""
 
     def top(self, query: Query, limit: int) -> list[Match]:
+        return self._sorted(query, limit, "_score")
+
+    def latest(self, query: Query, limit: int) -> list[Match]:
+        return self._sorted(query, limit, {"date_key": {"order": "desc", "unmapped_type": "long", "missing": 0}})
+
+    def _sorted(self, query: Query, limit: int, first_by: str | Json) -> list[Match]:
         if not self.sites:
             return []
         # The sort values say all that is needed, so no document is read.
-        order = ["_score", "site", "number", {"id": {"unmapped_type": "long", "missing": 0}}]  # format 1 has no id
+        order = [first_by, "site", "number", {"id": {"unmapped_type": "long", "missing": 0}}]  # format 1 has no id
         body = {"size": limit, "sort": order, "stored_fields": "_none_", "track_total_hits": False}
-        values = (hit["sort"] for hit in self._search(query, body, is_scored=True)["hits"]["hits"])
+        values = (hit["sort"] for hit in self._search(query, body, is_scored=first_by == "_score")["hits"]["hits"])
         return [Match(site, page_id or position, score) for score, site, position, page_id in values]
 
     def count(
@@ -68,7 +73,7 @@ class ClusterSnapshot:
     ) -> MatchCounts:
         if not self.sites:
             return MatchCounts(0, 0, {keyword: {} for keyword in keywords}, [0] * len(ranges))
-        groups: Json = {key: {"terms": {"field": PUBLIC_NAMES.get(key, key), "size": MOST_VALUES}} for key in keywords}
+        groups: Json = {key: {"terms": {"field": keyword_field(key), "size": MOST_VALUES}} for key in keywords}
         if ranges:
             bounds = [{"key": str(within.start), "from": within.start, "to": within.stop} for within in ranges]
             groups["ranges"] = {"range": {"field": id_field(ranges[0]), "ranges": bounds}}

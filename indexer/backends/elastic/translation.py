@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from cala_core.model.fields import PUBLIC_NAMES
 from cala_core.search.query.clauses import Best, Bool, Fixed, Is, Query, Within, Words
-from indexer.backends.elastic.layout import id_field
+from indexer.backends.elastic.layout import id_field, keyword_field
 from indexer.elastic.connection import Json
 
 _MOST_CLAUSES = 1024  # the least that a server allows
@@ -64,7 +63,7 @@ class _Translator:
             case Bool(must, _, must_not):
                 return _bool(filter=list(map(self._matching, must)), must_not=self._any(must_not))
             case Is(field, value):
-                return self._leaf("term", {PUBLIC_NAMES.get(field, field): value})
+                return self._leaf("term", {keyword_field(field): value})
             case Within(_, start, stop):
                 return self._leaf("range", {id_field(query): {"gte": start, "lt": stop}})
 
@@ -77,7 +76,7 @@ class _Translator:
                 case Words(field, (word,)):
                     values[f"words.{field}"].append(word)
                 case Is(keyword, value):
-                    values[PUBLIC_NAMES.get(keyword, keyword)].append(value)
+                    values[keyword_field(keyword)].append(value)
                 case Within(_, start, stop) if stop == start + 1:
                     values[id_field(query)].append(start)
                 case _:

@@ -45,7 +45,16 @@ class Engine:
 
     def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[tuple[int, float]]:
         """The id and the score of each."""
-        hits = self._searcher.search(self._translate(query, rescale), limit, count=False).hits
+        return self._with_ids(self._searcher.search(self._translate(query, rescale), limit, count=False).hits)
+
+    def latest(self, query: Query, limit: int) -> list[tuple[int, float]]:
+        """The id and the "date_key" of each."""
+        if "date_key" not in self._fields:
+            return [(page_id, 0) for page_id, _ in self.top(Fixed(query), limit, None)]
+        hits = self._searcher.search(self._translate(query, None), limit, count=False, order_by_field="date_key").hits
+        return self._with_ids(hits)
+
+    def _with_ids(self, hits: list[tuple[Any, tantivy.DocAddress]]) -> list[tuple[int, float]]:
         ids = self._searcher.fast_field_values(self._field("id"), [address for _, address in hits])
         return [(int(page_id or 0), score) for (score, _), page_id in zip(hits, ids, strict=True)]
 
@@ -95,6 +104,8 @@ class Engine:
         schema = self._schema
         match query:
             case Words(field) | Is(field) if field not in self._fields:  # of a site in an earlier format
+                return Native.empty_query()
+            case Within(field) if self._field(field) not in self._fields:
                 return Native.empty_query()
             case Words(field, words, weight):
                 if len(words) == 1:

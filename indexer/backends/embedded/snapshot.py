@@ -60,12 +60,10 @@ class EmbeddedSnapshot:
 
     def top(self, query: Query, limit: int) -> list[Match]:
         rescaler = self._rescaler()
-        found = [
-            Match(key, page_id, score)
-            for key, engine in self._engines.items()
-            for page_id, score in engine.top(query, limit, rescaler(key))
-        ]
-        return sorted(found, key=lambda match: -match.score)[:limit]
+        return _best({key: engine.top(query, limit, rescaler(key)) for key, engine in self._engines.items()}, limit)
+
+    def latest(self, query: Query, limit: int) -> list[Match]:
+        return _best({key: engine.latest(query, limit) for key, engine in self._engines.items()}, limit)
 
     def count(
         self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False
@@ -113,3 +111,8 @@ class EmbeddedSnapshot:
             return rescale if len(self.sites) > 1 else None
 
         return for_site
+
+
+def _best(by_site: Mapping[str, list[tuple[int, float]]], limit: int) -> list[Match]:
+    found = (Match(key, page_id, score) for key, scored in by_site.items() for page_id, score in scored)
+    return sorted(found, key=lambda match: -match.score)[:limit]

@@ -53,7 +53,8 @@ def _schema() -> tantivy.Schema:
 
 def _document(page: IndexedPage) -> tantivy.Document:
     document = tantivy.Document()
-    for field, text in (*page.words.items(), *page.keywords.items()):
+    keywords = ((name, value) for name, values in page.keywords.items() for value in values)
+    for field, text in (*page.words.items(), *keywords):
         document.add_text(field, text)
     for name, ids in page.ids.items():
         for page_id in ids:

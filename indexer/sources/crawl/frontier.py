@@ -16,7 +16,7 @@ _BARREN_STEPS = 10
 # Not .txt, .js or .py: documentation has pages named after such files.
 _ASSET = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|css|woff2?|ttf|eot|mp[34]|m4[av]|og[gv]|wav|webm|avi|mov"
-    r"|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|dmg|exe|msi|iso|apk|epub|docx?|xlsx?|pptx?|od[tsp])$",
+    r"|zip|gz|tgz|bz2|xz|zst|7z|rar|tar|jar|whl|deb|rpm|dmg|exe|msi|iso|apk|epub|doc|xls|ppt)$",
     re.IGNORECASE,
 )
 

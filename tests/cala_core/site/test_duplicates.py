@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 from cala_core.urls import page_key, resolve
-from tests.cala_core.tiny_sites import ORIGIN, html, path_of, site_of
+from tests.cala_core.tiny_sites import ORIGIN, html, links, path_of, site_of
 
 HOME = {"/": html("Home", "Welcome")}
 
@@ -70,3 +70,21 @@ def test_copies_fold_within_an_edition_only():
     pages = dict.fromkeys(["/v1/a", "/v1/a?print", "/v2/a", "/v2/a?print"], html("A", "Text"))
     pages["/v0/a"] = html("A", "Text", canonical("/v2/a"))
     assert folded(pages) == {"/v0/a": [], "/v1/a": ["/v1/a?print"], "/v2/a": ["/v2/a?print"]}
+
+
+def test_a_product_under_several_categories_is_one_page():
+    def product(category, steel="carbon"):
+        about = f"<p>A blade of {steel} steel, ground by hand, in a handle of oiled oak. {'It stays sharp. ' * 4}</p>"
+        return html("Oak knife", f'<p><a href="/{category}">{category}</a></p><h1>Oak knife</h1>{about}')
+
+    pages = {"/": html("Shop", links("/knives/oak-bread-knife"))} | {f"/{n}": html(f"T{n}", str(n)) for n in range(20)}
+    pages |= {f"/{category}/oak-bread-knife": product(category) for category in ("gifts", "knives", "sale")}
+    site = site_of(pages | {"/new/oak-bread-knife": product("new", "stainless")})
+    kept = [path_of(page.url) for page in site.pages if page.heading]
+    assert kept == ["/knives/oak-bread-knife", "/new/oak-bread-knife"]
+
+
+def test_of_two_linked_copies_the_one_with_a_readable_url_is_kept():
+    pages = {"/": html("Home", links("/index7f.html", "/jobs/")), "/a": html("A", links("/index7f.html"))}
+    site = site_of(pages | dict.fromkeys(("/index7f.html", "/jobs/"), html("Jobs", "Work with us.")))
+    assert [path_of(page.url) for page in site.pages] == ["/", "/a", "/jobs/"]

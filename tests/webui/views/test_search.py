@@ -82,21 +82,57 @@ def test_filtering_by_language(tmp_path):
     assert [(link.get("href"), link.get("lang")) for link in page.cssselect("[data-hit]")] == [(f"{HOST}/de", "de")]
 
 
-def test_url_classes_are_a_filter_and_a_label_where_they_tell_something(tmp_path):
-    kinds = {"event": "Regatta", "news": "Regatta news", "page": "Regatta rules", "news-2": "Regatta times"}
-    publish(tmp_path, [P(f"/{kind}", title, kind, node={"url_class": kind}) for kind, title in kinds.items()])
-    client = client_for(tmp_path)
+def test_kinds_are_a_filter_and_a_label_and_a_urls_pattern_is_neither(tmp_path):
+    nodes = {"event": {"kind": "Events"}, "list": {"kind": "product-list"}, "node": {"url_class": "/node/{number}"}}
+    client = client_for(publish(tmp_path, [P(f"/{name}", "Regatta", name, node=node) for name, node in nodes.items()]))
     page = read(client, "/", q="regatta")
-    assert (texts(page, ".facets a"), texts(page, ".kind")) == (["All", "event 1", "news 1"], ["event"])
-    assert texts(read(client, href(page, "event 1")), ".snippet") == ["event"]
+    assert texts(page, ".facets a") == ["All", "Events 1", "product-list 1"]
+    assert sorted(texts(page, ".kind")) == ["Events", "product-list"]
+    assert texts(read(client, href(page, "Events 1")), ".snippet") == ["event"]
     assert not read(client_for(tmp_path, ui={"classes": False}), "/", q="regatta").cssselect(".facets, .kind")
 
 
-def test_url_classes_that_repeat_the_sections_are_no_filter(tmp_path):
-    sections = [P(f"/{kind}", kind.title()) for kind in ("events", "news")]
-    pages = [P(f"/{kind}/1", "Regatta", "", f"/{kind}", node={"url_class": kind}) for kind in ("events", "news")]
+def test_kinds_that_repeat_the_sections_are_no_filter(tmp_path):
+    sections = [P(f"/{kind}", kind) for kind in ("Events", "News")]
+    pages = [P(f"/{kind}/1", "Regatta", "", f"/{kind}", node={"kind": kind}) for kind in ("Events", "News")]
     page = read(client_for(publish(tmp_path, sections + pages)), "/", q="regatta")
     assert texts(page, ".facets h2, .kind") == ["Sections"]
+
+
+def test_a_hit_shows_its_date_and_hits_are_sorted_and_narrowed_by_it(tmp_path):
+    pages = [P("/old", "Regatta", node={"date": "2019-05-03"}), P("/new", "Regatta won", node={"date": "2021-12-01"})]
+    client = client_for(publish(tmp_path, pages))
+    page = read(client, "/", q="regatta")
+    assert texts(page, "time") == ["May 3, 2019", "Dec 1, 2021"]
+    assert texts(read(client, href(page, "Newest")), "[data-hit]") == ["Regatta won", "Regatta"]
+    assert texts(read(client, href(page, "2019 1") + "&locale=de"), "time") == ["3. Mai 2019"]
+    assert client.get("/api/search?q=regatta&after=soon").status_code == 400
+
+
+def test_a_link_without_a_query_lists_pages_with_their_fields(tmp_path):
+    fields = {"price": "12.5", "currency": "GBP", "place": "<b>Quay</b>", "level": "Basic"}
+    pages = [P("/row", "Rowing", node={"fields": fields}), P("/sail", "Sailing", node={"fields": {"level": "Hard"}})]
+    client = client_for(publish(tmp_path, pages), search={"filters": ["level"]})
+    page = read(client, "/?field.level=Basic")
+    assert texts(page, "[data-hit], .facts span") == ["Rowing", "£12.50", "<b>Quay</b>", "Level: Basic"]
+    assert texts(page, ".facets [aria-current]") == ["Basic 1"]
+    assert [hit["title"] for hit in client.get("/api/search?field.level=Hard").json["hits"]] == ["Sailing"]
+
+
+def test_pictures_load_from_the_indexed_site_unless_the_owner_turns_them_off(tmp_path):
+    publish(tmp_path, [P("/a", "Regatta", node={"image": f"{HOST}/a.jpg"})])
+    on, off = (client_for(tmp_path, ui={"pictures": choice}).get("/?q=regatta") for choice in (True, False))
+    assert f"img-src 'self' {HOST};" in on.headers["Content-Security-Policy"]
+    assert "img-src 'self';" in off.headers["Content-Security-Policy"]
+    assert (f"{HOST}/a.jpg" in on.text, "a.jpg" in off.text) == (True, False)
+
+
+def test_a_document_shows_its_type_its_size_and_the_matching_page(tmp_path):
+    node = {"file_type": "PDF", "kind": "PDF", "file_size": 1_240_000}
+    client = client_for(publish(tmp_path, [P("/a.pdf", "Rules", sections=(("", "page=40", "Regatta"),), node=node)]))
+    page = read(client, "/", q="regatta")
+    assert texts(page, ".hit .kind, .heading") == ["PDF, 1.2 MB", "Page 40"]
+    assert href(page, "Rules") == f"{HOST}/a.pdf#page=40"
 
 
 def test_paging_reaches_every_hit_once(client):

@@ -1,11 +1,12 @@
 """What every back end must do. To run it against one, subclass `Contract` with a `backend` fixture that is empty."""
 
 from tests.indexer.backends.contract.counting import Counting
+from tests.indexer.backends.contract.dating import Dating
 from tests.indexer.backends.contract.finding import Finding
 from tests.indexer.backends.contract.placing import Placing
 from tests.indexer.backends.contract.publishing import Publishing
 from tests.indexer.backends.contract.wording import Wording
 
 
-class Contract(Counting, Finding, Placing, Publishing, Wording):
+class Contract(Counting, Dating, Finding, Placing, Publishing, Wording):
     pass

@@ -33,18 +33,23 @@ class Placing:
         assert steps == [("Home", f"{HOST}/"), ("Guide", f"{HOST}/guide"), ("Examples", None)]
         assert titles(site.first("guide").children) == ["Changelog", "Bays", "Meters", "Fines"]
 
-    def test_matching_children_are_marked_and_never_cut_off(self, backend):
+    def test_matching_children_are_marked_and_come_first(self, backend):
         children = [P(f"/{n}", f"Item {n}", "tools" if n in (3, 70) else "", parent="/tools") for n in range(80)]
         crowd = [P(f"/crowd{n}", "Tools for all", "tools tools") for n in range(40)]
         hit = Published(backend, P("/tools", "Tools"), *children, *crowd, links_shown=4).first("tools")
         assert [(child.title, child.matches) for child in hit.children if child.shown] == [
-            ("Item 0", False),
-            ("Item 1", False),
             ("Item 3", True),
             ("Item 70", True),
+            ("Item 0", False),
+            ("Item 1", False),
         ]
-        assert titles(hit.children) == [f"Item {n}" for n in (*range(50), 70)]
-        assert hit.child_count == 80
+        assert (len(hit.children), hit.child_count) == (50, 80)
+
+    def test_child_links_are_few_and_unlike_and_the_best_is_first(self, backend):
+        children = [P(f"/{n}", f"Item {n // 2}", "For tools and more.", parent="/tools") for n in range(40)]
+        site = Published(backend, P("/tools", "Tools"), *children, P("/kit", "Kit of tools", "Tools", parent="/tools"))
+        shown = [child.title for child in site.first("tools").children if child.shown]
+        assert (shown[0], len(shown), len(set(shown))) == ("Kit of tools", 6, 6)
 
     def test_siblings_gather_under_their_parent_and_hits_form_a_tree(self, backend):
         results = Published(backend, *TOWN).results("parking", tree=True)

@@ -1,0 +1,85 @@
+"""The parts of a page that are no text to find, or none to quote: by other engines' markers, and by what is hidden."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from cala_core.extract.selectors import compile_selectors
+
+# A selector is tried only on a page whose source holds its key, since trying one walks the whole tree.
+_IGNORED = {
+    b"data-pagefind-ignore": "[data-pagefind-ignore]",
+    b"data-swiftype-index": "[data-swiftype-index=false]",
+    b"data-elastic-exclude": "[data-elastic-exclude]",
+    b"data-search-exclude": "[data-search-exclude]",
+    b"data-addsearch": "[data-addsearch=exclude]",
+    b"robots-no": ".robots-nocontent, .robots-noindex",
+    b"<noindex": "noindex",
+}
+_KEPT = {
+    b"data-pagefind-body": "[data-pagefind-body]",
+    b"data-swiftype-index": "[data-swiftype-index=true]:not([data-swiftype-index=false] *)",
+}
+_UNQUOTED = {b"data-nosnippet": "[data-nosnippet]"}
+_OFF = re.compile(rb"<!--\s*(?:(?:google|cludo)off:\s*(?:index|all)|(?:htdig_)?noindex)\s*-->")
+_ON = re.compile(rb"<!--\s*(?:(?:google|cludo)on:\s*(?:index|all)|/(?:htdig_)?noindex|endnoindex)\s*-->")
+
+_HAS_HIDDEN = re.compile(rb" hidden[ >=/\n]")
+_HIDDEN = etree.XPath("//body//*[@hidden]")
+_OPENED_BY_A_CONTROL = etree.XPath("//@aria-controls | //@data-target | //@data-bs-target")
+_PANEL = re.compile(r"until-found|region|panel|accordion|collaps|tab-|answer", re.IGNORECASE)
+
+_HAS_ICON_WORD = [re.compile(name + rb"[^<>]*+>\s*+[a-z][a-z\d_]++\s*+</") for name in (b"icon", b"symbols")]
+_ICON_CLASS = re.compile(r"(?:^|[\s_-])icons?(?:\s|$)|material-(?:icons|symbols)")
+_ICON_WORD = re.compile(r"\s*[a-z][a-z\d_]+\s*")
+
+
+def with_switches(source: bytes) -> bytes:
+    """Turns the comments that switch indexing off and on into elements, which the parser keeps."""
+    return _ON.sub(b'<link cala="on">', _OFF.sub(b'<link cala="off">', source)) if _OFF.search(source) else source
+
+
+def drop_icon_words(root: Element, source: bytes) -> None:
+    """An icon font draws the word in `<i class="material-icons">chevron_right</i>` as an arrow."""
+    if any(pattern.search(source) for pattern in _HAS_ICON_WORD):
+        for element in root.iter("i", "span", "mat-icon"):
+            if _ICON_CLASS.search(element.get("class", "")) and _ICON_WORD.fullmatch(element.text or ""):
+                element.text = None
+
+
+def kept(root: Element, source: bytes) -> list[Element]:
+    return _marked(root, source, _KEPT)
+
+
+def ignored(root: Element, source: bytes) -> list[Element]:
+    return [*_marked(root, source, _IGNORED), *(_hidden(root) if _HAS_HIDDEN.search(source) else ())]
+
+
+def unquoted(root: Element, source: bytes, containers: Iterable[Element]) -> list[Element]:
+    """Found, yet never shown in a snippet. So are the labels of a form."""
+    forms = (element for element in containers if element.tag == "form")
+    controls = (control for form in forms for control in form.iter("label", "legend", "button"))
+    return [*_marked(root, source, _UNQUOTED), *controls]
+
+
+def _marked(root: Element, source: bytes, markers: dict[bytes, str]) -> list[Element]:
+    selectors = tuple(selector for key, selector in markers.items() if key in source)
+    return compile_selectors(selectors)(root) if selectors else []
+
+
+def _hidden(root: Element) -> Iterator[Element]:
+    """Not the panels that a reader can open, nor a whole page that waits for its script."""
+    hidden = _HIDDEN(root)
+    panels = {name.lstrip("#") for names in _OPENED_BY_A_CONTROL(root) for name in names.split()} if hidden else set()
+    for element in hidden:
+        names = " ".join(element.get(name, "") for name in ("hidden", "role", "class"))
+        is_panel = element.get("id") in panels or element.get("aria-labelledby") or _PANEL.search(names)
+        if not is_panel and not _follows_its_control(element) and next(element.iter("main", "h1"), None) is None:
+            yield element
+
+
+def _follows_its_control(element: Element) -> bool:
+    before = element.getprevious()
+    return before is not None and any(inner.get("aria-expanded") for inner in before.iter())

@@ -1,0 +1,48 @@
+"""What a result tells about a page besides its words: its title, date, kind, picture and fields."""
+
+from collections import Counter
+
+from cala_core.facts.dates import page_dates
+from cala_core.facts.kinds import page_kinds
+from cala_core.facts.pictures import page_images
+from cala_core.facts.values import page_values
+from cala_core.model.tree import Hierarchy
+from cala_core.patterns.classes import UrlClasses
+from cala_core.search.text import languages
+from cala_core.search.text.analysis import encode, fold
+from cala_core.site import Site
+from cala_core.site.titles.siblings import tell_apart
+
+_SAMPLE = 20  # pages whose language is detected, since many sites declare none, or their theme's
+
+
+def add_facts(site: Site, tree: Hierarchy, classes: UrlClasses) -> None:
+    """Sets them on the nodes of the site's pages, which have their URL classes already."""
+    _set_titles(site, tree)
+    spoken = _languages(site)
+    dates, images = page_dates(site, tree, spoken), page_images(site.pages)
+    kinds, values = page_kinds(site, tree, classes, dates, spoken), page_values(site, dates)
+    for page in site.pages:
+        node = tree.nodes[page.url]
+        node.date = dates[page.url].isoformat() if page.url in dates else None
+        node.image, node.kind, node.fields = images.get(page.url), kinds.get(page.url), values[page.url]
+        node.file_type, node.file_size = page.file_type or None, page.file_size or None
+
+
+def _set_titles(site: Site, tree: Hierarchy) -> None:
+    """A list's later pages keep their "page 2"."""
+    for page, headline in zip(site.pages, site.headlines, strict=True):
+        node = tree.nodes[page.url]
+        if not node.continues or "title" in page.selected:
+            node.title = headline
+    tell_apart(site.pages, site.name, site.labels, tree)
+    for node in tree.nodes.values():
+        node.label = "" if node.label == node.title else node.label
+
+
+def _languages(site: Site) -> list[str]:
+    """The commonest first."""
+    sample = site.pages[:: max(1, len(site.pages) // _SAMPLE)]
+    detected = Counter(languages.detect(fold(encode(page.text[len(page.text) // 3 :][:3000]))) for page in sample)
+    declared = Counter(page.language for page in site.pages)
+    return [language for language, _ in (*declared.most_common(), *detected.most_common()) if language]

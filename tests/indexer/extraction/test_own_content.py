@@ -1,0 +1,82 @@
+"""What is found and what is quoted, from a folder to a hit."""
+
+import pytest
+
+from cala_core.search.query.request import SearchRequest
+from indexer.config import Config
+from indexer.pipeline import index
+from indexer.searcher import Searcher
+from tests.indexer.live_site import page
+
+
+@pytest.fixture
+def search(tmp_path, data):
+    def indexed(query, pages, **tables):
+        (folder := tmp_path / "out").mkdir()
+        home = page("Home", text="".join(f'<a href="{name}">Link</a>' for name in pages))
+        for name, body in {"index.html": home, **pages}.items():
+            (folder / name).write_text(body, encoding="utf-8")
+        index(folder, data=data, base_url="https://site.test", config=Config(tables))
+        hits = Searcher.open(data).search(SearchRequest(query=query, correct=False)).hits
+        return [(hit.title, hit.snippet) for hit in hits if hit.title != "Home"]
+
+    return indexed
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div data-pagefind-ignore>badger</div>",
+        '<div data-swiftype-index="false">badger</div>',
+        '<span class="x robots-nocontent">badger</span>',
+        "<!--googleoff: index--><div>badger</div><!--googleon: index-->",
+        "<!-- noindex -->badger<!-- /noindex -->",
+        "<div hidden>badger</div>",
+        '<i class="material-icons">badger</i>',
+        "<div data-pagefind-body>Otters swim.</div>badger",
+    ],
+)
+def test_what_is_marked_or_hidden_is_no_text(search, markup):
+    [(_, snippet)] = search("otters -badger", {"a.html": page("A", text=f"{markup}<p>Otters swim.</p>")})
+    assert snippet == "Otters swim."
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<button aria-controls="a">Why?</button><hr><div id="a" hidden>Badgers dig.</div>',
+        '<div hidden="until-found">Badgers dig.</div>',
+        "<details><summary>Why?</summary>Badgers dig.</details>",
+    ],
+)
+def test_a_closed_accordion_is_text(search, markup):
+    assert search("badgers", {"a.html": page("A", text=markup)}) == [("A", "Badgers dig.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "markup"),
+    [
+        ("a.html", "", "<div data-nosnippet>badger</div>"),
+        ("a.html", "", "<form><label>badger</label></form>"),
+        ("a.html", "", '<img src="a.jpg" alt="A badger">'),
+        ("a.html", '<meta name="keywords" content="badger, sett">', ""),
+        ("a.html", '<script type="application/ld+json">{"@type": "Course", "courseCode": "badger"}</script>', ""),
+        ("a.html", "", "<span data-nosnippet><ruby>穴<rt>bad</rt>熊<rt>ger</rt></ruby></span>"),
+        ("the-badger.html", "", ""),
+    ],
+)
+def test_words_beside_the_text_are_found_last_and_never_quoted(search, name, head, markup):
+    pages = {name: page("A", text=f"Otters swim.</p>{markup}<p>", head=head)}
+    pages["b.html"] = page("B", text="Owls hoot at night. " * 30 + "A badger digs.")
+    assert search("badger", pages) == [("B", "A badger digs."), ("A", "Otters swim.")]
+
+
+def test_a_page_may_refuse_snippets(search):
+    assert search("otters", {"a.html": page("A", text="Otters", head='<meta name=robots content="nosnippet">')}) == [
+        ("A", "")
+    ]
+
+
+def test_the_owner_can_name_the_site(search, data):
+    search("home", {}, content={"site_name": "Hill College"})
+    assert [site.title for site in Searcher.open(data).sites().values()] == ["Hill College"]
