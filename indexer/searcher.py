@@ -10,10 +10,13 @@ from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy
 from cala_core.patterns.classes import UrlClasses
 from cala_core.search.catalog import Catalog
+from cala_core.search.query.addresses import site_named
+from cala_core.search.query.filters import Filters
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement, Results, answer
 from cala_core.search.settings import SearchSettings
 from cala_core.search.snapshot import SiteInfo, Superseded
+from cala_core.search.suggestions import suggest
 from indexer.backends import Backend
 from indexer.config import Config
 
@@ -61,10 +64,22 @@ class Searcher:
         return answer.search(catalog, request, self._settings, _visible(catalog, include_private), date.today())
 
     @_reading
+    def suggest(self, request: SearchRequest, include_private: bool = True) -> list[str]:
+        """Queries that go on from the request's, and find something within its filters."""
+        catalog = self._catalog()
+        return suggest(catalog, Filters(catalog, request, _visible(catalog, include_private)), request.query)
+
+    @_reading
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
         """The place of each page, named by any of its URLs; None for one that is not known."""
         catalog = self._catalog()
         return answer.locate(catalog, urls, self._settings, _visible(catalog, include_private))
+
+    @_reading
+    def site_named(self, name: str) -> str | None:
+        """The key of the site with this key or address."""
+        catalog = self._catalog()
+        return site_named(catalog, name, list(catalog.sites))
 
     def sites(self) -> Mapping[str, SiteInfo]:
         return self._catalog().sites

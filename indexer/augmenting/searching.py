@@ -58,6 +58,13 @@ class ForeignSearcher(Searcher):
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
         return super().locate(urls, include_private) if self._has_workspace() else [None] * len(urls)
 
+    def site_named(self, name: str) -> str | None:
+        return super().site_named(name) if self._has_workspace() else None
+
+    def suggest(self, request: SearchRequest, include_private: bool = True) -> list[str]:
+        """None: the workspace's titles need not be in this index."""
+        return []
+
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
         query = {"match_all": {}} if request.is_listing else self._query(request.query)
         # A document that another workspace augmented may be private, for all that this one knows.

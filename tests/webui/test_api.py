@@ -106,3 +106,8 @@ def test_the_manual_has_every_route_parameter_and_field(client):
     assert names("`GET /api/search`") == SEARCH_PARAMETERS.keys()
     for schema in ("Results", "Hit", "Facets"):
         assert names(schema) == description["components"]["schemas"][schema]["properties"].keys()
+
+
+def test_queries_are_suggested(client):
+    assert client.get("/api/suggest?q=lost").json == {"suggestions": ["Lost property"]}
+    assert client.get("/api/suggest?query=lost").status_code == 400

@@ -44,18 +44,25 @@ def describe_api(root: str) -> dict[str, Any]:
         for name, meaning in SEARCH_PARAMETERS.items()
     ]
     unavailable = _error("The index cannot be read.")
+    responses = {
+        "200": _answer("The hits, best first.", results),
+        "400": _error("A parameter is unknown or has a bad value."),
+        "401": _error("Every site is private, and the token is missing or wrong."),
+        "503": unavailable,
+    }
     search = {
         "operationId": "search",
         "summary": "Search the indexed sites.",
         "description": "A parameter `field.NAME` leaves only the pages with that value among their `fields`.",
         "parameters": parameters,
         "security": [{}, {"token": []}],
-        "responses": {
-            "200": _answer("The hits, best first.", results),
-            "400": _error("A parameter is unknown or has a bad value."),
-            "401": _error("Every site is private, and the token is missing or wrong."),
-            "503": unavailable,
-        },
+        "responses": responses,
+    }
+    suggestions = {"type": "object", "properties": {"suggestions": {"type": "array", "items": {"type": "string"}}}}
+    suggest = search | {
+        "operationId": "suggest",
+        "summary": "Complete a query from the sites' titles, headings and terms.",
+        "responses": responses | {"200": _answer("Up to five queries, best first.", suggestions)},
     }
     health = {
         "operationId": "health",
@@ -73,6 +80,7 @@ def describe_api(root: str) -> dict[str, Any]:
         "servers": [{"url": root}],
         "paths": {
             "/api/search": {"get": search},
+            "/api/suggest": {"get": suggest},
             "/api/augment": {"post": _augment(place, unavailable)},
             "/api/health": {"get": health},
             "/api/openapi.json": {"get": description},

@@ -2,9 +2,30 @@
 // Ctrl-K opens it, and so does a click on an element with `data-cala-search`. Nothing more is loaded until then.
 
 (() => {
+  const PATIENCE_MS = 10000;
+  // The one phrase that cannot come from the server.
+  const UNAVAILABLE = {
+    en: "Search is not available",
+    de: "Die Suche ist nicht verfügbar",
+    es: "La búsqueda no está disponible",
+    fr: "La recherche est indisponible",
+    it: "La ricerca non è disponibile",
+    ja: "検索を利用できません",
+    nl: "Zoeken is niet beschikbaar",
+    pl: "Wyszukiwarka jest niedostępna",
+    pt: "A pesquisa não está disponível",
+    ru: "Поиск недоступен",
+    sv: "Sökningen är inte tillgänglig",
+    uk: "Пошук недоступний",
+    zh: "搜索暂不可用",
+  };
+
   const script = document.currentScript;
   const server = new URL("..", script.src);
   let loading;
+  let attempts = 0;
+  let isOpening = false;
+  let leaving; // settles once the history has left the entry of a dialog that was closed
 
   function firstParameters() {
     const { site, section, subsite, language, kind, sort, locale = document.documentElement.lang } = script.dataset;
@@ -12,11 +33,10 @@
   }
 
   async function load() {
-    const [{ LiveSearch, parse }, response] = await Promise.all([
-      import(new URL("live.js", script.src)),
-      fetch(new URL(`dialog?${firstParameters()}`, server)),
-    ]);
-    if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
+    const response = await fetch(new URL(`dialog?${firstParameters()}`, server), { signal: AbortSignal.timeout(PATIENCE_MS) });
+    if (!response.ok) throw Object.assign(new Error(`${response.url} answered ${response.status}`), { status: response.status });
+    // A browser remembers that a module failed to load, so each attempt has an address of its own.
+    const { LiveSearch, parse } = await import(new URL(attempts++ ? `live.js?${attempts}` : "live.js", script.src));
     const content = parse(await response.text(), server);
     const styled = [...content.querySelectorAll("link")].map(
       (link) => new Promise((done) => (link.onload = link.onerror = done)),
@@ -30,76 +50,123 @@
       search.results.scrollTop = 0;
       dialog.querySelector(".full-page").search = parameters;
     });
-    search.form.addEventListener("submit", async (event) => {
+    search.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (await search.show()) search.results.querySelector("[data-hit]")?.click();
+      search.openBest();
     });
-    dialog.addEventListener("click", (event) => {
-      const link = event.target.closest("a");
-      if (link && (event.ctrlKey || event.metaKey || event.shiftKey)) return;
-      if (link?.matches("[data-refine]")) {
-        event.preventDefault();
-        refine(search, new URL(link.href).searchParams);
-      } else if (link || event.target.closest(".close")) {
-        dialog.close(); // a link may lead to a heading of this very page
-      }
-    });
-    dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close()); // on the backdrop
+    dialog.addEventListener("click", (event) => onClick(event, dialog, search));
+    dialog.addEventListener("mousedown", (event) => event.target === dialog && dismiss(dialog)); // on the backdrop
+    dialog.addEventListener("cancel", () => dismiss(dialog));
     dialog.addEventListener("keydown", (event) => {
       // A search field would use Escape to empty itself.
       if (!event.isComposing && (event.key === "Escape" || isShortcut(event))) {
         event.preventDefault();
-        dialog.close();
+        dismiss(dialog);
       }
     });
     // To the page's own shortcuts, typing in a shadow root doesn't look like typing in a field.
     for (const type of ["keydown", "keypress", "keyup"]) dialog.addEventListener(type, (event) => event.stopPropagation());
+    addEventListener("popstate", () => leaving || dialog.close());
     return { host: root.host, dialog, search };
   }
 
-  /** Follow a link to a section, a view or a page of results, and keep its filters for further typing. */
-  function refine(search, parameters) {
-    search.form.querySelectorAll("[type=hidden]").forEach((field) => field.remove());
-    for (const [name, value] of parameters) {
-      if (name === "q") search.field.value = value;
-      else if (name !== "page") search.form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  function onClick(event, dialog, search) {
+    if (event.target.closest(".close")) return dismiss(dialog);
+    const link = event.target.closest("a");
+    if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (link.matches(".skip")) {
+      dialog.querySelector(link.hash).focus();
+    } else if (link.matches("[data-refine]")) {
+      search.field.focus();
+      search.restore(new URL(link.href).searchParams);
+    } else {
+      dialog.close(); // the link may lead to a heading of this very page
+      location[history.state?.calaSearch ? "replace" : "assign"](link.href);
     }
-    search.field.focus();
-    search.show(parameters);
+  }
+
+  /** The open dialog has an entry in the history, so that Back closes it, as on a phone one expects. */
+  async function enterHistory(dialog) {
+    await leaving;
+    if (dialog.open && !history.state?.calaSearch) history.pushState({ ...history.state, calaSearch: true }, "");
+  }
+
+  function dismiss(dialog) {
+    dialog.close();
+    if (leaving || !history.state?.calaSearch) return;
+    leaving = new Promise((done) => addEventListener("popstate", done, { once: true })).then(() => (leaving = null));
+    history.back();
+  }
+
+  /** The first opening waits for the network, and people don't. Gives a function that stops and tells what they typed. */
+  function keepKeys() {
+    const typed = { text: "", isEntered: false, isCancelled: false };
+    const keep = (event) => {
+      if (event.ctrlKey || event.metaKey) return;
+      if (event.key?.length === 1) typed.text += event.key;
+      else if (event.key === "Backspace") typed.text = typed.text.slice(0, -1);
+      else if (event.key === "Enter") typed.isEntered = !event.repeat;
+      else if (event.key === "Escape") typed.isCancelled = true;
+      else return;
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    };
+    addEventListener("keydown", keep, true);
+    return () => (removeEventListener("keydown", keep, true), typed);
   }
 
   async function open() {
-    // The first opening waits for the network, and people don't.
-    let typed = "";
-    const keep = (event) => {
-      if (event.key?.length !== 1 || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      event.stopImmediatePropagation();
-      typed += event.key;
-    };
-    addEventListener("keydown", keep, true);
-    try {
-      const { host, dialog, search } = await (loading ??= load());
-      if (!host.isConnected) document.body.append(host); // some sites navigate by replacing the body
-      if (!dialog.open) dialog.showModal();
-      search.field.focus();
-      search.field.select();
-      if (typed) {
-        search.field.value = typed;
-        search.show();
-      }
-    } catch (error) {
-      // The search page can do what the dialog can't: ask for the token, or say what is wrong.
-      console.error(`cala: no dialog on ${location.origin}. Is it an indexed site, or in [ui] origins?`, error);
-      loading = null;
-      location.assign(new URL(`?${firstParameters()}`, server));
-    } finally {
-      removeEventListener("keydown", keep, true);
+    if (isOpening) return;
+    isOpening = true;
+    const stopKeeping = keepKeys();
+    const loaded = await (loading ??= load()).catch(fail);
+    const typed = stopKeeping();
+    isOpening = false;
+    if (!loaded || typed.isCancelled) return;
+    const { host, dialog, search } = loaded;
+    if (!host.isConnected) document.body.append(host); // some sites navigate by replacing the body
+    if (!dialog.open) dialog.showModal();
+    search.field.focus();
+    search.field.select();
+    enterHistory(dialog);
+    if (typed.text) {
+      search.field.value = typed.text;
+      search.field.dispatchEvent(new Event("input"));
+      if (typed.isEntered) search.openBest();
     }
   }
 
+  async function fail(error) {
+    loading = null;
+    if (error.status >= 500 || error.name === "TimeoutError" || !(await isServerUp())) return sayUnavailable();
+    // The search page can do what the dialog can't: ask for the token, or say what is wrong.
+    console.error(`cala: no dialog on ${location.origin}. Is it an indexed site, or in [ui] origins?`, error);
+    location.assign(new URL(`?${firstParameters()}`, server));
+  }
+
+  /** To a script, a refused origin looks like a server that is down. But any origin may read an asset. */
+  function isServerUp() {
+    const options = { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) };
+    return fetch(new URL("icon.svg", script.src), options).then((response) => response.ok, () => false);
+  }
+
+  function sayUnavailable() {
+    const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+    const language = (firstParameters().get("locale") ?? "").split("-")[0].toLowerCase();
+    const message = script.dataset.unavailable ?? UNAVAILABLE[language] ?? UNAVAILABLE.en;
+    const dialog = make("dialog", { ariaLabel: message, onclick: () => dialog.close(), onclose: () => host.remove() });
+    dialog.append(make("p", { role: "alert", textContent: message }), make("button", { textContent: "OK" }));
+    dialog.style.cssText = "padding: 8px 32px 24px; border: 0; border-radius: 16px; font: 16px system-ui; text-align: center";
+    const host = document.body.appendChild(document.createElement("cala-search"));
+    host.attachShadow({ mode: "open" }).append(dialog);
+    dialog.showModal();
+  }
+
+  /** As in live.js, which is not loaded yet. */
   function isShortcut(event) {
-    return (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && event.key.toLowerCase() === "k";
+    const isK = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() === "k" : event.code === "KeyK" && event.key > "\x7f";
+    return (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && isK;
   }
 
   function openOn(type, isWanted) {

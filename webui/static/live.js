@@ -1,6 +1,8 @@
 // Results that follow the field as one types. The server renders them, for the page and the dialog alike.
 
 const PAUSE_MS = 70;
+const SLOW_MS = 250;
+const PATIENCE_MS = 15000;
 const SETTLED_MS = 2000;
 const LINK_KINDS = { result: "[data-hit], .heading", ancestor: ".trail a, .step a", child: ".children li a", top: ".links.top a" };
 
@@ -14,9 +16,16 @@ export function parse(html, base) {
   return template.content;
 }
 
+/** Ctrl-K or ⌘K. On a keyboard without Latin letters, it is the key in the place of K. */
+export function isShortcut(event) {
+  const isK = /^[a-z]$/i.test(event.key) ? event.key.toLowerCase() === "k" : event.code === "KeyK" && event.key > "\x7f";
+  return (event.ctrlKey || event.metaKey) && !event.altKey && !event.shiftKey && isK;
+}
+
 export class LiveSearch {
   #request = new AbortController();
   #timer;
+  #slowness;
   #settling;
   #counted;
 
@@ -30,34 +39,70 @@ export class LiveSearch {
     this.address = new URL(this.form.dataset.results, base);
     this.onShown = onShown;
     this.field.addEventListener("input", () => {
-      clearTimeout(this.#timer);
-      clearTimeout(this.#settling);
+      this.#await();
       this.#timer = setTimeout(() => this.show(), PAUSE_MS);
     });
-    root.addEventListener("keydown", (event) => this.#moveFocus(event));
-    this.results.addEventListener("click", (event) => this.#count(event.target));
+    root.addEventListener("keydown", (event) => this.#onKey(event));
+    this.results.addEventListener("click", (event) => this.#onClick(event));
     this.#count();
   }
 
   /** Fetch and show results. Resolves to false if that failed, or if a later search overtook it. */
   async show(parameters = new URLSearchParams(new FormData(this.form))) {
-    clearTimeout(this.#timer);
-    this.#request.abort();
-    const { signal } = (this.#request = new AbortController());
+    const { signal } = this.#await();
     try {
-      const response = await fetch(`${this.address}?${parameters}`, { signal });
+      const patient = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]);
+      const response = await fetch(`${this.address}?${parameters}`, { signal: patient });
       if (!response.ok) throw new Error(response.statusText);
-      this.#replace(parse(await response.text(), this.address));
+      const html = await response.text();
+      signal.throwIfAborted();
+      this.#replace(parse(html, this.address));
     } catch {
       if (!signal.aborted) this.#report(this.failure.textContent, true);
       return false;
     }
-    const answer = this.results.firstElementChild;
+    const answer = this.results.querySelector(".answer");
     this.#report(answer.dataset.status, false);
     this.onShown(parameters, answer);
-    clearTimeout(this.#settling);
     this.#settling = setTimeout(() => this.#count(), SETTLED_MS);
     return true;
+  }
+
+  /** Show the search that an address stands for, and keep its filters for further typing. */
+  restore(parameters) {
+    this.form.querySelectorAll("[type=hidden]").forEach((field) => field.remove());
+    this.field.value = parameters.get("q") ?? "";
+    for (const [name, value] of parameters) {
+      if (["q", "page", "correct"].includes(name)) continue;
+      this.form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+    }
+    return this.show(parameters);
+  }
+
+  /** Open the best hit for what the field holds, once that is known. */
+  async openBest() {
+    const isShown = !this.#isBusy && this.failure.hidden;
+    if (isShown || (await this.show())) {
+      (this.results.querySelector("[data-hit=best]") ?? this.results.querySelector("[data-hit]"))?.click();
+    }
+  }
+
+  get #isBusy() {
+    return this.results.hasAttribute("aria-busy");
+  }
+
+  /** What is on show is out of date from now on. Gives the controller of the request that will replace it. */
+  #await() {
+    clearTimeout(this.#timer);
+    clearTimeout(this.#settling);
+    this.#request.abort();
+    if (!this.#isBusy) this.#slowness = setTimeout(() => this.#showSlowness(true), SLOW_MS);
+    this.results.setAttribute("aria-busy", "true");
+    return (this.#request = new AbortController());
+  }
+
+  #showSlowness(isSlow) {
+    for (const element of [this.form, this.results]) element.classList.toggle("waiting", isSlow);
   }
 
   #replace(answer) {
@@ -67,14 +112,25 @@ export class LiveSearch {
   }
 
   #report(status, failed) {
+    clearTimeout(this.#slowness);
+    this.#showSlowness(false);
+    this.results.removeAttribute("aria-busy");
     this.status.textContent = status;
     this.failure.hidden = !failed;
     this.results.hidden = failed;
   }
 
+  #onClick(event) {
+    const suggestion = event.target.closest("[data-suggestion]");
+    if (!suggestion) return this.#count(event.target);
+    this.field.value = suggestion.textContent.trim();
+    this.field.focus();
+    this.show();
+  }
+
   /** If the owner keeps counts: report the search on show, once, and the kind of link that was clicked. */
   #count(clicked) {
-    const path = this.results.firstElementChild.dataset.count;
+    const path = this.results.querySelector(".answer").dataset.count;
     if (!path) return;
     if (path !== this.#counted) navigator.sendBeacon(new URL(path, this.address));
     this.#counted = path;
@@ -82,16 +138,26 @@ export class LiveSearch {
     if (kind) navigator.sendBeacon(new URL(`count?clicked=${kind}`, this.address));
   }
 
-  #moveFocus(event) {
+  #onKey(event) {
+    const { key, target } = event;
     if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const stops = [this.field, ...this.results.querySelectorAll("[data-hit]")];
-    const position = stops.indexOf(event.target);
-    if (step && position >= 0 && stops[position + step]) {
+    if (target !== this.field && target.matches("input, select, textarea")) return;
+    if (key === "ArrowDown" || key === "ArrowUp") {
+      const stop = this.#nextStop(target, key === "ArrowDown");
+      if (stop) event.preventDefault();
+      stop?.focus();
+    } else if (key === "Enter" && this.#isBusy && target.matches("[data-hit]")) {
       event.preventDefault();
-      stops[position + step].focus();
-    } else if (position > 0 && /^(\S|Backspace)$/.test(event.key)) {
-      this.field.focus(); // typing goes on where it left off
+      this.openBest();
+    } else if (key === "Backspace" || (key.length === 1 && (key !== " " || target.matches("a")))) {
+      this.field.focus(); // typing goes on where it left off; a space on a button presses that
     }
+  }
+
+  /** The hit after an element, or the hit or the field before it. */
+  #nextStop(element, isForward) {
+    const stops = [this.field, ...this.results.querySelectorAll("[data-hit]")];
+    const side = isForward ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
+    return stops.filter((stop) => element.compareDocumentPosition(stop) & side).at(isForward ? 0 : -1);
   }
 }

@@ -1,21 +1,44 @@
 // The search page: live results, kept in the address bar so that Back and reload return to them.
 
-import { LiveSearch } from "./live.js";
+import { LiveSearch, isShortcut } from "./live.js";
+
+const inAddress = () => new URLSearchParams(location.search);
+
+// A search that was submitted keeps its place in the history. One that is still being typed gives way to the next.
+let isSubmitted = inAddress().has("q");
+let remembered = `${inAddress()}`;
+
+function remember(parameters) {
+  if (`${parameters}` === remembered) return;
+  const isAnother = isSubmitted && parameters.get("q") !== inAddress().get("q");
+  history[isAnother ? "pushState" : "replaceState"](null, "", `?${parameters}`);
+  remembered = `${parameters}`;
+  isSubmitted &&= !isAnother;
+}
 
 const search = new LiveSearch(document.querySelector("main"), location.href, (parameters, answer) => {
-  history.replaceState(null, "", `?${parameters}`);
+  remember(parameters);
   document.title = answer.dataset.title;
 });
 
 search.form.addEventListener("submit", (event) => {
   if (!search.failure.hidden) return; // a whole page can say what is wrong
   event.preventDefault();
+  remember(new URLSearchParams(new FormData(search.form)));
+  isSubmitted = true;
   search.show();
   if (matchMedia("(hover: none)").matches) search.field.blur(); // the on-screen keyboard hides the results
 });
 
+addEventListener("popstate", () => {
+  if (`${inAddress()}` === remembered) return; // a skip link was followed
+  remembered = `${inAddress()}`;
+  isSubmitted = true;
+  search.restore(inAddress());
+});
+
 document.addEventListener("keydown", (event) => {
-  if ((event.ctrlKey || event.metaKey) && event.key === "k") {
+  if (isShortcut(event)) {
     event.preventDefault();
     search.field.focus();
     search.field.select();

@@ -54,11 +54,13 @@ class Listing(Struct):
         hits = self.results.hits
         rows = {position: ResultRow(hit, hit.ancestors, []) for position, hit in enumerate(hits)}
         for group in self.results.groups:
-            members = [hits[position] for position in group.hits]
+            # The best hit stands first, so not below its parent.
+            positions = [position for position in group.hits if position or hits[0].url == group.parent.url]
+            members = [hits[position] for position in positions]
             parent = members.pop(0) if members[0].url == group.parent.url else None
-            for position in group.hits:
+            for position in positions:
                 rows.pop(position, None)
-            rows[min(group.hits)] = ResultRow(
+            rows[min(positions)] = ResultRow(
                 parent and _without_links_to(members, parent), members[0].ancestors, members
             )
         return [rows[position] for position in sorted(rows)]

@@ -2,7 +2,9 @@
 
 from flask import abort, request
 
+from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement
+from webui.views.applied_filters import applied_filters
 from webui.views.listing import LAST_PAGE, PAGE_SIZE, Listing
 from webui.web.access import OwnerPages, VisitorPages, sees_private_sites, visible_sites
 from webui.web.parameters import chosen_filters, page_number, search_request
@@ -17,17 +19,17 @@ comparison = OwnerPages("compare", __name__)
 
 @pages.get("/", strict_slashes=False)
 def index() -> str:
-    return render("search.html", listing=_listing())
+    return _render("search.html")
 
 
 @pages.get("/results")
 def results() -> str:
-    return render("results.html", listing=_listing())
+    return _render("results.html", suggestions=current().searcher.suggest(_request(), sees_private_sites()))
 
 
 @pages.get("/dialog")
 def dialog() -> str:
-    return render("dialog.html", listing=_listing())
+    return _render("dialog.html")
 
 
 @pages.post("/count")
@@ -47,28 +49,46 @@ def compare() -> str:
     return render("compare.html", listing=_listing(links="both"))
 
 
+def _render(template: str, **values: object) -> str:
+    listing, unfiltered = _listing(), None
+    if listing.filters and listing.results.query.strip():
+        parameters = {"q": listing.results.query, "correct": request.args.get("correct", ""), "links": "none"}
+        unfiltered = current().searcher.search(search_request({**parameters, "limit": 1}), sees_private_sites())
+    applied = applied_filters(listing.filters, listing.results, unfiltered)
+    return render(template, listing=listing, applied=applied, **values)
+
+
 def _listing(links: str = "") -> Listing:
     searcher, counts = current().searcher, current().counts
     links = links or request.args.get("links") or (counts and counts.links_to_try()) or ""
-    parameters = {
-        **{name: request.args.get(name, "") for name in ("q", "correct", "sort")},
-        **chosen_filters(),
-        "offset": (page_number(LAST_PAGE) - 1) * PAGE_SIZE,
-        "limit": PAGE_SIZE,
-        "links": links,
-        "tree": request.args.get("view") == "tree",
-    }
-    asked = search_request(parameters)
+    asked = _request(links)
     results, has_words = searcher.search(asked, sees_private_sites()), bool(asked.query.strip())
     if has_words or asked.is_listing:
         return Listing(results, links, chosen_filters(), is_counted=has_words and counts is not None)
     return Listing(results, links, chosen_filters(), starts=_starts())
 
 
+def _request(links: str = "") -> SearchRequest:
+    filters = chosen_filters()
+    if request.origin and filters.get("section", "").startswith("/"):  # several sites may have this path
+        [own] = current().searcher.locate([request.origin + filters["section"]], sees_private_sites())
+        filters["section"] = own.url if own else filters["section"]
+    parameters = {
+        **{name: request.args.get(name, "") for name in ("q", "correct", "sort")},
+        **filters,
+        "offset": (page_number(LAST_PAGE) - 1) * PAGE_SIZE,
+        "limit": PAGE_SIZE,
+        "links": links,
+        "tree": request.args.get("view") == "tree",
+    }
+    return search_request(parameters)
+
+
 def _starts() -> list[Placement]:
     """The sites, or the sections of the only one."""
-    locate = current().searcher.locate
-    sites = [site.home for key, site in visible_sites().items() if (request.args.get("site") or key) == key]
+    locate, named = current().searcher.locate, request.args.get("site")
+    chosen = named and current().searcher.site_named(named)
+    sites = [site.home for key, site in visible_sites().items() if (chosen or key) == key]
     homes = [home for home in locate(sites[:MAX_STARTS]) if home]
     if len(homes) != 1:
         return homes

@@ -45,6 +45,9 @@ class Translation:
     def direction(self) -> str:
         return self._locale.text_direction
 
+    def has(self, phrase: str) -> bool:
+        return phrase in self._phrases or self._locale.language == "en"
+
     def say(self, phrase: str, /, **values: object) -> Markup:
         """Translate `phrase` and fill in its `{placeholders}`. Only values that are `Markup` stay markup."""
         return _filled(self._forms(phrase)["other"], values)

@@ -6,6 +6,7 @@ from datetime import date
 from cala_core.model.fields import FILTERS, IdField, keywords_of
 from cala_core.search.catalog import Catalog, Ref, crumb
 from cala_core.search.indexing.records import NodeRecord
+from cala_core.search.query.addresses import node_named, site_named
 from cala_core.search.query.chronology import between
 from cala_core.search.query.clauses import Bool, Is, Query, Within
 from cala_core.search.query.request import BadRequest, SearchRequest
@@ -44,13 +45,13 @@ class Filters:
         self.visible = keys = tuple(visible)
         filters: list[Query] = []
         if request.site:
-            if request.site not in keys:
+            if not (named := site_named(catalog, request.site, keys)):
                 raise BadRequest(f"There is no site {request.site!r} in the index.")
-            keys = (request.site,)
+            keys = (named,)
         sections: Iterable[int] = catalog.sites[keys[0]].sections if len(keys) == 1 else ()
         if request.section:
-            ref = catalog.find([request.section], keys).get(request.section)
-            if ref is None:
+            ref = node_named(catalog, request.section, keys)
+            if ref is None or _is_unlisted(catalog, ref):  # its trail would name it
                 raise BadRequest(f"There is no section {request.section!r} in the index.")
             [record], [above] = catalog.nodes([ref]), catalog.trails([ref])
             keys, sections = (ref[0],), record.sections
@@ -64,6 +65,8 @@ class Filters:
         if request.kind:
             kinds = {kind for site in keys for kind in catalog.sites[site].kinds}
             wanted["kind"] += [kind for kind in kinds if kind.casefold() == request.kind.casefold()]
+        if request.subsite and (root := node_named(catalog, request.subsite, keys)):
+            wanted["subsite"].append(catalog.nodes([root])[0].node.key)
         if request.language:
             wanted["language"] = [primary(request.language)]
         if request.url_class:
@@ -90,14 +93,17 @@ class Filters:
         choices = [keyword for keyword, values in titles.items() if len(values) > 1]
         titles["kind"] = {kind: kind for site in sites for kind in site.kinds}
         choices += ["kind"] * bool(titles["kind"]) + ["fields"] * bool(self._counted_fields)
-        ranges = [section_of(record) for record in self._sections]
-        counts = self._catalog.snapshot.count(query, choices, ranges, originals)
+        offered = self._sections
+        counts = self._catalog.snapshot.count(query, choices, list(map(section_of, offered)), originals)
+        if len(matching := list(counts.values.get("site", ()))) == 1:  # as if it were the only site
+            offered = self._catalog.nodes([(matching[0], page) for page in self._catalog.sites[matching[0]].sections])
+            counts.ranges = self._catalog.snapshot.count(query, (), list(map(section_of, offered)), originals).ranges
 
         def facet(keyword: str) -> list[Count]:
             found = sorted(counts.values.get(keyword, {}).items(), key=lambda item: (-item[1], item[0]))
             return [Count(value, titles[keyword][value], count) for value, count in found if value in titles[keyword]]
 
-        sections = zip(self._sections, counts.ranges, strict=True)
+        sections = zip(offered, counts.ranges, strict=True)
         return counts, Facets(
             sections=[Count(record.node.key, record.node.name, count) for record, count in sections if count],
             sites=facet("site"),
@@ -114,6 +120,14 @@ class Filters:
         ranges = [between(date(year, 1, 1), date(year, 12, 31)) for year in years]
         counts = self._catalog.snapshot.count(query, (), ranges, originals).ranges if years else []
         return [Count(str(year), str(year), count) for year, count in zip(years, counts, strict=True) if count][::-1]
+
+
+def _is_unlisted(catalog: Catalog, section: Ref) -> bool:
+    """Whether neither it nor anything below it can be found, as with a `noindex` draft."""
+    [record] = catalog.nodes([section])
+    if record.node.url and record.node.indexed:
+        return False
+    return not catalog.snapshot.count(Bool((Is("site", section[0]), section_of(record)))).pages
 
 
 def field_facets(keywords: Mapping[str, int], names: Sequence[str]) -> dict[str, list[Count]]:

@@ -5,9 +5,8 @@ from datetime import date
 from urllib.parse import quote
 
 from cala_core.search.catalog import Catalog
-from cala_core.search.query.clauses import Bool, Is
-from cala_core.search.query.filters import Filters, section_of
-from cala_core.search.query.request import BadRequest, SearchRequest
+from cala_core.search.query.filters import Filters
+from cala_core.search.query.request import SearchRequest
 from cala_core.search.query.retrieval import Retrieval
 from cala_core.search.results import Hit, PageLink, Placement, Results, links
 from cala_core.search.results.hits import page_of_results, placed
@@ -22,8 +21,6 @@ def search(
     catalog: Catalog, request: SearchRequest, settings: SearchSettings, sites: Iterable[str], today: date
 ) -> Results:
     filters = Filters(catalog, request, sites, settings.filters)
-    if request.section and _is_unlisted(catalog, filters, request.section):
-        raise BadRequest(f"There is no section {request.section!r} in the index.")  # its trail would name it
     retrieval = Retrieval(catalog, filters, request, settings, today)
     refs = retrieval.ranked[request.offset : request.offset + request.limit]
     records, trails, texts = catalog.nodes(refs), catalog.trails(refs), catalog.texts(refs)
@@ -70,15 +67,6 @@ def search(
     corrected = _correction(request.query, retrieval.meaning.text, hits)
     about = {"corrected": corrected, "suggestion": retrieval.meaning.suggestion, "total": total, "complete": complete}
     return page_of_results(request, paths, hits, section=filters.trail, facets=facets, **about)
-
-
-def _is_unlisted(catalog: Catalog, filters: Filters, section: str) -> bool:
-    """Whether neither it nor anything below it can be found, as with a `noindex` draft."""
-    ref = catalog.find([section], filters.keys)[section]
-    [record] = catalog.nodes([ref])
-    if record.node.url and record.node.indexed:
-        return False
-    return not catalog.snapshot.count(Bool((Is("site", ref[0]), section_of(record)))).pages
 
 
 def _correction(typed: str, searched: str, hits: Sequence[Hit]) -> str | None:

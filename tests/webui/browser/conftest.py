@@ -2,9 +2,12 @@ import os
 import shutil
 
 import pytest
+from flask import Flask
 from playwright.sync_api import expect, sync_playwright
 
-from tests.webui.harbour import running
+from indexer.config import Config
+from tests.webui.harbour import publish, running
+from webui.blueprint import create_blueprint
 
 expect.set_options(timeout=20_000)
 
@@ -47,3 +50,28 @@ def page(new_page):
 def server(harbour_app):
     with running(harbour_app) as origin:
         yield origin
+
+
+HOST_PAGE = """<!doctype html><html lang="{language}"><title>Harbour</title>
+<style>html {{ font-size: 10px }} body {{ display: flex; justify-content: space-around }}
+* {{ color: darkred !important; letter-spacing: 3px }}
+input {{ display: none }}</style>
+<main><h1>Harbour</h1><p class="hit button">Welcome</p><button data-cala-search>Find</button></main>
+<script>addEventListener("keydown", (event) => event.key === "s" && (document.title = "shortcut"))</script>
+<script src="{search}/assets/dialog.js" defer></script>"""
+
+
+@pytest.fixture(scope="module")
+def origins(tmp_path_factory):
+    """The indexed site, its search, and a site that is not indexed but has the script."""
+    site, app = Flask("site"), Flask("search")
+
+    @site.get("/")
+    @site.get("/<path:path>")
+    def any_page(path=""):
+        return HOST_PAGE.format(language="de" if path == "de" else "en", search=f"{search}/tools")
+
+    with running(site) as indexed, running(site) as stranger, running(app) as search:
+        data = publish(tmp_path_factory.mktemp("dialog"), host=indexed)
+        app.register_blueprint(create_blueprint(data, Config()), url_prefix="/tools")
+        yield indexed, f"{search}/tools", stranger

@@ -1,37 +1,9 @@
 """The dialog, on a site with another origin than the search."""
 
 import pytest
-from flask import Flask
 from playwright.sync_api import expect
 
-from indexer.config import Config
 from tests.webui.browser.accessibility import violations
-from tests.webui.harbour import publish, running
-from webui.blueprint import create_blueprint
-
-HOST_PAGE = """<!doctype html><html lang="{language}"><title>Harbour</title>
-<style>html {{ font-size: 10px }} body {{ display: flex; justify-content: space-around }}
-* {{ color: darkred !important; letter-spacing: 3px }}
-input {{ display: none }}</style>
-<main><h1>Harbour</h1><p class="hit button">Welcome</p><button data-cala-search>Find</button></main>
-<script>addEventListener("keydown", (event) => event.key === "s" && (document.title = "shortcut"))</script>
-<script src="{search}/assets/dialog.js" defer></script>"""
-
-
-@pytest.fixture(scope="module")
-def origins(tmp_path_factory):
-    """The indexed site, its search, and a site that is not indexed but has the script."""
-    site, app = Flask("site"), Flask("search")
-
-    @site.get("/")
-    @site.get("/<path:path>")
-    def any_page(path=""):
-        return HOST_PAGE.format(language="de" if path == "de" else "en", search=f"{search}/tools")
-
-    with running(site) as indexed, running(site) as stranger, running(app) as search:
-        data = publish(tmp_path_factory.mktemp("dialog"), host=indexed)
-        app.register_blueprint(create_blueprint(data, Config()), url_prefix="/tools")
-        yield indexed, f"{search}/tools", stranger
 
 
 def test_ctrl_k_then_typing_at_once_then_enter_opens_the_best_hit(page, origins):
@@ -98,3 +70,123 @@ def test_on_an_unknown_origin_the_search_page_stands_in(page, origins):
     page.goto(origins[2])
     page.keyboard.press("Control+k")
     expect(page).to_have_url(f"{origins[1]}/?locale=en")
+
+
+def opened(page, address, query=""):
+    page.goto(address)
+    page.keyboard.press("Control+k")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.keyboard.type(query)
+    expect(page.locator(".results")).not_to_have_attribute("aria-busy", "true")
+
+
+def held_back(page, pattern):
+    """Requests that wait until the test lets them go on."""
+    routes = []
+    page.route(pattern, lambda route: routes.append(route))
+    return routes
+
+
+def wait_for(page, routes):
+    while not routes:
+        page.wait_for_timeout(20)
+
+
+def test_with_the_server_down_it_says_so_and_works_once_that_is_back(page, origins):
+    page.goto(f"{origins[0]}/de")
+    page.route(f"{origins[1]}/**", lambda route: route.abort())
+    page.keyboard.press("Control+k")
+    expect(page.get_by_role("alert")).to_have_text("Die Suche ist nicht verfügbar")
+    expect(page).to_have_url(f"{origins[0]}/de")
+    page.unroute_all()
+    page.get_by_role("button", name="OK").click()
+    page.keyboard.press("Control+k")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_a_slow_answer_shows_a_busy_sign_and_enter_waits_for_it(page, origins):
+    opened(page, origins[0], "sloop")
+    routes = held_back(page, "**/results?q=yawl*")
+    page.get_by_role("searchbox").fill("yawl")
+    expect(page.locator(".results")).to_have_css("pointer-events", "none")
+    wait_for(page, routes)
+    routes.clear()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    wait_for(page, routes)
+    assert page.url == f"{origins[0]}/"
+    routes[-1].continue_()
+    expect(page).to_have_url(f"{origins[0]}/boats/yawl")
+
+
+def test_backspace_and_enter_are_kept_during_the_first_load(page, origins):
+    page.goto(origins[0])
+    routes = held_back(page, "**/dialog?*")
+    for key in ("Control+k", *"ketcx", "Backspace", "h", "Enter"):
+        page.keyboard.press(key)
+    wait_for(page, routes)
+    with page.expect_request("**/results?q=ketch&*"):
+        routes[0].continue_()
+    expect(page).to_have_url(f"{origins[0]}/boats/ketch")
+
+
+def test_a_space_after_the_arrow_key_is_typed_and_arrows_work_after_tab(page, origins):
+    opened(page, origins[0], "vessel")
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("[data-hit]").first).to_be_focused()
+    page.locator(".trail a").last.focus()
+    page.keyboard.press("ArrowUp")
+    expect(page.locator("[data-hit]:focus")).to_have_count(1)
+    page.keyboard.type(" pays")
+    expect(page.get_by_role("searchbox")).to_have_value("vessel pays")
+
+
+def test_the_shortcut_works_on_a_russian_keyboard(page, origins):
+    page.goto(origins[0])
+    page.locator("body").dispatch_event("keydown", {"key": "л", "code": "KeyK", "ctrlKey": True})
+    expect(page.get_by_role("dialog")).to_be_visible()
+
+
+def test_back_closes_it_and_closing_leaves_nothing_in_the_history(page, origins):
+    page.goto(f"{origins[0]}/before")
+    opened(page, f"{origins[0]}/here")
+    page.evaluate("history.back()")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    for key in ("Control+k", "Escape", "Control+k"):
+        page.keyboard.press(key)
+    page.get_by_role("searchbox").fill("yawl")
+    page.keyboard.press("Enter")
+    for address in ("/boats/yawl", "/here"):
+        expect(page).to_have_url(origins[0] + address)
+        page.evaluate("history.back()")
+    expect(page).to_have_url(f"{origins[0]}/before")
+
+
+def test_an_active_filter_stays_in_view_with_the_count_outside_it(new_page, origins):
+    page = new_page(viewport={"width": 360, "height": 640})
+    opened(page, origins[0], "vessel")
+    page.get_by_role("link", name="Fees 2").click()
+    expect(page.get_by_role("status")).to_have_text("2 results")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Control+k")
+    page.get_by_role("searchbox").fill("yawl")
+    expect(page.get_by_role("status")).to_have_text("No results")
+    expect(page.locator(".applied").get_by_role("link", name="Fees")).to_be_in_viewport()
+    page.get_by_role("link", name="Without filters: 1").click()
+    expect(page.locator("[data-hit]")).to_have_text(["Yawl"])
+
+
+def test_a_suggestion_takes_the_place_of_what_was_typed(page, origins):
+    opened(page, origins[0], "lost pr")
+    page.get_by_role("button", name="Lost property").click()
+    expect(page.get_by_role("searchbox")).to_have_value("Lost property")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_a_skip_link_leads_to_the_filters(page, origins):
+    opened(page, origins[0], "vessel")
+    page.get_by_role("link", name="Skip to the filters").focus()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("link", name="Everywhere")).to_be_focused()

@@ -52,6 +52,25 @@ def test_searching_narrowing_and_more_links(new_page, server, scripts):
     expect(page.get_by_role("status")).to_have_text("1 result")
 
 
+def test_back_returns_to_the_search_submitted_before(page, server):
+    page.goto(server)
+    for boat in ("Yawl", "Sloop", "Ketch"):
+        page.get_by_role("searchbox").fill("")
+        page.keyboard.type(boat, delay=100)
+        page.keyboard.press("Enter")
+        expect(page.locator("[data-hit]")).to_have_text([boat])
+    for boat in ("Sloop", "Yawl"):
+        page.evaluate("history.back()")
+        expect(page.get_by_role("searchbox")).to_have_value(boat)
+        expect(page.locator("[data-hit]")).to_have_text([boat])
+
+
+def test_child_links_fit_a_finger_on_a_phone(new_page, server):
+    page = new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+    page.goto(f"{server}/?q=boats")
+    assert min(link.bounding_box()["height"] for link in page.locator(".children :is(a, summary):visible").all()) >= 44
+
+
 def test_a_slow_answer_never_replaces_a_later_one(page, server):
     page.route("**/results?q=yawl", lambda route: None)
     page.goto(server)

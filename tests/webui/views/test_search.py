@@ -209,3 +209,24 @@ def test_marking_never_changes_the_text(text, spans):
     assert "".join(texts(element, "mark")) == "".join(
         c for n, c in enumerate(text) if any(a <= n < b for a, b in spans)
     )
+
+
+def test_the_best_hit_stands_first_and_not_below_its_parent(tmp_path):
+    titles = ["Resident permits", "Permits for a resident's visitors", "Permits for resident carers", "Lost permits"]
+    pages = [
+        P("/permits", "Permits", "For each resident."),
+        *(P(f"/{n}", t, "", "/permits") for n, t in enumerate(titles)),
+    ]
+    page = read(client_for(publish(tmp_path, pages)), "/", q="resident permits")
+    assert texts(page, "[data-hit]")[:2] == ["Resident permits", "Permits"]
+    assert texts(page, "[data-hit=best]") == ["Resident permits"]
+    assert len(page.cssselect(".twigs .hit")) == 3
+
+
+def test_a_path_names_the_section_of_the_site_that_asks(tmp_path):
+    for host in (HOST, "https://other.test"):
+        publish(tmp_path, [P("/info", "Parking")], host)
+    for host in (HOST, "https://other.test"):
+        page = read(client_for(tmp_path), "/dialog", headers={"Origin": host}, q="parking", section="/info")
+        assert [link.get("href") for link in page.cssselect("[data-hit]")] == [f"{host}/info"]
+    assert texts(read(client_for(tmp_path), "/dialog", site="https://other.test/"), ".starts h3") == ["Home"]

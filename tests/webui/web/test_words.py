@@ -11,7 +11,7 @@ from tests.webui.harbour import client_for, href, read, texts
 from webui.web.words import Translations
 
 WEBUI = Path(webui.__file__).parent
-FOR_VISITORS = "frame dialog error explorer facets form hit parts results search sign_in"
+FOR_VISITORS = "above_results frame dialog error explorer facets form hit parts results search sign_in"
 
 
 def phrases_in(template):
@@ -28,7 +28,28 @@ def test_a_bundled_translation_has_all_that_visitors_read_and_nothing_stale(file
     assert phrases - wordings.keys() == set()
     assert [phrase for phrase in wordings.keys() - phrases if f'"{phrase}"' not in code] == []
     for phrase, wording in wordings.items():
-        assert re.findall(r"\{\w+\}", wording) == re.findall(r"\{\w+\}", phrase)
+        for form in [wording] if isinstance(wording, str) else wording.values():
+            assert re.findall(r"\{\w+\}", form) == re.findall(r"\{\w+\}", phrase)
+    assert f'{file.stem}: "{wordings["Search is not available"]}"' in (WEBUI / "static/dialog.js").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("language", "counted"),
+    [
+        ("ru", ["1 результат", "3 результата", "11 результатов", "21 результат"]),
+        ("pl", ["1 wynik", "3 wyniki", "11 wyników", "21 wyników"]),
+        ("ja", ["1件", "3件", "11件", "21件"]),
+    ],
+)
+def test_bundled_languages_have_their_plurals(language, counted):
+    words = Translations({}).find(language)
+    assert [words.count("{count} result", "{count} results", count) for count in (1, 3, 11, 21)] == counted
+
+
+@pytest.mark.parametrize(("path", "status"), [("/?q=x&section=/nowhere", 400), ("/?q=x&page=0", 400)])
+def test_an_error_page_gives_its_reason_in_the_readers_language(client, path, status):
+    page = read(client, path, status, headers={"Accept-Language": "de"})
+    assert texts(page, ".empty p")[0].startswith("Die Adresse verlangt")
 
 
 def test_the_words_follow_the_browser_unless_the_settings_or_the_address_say_otherwise(client, harbour_data):

@@ -1,5 +1,8 @@
 """A facet's count is the total that narrowing to it gives."""
 
+import pytest
+
+from cala_core.search.query.request import BadRequest
 from tests.indexer.backends.contract.sites import HOST, P, Published
 
 PARAMETERS = {
@@ -69,3 +72,21 @@ class Counting:
         )
         assert checked_counts(site, "tread safe", "sections")
         assert site.results("tread safe", section=f"{HOST}/b").corrected == "thread safe"
+
+    def test_the_only_site_that_matches_offers_its_sections(self, backend):
+        Published(backend, P("/a", "Shop"), P("/a/1", "Lamp", parent="/a"), host="https://other.test")
+        site = Published(backend, P("/b", "Zoo"), P("/b/1", "Otter", "By a lamp.", "/b"))
+        assert checked_counts(site, "otter", "sections") == {f"{HOST}/b": 1}
+        assert checked_counts(site, "lamp", "sections") == {}
+
+    def test_a_site_and_a_section_go_by_any_natural_spelling(self, backend):
+        Published(backend, P("/a", "Fees"), host="https://other.test")
+        site = Published(backend, P("/info/parking/", "Parking", "Fees"), P("/b", "Fees"))
+        for name in (f"{HOST}/", "http://www.example.test", "Example.test/", f"{HOST}/b"):
+            assert site.results("fees", site=name).total == 2, name
+        for name in ("/info/parking", "info/parking/", "example.test/info/parking", "//example.test/info/parking"):
+            assert site.paths("fees", section=name) == ["/info/parking/"], name
+        assert site.results("fees", subsite="example.test").total == 2
+        for name in ("https://unknown.test/", "//[", "\ud800"):
+            with pytest.raises(BadRequest, match="no site"):
+                site.results("fees", site=name)

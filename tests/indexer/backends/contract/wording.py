@@ -3,6 +3,7 @@
 import pytest
 
 from cala_core.search.query import retrieval
+from cala_core.search.query.request import SearchRequest
 from tests.indexer.backends.contract.sites import HOST, P, Published, marked
 
 FILLER = "Nothing here is about anything else.\n" * 200
@@ -137,3 +138,23 @@ class Wording:
         site = Published(backend, P("/a", "奖学金", "学生可以在网上申请。"), P("/b", "图书馆", "怎么借书的问题。"))
         results = site.results("怎么申请奖学金？")
         assert ([hit.title for hit in results.hits], results.complete) == (["奖学金"], 1)
+
+    def test_queries_are_suggested_from_titles_headings_and_terms(self, backend):
+        Published(backend, P("/a", "Parking secrets"), host="https://private.test", private=True)
+        site = Published(
+            backend,
+            P("/permits", "Parking permits", sections=(("2.1 Parking for visitors", "v", "Park here."),)),
+            P("/bays", "Disabled parking"),
+            P("/news", "Council opens another two parklets in the old town for the summer"),
+            P("/cafe", "Café"),
+            P("/draft", "Parking draft", node={"indexed": False}),
+        )
+
+        def suggested(query, **filters):
+            return site.searcher.suggest(SearchRequest(query=query, **filters), include_private=False)
+
+        assert suggested("park") == ["Parking permits", "parklets", "Disabled parking", "Parking for visitors"]
+        assert suggested("parking p") == ["Parking permits"]
+        assert suggested("park", section=f"{HOST}/bays") == ["Disabled parking"]
+        assert suggested("caf") == ["Café"]
+        assert suggested("parking permits") == suggested("p") == suggested("zebra") == suggested("?!") == []
