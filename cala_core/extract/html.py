@@ -1,5 +1,6 @@
 """From a page's bytes to a `Page`, with one parse."""
 
+import re
 from collections import defaultdict
 
 from lxml import etree
@@ -21,6 +22,7 @@ from cala_core.model.page import Page
 
 _EVERYTHING = ContentSelectors()
 _SHELL_LENGTH = 50  # characters of text; "Loading…" and a skip link fit
+_FEED = re.compile(rb"\s*(?:<\?[^>]*>\s*)+<(?:rss|feed)\b")  # a copied site may hold one as `feed/index.html`
 _MOST_HEADINGS = 5
 _MOST_TIMES = 20
 _MOST_VALUES = 20  # of one of the owner's fields
@@ -55,6 +57,7 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     page.times = tuple((text_of(time), time.get("datetime", "")) for time in found["time"][:_MOST_TIMES])
     page.readings = "".join(map(_reading, found["rt"]))
     page.selected = {name: values for name, one in selectors.named.items() if (values := _values(root, one))}
+    page.noindex |= bool(_FEED.match(source))
     if b"BreadcrumbList" in source:
         page.declared_trail = declared_trail(root, resolver)
 

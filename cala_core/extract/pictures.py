@@ -16,7 +16,7 @@ _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")  # a lazily loa
 _IMAGE_FILE = re.compile(r"\.(?:jpe?g|png|webp|avif|gif)(?:$|\?)", re.IGNORECASE)
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:icons?|ico|avatar|gravatar|badge|button|btn|arrow|bullet|spacer|sprite|emoji|placeholder|spinner"
-    r"|loading|blank|pixel)(?![a-z])|logo|favicon|\.(?:svg|gif|ico)(?:$|[?\s])",
+    r"|loading|blank|pixel)(?![a-z])|logo|favicon|[{}]|\.(?:svg|gif|ico)(?:$|[?\s])",
     re.IGNORECASE,
 )
 

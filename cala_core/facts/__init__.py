@@ -12,6 +12,7 @@ from cala_core.search.text import languages
 from cala_core.search.text.analysis import encode, fold
 from cala_core.site import Site
 from cala_core.site.titles.siblings import tell_apart
+from cala_core.site.titles.site_name import is_home_word
 
 _SAMPLE = 20  # pages whose language is detected, since many sites declare none, or their theme's
 
@@ -36,8 +37,11 @@ def _set_titles(site: Site, tree: Hierarchy) -> None:
         if not node.continues or "title" in page.selected:
             node.title = headline
     tell_apart(site.pages, site.name, site.labels, tree)
+    home = tree.nodes[tree.home]
+    if not is_home_word(home.title):  # every trail begins with it, and its headline may be a slogan
+        home.label = str(site.name) if site.name.is_stated else home.label
     for node in tree.nodes.values():
-        node.label = "" if node.label == node.title else node.label
+        node.label = "" if node.label == node.title or node.label.endswith(("…", "...")) else node.label
 
 
 def _languages(site: Site) -> list[str]:

@@ -109,7 +109,8 @@ class DatelineFinder:
 def _headlines(lines: list[str], title: str, heading: str) -> list[int]:
     """Where the page shows its title: in headings; else its `h1`, and plain lines, as a menu or a trail has them."""
     headings = {at: letters(words(line)) for at, line in enumerate(lines) if line[0] == HEADING_LINE}
+    top = [at for at in headings if headings[at] == heading]
     if titled := [at for at in headings if headings[at] == title]:
-        return titled
+        return [at for at in top if 0 < titled[0] - at <= _LINES_AFTER] + titled  # an `h1` may stand above the headline
     short = (at for at, line in enumerate(lines) if len(title) <= len(line) <= 2 * len(title) + _MOST_BESIDE)
-    return [at for at in headings if headings[at] == heading] + [at for at in short if letters(lines[at]) == title]
+    return top + [at for at in short if letters(lines[at]) == title]

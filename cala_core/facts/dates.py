@@ -30,6 +30,7 @@ _NEWS_FOLDER = re.compile(
     r"/(?:blogs?|news|posts?|press|stories|aktuelles|actualites|noticias|notizie|nieuws|nyheter)[^/]*/"
     r"(?!(?:.*/)?(?:page|tags?|tagged|category|author)/)[^/]"
 )
+_TAG_PAGE = re.compile(r"/(?:tags?|author|taxonomy/term)/[^/]+$")
 _TIME_ZONES = timedelta(days=1)  # metadata in UTC may name the day before or after the one that is shown
 _FEWEST_PAGES_FOR_A_SLOT = 3
 _FEWEST_IN_A_LIST = 3
@@ -67,7 +68,7 @@ def page_dates(site: Site, tree: Hierarchy, languages: Sequence[str]) -> dict[st
     def holds(node: Node, finding: _Finding) -> bool:
         """A list opens with the day of one of its entries."""
         below = (found[child.key].day for child in tree.child_pages(node) if child.key in found)
-        is_usual = leaves[node.parent, True] > max(1, leaves[node.parent, False])
+        is_usual = leaves[node.parent, True] >= max(_FEWEST_PAGES_FOR_A_SLOT, leaves[node.parent, False])
         return finding.is_declared or ((finding.is_certain or is_usual) and finding.day not in below)
 
     days = {url: finding.day for url, finding in found.items() if holds(tree.nodes[url], finding)}
@@ -108,15 +109,16 @@ class _Dating:
         if day := _borne_out(declared, [each for each in shown if each.line.distance is not None]):
             return _Finding(day, is_declared=True)
         own = [each for each in shown if not each.line.is_in_prose]
-        is_post = not (node.children or node.main_menu) and bool(in_url or self._is_declared_post(page))
+        is_leaf = not (node.children or node.main_menu)
+        is_post = bool(in_url or _month_in_url(page.url)) or (is_leaf and self._is_declared_post(page))
         elsewhere = _borne_out(declared, [each for each in own if not each.line.is_teasers])
         published = elsewhere or (declared if is_post else None)
         # An event takes place after its page is published. An earlier day is that of something that it tells of.
         placed = (each for each in self._placed(own) if not published or each.day >= published - _LONGEST_BACKDATING)
         if found := next(placed, None):
             is_close = found.line.distance is not None and abs(found.line.distance) <= _CLOSE
-            return _Finding(found.day, is_certain=is_close and self._is_plain(found.line))
-        return _Finding(published, is_declared=not node.children) if published else None
+            return _Finding(found.day, is_certain=is_close and len(found.line.label) <= _LONGEST_PLAIN_LABEL)
+        return _Finding(published, is_declared=is_post or is_leaf) if published else None
 
     def stated(self, text: str) -> date | None:
         """The day as it is written, whatever the time zone."""
@@ -167,7 +169,7 @@ class _Dating:
     def _is_declared_post(self, page: Page) -> bool:
         """Some sites call every page a post, their home page too."""
         is_typed = page.metadata.type in ("Post", "Job") and page.metadata.type != self._pages[0].metadata.type
-        return bool(is_typed or _month_in_url(page.url) or _NEWS_FOLDER.search(path_key(page.url)))
+        return bool(is_typed or _NEWS_FOLDER.search(path_key(page.url)))
 
     def _writes_month_first(self, language: str) -> bool:
         """3/25/2021 can be read in only one way, and tells how to read 3/5/2021."""
@@ -196,8 +198,8 @@ class _Dating:
 
 
 def _may_be_dated(page: Page) -> bool:
-    """The days on a product's page are those of its reviews."""
-    return not page.is_file and page.metadata.type != "Product"
+    """The days on a product's page are those of its reviews, and on a tag's page those of its posts."""
+    return not page.is_file and page.metadata.type != "Product" and not _TAG_PAGE.search(path_key(page.url))
 
 
 def _borne_out(declared: date | None, shown: list[_Shown]) -> date | None:

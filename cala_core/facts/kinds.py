@@ -1,7 +1,7 @@
 """What people would call a page, in the site's own words: News, Events, Products. Most pages have no kind.
 
 A kind is a collection: the many pages of one URL class that have nothing below them. Dates or a schema.org type tell a
-collection from a section of articles, and so does a folder that is named as the page that lists it.
+collection from a section of articles, and so does a folder that is named, in the plural, as the page that lists it.
 """
 
 import re
@@ -20,6 +20,14 @@ _FEWEST_MEMBERS = 3
 _FEWEST_UNTYPED_MEMBERS = 8
 _MOST = 0.8  # of a collection's members
 _NAME = re.compile(r"(?=.{2,28}$)[^\W\d_]+(?:[ '’&/-]+[^\W\d_]+){0,2}")
+# The words for dated pages, by which their section is known among its topics.
+_NEWS = re.compile(
+    r"news|blog|diary|event|stories|press(?:e|room|$| rel)|notice|announce|what.?s ?on|aktuell|nachricht|meldung"
+    r"|veranstalt|termine|actualit|[ée]v[ée]nement|agenda|not[ií][cz]i|novedad|nieuws|nyhe[td]|evenem|новост|событ"
+    r"|新闻|通知|公告|动态|ニュース|お知らせ|공지|뉴스",
+    re.IGNORECASE,
+)
+_LISTS = re.compile(r"tags|categories|collections|topics|authors|archives|pages|docs", re.IGNORECASE)
 _DATED = "Post"
 _IN_ENGLISH = {"Product": "Products", "Event": "Events", "Course": "Courses", "Job": "Jobs", "Recipe": "Recipes"}
 
@@ -46,7 +54,7 @@ def page_kinds(
     spellings: dict[str, str] = {}
     for (_, type_name), members in sorted(collections.items(), key=lambda item: -len(item[1])):
         for node, name in naming.names(members, type_name):
-            kinds[node.key] = spellings.setdefault(name.casefold().removesuffix("s"), name)
+            kinds[node.key] = spellings.setdefault(_singular(name.casefold()), _capitalised(name))
     return kinds
 
 
@@ -57,31 +65,37 @@ class _Naming:
         self._wordings = {letters(text): text for text in wordings if self._is_name(text)}
 
     def names(self, members: list[Node], type_name: str) -> list[tuple[Node, str]]:
-        folders = _shared([list(map(letters, unquote(split(node.key)[1]).split("/")[1:-1])) for node in members])
+        paths = [list(map(letters, unquote(split(node.key)[1]).split("/")[1:-1])) for node in members]
         trails = [
             [step.name for step in self._tree.ancestors(node)[1:] if self._is_name(step.name)] for node in members
         ]
-        sections = _shared(trails)
+        folders, sections = _shared(paths), _shared(trails)
         agreed = [name for name in sections if _singular(letters(name)) in map(_singular, folders)]
         if not type_name:
-            is_collection = agreed and len(members) >= _FEWEST_UNTYPED_MEMBERS
-            return [
-                (node, agreed[0])
-                for node, trail in zip(members, trails, strict=True)
-                if is_collection and agreed[0] in trail
-            ]
-        in_english = [_IN_ENGLISH[type_name]] if self._is_english and type_name in _IN_ENGLISH else []
-        worded = [
-            name for folder in folders if (name := self._wordings.get(folder) or self._wordings.get(folder + "s"))
-        ]
-        if len(members) >= _FEWEST_MEMBERS and (names := in_english + agreed + sections + worded):
-            return [(node, _capitalised(names[0])) for node in members]
-        # News and events that share the URLs /node/1 to /node/900 are told apart by the pages that list them.
-        lists = Counter(name for trail in trails for name in trail[-1:] if type_name == _DATED)
-        listed = zip(members, trails, strict=True)
-        return [
-            (node, _capitalised(trail[-1])) for node, trail in listed if trail and lists[trail[-1]] >= _FEWEST_MEMBERS
-        ]
+            names = [name for name in agreed if len(members) >= _FEWEST_UNTYPED_MEMBERS and self._names_things(name)]
+        elif type_name == _DATED:
+            # News and events that share the URLs /node/1 to /node/900 are told apart by the pages that list them.
+            if self._is_english:
+                agreed, sections = ([*filter(self._names_things, names)] for names in (agreed, sections))
+            shared = [*agreed, *(self._worded(folder) for folder in folders if _NEWS.search(folder))]
+            own = [shared or [*filter(_NEWS.search, reversed(trail)), *sections] for trail in trails]
+            counts = Counter(name for names in own for name in names[:1])
+            named = zip(members, own, strict=True)
+            return [(node, names[0]) for node, names in named if names and counts[names[0]] >= _FEWEST_MEMBERS]
+        else:
+            worded = [self._worded(folder) for folder in folders if self._wordings.keys() & {folder, f"{folder}s"}]
+            names = [_IN_ENGLISH[type_name]] if self._is_english else [*agreed, *worded, *sections]
+        return [(node, names[0]) for node in members] if names and len(members) >= _FEWEST_MEMBERS else []
+
+    def _worded(self, folder: str) -> str:
+        """As the site's links or titles write it."""
+        folder = "events" if folder == "event" else folder
+        return self._wordings.get(f"{folder}s") or self._wordings.get(folder) or folder
+
+    def _names_things(self, name: str) -> bool:
+        """The pages below "Courses" are courses, and those below "About" are no abouts."""
+        is_plural = self._is_english and name.endswith("s") and not name.casefold().endswith((" us", "ss"))
+        return (is_plural or bool(_NEWS.search(name))) and not _LISTS.fullmatch(name)
 
     def _is_name(self, text: str) -> bool:
         return bool(_NAME.fullmatch(text)) and not self._site.name.is_name(text)

@@ -9,7 +9,9 @@ from cala_core.model.page import Page
 from cala_core.site import Site
 
 _DECLARED = ("price", "currency", "place", "author", "brand", "code")
-_NO_NAME = re.compile(r"admin\w*|webmaster|super user|root|\S+@\S+|https?:.*|none|null|n/a", re.IGNORECASE)
+_NO_NAME = re.compile(
+    r".*\badmin(?:istrator)?|webmaster|super user|root|\S+@\S+|https?:.*|none|null|n/a", re.IGNORECASE
+)
 _NO_PRICE = re.compile(r"[^1-9]*")
 _FEWEST_WITH_A_TEMPLATES_VALUE = 3
 

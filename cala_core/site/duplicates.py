@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
-from cala_core.model.page import DETAIL_END, LINK_LINE, Page
-from cala_core.site.lines import comparable_lines, repeated_lines
+from cala_core.model.boxes import Kind, unpack_boxes
+from cala_core.model.page import LINK_LINE, Page
+from cala_core.site.lines import comparable_lines, repeated_lines, words
 from cala_core.urls import edition, page_key, path_key
 
 _MOST_NEW_SHARE = 0.3  # of a page's own text, that its canonical page may lack
@@ -156,9 +157,12 @@ class _Deduplicator:
         return _slug(canonical) == _slug(page.url) and _folder(canonical) != _folder(page.url)
 
     def _statements(self, page: Page, shortest: int) -> frozenset[str]:
-        """Its own lines, other than links."""
-        lines = (line.rpartition(DETAIL_END)[2] for line in comparable_lines(page) if line not in self._template_lines)
-        return frozenset(line for line in lines if not line.startswith(LINK_LINE) and len(line) >= shortest)
+        """Its own lines, other than links and what stands in a sidebar."""
+        lines = comparable_lines(page)
+        boxes = (box for box in unpack_boxes(page.boxes) if box.kind >= Kind.BESIDE) if page.boxes else ()
+        beside = {at for box in boxes if 2 * len(box.lines) < len(lines) for at in box.lines}
+        own = (line for at, line in enumerate(lines) if at not in beside and line not in self._template_lines)
+        return frozenset(words(line) for line in own if line[0] != LINK_LINE and len(line) >= shortest)
 
 
 def _slug(url: str) -> str:

@@ -12,6 +12,7 @@ PAGE_SIZE = 10
 LAST_PAGE = MAX_OFFSET // PAGE_SIZE + 1
 
 _MOST_YEARS = 6
+_LEAST_DATED = 0.15  # of the results
 _PLAIN_FIELDS = ("place", "brand", "code", "author")  # their values speak for themselves
 
 
@@ -85,21 +86,26 @@ class Listing(Struct):
 
     @property
     def years(self) -> list[Count]:
-        return self.results.facets.years[:_MOST_YEARS]
+        """None where few of the results are dated: sorting or narrowing by date would lead away from the rest."""
+        years = self.results.facets.years
+        is_dated = sum(year.count for year in years) >= _LEAST_DATED * self.results.total
+        return years[:_MOST_YEARS] if is_dated else []
 
     def kind_of(self, hit: Hit) -> str:
-        """Not where its trail says it, unless the owner has named it."""
+        """Not where its trail says it or most results share it, unless the owner has named it."""
         said = {step.title.casefold() for step in hit.ancestors}
+        said |= {kind.title.casefold() for kind in self.results.facets.kinds if 2 * kind.count > self.results.total}
         is_told = hit.kind != hit.url_class and (hit.kind or "").casefold() in said
         return "" if is_told or hit.kind == hit.file_type else hit.kind or ""
 
     @staticmethod
     def values_of(hit: Hit) -> list[tuple[str, str]]:
-        """Its `fields` other than the price, each with its name where it needs one."""
+        """Its `fields` other than the price, each with its name where it needs one. Shoppers need no SKU."""
+        left_out = ("price", "currency", "code") if "price" in hit.fields else ("currency",)
         return [
             ("" if name in _PLAIN_FIELDS else name, value if isinstance(value, str) else ", ".join(value))
             for name, value in hit.fields.items()
-            if name not in ("price", "currency")
+            if name not in left_out
         ]
 
     def _fork(self, branch: Branch) -> Fork:
@@ -114,5 +120,7 @@ class Listing(Struct):
 def _without_links_to(members: list[Hit], parent: Hit) -> Hit:
     """They stand below it as hits already."""
     urls = {member.url for member in members}
-    children = [child for child in parent.children if child.url not in urls]
+    room = sum(child.shown for child in parent.children)
+    others = (child for child in parent.children if child.url not in urls)
+    children = [replace(child, shown=position < room) for position, child in enumerate(others)]
     return replace(parent, children=children, child_count=parent.child_count - len(parent.children) + len(children))

@@ -80,7 +80,7 @@ class _Headlines:
             if found := self._instead_of_title(number, rarer, is_confirmed=bool(agreeing)):
                 return found
         if agreeing or not title or (number and self._name.is_name(title)):
-            return agreeing or next(iter(headings), title)
+            return agreeing or next(iter(own if title else headings), title)
         akin = (heading for heading in own if _share_words(heading, title) or self._is_label(number, heading))
         return next(akin, "") or self._without_sections(number, title) if number else title
 
@@ -136,9 +136,9 @@ class _Headlines:
         headings = [*top_headings, *(words(line) for line in lines if line[0] == HEADING_LINE)]
         candidates = [text for text in (*headings, *map(words, lines)) if self._is_label(number, text)]
         if self._is_nameless(number) and not is_confirmed:
-            is_the_sites = page.title and self.with_title(page) > len(self._pages) / 2
-            candidates += [text for text in headings if text not in self._teasers]
-            candidates += sorted(labels, key=len, reverse=True) if is_the_sites else []
+            candidates += [text for text in headings if text in top_headings or text not in self._teasers]
+            own = (label for label in labels if self._label_counts[label] == 1 and _WORD.search(label))
+            candidates += sorted(own, key=len, reverse=True) if page.title else []
         return next(filter(self._may_be_headline, candidates), "")
 
     @cached_property
@@ -155,8 +155,12 @@ class _Headlines:
 
     @cached_property
     def _teasers(self) -> set[str]:
-        """A heading that is a link names the page that it leads to."""
-        return {label for labels in self._labels.values() for label in labels}
+        """A list's headings name other pages."""
+        return {*self._label_counts, *self._titles, *self._headings}
+
+    @cached_property
+    def _label_counts(self) -> Counter[str]:
+        return Counter(label for labels in self._labels.values() for label in labels)
 
     @cached_property
     def _beginnings(self) -> Counter[str]:

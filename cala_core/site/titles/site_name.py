@@ -17,6 +17,7 @@ _HOME = re.compile(
     r"|p[aá]gina (?:inicial|principal)|hem|hjem|forside|startsida|etusivu|главная|首页|首頁|ホーム|トップ(?:ページ)?",
     re.IGNORECASE,
 )
+_SEPARATORS = "|–—· "
 _SHARE_WITH_NAME = 0.3  # of the titles
 _SHARE_WITH_JOINED_NAME = 0.6
 _FEWEST_WITH_JOINED_NAME = 5
@@ -45,16 +46,24 @@ def segments(title: str) -> list[str]:
     return [title[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
 
+def _taken_off(title: str, short: str) -> list[str]:
+    """The outermost part on each side: the "Acme" of "Fees - Study - Acme"."""
+    before, _, after = title.partition(short) if short else ("", "", "")
+    before, after = (side.strip(_SEPARATORS + "-_－:：»«›>/~•｜") for side in (before, after))
+    return list(filter(None, (segments(after)[-1], segments(before)[0])))
+
+
 class SiteName:
     def __init__(self, pages: Sequence[Page]) -> None:
         """The home page comes first."""
         self._home = pages[0]
         pages = [page for page in pages if not page.is_file]
-        self._declared = Counter(filter(None, (page.metadata.site_name for page in pages)))
-        self._removed: Counter[str] = Counter()
-        host = host_key(self._home.url)
-        self._known = {letters(name) for name in (*self._declared, host)}
-        self._short = self._shortened({page.title for page in pages})
+        declared = {page.metadata.site_name for page in pages}
+        self._known = {letters(name) for name in (*declared, host_key(self._home.url)) if name}
+        titles = dict.fromkeys(page.title for page in pages)
+        self._short = self._shortened(titles.keys())
+        self._titles = len(titles)
+        self._affixes = Counter(name for title in titles for name in _taken_off(title, self._short[title]))
         for part in editions(pages):
             in_part = self._shortened({page.title for page in part})
             self._short |= {title: cut for title, cut in in_part.items() if self._short[title] == title}
@@ -65,12 +74,20 @@ class SiteName:
     def is_name(self, text: str) -> bool:
         return letters(text) in self._known
 
+    @property
+    def is_stated(self) -> bool:
+        """Otherwise it is only the host's."""
+        return str(self) != host_key(self._home.url)
+
     def __str__(self) -> str:
-        """The name that it declares, or that its titles share; else its home page's title, heading or host."""
-        shared = [name for name, _ in (self._declared + self._removed).most_common(1)]
-        wordings = [*shared, self._home.title, *self._home.top_headings]
-        names = (name for wording in wordings for name in segments(wording) if name and not is_home_word(name))
-        return next(names, host_key(self._home.url))
+        """What the home page declares, or most titles share; else a part of its title, best one that others have."""
+        home = self._home
+        own = [name for wording in (home.title.strip(_SEPARATORS), *home.top_headings) for name in segments(wording)]
+        shared = [name for name, count in self._affixes.most_common() if count > self._titles * _SHARE_WITH_JOINED_NAME]
+        recurring = [name for name in own if self.is_name(name) or self._affixes[name] > 1]
+        in_host = [name for name, count in self._affixes.most_common() if self._reads_as_name(name, count)]
+        names = (*segments(home.metadata.site_name)[:1], *shared, *recurring, *in_host, *own)
+        return next((name.strip("()[]") for name in names if name and not is_home_word(name)), host_key(home.url))
 
     def _shortened(self, titles: Collection[str]) -> dict[str, str]:
         # Among a few titles, two may well share a subject; a site's name is in most of them.
@@ -89,14 +106,14 @@ class SiteName:
             affixes.update(affixes.keys() & titles)  # the home page often has the bare name
         recurring = (name for name, count in endings.items() if count > 1)
         self._known.update(letters(name) for name in recurring if self._reads_as_name(name, endings[name]))
-        short = {}
+        short, removed = {}, Counter[str]()
         for title, spans in titles.items():
             stop, after = next((cut for cut in spans if endings[title[cut[1] :]] >= least), (len(title),) * 2)
             shared = (cut for cut in reversed(spans) if cut[1] < stop and beginnings[title[: cut[0]]] >= least)
             before, start = next(shared, (0, 0))
             short[title] = title[start:stop]
-            self._removed.update(filter(None, (title[after:], title[:before])))
-        self._known.update(letters(name) for name, count in self._removed.items() if count >= least - 1)
+            removed.update(filter(None, (title[after:], title[:before])))
+        self._known.update(letters(name) for name, count in removed.items() if count >= least - 1)
         return short
 
     def _reads_as_name(self, ending: str, count: int) -> bool:
@@ -118,7 +135,7 @@ class SiteName:
 
     def _without_known(self, title: str) -> str:
         """Some pages carry the name in another place or spelling than most do, or twice."""
-        title = title.strip("|–—· ")
+        title = title.strip(_SEPARATORS)
         title = next((title[:start] for start, end in cuts(title) if self.is_name(title[end:])), title)
         rests = (title[end:] for start, end in cuts(title) if self.is_name(title[:start]))
         return next((rest for rest in rests if rest[0] not in "(["), title)

@@ -40,6 +40,19 @@ def test_pages_that_share_their_sections_title_take_their_own_headline(tag):
     assert list(titles(pages).values()) == ["Home", "News", *(f"{subject} change" for subject in SUBJECTS)]
 
 
+def test_a_list_is_not_titled_by_its_first_teaser():
+    listed = "".join(f'<li><a href="/on/{subject}">{subject}</a></li>' for subject in ("Music", "Films", "Talks"))
+    pages = {"/": html("Home", f"<ul>{listed}</ul>")}
+    for n, subject in enumerate(("Music", "Films", "Talks")):
+        pages |= {f"/on/{subject}": html("What is on", f"<h2>Show {n}</h2>"), f"/{n}": html(f"Show {n}", "Come")}
+    assert titles(pages)["/on/Films"] == "Films"
+
+
+def test_a_sections_name_is_not_the_sites():
+    pages = {f"/{n}": html(f"Knife {n} - Knives" if n < 5 else f"Page {n}", "Text") for n in range(12)}
+    assert str(site_of({"/": html("Acme Supplies", "Hello")} | pages).name) == "Acme Supplies"
+
+
 def test_siblings_whose_headlines_are_alike_are_told_apart():
     pages = {"/": html("Home", '<ul><li><a href="/a">Fair 2030</a></li><li><a href="/b">Fair 2031</a></li></ul>')}
     pages |= {path: html("Fair", f"<h1>Fair</h1><p>Stalls of {path}</p>") for path in ("/a", "/b")}

@@ -74,8 +74,9 @@ def test_copies_fold_within_an_edition_only():
 
 def test_a_product_under_several_categories_is_one_page():
     def product(category, steel="carbon"):
+        basket = f'<div class="sidebar">{len(category)} items</div>'
         about = f"<p>A blade of {steel} steel, ground by hand, in a handle of oiled oak. {'It stays sharp. ' * 4}</p>"
-        return html("Oak knife", f'<p><a href="/{category}">{category}</a></p><h1>Oak knife</h1>{about}')
+        return html("Oak knife", f'<p><a href="/{category}">{category}</a></p><h1>Oak knife</h1>{about}{basket}')
 
     pages = {"/": html("Shop", links("/knives/oak-bread-knife"))} | {f"/{n}": html(f"T{n}", str(n)) for n in range(20)}
     pages |= {f"/{category}/oak-bread-knife": product(category) for category in ("gifts", "knives", "sale")}

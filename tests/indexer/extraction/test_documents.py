@@ -126,7 +126,7 @@ def test_the_example_site_has_news_events_pictures_and_documents(data):
         index(f"{origin}/", data=data)
     news, event = first(data, "sea wall repairs"), first(data, "regatta")
     assert (news.kind, news.date, news.image) == ("News", "2026-11-19", f"{origin}/static/pictures/sea-wall.png")
-    assert (event.kind, event.date) == ("What's on", "2027-08-14")
+    assert (event.kind, event.date) == ("Events", "2027-08-14")
     documents = [first(data, query) for query in ("lido changing rooms roof", "bilge keel", "bulbs nurseries")]
     assert [(hit.title, hit.file_type, hit.ancestors[-1].title) for hit in documents] == [
         ("Budget book", "PDF", "Budget and spending"),

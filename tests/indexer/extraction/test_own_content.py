@@ -77,6 +77,10 @@ def test_a_page_may_refuse_snippets(search):
     ]
 
 
+def test_a_feed_that_was_saved_as_html_is_no_result(search):
+    assert search("otters", {"feed.html": '<?xml version="1.0"?><rss><title>Otters</title></rss>'}) == []
+
+
 def test_the_owner_can_name_the_site(search, data):
     search("home", {}, content={"site_name": "Hill College"})
     assert [site.title for site in Searcher.open(data).sites().values()] == ["Hill College"]
