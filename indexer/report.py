@@ -6,7 +6,7 @@ from msgspec import Struct, field
 
 from indexer.workspace.records import SiteSummary
 
-# Told the step ("Reading" or "Publishing"), the site, and how many of its known URLs are done.
+# Told the step ("Reading", "Publishing" or "Embedding"), the site, and how many of its URLs or new texts are done.
 Progress = Callable[[str, str, int, int], None]
 
 

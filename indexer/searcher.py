@@ -14,11 +14,13 @@ from cala_core.search.query.addresses import site_named
 from cala_core.search.query.filters import Filters
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement, Results, answer
+from cala_core.search.semantic import SemanticSettings
 from cala_core.search.settings import SearchSettings
 from cala_core.search.snapshot import SiteInfo, Superseded
 from cala_core.search.suggestions import suggest
 from indexer.backends import Backend
 from indexer.config import Config
+from indexer.embedding import QueryEncoders
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -49,6 +51,8 @@ class Searcher:
     def __init__(self, backend: Backend, config: Config | None = None) -> None:
         self.backend = backend
         self._settings = (config or Config()).table("search", SearchSettings)
+        self._semantic = (config or Config()).table("semantic", SemanticSettings)
+        self._encoders = QueryEncoders(self._semantic)
         self._latest: Catalog | None = None
 
     @classmethod
@@ -102,7 +106,7 @@ class Searcher:
     def _catalog(self) -> Catalog:
         snapshot, catalog = self.backend.snapshot(), self._latest
         if catalog is None or catalog.snapshot is not snapshot:
-            catalog = self._latest = Catalog(snapshot)
+            catalog = self._latest = Catalog(snapshot, self._encoders, self._semantic.least_similarity)
         return catalog
 
 

@@ -17,6 +17,7 @@ DISTRIBUTIONS = {
     "ada_url": "ada-url",
     "backports": "backports.zstd",
     "crawleruseragents": "crawler-user-agents",
+    "huggingface_hub": "huggingface-hub",
     "opensearchpy": "opensearch-py",
     "Stemmer": "pystemmer",
 }

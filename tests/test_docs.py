@@ -11,6 +11,7 @@ import cala_search
 from cala_cli.main import COMMANDS, main
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.mining.witnesses import WITNESSES
+from cala_core.search.semantic import SemanticSettings
 from cala_core.search.settings import SearchSettings
 from indexer.config import TABLES
 from indexer.config.pins import HierarchySettings
@@ -26,6 +27,7 @@ SETTINGS = {
     "content": ContentSelectors,
     "hierarchy": HierarchySettings,
     "search": SearchSettings,
+    "semantic": SemanticSettings,
     "ui": UiSettings,
     "logs": LogSettings,
 }

@@ -8,6 +8,7 @@ from cala_core.model.document import Document
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.tree import Hierarchy
 from cala_core.patterns.classes import UrlClasses
+from cala_core.search.semantic import Embedding
 
 
 class MinedSite(Struct):
@@ -18,3 +19,4 @@ class MinedSite(Struct):
     documents: Iterable[Document]  # each back end reads them anew; a document's URL is the key of its node
     private: bool = False
     name: str = ""  # what the site calls itself
+    embedding: Embedding | None = None

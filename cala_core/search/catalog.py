@@ -2,36 +2,56 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, lru_cache, partial
+from typing import TYPE_CHECKING
 
 from cala_core.model.tree import Hierarchy
 from cala_core.search.indexing import format_1
 from cala_core.search.indexing.records import NodeRecord, PageText, unpack_id, unpack_node, unpack_text
 from cala_core.search.results import Crumb
+from cala_core.search.semantic import Encoder, Encoders
 from cala_core.search.snapshot import SiteInfo, Snapshot
 from cala_core.search.text.lexicon import Lexicon
 from cala_core.urls import normalize, page_key
+
+if TYPE_CHECKING:
+    from cala_core.search.semantic.vectors import Vector, VectorScan
 
 Ref = tuple[str, int]  # a site's key and a node's id
 
 
 class Catalog:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(
+        self, snapshot: Snapshot, encoders: Encoders | None = None, least_similarity: float | None = None
+    ) -> None:
+        self.least_similarity = least_similarity
+        self._encoders = encoders
         self.snapshot = snapshot
         self.sites = snapshot.sites
         self._records: dict[Ref, NodeRecord] = {}
         # Caching methods would make a cycle, and a replaced index would stay on disk until it was collected.
         self.lexicon = lru_cache(maxsize=64)(partial(Lexicon, snapshot))
         self.hierarchy = cache(partial(_hierarchy, snapshot))
+        self._vector_scan = cache(partial(_vector_scan, snapshot))
+
+    def encoders(self, sites: Iterable[str]) -> dict[str, Encoder]:
+        """Of those sites that can be searched by meaning."""
+        models = {site: self.sites[site].model for site in sites}
+        found = {site: self._encoders(site, model) for site, model in models.items() if model and self._encoders}
+        return {site: encoder for site, encoder in found.items() if encoder}
+
+    def nearest(self, site: str, vector: "Vector", limit: int) -> list[int]:
+        found = self.snapshot.nearest(site, vector.tolist(), limit)
+        return self._vector_scan(site, len(vector)).nearest(vector, limit) if found is None else found
 
     def nodes(self, refs: Sequence[Ref]) -> list[NodeRecord]:
-        for site, keys in _by_site(ref for ref in refs if ref not in self._records).items():
+        for site, keys in by_site(ref for ref in refs if ref not in self._records).items():
             table, unpack = _node_table(self.sites[site])
             for record in map(unpack, self.snapshot.records(site, table, keys).values()):
                 self._records[site, record.id] = record
         return [self._records[ref] for ref in refs]
 
     def texts(self, refs: Sequence[Ref]) -> list[PageText]:
-        records = {site: self.snapshot.records(site, "text", keys) for site, keys in _by_site(refs).items()}
+        records = {site: self.snapshot.records(site, "text", keys) for site, keys in by_site(refs).items()}
         return [unpack_text(records[site][str(page_id)]) for site, page_id in refs]
 
     def trails(self, refs: Sequence[Ref]) -> list[list[NodeRecord]]:
@@ -69,11 +89,17 @@ def _hierarchy(snapshot: Snapshot, site: str) -> Hierarchy:
     return Hierarchy.of(snapshot.sites[site].home, (record.node for record in records))
 
 
+def _vector_scan(snapshot: Snapshot, site: str, dimensions: int) -> "VectorScan":
+    from cala_core.search.semantic.vectors import PAGE_VECTORS, VectorScan  # it needs NumPy
+
+    return VectorScan(snapshot.scan(site, PAGE_VECTORS), dimensions)
+
+
 def crumb(record: NodeRecord) -> Crumb:
     return Crumb(record.node.url, record.node.name, record.node.key)
 
 
-def _by_site(refs: Iterable[Ref]) -> dict[str, list[str]]:
+def by_site(refs: Iterable[Ref]) -> dict[str, list[str]]:
     keys: dict[str, list[str]] = {}
     for site, page_id in dict.fromkeys(refs):
         keys.setdefault(site, []).append(str(page_id))

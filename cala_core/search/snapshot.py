@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from cala_core.errors import CalaError
 from cala_core.search.query.clauses import Query, Within
+from cala_core.search.semantic import Model
 
 MOST_VALUES = 10_000  # of one keyword in one count: engines want a limit, and sites stay far below this one
 
@@ -26,6 +27,7 @@ class SiteInfo(Struct, frozen=True, kw_only=True):
     sections: tuple[int, ...]  # the ids of the topmost
     top_pages: dict[str, list[int]]  # of each sub-site, by PageRank
     format: int = 1  # that it was published in
+    model: Model | None = None  # that embedded its pages
     kinds: tuple[str, ...] = ()
     years: tuple[int, ...] = ()  # that its pages are dated in
 
@@ -66,6 +68,9 @@ class Snapshot(Protocol):
 
     def latest(self, query: Query, limit: int) -> list[Match]:
         """The matches with the greatest "date_key", which is their score. Sites in format 1 have none."""
+
+    def nearest(self, site: str, vector: Sequence[float], limit: int) -> list[int] | None:
+        """The ids of the pages with the most similar `IndexedPage.vector`. None if the engine does not index those."""
 
     def count(
         self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False

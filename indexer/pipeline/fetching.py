@@ -54,6 +54,12 @@ class SourceIntake:
         if not job.is_url:  # a crawl reviews as it goes, since it can ask again
             Review(self._log).examine_recording()
 
+    def draft(self) -> SiteVersion | None:
+        if not self._job.is_url or self.store.live:
+            return None
+        record = SiteRecord(key=self.store.key, source=self._job.name, start=self._source.start)
+        return SiteVersion(record, self._log.contents, self._decisions, None)
+
     def version(self) -> SiteVersion:
         job, store, log, contents = self._job, self.store, self._log, self._log.contents
         contents.hidden = {url for url in contents.copies if not self._choice.wants(url)}

@@ -11,6 +11,7 @@ from cala_core.model.mined_site import MinedSite
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config.pins import unmet_pins
+from indexer.embedding.cache import forget_site
 from indexer.pipeline.clusters import Clusters
 from indexer.pipeline.version import SiteVersion
 from indexer.workspace.records import SiteRecord, SiteSummary
@@ -29,7 +30,7 @@ class Publisher:
         self.database = database
         self.embedded = EmbeddedBackend(data)
         self.clusters = Clusters(data, named)
-        self._data = data
+        self.data = data
 
     def due(self, version: SiteVersion, force: bool) -> list[str]:
         """The addresses of the back ends that lack this version."""
@@ -42,7 +43,7 @@ class Publisher:
         contents = version.contents
         record = replace(version.record, private=version.is_private, fingerprint=version.fingerprint())
         if closed := [url for url, copy in store.live.items() if copy.private and url not in contents.copies]:
-            note_removed(self._data, record.key, closed, private=True)
+            note_removed(self.data, record.key, closed, private=True)
         if site and _EMBEDDED in due:
             if store.record:  # if this process dies now, what the index holds is unknown
                 store.save_record(replace(store.record, fingerprint=b""))
@@ -63,8 +64,9 @@ class Publisher:
         store = SiteStore(self.database, site)
         self.clusters.withdraw(site)
         if store.record and store.record.private:
-            note_removed(self._data, site, None, private=True)
+            note_removed(self.data, site, None, private=True)
         self.embedded.remove(site)
+        forget_site(self.data, site)
         store.delete()
 
     def finish(self) -> list[str]:

@@ -31,6 +31,9 @@ class _Stored:
     def fetch(self, pool: ExtractionPool) -> Generator[FetchStep, None, None]:
         yield from ()
 
+    def draft(self) -> None:
+        return None
+
     def version(self) -> SiteVersion:
         return self._version
 

@@ -1,23 +1,30 @@
-"""The way of a site: fetch, keep, extract, assemble, mine, publish."""
+"""The way of a site: fetch, keep, extract, assemble, mine, embed, publish."""
 
 from collections.abc import Generator
 from contextlib import closing
+from functools import partial
 from typing import Protocol
 
 from msgspec.structs import replace
 
+from cala_core.model.mined_site import MinedSite
+from cala_core.model.page import Page
 from cala_core.site import assemble
 from cala_core.urls import moved
 from indexer.digests import extractor_version
+from indexer.embedding import ModelUnavailable, is_on
 from indexer.extraction.messages import Task
 from indexer.extraction.pool import ExtractionPool
 from indexer.pipeline.changes import Baseline
+from indexer.pipeline.embedding import SiteEmbedder
 from indexer.pipeline.publishing import Publisher
 from indexer.pipeline.version import SiteVersion
 from indexer.report import IndexReport, Progress
 from indexer.sources.fetch_log import FetchStep
 from indexer.workspace.records import StoredCopy
 from indexer.workspace.store import SiteStore
+
+_FIRST_DRAFT = 30  # pages; with fewer, the template cannot be told from the content
 
 
 class Intake(Protocol):
@@ -29,31 +36,60 @@ class Intake(Protocol):
     def fetch(self, pool: ExtractionPool) -> Generator[FetchStep, None, None]:
         """New pages come extracted already, since a crawl needs their links to go on."""
 
+    def draft(self) -> SiteVersion | None:
+        """What the first crawl of a site has brought so far. Other sources leave no time to work ahead in."""
+
     def version(self) -> SiteVersion:
         """Raises `CalaError` if what was fetched must not take the place of what is there."""
 
 
 def run_pipeline(intake: Intake, publisher: Publisher, force: bool, progress: Progress | None = None) -> IndexReport:
     store, report, progress = intake.store, intake.report, progress or (lambda *_: None)
-    with ExtractionPool() as pool, store.saving(), closing(intake.fetch(pool)) as steps:
-        for step in steps:
-            store.keep(step.new)
-            progress("Reading", store.key, step.done, step.total)
-        version = intake.version()
-        version = _extract_outdated(version, store, pool, report)
+    with SiteEmbedder(publisher.data, store.key) as embedder:
+        with ExtractionPool() as pool, store.saving(), closing(intake.fetch(pool)) as steps:
+            for step in steps:
+                store.keep(step.new)
+                progress("Reading", store.key, step.done, step.total)
+                if embedder.is_free() and (draft := intake.draft()):
+                    _work_ahead(draft, store, embedder)
+            version = intake.version()
+            version = _extract_outdated(version, store, pool, report)
 
-    progress("Publishing", store.key, len(version.contents.copies), 0)
-    baseline, due = Baseline(store, version), publisher.due(version, force)
-    mined = None
-    if due:
-        from indexer.pipeline.mining import mine_site  # an unchanged site is done sooner without the miners
-
-        site = assemble(version.pages(store), version.contents.redirects, version.record.start)
-        mined = mine_site(site, version)
-    record = publisher.publish(store, version, mined, due)
+        progress("Publishing", store.key, len(version.contents.copies), 0)
+        version = replace(version, has_vectors=is_on(version.decisions.semantic))
+        baseline, due = Baseline(store, version), publisher.due(version, force)
+        mined = _mine(version.pages(store), version) if due else None
+        if mined and version.has_vectors:
+            by_words = replace(version, has_vectors=False)
+            try:
+                embedding = embedder.start(mined, version.decisions.semantic)
+            except ModelUnavailable as error:
+                report.notes.append(f"{error} The site is searched by words alone.")
+                version, due = by_words, publisher.due(by_words, force)
+            else:
+                if embedder.takes_long:  # visitors need not wait for it
+                    publisher.publish(store, by_words, mined, due)
+                embedder.finish(partial(progress, "Embedding", store.key))
+                mined = replace(mined, embedding=embedding)
+        record = publisher.publish(store, version, mined, due)
+        embedder.drop_unused()
 
     report = replace(report, site=record.key, outline=record.outline, private=record.private, published=bool(due))
     return baseline.compared(report) if due or version.predecessors else report
+
+
+def _mine(pages: list[Page], version: SiteVersion) -> MinedSite:
+    from indexer.pipeline.mining import mine_site  # an unchanged site is done sooner without the miners
+
+    return mine_site(assemble(pages, version.contents.redirects, version.record.start), version)
+
+
+def _work_ahead(draft: SiteVersion, store: SiteStore, embedder: SiteEmbedder) -> None:
+    """Embed the site as it would be if the crawl ended here. Most of its texts will stay as they are."""
+    copies = draft.contents.copies
+    if len(copies) >= _FIRST_DRAFT and is_on(draft.decisions.semantic):
+        with embedder.drafting():
+            embedder.start(_mine([store.page(copies[url]) for url in sorted(copies)], draft), draft.decisions.semantic)
 
 
 def _extract_outdated(version: SiteVersion, store: SiteStore, pool: ExtractionPool, report: IndexReport) -> SiteVersion:

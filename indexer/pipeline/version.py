@@ -16,6 +16,7 @@ class SiteVersion(Struct, frozen=True):
     decisions: Decisions
     classes: bytes | None  # as JSON, where they are given and not learnt
     predecessors: tuple[SiteStore, ...] = ()  # the sites whose place it takes
+    has_vectors: bool = False
 
     @property
     def is_private(self) -> bool:
@@ -26,7 +27,8 @@ class SiteVersion(Struct, frozen=True):
         record, contents = self.record, self.contents
         pages = sorted((url, copy.digest) for url, copy in contents.copies.items())
         site = (record.start, self.is_private, pages, sorted(contents.redirects.items()), sorted(contents.hidden))
-        return digest(code_version(), msgpack.encode((site, record.ignore_noindex, self.decisions, self.classes)))
+        choices = (record.ignore_noindex, self.decisions, self.classes, self.has_vectors)
+        return digest(code_version(), msgpack.encode((site, choices)))
 
     def pages(self, store: SiteStore) -> list[Page]:
         """With `noindex` set on just those that stay out of results."""

@@ -35,6 +35,8 @@ class IndexedPage(Struct, gc=False):
     keywords: dict[str, list[str]]
     words: dict[TextField, str]
     text: bytes  # to be stored in table "text" under its id
+    vector: list[float] = []
+    more_records: dict[str, bytes] = {}  # likewise, by table
 
 
 class Publication:
@@ -48,6 +50,11 @@ class Publication:
         self._copies: defaultdict[int, list[int]] = defaultdict(list)
         self._found: list[NodeRecord] = []
         self._lengths: dict[str, int] = {}
+        self._vectors = None
+        if site.embedding:
+            from cala_core.search.semantic.vectors import SiteVectors  # it needs NumPy
+
+            self._vectors = SiteVectors(site.embedding, site.tree)
 
     def pages(self) -> Iterator[IndexedPage]:
         for document in self._site.documents:
@@ -67,7 +74,10 @@ class Publication:
             self._lengths[url] = len(text.raw)
             keywords = {name: keywords_of(getattr(record.node, name)) for name in FILTERS}
             ids = self._ids(record, original)
-            yield IndexedPage(record, ids, {"site": [self._site.key], **keywords}, words, pack_text(text))
+            page = IndexedPage(record, ids, {"site": [self._site.key], **keywords}, words, pack_text(text))
+            if self._vectors:
+                page.vector, page.more_records = self._vectors.add(record.id, document, self._pageranks[url])
+            yield page
 
     def _ids(self, record: NodeRecord, original: int) -> dict[IdField, list[int]]:
         """The later pages of a list are in the section of its first."""
@@ -82,7 +92,8 @@ class Publication:
         }
 
     def records(self) -> Iterator[tuple[str, str, bytes]]:
-        """Table, key and value of all records but the texts."""
+        """Table, key and value of all records but those that come with the pages."""
+        yield from self._vectors.batches() if self._vectors else ()
         yield "site", "classes", self._site.classes.to_json()
         own_links = _own_links(self._site.links)
         for url, length in self._lengths.items():
@@ -114,6 +125,7 @@ class Publication:
             origins=tuple(dict.fromkeys(map(origin, urls))),
             private=self._site.private,
             format=FORMAT,
+            model=self._site.embedding.encoder.model if self._site.embedding else None,
             pages=len(self._found),
             languages=tuple(filter(None, dict.fromkeys(record.node.language for record in self._found))),
             written_in=tuple(dict.fromkeys([*dict(mainly.most_common()), *sorted(also)])),

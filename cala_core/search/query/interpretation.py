@@ -8,14 +8,15 @@ from msgspec import Struct
 from cala_core.search.query.concordance import Concordance
 from cala_core.search.query.syntax import MAX_LENGTH, MAX_PIECES, QueryPart, pieces, subdivided
 from cala_core.search.query.terms import Term, TermBuilder
-from cala_core.search.text import languages
-from cala_core.search.text.analysis import Phrase, encode, symbols, words
+from cala_core.search.text import frequencies, languages
+from cala_core.search.text.analysis import Phrase, encode, is_unspaced, symbols, whole_identifier, words
 from cala_core.search.text.lexicon import Lexicon
 from cala_core.search.text.spelling import Correction, Speller
 
 __all__ = ["Interpreter", "Meaning", "Term"]
 
 _WORD = re.compile(r"(?<![^\W_])[^\W_]++(?!['’]t\b)")  # "wasn" is no word
+_RAREST_WORD = 2.0  # Zipf frequency
 _PUNCTUATION = "?!.,;:¿¡"
 
 
@@ -33,6 +34,11 @@ class Meaning(Struct):
     @property
     def rarity(self) -> float:
         return sum(term.rarity for term in self.required)
+
+    @property
+    def wanted(self) -> str:
+        """Its text without what it excludes."""
+        return " ".join(term.text for term in self.terms) if self.excluded else self.text[:MAX_LENGTH]
 
     @property
     def words(self) -> Phrase:
@@ -158,6 +164,24 @@ class Interpreter:
         ):
             return Correction(" ".join(pair), is_certain=True)
         return None
+
+
+def is_in_words(meaning: Meaning, lexicon: Lexicon) -> bool:
+    """Whether at least half of it is words of the sites or their languages. A model finds sense even in `asdfgh`."""
+
+    def is_a_word(word: str) -> bool:
+        if lexicon.pages_with(word) or is_unspaced(word):
+            return True
+        return any(frequencies.zipf_if_rare(name, word) >= _RAREST_WORD for name in (*lexicon.spoken[:2], "en"))
+
+    loose = [term for term in meaning.required if not term.quoted and not whole_identifier(term.text)]
+    worded = [
+        term
+        for term in loose
+        if not re.search(r"\d", term.text)
+        and (all(map(is_a_word, term.words)) or (len(term.words) == 1 and term.fragments))
+    ]
+    return bool(worded) and 2 * len(worded) >= len(loose)
 
 
 def _by_phrase(synonyms: Sequence[Sequence[str]]) -> dict[Phrase, list[Phrase]]:

@@ -42,12 +42,6 @@ UNQUOTED = 0.4  # in place of BM25, for a word that a page has only in an `alt`,
 
 SYMBOL = 3.0
 
-# Among the best matches.
-COVERAGE = 0.5  # the power of the share of the query that a page holds, by which its score is multiplied
-FROM_THE_PARENT = 0.2  # of its score: a page about the query is likelier the one in a section about it too
-PARENT_OF_MANY = 1.05  # a factor for the parent of `MANY` of them
-MANY = 3
-
 # Each is a class of its own, which no sum of the others reaches.
 CLASS = 1000.0
 QUOTATION = 1 * CLASS
@@ -58,7 +52,6 @@ _FEW_FORMS = 4  # for all evidence but the text's
 _FEW_TERMS = 6  # in a longer query, the whole phrase is enough
 _QUOTATION = 3  # required terms, which seldom stand in a row by chance
 _PASSAGE = 9  # terms
-_LEAST_COVERAGE = 0.05
 
 
 def boost(length: int, links: int, pagerank: float) -> float:
@@ -68,10 +61,6 @@ def boost(length: int, links: int, pagerank: float) -> float:
     """
     size = length + 200
     return float((size / 3000) ** 0.04 * (1 + 200 * links / size) ** -0.1 * pagerank**0.1)
-
-
-def for_coverage(share: float) -> float:
-    return float((share + _LEAST_COVERAGE) ** COVERAGE)
 
 
 def complete(meaning: Meaning) -> Query:

@@ -1,9 +1,9 @@
 """From a query to pages in their final order, with copies collapsed."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from itertools import islice
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
 from cala_core.search.catalog import Catalog, Ref
@@ -12,13 +12,17 @@ from cala_core.search.query import chronology, ranking
 from cala_core.search.query.clauses import Bool, Fixed, Is, Query
 from cala_core.search.query.concordance import Concordance
 from cala_core.search.query.filters import Filters, pages
-from cala_core.search.query.interpretation import Interpreter
+from cala_core.search.query.interpretation import Interpreter, is_in_words
+from cala_core.search.query.reordering import reordered
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.query.terms import Term
 from cala_core.search.results import Facets
 from cala_core.search.settings import SearchSettings
 from cala_core.search.text.analysis import words
 from cala_core.search.text.languages import primary
+
+if TYPE_CHECKING:
+    from cala_core.search.semantic.neighbours import Neighbours
 
 _REORDERED = 30  # the same on every page of results, so that paging neither skips nor repeats
 _NEWEST = 10  # that join them, where most are dated
@@ -48,6 +52,10 @@ class Retrieval:
             complete = Bool(should=tuple(Is("site", key) for key in filters.keys))
         self.pinned = self._pinned(settings)
         self._complete = self._or_pinned(complete)
+        self.neighbours = self._find_neighbours()
+        self._related = self.neighbours.related if self.neighbours else set()
+        if self._related:  # they count as partial matches
+            partial = Bool(should=(partial or complete, ranking.allowed(meaning, pages("id", sorted(self._related)))))
         self._partial = partial and self._or_pinned(partial)
         self._copies = max((site.most_copies for site in filters.sites), default=1)
         needed = request.offset + request.limit
@@ -79,32 +87,51 @@ class Retrieval:
         return total, min(total, counts.originals if collapsing else counts.pages), facets
 
     def matching_children(self, parents: Sequence[Ref]) -> list[Ref]:
-        """Holds those children of `parents` that have every word, the best first."""
+        """Holds those children of `parents` that have every word or are near in meaning, the best first."""
         if not parents or self._is_listing:
             return []
+        known = self._all_matches or self.ranked[:_REORDERED]
+        lacking = self.incomplete(known) - self._related
+        best = [ref for ref in known if ref not in lacking]
         if self._all_matches is not None:
-            incomplete = self.incomplete(self._all_matches)
-            return [ref for ref in self._all_matches if ref not in incomplete]
+            return best
         below, evidence = (
             Bool((pages("parent_id", parents), self._complete)),
             ranking.evidence(self.meaning, pairs=False),
         )
-        return [*self._top(below, evidence, _MOST_MATCHING_CHILDREN)]
+        return list(dict.fromkeys([*best, *self._top(below, evidence, _MOST_MATCHING_CHILDREN)]))
 
     def _by_relevance(self) -> Iterator[list[Ref]]:
+        near, seen = self.neighbours.candidates if self.neighbours else [], set[Ref]()
         for tier, evidence in self._tiers():
-            found = self._top(tier, evidence, self._limit)
+            found = {
+                ref: score
+                for ref, score in self._top(tier, evidence, self._limit + len(seen)).items()
+                if ref not in seen
+            }
             best = dict(islice(found.items(), _REORDERED))
-            if (
-                len(found) > _REORDERED
-                and 2 * sum(bool(r.node.date) for r in self._catalog.nodes([*best])) > _REORDERED
-            ):
-                # Of a hundred notices that match alike, this week's need not be among the best by their words.
-                newest = chronology.newest_first(
-                    self._catalog.snapshot, self._filtered(Bool((tier, self._complete))), _NEWEST
-                )
-                best |= self._top(pages("id", newest), evidence, _NEWEST)
-            yield self._reordered(best) + [ref for ref in found if ref not in best]
+            if joining := [ref for ref in (*self._newest(tier, found), *near) if ref not in best and ref not in seen]:
+                best |= self._top(Bool((pages("id", joining), self._partial or self._complete)), evidence, len(joining))
+            records = dict(zip(best, self._catalog.nodes([*best]), strict=True))
+            order = reordered(best, records, self._covered([*best]), self.meaning, self.neighbours, self._today)
+            yield order + [ref for ref in found if ref not in best]
+            seen |= best.keys() - found.keys()  # they belong to a later tier
+            near = []
+
+    def _newest(self, tier: Query, found: Collection[Ref]) -> list[Ref]:
+        """Of a hundred notices that match alike, this week's need not be among the best by their words."""
+        best = self._catalog.nodes(list(islice(found, _REORDERED)))
+        if len(found) <= _REORDERED or 2 * sum(bool(record.node.date) for record in best) <= _REORDERED:
+            return []
+        return chronology.newest_first(self._catalog.snapshot, self._filtered(Bool((tier, self._complete))), _NEWEST)
+
+    def _find_neighbours(self) -> "Neighbours | None":
+        encoders = self._catalog.encoders(self._filters.keys)
+        if not encoders or not is_in_words(self.meaning, self._lexicon):
+            return None
+        from cala_core.search.semantic.neighbours import Neighbours  # it needs NumPy
+
+        return Neighbours(self._catalog, self.meaning.wanted, encoders, len(self._filters.visible))
 
     def _by_date(self, request: SearchRequest) -> Iterator[list[Ref]]:
         """Complete matches, then the others: the newest page with one of several words is seldom wanted."""
@@ -170,27 +197,6 @@ class Retrieval:
         urls = [urljoin(site.home, url) for url in urls for site in self._filters.sites]
         found = self._catalog.find(urls, self._filters.keys)
         return list(dict.fromkeys(found[url] for url in urls if url in found))
-
-    def _reordered(self, found: Mapping[Ref, float]) -> list[Ref]:
-        """Weigh the best matches by how much of the query they hold, and by what only the site's structure can tell."""
-        best = list(found)
-        records, covered = dict(zip(best, self._catalog.nodes(best), strict=True)), self._covered(best)
-        own = {
-            ref: found[ref] % ranking.CLASS * records[ref].boost * ranking.for_coverage(covered[ref]) for ref in best
-        }
-        parents = {ref: (ref[0], -1 if record.above is None else record.above) for ref, record in records.items()}
-        below = Counter(parents.values())
-        sections = {ref for ref, record in records.items() if record.above is not None}  # the root is above everything
-
-        nodes = {ref: record.node for ref, record in records.items()}
-        classes = chronology.classes(found, nodes, self.meaning.words, self._today)
-
-        def score(ref: Ref) -> tuple[float, float]:
-            inherited = ranking.FROM_THE_PARENT * own[parents[ref]] if parents[ref] in sections else 0
-            factor = ranking.PARENT_OF_MANY if ref in sections and below[ref] >= ranking.MANY else 1
-            return classes[ref], (own[ref] + inherited) * factor * chronology.recency(nodes[ref], self._today)
-
-        return sorted(best, key=score, reverse=True)
 
     def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref]) -> list[Ref]:
         """`earlier`, then the preferred copy of each further page, where the best of its copies stood."""

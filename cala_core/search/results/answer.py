@@ -38,10 +38,13 @@ def search(
     paths = [(ref[0], [*trail, record]) for ref, record, trail in zip(refs, records, trails, strict=True)]
     highlighters = {spoken: Highlighter(retrieval.meaning, spoken) for spoken in {r.written_in for r in records}}
     hits, incomplete = [], retrieval.incomplete(refs)
+    # A page that is near in meaning needs no excuse for the words that it lacks, and shows the passage that is nearest.
+    passages = retrieval.neighbours.passages([ref for ref in refs if ref in incomplete]) if retrieval.neighbours else {}
     for position, (ref, record, text) in enumerate(zip(refs, records, texts, strict=True)):
         site, node, highlighter = ref[0], record.node, highlighters[record.written_in]
         children = links.child_links(record, matching.get(site, {}), shown) if with_children else []
-        snippet = highlighter.snippet(text, node.title, {link.title for link in top[position] or children})
+        linked = {link.title for link in top[position] or children}
+        snippet = highlighter.snippet(text, node.title, linked, passages.get(ref))
         target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None
         copies = catalog.nodes([(site, page_id) for page_id in record.copies if page_id != record.id])
         hits.append(
@@ -58,7 +61,7 @@ def search(
                 copies=[
                     PageLink(copy.node.key, copy.edition or copy.node.language or copy.node.name) for copy in copies
                 ],
-                missing=highlighter.missing(text) if ref in incomplete else [],
+                missing=highlighter.missing(text) if ref in incomplete and ref not in passages else [],
                 pinned=ref in retrieval.pinned,
             )
         )

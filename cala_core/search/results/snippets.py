@@ -15,6 +15,7 @@ from msgspec import Struct
 from cala_core.search.indexing.records import PageText
 from cala_core.search.query.interpretation import Meaning, Term
 from cala_core.search.results import Span
+from cala_core.search.semantic import Passage
 from cala_core.search.text import names
 from cala_core.search.text.analysis import encode, fold
 
@@ -105,10 +106,15 @@ class Highlighter:
         ]
         return [term.text for term in self._required if term in lacking]
 
-    def snippet(self, page: PageText, title: str, linked: Container[str] = ()) -> Snippet:
+    def snippet(
+        self, page: PageText, title: str, linked: Container[str] = (), passage: Passage | None = None
+    ) -> Snippet:
         """`linked` are the names of the links under the hit, which the passage need not list again."""
         if page.nosnippet:
             return Snippet("", [])
+        if passage and passage.text:  # chosen by its meaning
+            text = _shorten(passage.text, linked)
+            return Snippet(text, self.highlights(text), passage.heading, passage.anchor)
         about_the_page = self._holds_all(fold(encode(title)).split())
         landmark = None if about_the_page else self._landmark(page)
         if landmark:

@@ -7,8 +7,9 @@ the only change that a reader can see, so a writer may die at any moment. Writer
 import threading
 import time
 from base64 import b64decode
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -18,7 +19,17 @@ from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
 from cala_core.search.indexing.records import FORMAT
 from cala_core.search.text.lexicon import rarity
-from indexer.backends.elastic.layout import ABOUT, DEFINITION, ONLY_PAGES, RECORD, About, Kind, Names, Versioned
+from indexer.backends.elastic import vector_fields
+from indexer.backends.elastic.layout import (
+    ABOUT,
+    ONLY_PAGES,
+    RECORD,
+    About,
+    Kind,
+    Names,
+    VectorField,
+    Versioned,
+)
 from indexer.backends.elastic.snapshot import ClusterSnapshot
 from indexer.elastic import Cluster, bulk
 from indexer.elastic.connection import Connection, Json, checked_index_name
@@ -63,7 +74,9 @@ class ClusterBackend:
     def publish(self, site: MinedSite) -> None:
         from indexer.backends.elastic.documents import of_pages  # a search starts faster without it
 
-        self._replace(site.key, "pages", of_pages(site))
+        self._replace(
+            site.key, "pages", partial(of_pages, site), site.embedding.encoder.model.dimensions if site.embedding else 0
+        )
 
     def remove(self, site: str) -> bool:
         was_there = any(about.site == site and about.info for about in self._survey(hurried=False)[0].values())
@@ -76,7 +89,7 @@ class ClusterBackend:
         if site not in self.snapshot().sites:
             raise CalaError(f"There is no site {site!r} in {self.address}.")
         if links:
-            self._replace(site, "links", of_links(site, links))
+            self._replace(site, "links", lambda _: of_links(site, links))
         else:
             self._switch(self._names.pattern(site, "links"), None)
 
@@ -142,11 +155,13 @@ class ClusterBackend:
                 f"The index {index} at {self.cluster.url} is damaged; delete it and publish again."
             ) from error
 
-    def _replace(self, site: str, kind: Kind, operations: Iterable[bytes]) -> None:
+    def _replace(
+        self, site: str, kind: Kind, operations: Callable[[VectorField], Iterable[bytes]], dimensions: int = 0
+    ) -> None:
         self.check()
         index = self._names.fresh(site, kind)
         try:
-            self._fill(index, site, operations)
+            self._fill(index, site, operations(self._create(index, dimensions)))
         except BaseException:
             with suppress(ClusterError):  # the site's next publication deletes it otherwise
                 self.connection.request("DELETE", f"/{index}", hurried=True)
@@ -154,13 +169,23 @@ class ClusterBackend:
         if not self._switch(self._names.pattern(site, kind), index):
             raise self._overtaken(site)
 
+    def _create(self, index: str, dimensions: int) -> VectorField:
+        """With the first type of field for vectors that the server knows, which it returns."""
+        for field in vector_fields.IN_ORDER_OF_TRIAL if dimensions else ("",):
+            # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
+            body = {**vector_fields.definition(field, dimensions), "aliases": {_draft(index): {}}}
+            try:
+                self.connection.request("PUT", f"/{index}", body)
+            except ClusterError as error:
+                is_there = error.status == 400 and self._indices(index)  # made by a try whose answer was lost
+                if not is_there and error.status == 400 and field:
+                    continue
+                if not is_there:
+                    raise
+            break
+        return field
+
     def _fill(self, index: str, site: str, operations: Iterable[bytes]) -> None:
-        # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
-        try:
-            self.connection.request("PUT", f"/{index}", {**DEFINITION, "aliases": {_draft(index): {}}})
-        except ClusterError as error:
-            if error.status != 400 or not self._indices(index):  # else it was made by a try whose answer was lost
-                raise
         sent = count()
         counted = (item for item, _ in zip(operations, sent, strict=False))
         for rejection in bulk.send(self.connection, f"/{_draft(index)}/_bulk", counted, require_alias="true"):

@@ -12,7 +12,7 @@ from cala_core.model.place import Place
 from cala_core.search.indexing.publication import Publication
 from cala_core.search.indexing.records import FORMAT, pack
 from cala_core.search.snapshot import SiteInfo
-from indexer.backends.elastic.layout import ABOUT, RECORD, About, keyword_field, shelf_id, shelf_of
+from indexer.backends.elastic.layout import ABOUT, RECORD, VECTOR, About, VectorField, keyword_field, shelf_id, shelf_of
 from indexer.elastic.bulk import operation
 
 _SHELF_BYTES = 4096  # a document costs far more to index than a small record does to read
@@ -21,9 +21,10 @@ _PLACE_FIELDS = [field.encode_name for field in structs.fields(Place)]
 Record = tuple[str, str, bytes]  # table, key and value
 
 
-def of_pages(site: MinedSite) -> Iterator[bytes]:
+def of_pages(site: MinedSite, vector_field: VectorField = "") -> Iterator[bytes]:
     publication = Publication(site)
     vocabulary: Counter[str] = Counter()
+    more_records: list[Record] = []
     for page in publication.pages():
         vocabulary.update(set(page.words["text"].split()))
         node = page.record.node
@@ -32,8 +33,11 @@ def of_pages(site: MinedSite) -> Iterator[bytes]:
         source[keyword_field("fields")] = page.keywords["fields"]
         source.update(page.ids.items())
         source |= {"number": page.record.position, "words": page.words, RECORD: page.text}
+        source |= {VECTOR: page.vector} if vector_field and page.vector else {}
+        more_records += ((table, str(page.record.id), value) for table, value in page.more_records.items())
         yield operation("index", {"_id": str(page.record.id)}, source)
-    yield from _shelved(site.key, publication.info(), chain(publication.records(), _by_initial(vocabulary)))
+    records = chain(more_records, publication.records(), _by_initial(vocabulary))
+    yield from _shelved(site.key, publication.info(), records, vector_field)
 
 
 def of_links(site: str, links: Mapping[str, Sequence[str]]) -> Iterator[bytes]:
@@ -47,7 +51,9 @@ def _by_initial(vocabulary: Counter[str]) -> Iterator[Record]:
         yield "words", initial, pack((words, [vocabulary[word] for word in words]))
 
 
-def _shelved(site: str, info: SiteInfo | None, records: Iterable[Record]) -> Iterator[bytes]:
+def _shelved(
+    site: str, info: SiteInfo | None, records: Iterable[Record], vector_field: VectorField = ""
+) -> Iterator[bytes]:
     tables: defaultdict[str, dict[str, bytes]] = defaultdict(dict)
     for table, key, value in records:
         tables[table][key] = value
@@ -59,4 +65,6 @@ def _shelved(site: str, info: SiteInfo | None, records: Iterable[Record]) -> Ite
             shelves[shelf_of(key, counts[table])][key] = value
         for number, shelf in shelves.items():
             yield operation("index", {"_id": shelf_id(table, number)}, {RECORD: pack(shelf)})
-    yield operation("index", {"_id": ABOUT}, {ABOUT: ABOUT, RECORD: pack(About(FORMAT, site, info, counts))})
+    yield operation(
+        "index", {"_id": ABOUT}, {ABOUT: ABOUT, RECORD: pack(About(FORMAT, site, info, counts, vector_field))}
+    )

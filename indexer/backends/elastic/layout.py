@@ -21,7 +21,9 @@ from indexer.elastic.connection import Json
 from indexer.elastic.mappings import INTEGER, KEYWORD, PLACE, UNINDEXED
 
 Kind = Literal["pages", "links"]
+VectorField = Literal["dense_vector", "knn_vector", ""]
 
+VECTOR = "vector"
 ABOUT = "about"  # the id of that document, its field, and the only word in the field
 RECORD = "record"  # the field of a page's text record, a shelf or the `About`, in base 64
 ONLY_PAGES: Json = {"exists": {"field": "number"}}
@@ -72,6 +74,7 @@ class About(Versioned):
     site: str
     info: SiteInfo | None  # None in an index of links
     shelves: dict[str, int]  # how many each table has
+    vector_field: VectorField = ""  # the type of the field `VECTOR`, if there is one
 
 
 def id_field(within: Within) -> str:

@@ -13,6 +13,7 @@ from msgspec import msgpack
 
 from cala_core.search.query.clauses import Query, Within
 from cala_core.search.snapshot import MOST_VALUES, Match, MatchCounts, Superseded
+from indexer.backends.elastic import vector_fields
 from indexer.backends.elastic.layout import ONLY_PAGES, RECORD, About, id_field, keyword_field, shelf_id, shelf_of
 from indexer.backends.elastic.translation import translate
 from indexer.elastic.connection import Connection, Json
@@ -67,6 +68,14 @@ class ClusterSnapshot:
         body = {"size": limit, "sort": order, "stored_fields": "_none_", "track_total_hits": False}
         values = (hit["sort"] for hit in self._search(query, body, is_scored=first_by == "_score")["hits"]["hits"])
         return [Match(site, page_id or position, score) for score, site, position, page_id in values]
+
+    def nearest(self, site: str, vector: Sequence[float], limit: int) -> list[int] | None:
+        index = self._pages[site]
+        if not (field := self.indices[index].vector_field):
+            return None
+        with self._watching():
+            hits = self._connection.search([index], vector_fields.nearest(field, vector, limit))["hits"]["hits"]
+        return [int(hit["_id"]) for hit in hits]
 
     def count(
         self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False

@@ -65,6 +65,9 @@ class EmbeddedSnapshot:
     def latest(self, query: Query, limit: int) -> list[Match]:
         return _best({key: engine.latest(query, limit) for key, engine in self._engines.items()}, limit)
 
+    def nearest(self, site: str, vector: Sequence[float], limit: int) -> None:
+        """Tantivy has no index of vectors."""
+
     def count(
         self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False
     ) -> MatchCounts:

@@ -27,7 +27,10 @@ def write_site(folder: Path, site: MinedSite) -> SiteInfo:
             for page in publication.pages():
                 with _as_os_error():
                     writer.add_document(_document(page))
-                put([("text", str(page.record.id), page.text)])
+                put(
+                    (table, str(page.record.id), value)
+                    for table, value in {"text": page.text, **page.more_records}.items()
+                )
             put(publication.records())
         with _as_os_error():
             writer.commit()

@@ -121,8 +121,10 @@ def test_random_queries_match_and_score_as_in_the_embedded_index(backend, tmp_pa
 
 
 def test_a_query_with_more_clauses_than_a_server_allows_is_answered(backend):
-    text = "".join(map(chr, range(0x4E00, 0x4E00 + 990)))
-    assert Published(backend, P("/a", "Long", text), P("/b", "Short", text[:2])).paths(text) == ["/a", "/b"]
+    synonyms = [[f"w{word}x{other}" for other in range(40)] for word in range(32)]
+    text = " ".join(group[0] for group in synonyms)
+    site = Published(backend, P("/a", "Long", text), P("/b", "Short", synonyms[0][1]), synonyms=synonyms)
+    assert site.paths(text) == ["/a", "/b"]
 
 
 def test_every_text_can_be_scanned(backend):

@@ -3,10 +3,11 @@
 from tests.indexer.backends.contract.counting import Counting
 from tests.indexer.backends.contract.dating import Dating
 from tests.indexer.backends.contract.finding import Finding
+from tests.indexer.backends.contract.meaning import ByMeaning
 from tests.indexer.backends.contract.placing import Placing
 from tests.indexer.backends.contract.publishing import Publishing
 from tests.indexer.backends.contract.wording import Wording
 
 
-class Contract(Counting, Dating, Finding, Placing, Publishing, Wording):
+class Contract(ByMeaning, Counting, Dating, Finding, Placing, Publishing, Wording):
     pass

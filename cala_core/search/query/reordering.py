@@ -1,0 +1,66 @@
+"""The final order of the best matches, from what an engine's score cannot hold."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date
+from math import log
+from typing import TYPE_CHECKING
+
+from cala_core.search.catalog import Ref
+from cala_core.search.indexing.records import NodeRecord
+from cala_core.search.query import chronology, ranking
+from cala_core.search.query.interpretation import Meaning
+
+if TYPE_CHECKING:
+    from cala_core.search.semantic.neighbours import Neighbours
+
+_COVERAGE = 0.5  # the power of the share of the query that a page holds, by which its score is multiplied
+_LEAST_COVERAGE = 0.05
+_FROM_THE_PARENT = 0.2  # of its score: a page about the query is likelier the one in a section about it too
+_PARENT_OF_MANY = 1.05  # a factor for the parent of `_MANY` of the best matches
+_MANY = 3
+
+# What is added to a page's similarity to the query, beside its word score as a share of the best.
+_STRENGTH = 0.015  # times its word score over the query's rarity, which is high where it defines or names the words
+_MOST_STRENGTH = 6
+_RECENCY = 0.05  # times the logarithm of that factor
+
+
+def reordered(
+    scores: Mapping[Ref, float],
+    records: Mapping[Ref, NodeRecord],
+    coverage: Mapping[Ref, float],
+    meaning: Meaning,
+    neighbours: "Neighbours | None",
+    today: date,
+) -> list[Ref]:
+    """`scores` are the engine's, and `coverage` is the share of the query that each page holds."""
+    nodes = {ref: record.node for ref, record in records.items()}
+    classes = chronology.classes(scores, nodes, meaning.words, today)
+    recency = {ref: chronology.recency(node, today) for ref, node in nodes.items()}
+    own = {
+        ref: score % ranking.CLASS * records[ref].boost * (coverage[ref] + _LEAST_COVERAGE) ** _COVERAGE
+        for ref, score in scores.items()
+    }
+    final = {ref: score * recency[ref] for ref, score in _with_sections(own, records).items()}
+    if neighbours:
+        best, similarity = max(final.values(), default=0) or 1, neighbours.scores(list(final))
+        final = {
+            ref: similarity[ref]
+            + neighbours.weight_of_words * score / best
+            + _STRENGTH * min(score / meaning.rarity, _MOST_STRENGTH)
+            + _RECENCY * log(recency[ref])
+            for ref, score in final.items()
+        }
+    return sorted(final, key=lambda ref: (classes[ref], final[ref]), reverse=True)
+
+
+def _with_sections(own: Mapping[Ref, float], records: Mapping[Ref, NodeRecord]) -> dict[Ref, float]:
+    parents = {ref: (ref[0], record.above) for ref, record in records.items() if record.above is not None}
+    below = Counter(parents.values())
+    sections = {ref: own[ref] for ref in parents}  # not the root, which is above everything
+    inherited = {ref: _FROM_THE_PARENT * sections.get(parent, 0) for ref, parent in parents.items()}
+    return {
+        ref: (score + inherited.get(ref, 0)) * (_PARENT_OF_MANY if ref in sections and below[ref] >= _MANY else 1)
+        for ref, score in own.items()
+    }

@@ -1,0 +1,96 @@
+"""The pages that lie near a query in meaning."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from cala_core.search.catalog import Catalog, Ref, by_site
+from cala_core.search.semantic import Encoder, Model, Passage
+from cala_core.search.semantic.passages import parts
+from cala_core.search.semantic.vectors import (
+    PASSAGE_VECTORS,
+    PASSAGES,
+    Vector,
+    as_vectors,
+    unpack_passage_vectors,
+    unpack_passages,
+)
+
+_CANDIDATES = 50  # over all sites
+_FEWEST_OF_A_SITE = 5
+_BEHIND_THE_BEST = 0.12  # a page that is further off is not about the query, if another is
+
+# By whether the model is the English one. The multilingual one finds more things alike, and is right less often.
+_LEAST_SIMILARITY = {True: 0.28, False: 0.40}
+_WEIGHT_OF_WORDS = {True: 0.10, False: 0.30}
+
+
+class Neighbours:
+    """`encoders` are those of the sites searched, out of so many `visible` ones.
+
+    What is found on a site depends on no filter, so that narrowing gives what was counted.
+    """
+
+    def __init__(self, catalog: Catalog, query: str, encoders: Mapping[str, Encoder], visible: int) -> None:
+        self._catalog = catalog
+        self._encoders = encoders
+        self._models = {site: encoder.model for site, encoder in encoders.items()}
+        by_model = {encoder.model: encoder for encoder in encoders.values()}
+        self._vectors: dict[Model, Vector] = {
+            model: as_vectors(one.encode(query), model.dimensions)[0] for model, one in by_model.items()
+        }
+        self._read: dict[Ref, tuple[float, int, float]] = {}  # similarity, nearest passage and prior
+
+        limit = max(_FEWEST_OF_A_SITE, _CANDIDATES // visible)
+        nearest = {
+            site: [(site, page) for page in catalog.nearest(site, self._vector(site), limit)] for site in encoders
+        }
+        self.candidates = [ref for refs in nearest.values() for ref in refs]
+        self._measure(self.candidates)
+        self.related: set[Ref] = set()  # near enough to be hits without a word of the query
+        for site, refs in nearest.items():
+            # To be prominent brings a page no nearer to a query that it has nothing to do with.
+            similarity = {ref: self._read[ref][0] + min(self._read[ref][2], 0) for ref in refs}
+            least = max(self._least(site), max(similarity.values(), default=0) - _BEHIND_THE_BEST)
+            self.related.update(ref for ref in refs if similarity[ref] >= least)
+        largest = max(encoders, key=lambda site: catalog.sites[site].pages)
+        self.weight_of_words = _WEIGHT_OF_WORDS[self._models[largest].is_english]
+
+    def scores(self, refs: Sequence[Ref]) -> dict[Ref, float]:
+        """How far each is above the least similarity of a hit. A page without vectors is taken to be just there."""
+        self._measure(refs)
+        known = ((ref, *self._read[ref]) for ref in refs if ref in self._read)
+        return dict.fromkeys(refs, 0.0) | {ref: own + prior - self._least(ref[0]) for ref, own, _, prior in known}
+
+    def passages(self, refs: Sequence[Ref]) -> dict[Ref, Passage]:
+        """The nearest of each page, for those that are `related`."""
+        found = {}
+        for site, keys in by_site(self.related.intersection(refs)).items():
+            for key, record in self._catalog.snapshot.records(site, PASSAGES, keys).items():
+                found[site, int(key)] = unpack_passages(record)[self._read[site, int(key)][1]]
+        if first := next((ref for ref in refs if ref in found), None):  # to do this for all would take too long
+            found[first] = self._from_its_nearest_part(first[0], found[first])
+        return found
+
+    def _from_its_nearest_part(self, site: str, passage: Passage) -> Passage:
+        """A snippet has room for only half a passage."""
+        starts = parts(passage.text)
+        if len(starts) < 2:
+            return passage
+        vectors = b"".join(self._encoders[site].encode(passage.text[at:end]) for at, end in pairwise([*starts, None]))
+        nearest = int((as_vectors(vectors, self._models[site].dimensions) @ self._vector(site)).argmax())
+        return replace(passage, text=passage.text[starts[nearest] :])
+
+    def _measure(self, refs: Sequence[Ref]) -> None:
+        for site, keys in by_site(ref for ref in refs if ref not in self._read and ref[0] in self._models).items():
+            for key, record in self._catalog.snapshot.records(site, PASSAGE_VECTORS, keys).items():
+                page = unpack_passage_vectors(record)
+                self._read[site, int(key)] = *page.similarity(self._vector(site)), page.prior
+
+    def _vector(self, site: str) -> Vector:
+        return self._vectors[self._models[site]]
+
+    def _least(self, site: str) -> float:
+        chosen = self._catalog.least_similarity
+        return _LEAST_SIMILARITY[self._models[site].is_english] if chosen is None else chosen

@@ -1,0 +1,96 @@
+"""The parts of a page that are embedded, and the language that decides by which model."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from cala_core.model.document import Document
+from cala_core.model.tree import Hierarchy
+from cala_core.search.semantic import Passage
+from cala_core.search.text import languages
+from cala_core.search.text.analysis import encode, fold
+
+_LENGTH = 450  # bytes, which come to about a hundred tokens in any script
+_LONGEST_LEAD = 600  # characters
+_PART = 220  # characters
+_FROM_THE_START = 3  # passages
+_FROM_THE_REST = 3
+_SENTENCE = re.compile(r"[^\n]{1,300}?(?:[.!?] |[。！？]|$)|[^\n]{1,300}", re.MULTILINE)
+
+_MOSTLY = 0.75  # of a site's pages
+_NO_ACCIDENT = 0.05  # of them detected in one language
+
+
+def texts_to_embed(document: Document, tree: Hierarchy) -> list[tuple[Passage, str]]:
+    """Each passage with its text for the model. The first stands for the whole page, so it has the trail too."""
+    first, *others = _chosen(list(_passages(document)))
+    trail = " > ".join(step.name for step in tree.ancestors(tree.nodes[document.url])[1:])
+    lead = " ".join(f"{document.description} {first.heading} {first.text}".split())[:_LONGEST_LEAD]
+    return [
+        (first, _sentences(document.title, trail, lead)),
+        *((other, _sentences(document.title, other.heading, other.text)) for other in others),
+    ]
+
+
+def parts(text: str) -> list[int]:
+    """Where to cut a passage, between sentences, into parts that each fit in a snippet."""
+    starts = [0]
+    for sentence in _SENTENCE.finditer(text):
+        if sentence.end() - starts[-1] > _PART and sentence.start() > starts[-1]:
+            starts.append(sentence.start())
+    return starts
+
+
+def _passages(document: Document) -> Iterator[Passage]:
+    """Whole sentences. A section starts a new passage, unless the one before it is short."""
+    heading = anchor = text = ""
+    for section in document.sections:
+        if len(encode(text)) > _LENGTH / 2:
+            yield Passage(heading, anchor, text.strip())
+            text = ""
+        own = ("", "") if section.heading == document.title else (section.heading, section.anchor)
+        if not text:
+            heading, anchor = own
+        elif own[0]:
+            text += f" {own[0]}."
+        for sentence in (" ".join(found.split()) for found in _SENTENCE.findall(section.text)):
+            if sentence and sentence != document.title:
+                if text and len(encode(text + sentence)) > _LENGTH * 1.2:
+                    yield Passage(heading, anchor, text.strip())
+                    (heading, anchor), text = own, ""
+                text += f" {sentence}"
+    if text or not any(section.text.strip() not in ("", document.title) for section in document.sections):
+        yield Passage(heading, anchor, text.strip())
+
+
+def _chosen(passages: list[Passage]) -> list[Passage]:
+    """Of a long page its opening, and a few passages spread over the rest."""
+    rest = passages[_FROM_THE_START:]
+    count = min(len(rest), _FROM_THE_REST)
+    spread = [rest[number * len(rest) // count] for number in range(count)]
+    return passages[:_FROM_THE_START] + spread or [Passage("", "", "")]
+
+
+def _sentences(*parts: str) -> str:
+    return ". ".join(filter(None, parts))
+
+
+def pages_not_in_english(documents: Iterable[Document]) -> frozenset[str] | None:
+    """Their URLs, on a site that is mostly in English. None for any other site."""
+    spoken = {document.url: _languages(document) for document in documents}
+    detected = Counter(language for _, language in spoken.values())
+
+    def is_foreign(declared: str, found: str) -> bool:
+        # A theme may declare English for every page, while a short English page may be detected as anything.
+        is_believed = found and (found == "en" or not declared or detected[found] > _NO_ACCIDENT * len(spoken))
+        return (found if is_believed else declared) not in ("en", "")
+
+    foreign = frozenset(url for url, signs in spoken.items() if is_foreign(*signs))
+    with_a_sign = sum(map(any, spoken.values()))
+    return foreign if len(foreign) <= (1 - _MOSTLY) * with_a_sign else None
+
+
+def _languages(document: Document) -> tuple[str, str]:
+    """As declared, and as detected."""
+    text = " ".join(f"{section.heading} {section.text[:_LONGEST_LEAD]}" for section in document.sections[:20])
+    return languages.primary(document.language), languages.detect(fold(encode(text)))

@@ -1,0 +1,89 @@
+"""A site's vectors as records: those of each page's passages, and one for each page by which to find it."""
+
+from collections.abc import Iterable, Iterator
+from math import log
+
+import numpy as np
+from msgspec import Struct, msgpack
+from numpy.typing import NDArray
+
+from cala_core.model.document import Document
+from cala_core.model.tree import Hierarchy
+from cala_core.search.indexing.records import pack
+from cala_core.search.semantic import Embedding, Passage
+from cala_core.search.semantic.passages import texts_to_embed
+
+Vector = NDArray[np.float32]
+
+# The tables.
+PASSAGES = "passages"  # by id
+PASSAGE_VECTORS = "passage-vectors"  # by id
+PAGE_VECTORS = "page-vectors"  # in batches
+
+_BATCH = 256
+_BEST_PASSAGE = 0.8  # its share in a page's similarity; the rest is the first passage's
+_PAGERANK = 0.02  # times its logarithm
+_HOME_PAGE = -0.08  # it is near everything on its site, and answers little
+
+
+class PassageVectors(Struct, array_like=True, gc=False):
+    vectors: bytes
+    prior: float  # what the page's place in its site adds to its similarity
+
+    def similarity(self, query: Vector) -> tuple[float, int]:
+        """Of the page, and which passage is the nearest."""
+        each = as_vectors(self.vectors, len(query)) @ query
+        return float(_BEST_PASSAGE * each.max() + (1 - _BEST_PASSAGE) * each[0]), int(each.argmax())
+
+
+unpack_passage_vectors = msgpack.Decoder(PassageVectors).decode
+unpack_passages = msgpack.Decoder(list[Passage]).decode
+_unpack_batch = msgpack.Decoder(tuple[list[int], bytes]).decode
+
+
+def as_vectors(packed: bytes, dimensions: int) -> Vector:
+    return np.frombuffer(packed, "<f2").reshape(-1, dimensions).astype(np.float32)
+
+
+class SiteVectors:
+    """Gathers them page by page."""
+
+    def __init__(self, embedding: Embedding, tree: Hierarchy) -> None:
+        self._embedding = embedding
+        self._tree = tree
+        self._page_vectors: dict[int, bytes] = {}
+
+    def add(self, page_id: int, document: Document, pagerank: float) -> tuple[list[float], dict[str, bytes]]:
+        """The page's own vector, and its record for each table. Both are empty if it is left out."""
+        if document.url in self._embedding.left_out:
+            return [], {}
+        encoder, texts = self._embedding.encoder, texts_to_embed(document, self._tree)
+        packed = b"".join(encoder.encode(text) for _, text in texts)
+        vectors = as_vectors(packed, encoder.model.dimensions)
+        whole = vectors[0] + vectors.mean(axis=0)
+        whole /= np.linalg.norm(whole)
+        self._page_vectors[page_id] = whole.astype("<f2").tobytes()
+        prior = _PAGERANK * log(pagerank) + _HOME_PAGE * (document.url == self._tree.home)
+        passages = [passage for passage, _ in texts]
+        return whole.tolist(), {PASSAGE_VECTORS: pack(PassageVectors(packed, prior)), PASSAGES: pack(passages)}
+
+    def batches(self) -> Iterator[tuple[str, str, bytes]]:
+        """Table, key and value."""
+        ids = list(self._page_vectors)
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            yield PAGE_VECTORS, str(start), pack((batch, b"".join(map(self._page_vectors.__getitem__, batch))))
+
+
+class VectorScan:
+    """Finds the nearest pages by comparing with all, for a back end that has no index of vectors."""
+
+    def __init__(self, batches: Iterable[bytes], dimensions: int) -> None:
+        unpacked = sorted(map(_unpack_batch, batches))
+        self._ids = [page_id for ids, _ in unpacked for page_id in ids]
+        self._vectors = as_vectors(b"".join(vectors for _, vectors in unpacked), dimensions)
+
+    def nearest(self, query: Vector, limit: int) -> list[int]:
+        distances = -(self._vectors @ query)
+        rows = np.argpartition(distances, limit)[:limit] if limit < len(distances) else range(len(distances))
+        return [self._ids[row] for row in rows]
