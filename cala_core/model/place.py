@@ -63,8 +63,11 @@ def facts_of(page: PageFields | Place) -> dict[str, Any]:
 def linked_children(tree: Hierarchy, page: Node) -> list[Node]:
     """Those that can be found: in the site's order, or the newest first where most are dated."""
     children = [child for child in tree.child_pages(page) if child.indexed]
-    is_dated = 2 * sum(bool(child.date) for child in children) > len(children)
-    return sorted(children, key=lambda child: child.date or "", reverse=True) if is_dated else children
+    return sorted(children, key=lambda child: child.date or "", reverse=True) if are_dated(children) else children
+
+
+def are_dated(pages: list[Node]) -> bool:
+    return 2 * sum(bool(page.date) for page in pages) > len(pages)
 
 
 def _parent(trail: list[Crumb]) -> str | None:

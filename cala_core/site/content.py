@@ -1,5 +1,6 @@
 """Each page's own content: its text less the navigation and the rest of the template."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -17,6 +18,7 @@ _MOST_LINK_LABELS = 30
 _MOST_PAGES_FOR_A_DESCRIPTION = 2
 _MOST_LINKS_OF_A_STATEMENT = 14
 _OPENING = 200  # characters
+_PAGE_NUMBERS = re.compile(r"^\D{0,30}1\W+2\b[\W\d]*\D{0,30}$")
 _FULL_STOPS = (".", "。")
 _CRUMB_SEPARATORS = tuple("›»>/|→·\\-–—:")
 _TRAIL_WITHIN = 5  # lines of the page's own, from the top
@@ -67,7 +69,7 @@ def _own_lines(site: Site, number: int, repeated: Repeated, roles: Mapping[str, 
             detail, _, line = line[1:].partition(DETAIL_END)
             block = blocks[int(detail)]
             role = roles.get(block.region)
-            if at in template or (at in shared and not _is_statement(line, block, role)):
+            if at in template or _is_pager(line, block) or (at in shared and not _is_statement(line, block, role)):
                 continue
             if role and at not in shared and not _is_sentence(line, block):
                 is_next = position == plain[-1] + 1 and number not in block.links.targets
@@ -118,6 +120,11 @@ def _unlinked_entries(
         if is_entry or (before and before.endswith(_CRUMB_SEPARATORS) and any(crumb in before for crumb in crumbs)):
             dropped.append(at)
     return dropped
+
+
+def _is_pager(line: str, block: PlacedBlock) -> bool:
+    """As in "1 2 3 Next »", which a site may show on too few pages for its region to have a role."""
+    return bool(_PAGE_NUMBERS.search(line)) and any(link.label in ("1", "2") for link in block.links.links)
 
 
 def _is_attribute(block: PlacedBlock) -> bool:

@@ -13,7 +13,7 @@ from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement, Results, Span
 from cala_core.search.results.foreign import ForeignPage, Passage, arrange
 from cala_core.search.results.links import MOST_CHILDREN
-from cala_core.search.results.snippets import LENGTH
+from cala_core.search.results.passages import LENGTH
 from cala_core.search.snapshot import SiteInfo
 from indexer.augmenting.documents import FIELD, PERMISSION_FIELDS, Addressing, addition_in, is_restricted, text_at
 from indexer.augmenting.visibility import Visibility, privacy_of_sites

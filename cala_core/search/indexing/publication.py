@@ -8,10 +8,11 @@ from itertools import count
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cala_core.model.document import Document
 from cala_core.model.fields import FILTERS, IdField, TextField, keywords_of, sort_key
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.mined_site import MinedSite
-from cala_core.model.place import linked_children
+from cala_core.model.place import are_dated, linked_children
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.search.indexing.editions import Editions, is_unmistakable
 from cala_core.search.indexing.page_fields import analyse
@@ -24,6 +25,7 @@ from cala_core.search.text.analysis import encode
 from cala_core.urls import origin, page_key
 
 _TOP_PAGES = 12
+_LATER_PAGE = 0.7  # a factor on the scores of page 2 and later of a list
 _MOST_SECTIONS = 100
 
 
@@ -59,7 +61,7 @@ class Publication:
     def pages(self) -> Iterator[IndexedPage]:
         for document in self._site.documents:
             url, record = document.url, self._records[document.url]
-            fields, text = analyse(document)
+            fields, text = analyse(_untitled(document) if record.node.continues else document)
             declared, detected = languages.primary(document.language), languages.detect(text.folded)
             record.node = replace(record.node, language=declared or detected)
             record.written_in = languages.written_in(declared, detected)
@@ -97,7 +99,8 @@ class Publication:
         yield "site", "classes", self._site.classes.to_json()
         own_links = _own_links(self._site.links)
         for url, length in self._lengths.items():
-            self._records[url].boost = ranking.boost(length, own_links[url], self._pageranks[url])
+            weight = _LATER_PAGE if self._records[url].node.continues else 1
+            self._records[url].boost = weight * ranking.boost(length, own_links[url], self._pageranks[url])
         records = self._records.values()
         for record in records:
             if len(record.copies) == 1:
@@ -152,6 +155,12 @@ class Publication:
         return dict(top)
 
 
+def _untitled(document: Document) -> Document:
+    """A search for "News" means the first page of that list, and not each of its forty."""
+    sections = (replace(each, heading="") if each.heading in document.title else each for each in document.sections)
+    return replace(document, title="", sections=tuple(sections))
+
+
 def _node_records(site: str, tree: Hierarchy) -> dict[str, NodeRecord]:
     """By key, in tree order. The later pages of a list follow the children of its first."""
     sequels: defaultdict[str | None, list[Node]] = defaultdict(list)
@@ -171,6 +180,7 @@ def _node_records(site: str, tree: Hierarchy) -> dict[str, NodeRecord]:
         if record.node.children:
             pages = linked_children(tree, record.node)
             record.children = [(records[page.key].id, page.key, page.name) for page in pages]
+            record.has_dated_children = are_dated(pages)
             record.sections = _largest(tree, [records[key] for key in record.node.children])
     return records
 

@@ -24,6 +24,7 @@ class NodeRecord(Struct, array_like=True, gc=False):
     written_in: tuple[str, ...] = ()  # the languages that its words are stemmed in
     edition: str = ""
     copies: list[int] = []  # its editions and itself, if it has any
+    has_dated_children: bool = False  # then `children` are the newest first
 
 
 def stable_id(site: str, key: str) -> int:

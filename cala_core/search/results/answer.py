@@ -42,7 +42,10 @@ def search(
     passages = retrieval.neighbours.passages([ref for ref in refs if ref in incomplete]) if retrieval.neighbours else {}
     for position, (ref, record, text) in enumerate(zip(refs, records, texts, strict=True)):
         site, node, highlighter = ref[0], record.node, highlighters[record.written_in]
-        children = links.child_links(record, matching.get(site, {}), shown) if with_children else []
+        ranks = matching.get(site, {})
+        if record.has_dated_children and highlighter.is_about(node.title):  # "news" asks for the newest
+            ranks = {page_id: order for order, (page_id, _, _) in enumerate(record.children) if page_id in ranks}
+        children = links.child_links(record, ranks, shown) if with_children else []
         linked = {link.title for link in top[position] or children}
         snippet = highlighter.snippet(text, node.title, linked, passages.get(ref))
         target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None

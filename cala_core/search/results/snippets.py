@@ -4,7 +4,6 @@ Only a few windows around occurrences are read word by word, so a long page cost
 """
 
 import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Container, Iterator
 from functools import lru_cache
@@ -15,19 +14,19 @@ from msgspec import Struct
 from cala_core.search.indexing.records import PageText
 from cala_core.search.query.interpretation import Meaning, Term
 from cala_core.search.results import Span
+from cala_core.search.results.passages import LENGTH, first_prose, headline_section, is_in_prose, shorten
 from cala_core.search.semantic import Passage
 from cala_core.search.text import names
 from cala_core.search.text.analysis import encode, fold
 
-LENGTH = 220  # characters
-_LEAD = 70  # of them before the match, at most
+_LEAD = 70  # characters before the match, at most
 _WINDOW = 160  # folded bytes on each side of an occurrence
 _TRIED = 12  # occurrences of a term
 _MOST_LOOKED_AT = 1000  # words that begin like it
 _LONGEST_ENDING = 60
 _WORD = re.compile(rb"\S+")
 _SENTENCE_START = re.compile(r"\n|[.!?] |[。！？]")
-_UNPUNCTUATED_END = re.compile(r"(?<![.!?:;,…。！？：；，、؟।])\n")
+_IN_PROSE = 0.5  # beside the rarity of the words around an occurrence, and 1 for the words in a row
 
 
 class Snippet(Struct):
@@ -95,7 +94,7 @@ class Highlighter:
         self._phrases = [phrase for sought in self._sought for phrase in sought.phrases if len(phrase) > 1]
         if len(meaning.terms) > 1:
             self._phrases.append(self._words)
-        self._most = sum(sought.term.rarity for sought in self._sought) + 1
+        self._most = sum(sought.term.rarity for sought in self._sought) + 1 + _IN_PROSE
 
     def missing(self, page: PageText) -> list[str]:
         """The terms that a page lacks, as typed."""
@@ -113,23 +112,28 @@ class Highlighter:
         if page.nosnippet:
             return Snippet("", [])
         if passage and passage.text:  # chosen by its meaning
-            text = _shorten(passage.text, linked)
+            text = shorten(passage.text, title, linked, self.highlights)
             return Snippet(text, self.highlights(text), passage.heading, passage.anchor)
-        about_the_page = self._holds_all(fold(encode(title)).split())
+        about_the_page = self.is_about(title)
         landmark = None if about_the_page else self._landmark(page)
         if landmark:
-            return self._cut(page, linked, *landmark)
-        found = self._best_position(page)
-        if found is None:
-            start = _after_title(page, title)
-            text = _shorten(page.description or page.raw[start : start + 5 * LENGTH].decode(errors="ignore"), linked)
-            return Snippet(text, self.highlights(text))
-        at = _raw_position(page, found) if self._sought else found
+            return self._cut(page, title, linked, *landmark)
+        at = self._best_position(page, title)
+        if at is None or (about_the_page and not is_in_prose(page, at)):  # the title shows the match already
+            start = first_prose(page, title)
+            if at is None or page.description or start is not None:
+                start = _after_title(page, title) if start is None else start
+                opening = page.description or page.raw[start : start + 5 * LENGTH].decode(errors="ignore")
+                text = shorten(opening, title, linked, self.highlights)
+                return Snippet(text, self.highlights(text))
         section = bisect_right(page.starts, at) - 1
         if (about_the_page or section == 0) and not page.anchors[section].startswith("page="):
-            return self._cut(page, linked, at)
+            return self._cut(page, title, linked, at)
         heading = page.landmarks.split(b"\n", section + 1)[section].decode()
-        return self._cut(page, linked, at, heading, page.anchors[section])
+        return self._cut(page, title, linked, at, heading, page.anchors[section])
+
+    def is_about(self, title: str) -> bool:
+        return self._holds_all(fold(encode(title)).split())
 
     def highlights(self, text: str) -> list[Span]:
         if self._symbols:
@@ -182,18 +186,27 @@ class Highlighter:
         after = page.raw.find(b"\n", at + 1) + 1  # the hit shows that line already
         return min(after, len(page.raw) - 1), line.decode(), page.anchors[number]
 
-    def _best_position(self, page: PageText) -> int | None:
-        """In the folded text; for a query of symbols, in the raw."""
+    def _best_position(self, page: PageText, title: str) -> int | None:
+        """In the raw text."""
         if not self._sought:
             return next((at for symbol in self._symbols if (at := page.raw.find(symbol.encode())) >= 0), None)
+        # The headline is the title again, and the hit shows that already.
+        section = headline_section(page, title)
+        start = page.folded_starts[section] + len(page.folded_landmarks.split(b"\n", section + 1)[section]) + 1
+        found = self._best_from(page, start)
+        found = self._best_from(page, 0) if found is None and section else found
+        return None if found is None else _raw_position(page, found)
+
+    def _best_from(self, page: PageText, start: int) -> int | None:
+        """In the folded text."""
         folded, best, best_score = page.folded, None, 0.0
-        # The first heading is the title again, and the hit shows that already.
-        start = len(page.folded_landmarks.partition(b"\n")[0]) + 1
         for sought in self._sought:
             for at in islice(sought.positions(folded, start), _TRIED * len(self._sought)):
                 words = folded[max(0, at - _WINDOW) : at + _WINDOW].split()
                 score = sum(other.term.rarity for other in self._sought if other is sought or other.is_among(words))
                 score += self._phrase in b" %b " % b" ".join(words)
+                if score + _IN_PROSE > best_score and is_in_prose(page, _raw_position(page, at)):
+                    score += _IN_PROSE
                 if score > best_score:
                     best, best_score = at, score
                 if score >= self._most - 1e-9:
@@ -203,14 +216,16 @@ class Highlighter:
         inside = (folded.find(word, start) for word in self._words if len(word) > 2)
         return next((at for at in inside if at >= 0), None)
 
-    def _cut(self, page: PageText, linked: Container[str], at: int, heading: str = "", anchor: str = "") -> Snippet:
+    def _cut(
+        self, page: PageText, title: str, linked: Container[str], at: int, heading: str = "", anchor: str = ""
+    ) -> Snippet:
         start = page.starts[bisect_right(page.starts, at) - 1]
         while page.raw[at] & 0xC0 == 0x80:  # inside a character
             at -= 1
         before = page.raw[max(start, at - 4 * _LEAD) : at].decode(errors="ignore")[-_LEAD:]
         sentences = _SENTENCE_START.split(before)
         lead = sentences[-1] if len(sentences) > 1 else "…" + before.split(" ", 1)[-1]
-        text = _shorten(lead + page.raw[at : at + 5 * LENGTH].decode(errors="ignore"), linked)
+        text = shorten(lead + page.raw[at : at + 5 * LENGTH].decode(errors="ignore"), title, linked, self.highlights)
         return Snippet(text, self.highlights(text), heading, anchor)
 
 
@@ -227,17 +242,6 @@ def _merged(spans: list[Span]) -> list[Span]:
         else:
             merged.append((start, end))
     return merged
-
-
-def _shorten(text: str, linked: Container[str]) -> str:
-    """One line, in which a dot parts the list items, cells and headings that would otherwise run together."""
-    lines = list(filter(None, map(str.strip, text.split("\n"))))
-    blocks = "\n".join(line for line in lines if line not in linked or lines[0] in linked)
-    text = unicodedata.normalize("NFC", " ".join(_UNPUNCTUATED_END.sub(" · ", blocks).split()))
-    if len(text) <= LENGTH:
-        return text
-    space = text.rfind(" ", LENGTH - 30, LENGTH)
-    return text[: space if space > 0 else LENGTH].rstrip(" ·,;:") + "…"
 
 
 def _after_title(page: PageText, title: str) -> int:

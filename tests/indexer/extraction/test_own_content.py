@@ -71,6 +71,26 @@ def test_words_beside_the_text_are_found_last_and_never_quoted(search, name, hea
     assert search("badger", pages) == [("B", "A badger digs."), ("A", "Otters swim.")]
 
 
+SENTENCE = "Otters swim in the river below the mill, and fish there at dusk and at dawn all year."
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<p>Animals > Otters</p><h1>Otters</h1><p>Otters</p><p>£3</p><p>{SENTENCE}</p><p>4 reviews</p><p>Size</p>",
+        f"<h2>Otters in the news</h2><h1>Otters</h1><ul><li>About otters<li>Maps</ul><p>{SENTENCE}</p>",
+        f'<h1>Otters</h1><p>{SENTENCE}</p><p>1 <a href="?p=2">2</a> <a href="?p=3">3</a> <a href="?p=2">Next.</a></p>',
+    ],
+)
+def test_a_snippet_is_a_sentence_and_no_title_label_or_pager(search, body):
+    assert search("otters", {"a.html": f"<title>Otters</title>{body}"}) == [("Otters", SENTENCE)]
+
+
+def test_a_match_in_a_sentence_is_quoted_rather_than_one_in_a_label(search):
+    body = f"<h1>Animals</h1><p>River tour</p><p>Map</p><p>{SENTENCE}</p><p>Share</p>"
+    assert search("river", {"a.html": body}) == [("Animals", SENTENCE)]
+
+
 def test_a_page_may_refuse_snippets(search):
     assert search("otters", {"a.html": page("A", text="Otters", head='<meta name=robots content="nosnippet">')}) == [
         ("A", "")

@@ -63,6 +63,9 @@ class Dating:
 
     def test_the_child_links_of_a_news_section_are_its_newest(self, backend):
         assert titles(Published(backend, *NEWS).first("news").children) == ["Autumn", "Bins in May", "Bins"]
+        site = Published(backend, P("/news", "Bins diary"), *NEWS[1:])
+        [section] = (hit for hit in site.results("bins").hits if hit.children)
+        assert titles(section.children) == ["Autumn", "Bins in May", "Bins"]
 
     def test_an_empty_query_lists_what_a_filter_leaves(self, backend):
         site = Published(backend, *NEWS, *COURSES, filters=["campus"])

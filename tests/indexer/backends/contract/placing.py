@@ -134,3 +134,8 @@ class Placing:
         facets = site.results("lamp").facets
         assert [count.count for count in (*facets.sections, *facets.classes)] == [1, 1, 1]
         assert site.results("lamp", section=facets.sections[0].value).total == 1
+
+    def test_the_later_pages_of_a_list_follow_the_pages_that_are_titled_so(self, backend):
+        later = [P(f"/news?p={n}", "News", "Old news.", None, node={"continues": f"{HOST}/news"}) for n in (2, 3)]
+        site = Published(backend, P("/news", "News"), *later, P("/letter", "News by post", "We send news."))
+        assert site.paths("news")[:2] == ["/news", "/letter"]
