@@ -66,11 +66,8 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     groups = find_groups(root, find_anchors(links, resolver, long_lists))
     page.tagged = tuple(resolver.tagged)
     page.blocks = tuple(map(as_block, groups))
-    parts = Parts(
-        _select(root, selectors.keep) or markers.kept(root, source),
-        _select(root, selectors.ignore) + markers.ignored(root, source),
-        markers.unquoted(root, source, found["container"]),
-    )
+    kept, ignored, unquoted = markers.marked_parts(root, source, found["container"])
+    parts = Parts(_select(root, selectors.keep) or kept, _select(root, selectors.ignore) + ignored, unquoted)
     page.text, page.boxes = page_text(root, groups, found["container"], parts)
     page.needs_script = bool(found["script"]) and not groups and len(page.text) < _SHELL_LENGTH and not page.refresh
     return page

@@ -7,6 +7,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from cala_core.extract.selectors import compile_selectors
+from cala_core.extract.text import Parts
 
 # A selector is tried only on a page whose source holds its key, since trying one walks the whole tree.
 _IGNORED = {
@@ -23,6 +24,7 @@ _KEPT = {
     b"data-swiftype-index": "[data-swiftype-index=true]:not([data-swiftype-index=false] *)",
 }
 _UNQUOTED = {b"data-nosnippet": "[data-nosnippet]"}
+_DATA_KEY = re.compile(rb"data-(?:pagefind|swiftype|elastic|search|addsearch|nosnippet)[a-z-]*")
 _OFF = re.compile(rb"<!--\s*(?:(?:google|cludo)off:\s*(?:index|all)|(?:htdig_)?noindex)\s*-->")
 _ON = re.compile(rb"<!--\s*(?:(?:google|cludo)on:\s*(?:index|all)|/(?:htdig_)?noindex|endnoindex)\s*-->")
 
@@ -49,24 +51,18 @@ def drop_icon_words(root: Element, source: bytes) -> None:
                 element.text = None
 
 
-def kept(root: Element, source: bytes) -> list[Element]:
-    return _marked(root, source, _KEPT)
+def marked_parts(root: Element, source: bytes, containers: Iterable[Element]) -> Parts:
+    """The labels of the forms among `containers` are not quoted either."""
+    keys = {*_DATA_KEY.findall(source), *(key for key in (b"robots-no", b"<noindex") if key in source)}
 
+    def marked(markers: dict[bytes, str]) -> list[Element]:
+        selectors = tuple(selector for key, selector in markers.items() if key in keys)
+        return compile_selectors(selectors)(root) if selectors else []
 
-def ignored(root: Element, source: bytes) -> list[Element]:
-    return [*_marked(root, source, _IGNORED), *(_hidden(root) if _HAS_HIDDEN.search(source) else ())]
-
-
-def unquoted(root: Element, source: bytes, containers: Iterable[Element]) -> list[Element]:
-    """Found, yet never shown in a snippet. So are the labels of a form."""
+    hidden = _hidden(root) if _HAS_HIDDEN.search(source) else ()
     forms = (element for element in containers if element.tag == "form")
     controls = (control for form in forms for control in form.iter("label", "legend", "button"))
-    return [*_marked(root, source, _UNQUOTED), *controls]
-
-
-def _marked(root: Element, source: bytes, markers: dict[bytes, str]) -> list[Element]:
-    selectors = tuple(selector for key, selector in markers.items() if key in source)
-    return compile_selectors(selectors)(root) if selectors else []
+    return Parts(marked(_KEPT), [*marked(_IGNORED), *hidden], [*marked(_UNQUOTED), *controls])
 
 
 def _hidden(root: Element) -> Iterator[Element]:

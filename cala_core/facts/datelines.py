@@ -5,12 +5,13 @@ from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
-from cala_core.facts.written_dates import YEAR, DateReader, Written
+from cala_core.facts.written_dates import DateReader, Written
 from cala_core.model.page import HEADING_LINE, LINK_LINE, TERM_LINE, Page
 from cala_core.site.lines import comparable_lines, words
 from cala_core.site.titles.site_name import letters
 
-_HAS_YEAR = re.compile(rf"{YEAR}|\d[./]\d\d?[./]\d\d")
+# 2021 or 3/5/21. One class begins both, so that a search skips from digit to digit.
+_HAS_YEAR = re.compile(r"[0-9](?:(?<=[12])[09]\d\d|[./]\d\d?[./]\d\d)")
 _HAS_DIGIT = re.compile(r"\d")
 _NOT_OF_PUBLICATION = re.compile(
     r"updat|modif|review|revis|edited|chang|generated|effective|as of|valid|expir|deadline|closing|until|since|born"

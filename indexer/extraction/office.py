@@ -1,6 +1,7 @@
 """The text of Word, Excel, PowerPoint and OpenDocument files. Each is a ZIP archive of XML parts, read as a stream.
 
-Comments, speaker's notes and deleted text are left out: their authors seldom know that they have published them.
+Comments, speaker's notes, hidden sheets, and hidden or deleted text are left out: their authors seldom know that they
+have published them.
 """
 
 import io
@@ -77,6 +78,9 @@ def _text_of_runs(element: Element) -> str:
 def _runs(archive: ZipFile, parts: list[str]) -> Iterator[Paragraph]:
     for part in parts:
         for paragraph in _each(archive, part, "p"):
+            for run in paragraph.iterfind(".//{*}rPr/{*}vanish/../.."):
+                if etree.QName(run).localname == "r":  # a paragraph's own properties have one too
+                    run.clear()
             styles = (value for style in paragraph.iter("{*}pStyle") for value in style.values())
             yield Paragraph(_text_of_runs(paragraph), is_heading=any(map(_HEADING_STYLE.search, styles)))
 
@@ -88,9 +92,20 @@ def _rows(archive: ZipFile) -> Iterator[Paragraph]:
         value = cell.findtext("{*}v")
         return strings[int(value)] if value and cell.get("t") == "s" else value or _text_of_runs(cell)
 
+    hidden = _hidden_sheets(archive)
     for sheet in _numbered(archive, _SHEET):
-        for row in _each(archive, sheet, "row"):
+        for row in _each(archive, sheet, "row") if sheet.rpartition("/")[2] not in hidden else ():
             yield from (Paragraph(shown(cell)) for cell in row)
+
+
+def _hidden_sheets(archive: ZipFile) -> set[str]:
+    """The names of their parts."""
+    sheets = (
+        sheet for sheet in _each(archive, "xl/workbook.xml", "sheet") if sheet.get("state", "visible") != "visible"
+    )
+    ids = {value for sheet in sheets for name, value in sheet.items() if name.endswith("}id")}
+    relationships = _each(archive, "xl/_rels/workbook.xml.rels", "Relationship")
+    return {each.get("Target", "").rpartition("/")[2] for each in relationships if each.get("Id") in ids}
 
 
 def _open_document(archive: ZipFile) -> Iterator[Paragraph]:

@@ -29,7 +29,8 @@ def file_title(page: Page, labels: Iterable[str], with_title: int) -> str:
     `with_title` files declare that title; those made from one template all have the template's.
     """
     labelled = sorted((_TYPE_AND_SIZE.sub("", label) for label in labels), key=len, reverse=True)
-    wordings = (*labelled, page.title if with_title == 1 else "", page.heading)
+    is_column_head = page.file_type == "Excel" and " " not in page.heading
+    wordings = (*labelled, page.title if with_title == 1 else "", "" if is_column_head else page.heading)
     name = unquote(split(page.url)[1].rpartition("/")[2])
     title = next(filter(_is_usable, wordings), "")  # a label may be the middle of a sentence
     return title[:1].upper() + title[1:] or re.sub(r"[\s_+-]+", " ", name.rpartition(".")[0] or name).strip()

@@ -65,6 +65,20 @@ DOCUMENTS = {
 }
 
 
+def test_hidden_sheets_and_hidden_text_stay_hidden(serve, data):
+    row = '<row><c t="inlineStr"><is><t>{}</t></is></c></row>'
+    workbook = {
+        "xl/workbook.xml": '<sheet xmlns:r="urn:r" r:id="b" state="hidden"/>',
+        "xl/_rels/workbook.xml.rels": '<Relationship Id="b" Target="worksheets/sheet2.xml"/>',
+        "xl/worksheets/sheet1.xml": row.format("Badgers"),
+        "xl/worksheets/sheet2.xml": row.format("gossip"),
+    }
+    text = {"word/document.xml": "<p><r><t>Badgers</t></r><r><rPr><vanish/></rPr><t> gossip</t></r></p>"}
+    files = {"/a.xlsx": Reply(zipped(workbook), content_type=BYTES), "/b.docx": Reply(zipped(text), content_type=BYTES)}
+    index(serve({"/": page("Home", *files), **files}).url, data=data)
+    assert (sorted(found(data, "badgers")), found(data, "gossip")) == (["/a.xlsx", "/b.docx"], [])
+
+
 @pytest.mark.parametrize("name", DOCUMENTS)
 def test_an_office_document_is_found_under_the_page_that_links_it(offer, data, name):
     file_type, parts = DOCUMENTS[name]
