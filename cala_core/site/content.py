@@ -39,7 +39,9 @@ class Documents:
         for number, (page, title) in enumerate(zip(site.pages, site.headlines, strict=True)):
             if not page.noindex:
                 quoted, unquoted = _own_lines(site, number, repeated, self._roles)
-                is_own = descriptions[page.description] <= _MOST_PAGES_FOR_A_DESCRIPTION
+                is_own = (
+                    descriptions[page.description] <= _MOST_PAGES_FOR_A_DESCRIPTION and page.description not in title
+                )
                 yield Document(
                     page.url,
                     title,

@@ -149,8 +149,17 @@ class _Deduplicator:
                 firsts: dict[frozenset[str], Page] = {}
                 for page in sorted(pages, key=self._preference):
                     said = self._statements(page, _SHORTEST_PARAGRAPH if is_declared else 0)
-                    if sum(map(len, said)) >= _LONGEST_DETAIL and firsts.setdefault(said, page) is not page:
-                        self._moves[page.url] = firsts[said]
+                    portraits = {each.url for each in page.pictures if each.url and each.alt and each.alt in page.title}
+                    if not said or not (portraits or sum(map(len, said)) >= _LONGEST_DETAIL):
+                        continue
+                    first = firsts.setdefault(said, page)
+                    if first is not page and (is_declared or portraits or not self._lists_others(page, first, said)):
+                        self._moves[page.url] = first
+
+    def _lists_others(self, page: Page, other: Page, said: frozenset[str]) -> bool:
+        """The lists of two years may share their slug and their introduction."""
+        own_links = {line for line in comparable_lines(page) if line[0] == LINK_LINE} - set(comparable_lines(other))
+        return sum(map(len, own_links)) > sum(map(len, said))
 
     def _names_a_namesake(self, page: Page) -> bool:
         canonical = page.canonical or page.url

@@ -10,12 +10,13 @@ from cala_core.search.indexing.records import PageText
 LENGTH = 220  # characters
 _SENTENCE_END = r"[.!?…。！？؟।][\"'”’)]?"
 _PROSE = re.compile(rf"(?=.{{50}}).*?\w\w{_SENTENCE_END}(?: |$)|(?=.{{20}}).*[。！？]|.{{160}}", re.MULTILINE)
+_SHORT_SENTENCE = re.compile(r"\w\w\.$")  # not "4:27 p.m."
 _ENDS_A_SENTENCE = re.compile(f"{_SENTENCE_END}$")
 _UNPUNCTUATED_END = re.compile(r"(?<![.!?:;,…。！？：；，、؟।])\n")
 _ICONS = re.compile("[\ue000-\uf8ff]")  # private use; only the site's own font can draw them
 _LINES_OF_AN_OPENING = 40
 _HEADINGS_ABOVE_A_HEADLINE = 8
-_ENOUGH = 80  # characters of sentences, which fragments would only spoil
+_ENOUGH = 60  # characters of sentences, which fragments would only spoil
 _LONGEST_FRAGMENT = 40
 _LINE_READ = 400  # bytes
 
@@ -37,7 +38,9 @@ def first_prose(page: PageText, title: str) -> int | None:
     """Where the first paragraph below the headline begins, if there is one near the top."""
     lines = re.compile(rb"[^\n]+").finditer(page.raw, page.starts[headline_section(page, title)])
     opening = ((line.start(), line[0].decode()) for line in islice(lines, _LINES_OF_AN_OPENING))
-    return next((at for at, text in opening if text != title and (text.endswith(".") or _PROSE.match(text))), None)
+    return next(
+        (at for at, text in opening if text != title and (_SHORT_SENTENCE.search(text) or _PROSE.match(text))), None
+    )
 
 
 def shorten(text: str, title: str, linked: Container[str], has_match: Callable[[str], object]) -> str:

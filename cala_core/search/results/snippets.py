@@ -121,6 +121,8 @@ class Highlighter:
         at = self._best_position(page, title)
         if at is None or (about_the_page and not is_in_prose(page, at)):  # the title shows the match already
             start = first_prose(page, title)
+            if about_the_page and linked and start is None and not page.description:
+                return Snippet("", [])  # a bare list, which the links below the hit show better
             if at is None or page.description or start is not None:
                 start = _after_title(page, title) if start is None else start
                 opening = page.description or page.raw[start : start + 5 * LENGTH].decode(errors="ignore")

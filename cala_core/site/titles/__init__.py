@@ -179,7 +179,9 @@ class _Headlines:
 
 @lru_cache(maxsize=1 << 12)
 def _address(url: str) -> str:
-    return _PAGE_NUMBER.sub("", split_edition(url)[0]).rstrip("/")
+    address = _PAGE_NUMBER.sub("", split_edition(url)[0]).rstrip("/")
+    slug = address.rpartition("/")[2]
+    return slug if slug.count("-") >= 2 else address  # a product may have its slug in several categories
 
 
 def _share_words(heading: str, title: str) -> bool:

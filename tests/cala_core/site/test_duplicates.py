@@ -89,3 +89,13 @@ def test_of_two_linked_copies_the_one_with_a_readable_url_is_kept():
     pages = {"/": html("Home", links("/index7f.html", "/jobs/")), "/a": html("A", links("/index7f.html"))}
     site = site_of(pages | dict.fromkeys(("/index7f.html", "/jobs/"), html("Jobs", "Work with us.")))
     assert [path_of(page.url) for page in site.pages] == ["/", "/a", "/jobs/"]
+
+
+def test_two_years_lists_with_one_introduction_stay_apart():
+    def listing(year):
+        entries = links(*(f"/{year}/the-minutes-of-meeting-number-{year}-{n}" for n in range(9)))
+        return html("Minutes", f"<h1>Minutes</h1><p>{'We meet monthly. ' * 8}</p>{entries}")
+
+    pages = {"/": html("Home", "Hello")} | {f"/{n}": html(f"T{n}", str(n)) for n in range(20)}
+    site = site_of(pages | {f"/{year}/minutes-of-meetings": listing(year) for year in (2030, 2031)})
+    assert sum(page.heading == "Minutes" for page in site.pages) == 2
