@@ -59,10 +59,13 @@ def load(name: str, is_english: bool) -> BertEncoder:
 
 def _fetched(name: str) -> Path:
     """The hub is asked only for what its cache lacks."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
-    cached = [try_to_load_from_cache(name, file) for file in _FILES]
-    files = cached if all(isinstance(file, str) for file in cached) else [hf_hub_download(name, f) for f in _FILES]
+    files = [try_to_load_from_cache(name, file) for file in _FILES]
+    if not all(isinstance(file, str) for file in files):
+        # Without a network this fails at once, where a download would log half a minute of retries.
+        get_hf_file_metadata(hf_hub_url(name, _CONFIG))
+        files = [hf_hub_download(name, file) for file in _FILES]
     return Path(str(files[0])).parent
 
 

@@ -14,16 +14,16 @@ from cala_core.search.text.analysis import Phrase, words
 # Times BM25. The small fields repeat words of "text", so their weights are what they add.
 FIELDS: dict[TextField, float] = {
     "text": 1.0,
-    "title": 0.45,
+    "title": 0.6,
     "opening": 0.45,
     "headings": 0.25,
     "terms": 0.15,
-    "labels": 0.1,
+    "labels": 0.15,
 }
 ADJACENT: dict[TextField, float] = {"title": 0.2, "headings": 0.4}
 PAIRS: dict[TextField, float] = {"text": 0.25, "title": 0.1, "headings": 0.2}  # neighbours within a longer query
-FURTHER_FORMS = 0.15  # the share that counts of all forms of a term but the best
-FRAGMENTS: dict[TextField, float] = {"text": 0.5, "title": 0.25}
+FURTHER_FORMS = 0.25  # the share that counts of all forms of a term but the best
+FRAGMENTS: dict[TextField, float] = {"text": 0.5, "title": 0.5}
 CHARACTER_IN_TITLE = 0.5  # Chinese shortens a word to some of its characters: 博导 is 博士生导师
 
 # Times the rarity of the words. Unlike BM25, these are worth no less on a long page.
@@ -60,7 +60,7 @@ def boost(length: int, links: int, pagerank: float) -> float:
     BM25 is too hard on long pages, a table of contents holds many words and explains none, and links are a mild vote.
     """
     size = length + 200
-    return float((size / 3000) ** 0.04 * (1 + 200 * links / size) ** -0.1 * pagerank**0.1)
+    return float((size / 3000) ** 0.03 * (1 + 200 * links / size) ** -0.1 * pagerank**0.1)
 
 
 def complete(meaning: Meaning) -> Query:

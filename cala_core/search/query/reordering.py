@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 _COVERAGE = 0.5  # the power of the share of the query that a page holds, by which its score is multiplied
 _LEAST_COVERAGE = 0.05
-_FROM_THE_PARENT = 0.2  # of its score: a page about the query is likelier the one in a section about it too
+_FROM_THE_PARENT = 0.3  # of its score: a page about the query is likelier the one in a section about it too
 _PARENT_OF_MANY = 1.05  # a factor for the parent of `_MANY` of the best matches
 _MANY = 3
 
-# What is added to a page's similarity to the query, beside its word score as a share of the best.
-_STRENGTH = 0.015  # times its word score over the query's rarity, which is high where it defines or names the words
-_MOST_STRENGTH = 6
+# A page's word score is added to its similarity twice: as a share of the best, and by its strength. That is the score
+# over the query's rarity, which is high where the page defines or names the words.
+_MOST_STRENGTH = 10
 _RECENCY = 0.05  # times the logarithm of that factor
 
 
@@ -47,8 +47,8 @@ def reordered(
         best, similarity = max(final.values(), default=0) or 1, neighbours.scores(list(final))
         final = {
             ref: similarity[ref]
-            + neighbours.weight_of_words * score / best
-            + _STRENGTH * min(score / meaning.rarity, _MOST_STRENGTH)
+            + neighbours.weights.share * score / best
+            + neighbours.weights.strength * min(score / meaning.rarity, _MOST_STRENGTH)
             + _RECENCY * log(recency[ref])
             for ref, score in final.items()
         }

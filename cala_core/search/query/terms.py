@@ -13,12 +13,12 @@ from cala_core.search.text.analysis import Phrase, is_unspaced, split_identifier
 from cala_core.search.text.lexicon import Lexicon
 
 # What a form is worth beside the word as typed.
-_VARIANT = 0.8
+_VARIANT = 0.95
 _SYNONYM = 0.8
 _REGROUPED = 0.8
 _ACRONYM = 0.7
 _RESPELLED = 0.6
-_COMPOUND = 0.5
+_COMPOUND = 0.7
 _COMPLETION = 0.35
 _SCATTERED = 0.3
 
@@ -151,7 +151,7 @@ class TermBuilder:
         parts = split_identifier(term.text) if term.text.isascii() else ()
         if len(parts) > 1 and self._concordance.holds(parts):  # MultiStop, multi_stop
             self._add(term, [parts], _RESPELLED)
-        self._add(term, [(other,) for other in compounds.containing(word, lexicon)], _COMPOUND)
+        self._add_compounds(term)
         if len(word) in acronyms.LENGTHS and (phrases := self._concordance.spelled_out(word)):
             is_rare = len(word) > 2 and frequencies.zipf(lexicon.spoken[0], word) < _ORDINARY_WORD
             if term.text.isupper() or is_rare or self._is_written_in_capitals(word):
@@ -159,8 +159,15 @@ class TermBuilder:
 
     def _part_of_a_compound(self, part: str) -> Term:
         term = self.inflected(part)
-        self._add(term, [(other,) for other in compounds.containing(part, self._lexicon)], _COMPOUND)
+        self._add_compounds(term)
         return term
+
+    def _add_compounds(self, term: Term) -> None:
+        found = ((other,) for other in compounds.containing("".join(term.words), self._lexicon))
+        forms, spoken = [form for form in found if form not in term.forms], compounds.written_in(self._lexicon)
+        self._add(term, forms, _COMPOUND)
+        if len(spoken) < len(self._lexicon.spoken):
+            term.only_in |= dict.fromkeys(forms, spoken)
 
     def _regrouped(self, phrase: Phrase) -> list[Phrase]:
         """The same letters or digits, with the spaces where the sites have them."""
@@ -170,8 +177,14 @@ class TermBuilder:
             variants = (other for other, spoken in lexicon.variants(joined).items() if lexicon.spoken[0] in spoken)
             found += ((word,) for word in (joined, *variants) if lexicon.pages_with(word) and word not in phrase)
         if len(phrase) == 1 or joined.isdigit():
-            found += respelling.splits(joined, lexicon, self._concordance.holds, self._function_words)
+            found += respelling.splits(joined, lexicon, self._is_a_split, self._function_words)
         return [form for form in found if form != phrase]
+
+    def _is_a_split(self, parts: Phrase) -> bool:
+        """The `t` of "t-shirt" is a part of a word, and that of "don't read" is not."""
+        if parts[0] in respelling.CLITICS and parts[1].isalpha():
+            return self._concordance.writes("-".join(parts), [parts], in_any_case=True)
+        return self._concordance.holds(parts)
 
     def _acronyms(self, run: Sequence[Term]) -> list[Phrase]:
         if run[0].optional or run[-1].optional:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,9 +22,15 @@ _CANDIDATES = 50  # over all sites
 _FEWEST_OF_A_SITE = 5
 _BEHIND_THE_BEST = 0.12  # a page that is further off is not about the query, if another is
 
+
+class Weights(NamedTuple):
+    least_similarity: float
+    share: float  # of the best word score
+    strength: float  # of a page's own
+
+
 # By whether the model is the English one. The multilingual one finds more things alike, and is right less often.
-_LEAST_SIMILARITY = {True: 0.28, False: 0.40}
-_WEIGHT_OF_WORDS = {True: 0.10, False: 0.30}
+_WEIGHTS = {True: Weights(0.28, 0.0, 0.08), False: Weights(0.40, 0.30, 0.02)}
 
 
 class Neighbours:
@@ -55,7 +62,7 @@ class Neighbours:
             least = max(self._least(site), max(similarity.values(), default=0) - _BEHIND_THE_BEST)
             self.related.update(ref for ref in refs if similarity[ref] >= least)
         largest = max(encoders, key=lambda site: catalog.sites[site].pages)
-        self.weight_of_words = _WEIGHT_OF_WORDS[self._models[largest].is_english]
+        self.weights = _WEIGHTS[self._models[largest].is_english]
 
     def scores(self, refs: Sequence[Ref]) -> dict[Ref, float]:
         """How far each is above the least similarity of a hit. A page without vectors is taken to be just there."""
@@ -93,4 +100,4 @@ class Neighbours:
 
     def _least(self, site: str) -> float:
         chosen = self._catalog.least_similarity
-        return _LEAST_SIMILARITY[self._models[site].is_english] if chosen is None else chosen
+        return _WEIGHTS[self._models[site].is_english].least_similarity if chosen is None else chosen

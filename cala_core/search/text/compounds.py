@@ -10,6 +10,7 @@ _LINKS = ("", "s", "n", "e", "en", "es")  # Arbeit-s-amt
 _SHORTEST_PART = 3
 _SHORTEST_STEM = 5
 _COMMONEST_PART = 5.3  # Zipf frequency: commoner words are found within others by chance
+_NO_ACCIDENT = 5  # letters: so long a part, beside so long a rest, is not there by chance
 _LONGEST_COMPOUND = 40
 _MOST_TRIED = 200
 _MOST_COMPOUNDS = 16
@@ -27,6 +28,8 @@ def containing(word: str, lexicon: Lexicon) -> list[str]:
 
     def is_compound(other: str) -> bool:
         before, _, after = other.partition(part)
+        if len(part) >= _NO_ACCIDENT and max(len(before), len(after)) >= _NO_ACCIDENT:
+            return True
         if before and not _is_modifier(before, language, lexicon):
             return False
         if languages.stems(language, [part + after]) == [stem]:
@@ -42,14 +45,21 @@ def parts(word: str, lexicon: Lexicon) -> tuple[str, ...]:
     language = _language(lexicon)
     if not language or len(word) > _LONGEST_COMPOUND:
         return ()
+    if language != lexicon.spoken[0] and frequencies.zipf(lexicon.spoken[0], word):  # "wardrobe" on an English site
+        return ()
     cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
     pairs = [(word[:at].removesuffix(link), word[at:]) for at in cuts for link in _LINKS]
     likely = (pair for pair in pairs if all(_is_word(part, language, lexicon) for part in pair))
     return max(likely, key=lambda pair: sum(frequencies.zipf(language, part) for part in pair), default=())
 
 
+def written_in(lexicon: Lexicon) -> tuple[str, ...]:
+    """Those of the sites' languages that have such compounds."""
+    return tuple(language for language in lexicon.spoken if language in _COMPOUNDING)
+
+
 def _language(lexicon: Lexicon) -> str:
-    return next((language for language in lexicon.spoken if language in _COMPOUNDING), "")
+    return next(iter(written_in(lexicon)), "")
 
 
 def _is_modifier(text: str, language: str, lexicon: Lexicon) -> bool:

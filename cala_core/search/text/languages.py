@@ -39,16 +39,17 @@ _LANGUAGES = tuple(_LISTS)
 # Visitors ask in the first person. Pages seldom do, so these words say nothing about a page's language.
 _ASKING = {
     "en": "am did has have had were been could would if so its our us he she his her they them their any some but"
-    " please t don doesn didn isn aren wasn weren hasn haven couldn wouldn shouldn",
+    " please many much t don doesn didn isn aren wasn weren hasn haven couldn wouldn shouldn",
     "de": "mich mir mein meine meinen meinem meiner kann muss darf bin habe wo was wann warum wer welche welcher"
-    " welches man es gibt wir ihr einem einer am an als bei zum zur oder wenn sind",
+    " welches man es gibt wir ihr einem einer am an als bei zum zur oder wenn sind diese dieser dieses",
     "fr": "je j me m mon ma mes ou quand quel quelle quels quelles puis peut on a il y ne pas se si nous votre vos"
     " avez ai suis combien pourquoi quoi qu",
     "es": "yo me mi mis puedo donde cuando cual cuanto quien hago hay tengo a si o",
     "pt": "eu me meu minha posso onde quando qual quais quanto quem faco voces tem tenho ou",
-    "it": "io mi mio mia posso dove quando quale quali quanto chi cosa faccio devo ho a da ci se o alla delle",
+    "it": "io mi mio mia posso puo dove quando quale quali quanto chi cosa faccio devo ho a da ci se o alla delle",
     "nl": "ik me mij mijn kan moet mag waar wat wanneer wie welke waarom heb als of je",
-    "sv": "jag mig min mitt mina kan ska var vad nar vem vilka vilken varfor man vi var du de sin vid blir finns eller",
+    "sv": "jag mig min mitt mina kan ska far gor var vad nar vem vilka vilken varfor"
+    " man vi var du de sin vid blir finns eller",
     "da": "jeg mig min mit mine kan skal hvor hvad hvornar hvem man",
     "no": "jeg meg min mitt mine kan skal hvor hva nar hvem man",
     "pl": "czy gdzie kiedy co moge moj moja mam",

@@ -3,21 +3,23 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from heapq import nlargest
 from itertools import chain, takewhile
 from math import log
 from operator import eq
 from string import ascii_lowercase
 
+from cala_core.search.query.clauses import Bool, Is, Words
 from cala_core.search.snapshot import Snapshot
-from cala_core.search.text import languages
+from cala_core.search.text import languages, names
 
 _LookUp = Callable[[str], Mapping[str, int]]
 
 _MOST_VARIANTS = 24
 _MOST_COMPLETIONS = 12
 _MOST_CORRECTIONS = 12
+_WIDELY = 0.05  # of the pages
 _SHORTEST_COMPOUND = 6
 
 
@@ -34,11 +36,20 @@ class Lexicon:
         self.spoken = list(dict.fromkeys(language for site in sites for language in site.written_in or ("en",))) or [
             "en"
         ]
+        self._snapshot, self._keys = snapshot, keys
         self._pages = sum(site.pages for site in sites)
         self._beginning = lru_cache(maxsize=1024)(partial(_beginning, snapshot, keys))
         self._everything = cache(partial(_everything, snapshot, keys))
         self.variants = lru_cache(maxsize=4096)(partial(_variants, self._beginning, self.spoken))
         self.completions = lru_cache(maxsize=4096)(partial(_completions, self._beginning))
+
+    @cached_property
+    def widely_spoken(self) -> list[str]:
+        """Without the languages of a few pages, which may only have been taken for them."""
+        sites = Bool(should=tuple(Is("site", key) for key in self._keys))
+        marks = {language: Words("names", (names.written_in(language),)) for language in self.spoken[1:]}
+        counts = {language: self._snapshot.count(Bool((sites, mark))).pages for language, mark in marks.items()}
+        return [self.spoken[0], *(language for language in counts if counts[language] >= _WIDELY * self._pages)]
 
     def pages_with(self, word: str) -> int:
         return self._beginning(word[:3]).get(word, 0)

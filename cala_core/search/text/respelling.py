@@ -36,6 +36,8 @@ _BRITISH_AND_AMERICAN = (
     (4, "amme", "am", "s?"),
 )
 
+CLITICS = frozenset("stdlm")  # what an apostrophe cuts off
+
 _LONGEST_JOINED = 30  # characters
 _MOST_DIGIT_GROUPS = 6
 _MOST_CODE_PARTS = 4  # of a code such as `cs101a`
@@ -89,9 +91,9 @@ def splits(
             elif len(start) + 1 < most and lexicon.pages_with(start[-1]) and (not done or is_held(start)):
                 yield from continued(start, end)
 
-    # `therapist` is not "the rapist", nor `stable` the end of "user's table". `online` may be all that a site lacks.
-    unlikely = {*function_words, "s"} if lexicon.pages_with(word) else {"a", "s"}
-    return [phrase for phrase in continued((), word) if phrase[0] not in unlikely]
+    # `therapist` is not "the rapist", though `online` may be all that a site lacks.
+    unlikely = function_words if lexicon.pages_with(word) else ("a",)
+    return [phrase for phrase in continued((), word) if phrase[0] not in unlikely or phrase[0] in CLITICS]
 
 
 def _cuts(word: str) -> list[int]:

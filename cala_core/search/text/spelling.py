@@ -14,7 +14,6 @@ _WORD = re.compile(r"[^\W_]+")
 _VOWELS = "aeiouyаеиоыэя"
 _FAR_COMMONER = 30  # times as many pages
 _MOST_CANDIDATES = 5
-_MAIN_LANGUAGES = 3
 
 # How much likelier than any other slip of one letter.
 _SWAP = 12.0
@@ -54,10 +53,9 @@ class Speller:
         neighbours = [() if {*side} <= {*self._function_words} else side for side in (before, after)]
         beside = {other: self._pages_beside(other, *neighbours) for other in near[:_MOST_CANDIDATES]}
         meant = max(beside, key=lambda other: _slip(word, other) * beside[other])
-        zipf, language = max((frequencies.zipf_if_rare(name, word), name) for name in lexicon.spoken[:_MAIN_LANGUAGES])
+        zipf, language = max((frequencies.zipf_if_rare(name, word), name) for name in lexicon.widely_spoken)
         is_real = zipf > 0 and not _is_misspelling(word, meant, language)
-        # A typo can share its stem with some word by chance, all the more in a language that few pages are in.
-        forms = [form for form, spoken in lexicon.variants(word).items() if is_real or lexicon.spoken[0] in spoken]
+        forms = [form for form, spoken in lexicon.variants(word).items() if is_real or self._is_a_form(form, spoken)]
         rival = max(map(lexicon.pages_with, forms), default=0)
         if (is_real and forms) or lexicon.pages_with(meant) <= _FAR_COMMONER * rival:
             return None
@@ -68,7 +66,12 @@ class Speller:
         return None
 
     def is_a_word(self, word: str) -> bool:
-        return any(frequencies.zipf_if_rare(name, word) for name in self._lexicon.spoken[:_MAIN_LANGUAGES])
+        return any(frequencies.zipf_if_rare(name, word) for name in self._lexicon.widely_spoken)
+
+    def _is_a_form(self, form: str, spoken: Collection[str]) -> bool:
+        """By chance, `calender` has the same stem as the English `calendar` in Portuguese."""
+        main = self._lexicon.spoken[0]
+        return main in spoken or any(frequencies.zipf(name, form) > frequencies.zipf(main, form) + 1 for name in spoken)
 
     def _pages_beside(self, word: str, before: Phrase, after: Phrase) -> int:
         return sum(self._pages_with(pair) for pair in ((*before, word), (word, *after)) if len(pair) > 1)

@@ -1,4 +1,8 @@
+import os
+import socket
 import sqlite3
+import subprocess
+import sys
 import threading
 from contextlib import closing
 
@@ -123,3 +127,12 @@ def test_a_crawl_embeds_before_it_is_over(serve, tmp_path, embedded, monkeypatch
     index(serve(flat_site(8)).url, data=tmp_path / "data")
     assert drafts[0] < drafts[-1] == 9
     assert len(set(embedded)) == len(embedded) >= stored_vectors(tmp_path / "data") == 9
+
+
+def test_a_hub_that_cannot_be_reached_costs_one_line(folder, tmp_path, semantic):
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{refusing.getsockname()[1]}", "HF_HOME": str(tmp_path / "hub")}
+        command = [sys.executable, "-m", "cala_cli", "index", folder, "--data", tmp_path / "data"]
+        run = subprocess.run(command, env=os.environ | hub, capture_output=True, text=True, check=True)
+    assert (run.stdout.count("cannot be had"), run.stderr) == (1, "")

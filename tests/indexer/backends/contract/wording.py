@@ -36,9 +36,9 @@ class Wording:
         assert site.paths("permit charges")[:2] == ["/new", "/old"]
 
     def test_a_few_pages_in_another_language_do_not_hide_typos(self, backend):
-        english = [P(f"/{n}", "Module", "The calendar is a decorator and an operator.") for n in range(3)]
-        site = Published(backend, *english, P("/pt", "Olá", "Texto", language="pt"))
-        typos = {"calender": "calendar", "decorater": "decorator", "operater": "operator"}
+        english = [P(f"/{n}", "Module", "The calendar is a decorator and an operator expression.") for n in range(30)]
+        site = Published(backend, *english, P("/pt", "Olá", "Texto", language="pt"), P("/es", "Hola", language="es"))
+        typos = {"calender": "calendar", "decorater": "decorator", "operater": "operator", "expresion": "expression"}
         assert {typo: site.results(typo).corrected for typo in typos} == typos
 
     @pytest.mark.parametrize(
@@ -97,8 +97,10 @@ class Wording:
             assert results.corrected is None and all(hit.highlights for hit in results.hits)
 
     def test_a_word_is_not_split_into_others_by_chance(self, backend):
-        site = Published(backend, P("/a", "A", "A notable spark."), P("/b", "B", "Father's park is not. Able to see."))
-        assert site.paths("spark") == ["/a"]
+        site = Published(
+            backend, P("/a", "A", "A notable spark."), P("/b", "B", "Father's park is not. Don't read. A t-shirt.")
+        )
+        assert (site.paths("spark"), site.paths("tshirt"), site.paths("tread")) == (["/a"], ["/b"], [])
 
     def test_an_acronym_and_its_words_find_each_other(self, backend):
         site = Published(
@@ -127,6 +129,13 @@ class Wording:
         assert (site.paths("Ausweis ")[0], sorted(site.paths("Ausweis "))) == ("/0", ["/0", "/1", "/2", "/3"])
         assert marked(site.first("Ausweis beantragen")) == ["Personalausweis", "beantragen"]
         assert site.paths("Arbeitsamt") == ["/4"]
+
+    def test_a_long_compound_is_found_by_any_part_and_only_in_its_own_language(self, backend):
+        german = P("/de", "Seite", "Die Donau\u00addampf\u00adschifffahrts\u00adgesellschaft", language="de")
+        english = [P(f"/{n}", "Page", "An airport with a platform.", language="en") for n in range(2)]
+        site = Published(backend, german, *english)
+        assert site.paths("Donau ") == site.paths("Dampf ") == site.paths("Gesellschaft ") == ["/de"]
+        assert site.paths("port ") == site.paths("form ") == []
 
     def test_japanese_is_split_into_words_and_only_those_are_marked(self, backend):
         others = [P(f"/{n}", "設定", "ここに書いてあるのは、インストールの後に行う設定です。") for n in range(25)]
