@@ -4,10 +4,14 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from cala_core.mining.witnesses import SENTENCES
+from cala_core.mining.witnesses import WITNESSES
 from cala_core.model.tree import Claim, Hierarchy, Node
 
 _NEGLIGIBLE = 0.005  # would print as 0%
+_HOW_TO_CORRECT = (
+    "If a part of the template is misread, give its CSS selector in cala.toml: "
+    "as `trail`, `main_menu` or `not_navigation` under [content]."
+)
 
 
 def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
@@ -15,7 +19,7 @@ def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
     if ancestors := tree.ancestors(node):
         yield [" › ".join(step.name for step in [*ancestors, node])]
     if node.parent:
-        yield _claim(tree, "Its parent is", _accepted(node, node.parent))
+        yield [*_claim(tree, "Its parent is", _accepted(node, node.parent)), *_about_the_edge(node)]
     else:
         yield [_why_no_parent(tree, node)]
     rivals = [rival for rival in node.rivals if rival.confidence > _NEGLIGIBLE or not node.parent]
@@ -23,6 +27,7 @@ def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
         yield _claim(tree, "Passed over:", rival)
     yield list(_other_facts(tree, node))
     if node.key != tree.home and not node.continues and "pin" not in node.witnesses:
+        yield [_HOW_TO_CORRECT]
         yield _how_to_pin(tree, node, rivals)
 
 
@@ -39,6 +44,7 @@ def facts(tree: Hierarchy, node: Node) -> dict[str, Any]:
         "placed": tree.is_placed(node),
         "ancestors": [page(step.key) for step in tree.ancestors(node)],
         "parent": claim(_accepted(node, node.parent)) if node.parent else None,
+        "reading": node.reading or None,
         "rivals": [claim(rival) for rival in node.rivals],
         "continues": node.continues,
         "subsite": node.subsite,
@@ -55,8 +61,15 @@ def _accepted(node: Node, parent: str) -> Claim:
 
 
 def _claim(tree: Hierarchy, opening: str, claim: Claim) -> list[str]:
-    reasons = [f"  - {SENTENCES.get(witness, witness)}" for witness in claim.witnesses]
+    reasons = [f"  - {WITNESSES.get(witness, witness)}" for witness in claim.witnesses]
     return [f"{opening} {_named(tree, claim.parent)}, with confidence {claim.confidence:.0%}.", *reasons]
+
+
+def _about_the_edge(node: Node) -> Iterator[str]:
+    if node.reading:
+        yield f"It goes mainly by {node.reading}."
+    if node.is_doubtful:
+        yield "That is doubtful, so visitors don't see this step in its trail."
 
 
 def _named(tree: Hierarchy, key: str) -> str:
@@ -98,4 +111,4 @@ def _how_to_pin(tree: Hierarchy, node: Node, rivals: list[Claim]) -> list[str]:
     likely = [*(tree.nodes.get(rival.parent) for rival in rivals), tree.parent_page(node)]
     parent = next((page.url for page in likely if page and page.url), tree.home)
     pin = " = ".join(json.dumps(url, ensure_ascii=False) for url in (node.key, parent))
-    return ["To choose its parent yourself, pin one in cala.toml and index again:", "  [hierarchy.parents]", f"  {pin}"]
+    return ["To choose this parent alone, pin it there. Then run `cala publish`.", "  [hierarchy.parents]", f"  {pin}"]

@@ -81,7 +81,7 @@ def _summary(report: IndexReport, limit: int | None) -> Iterator[str]:
     }
     yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
     yield from what_changed(report, limit)
-    yield from _listing("Pins not followed", outline.unmet_pins, limit)
+    yield from not_followed(report, limit)
     broken = [
         f"{url}, from {', '.join(pages[: limit and _EXAMPLES]) or 'a sitemap or the last run'}"
         for url, pages in report.broken.items()
@@ -99,6 +99,11 @@ def what_changed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[s
     yield from _listing("No longer in results", report.changes.hidden, examples)
     yield from _listing("Lost most of their text", report.changes.shortened, examples)
     yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
+
+
+def not_followed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[str]:
+    yield from _listing("Pins not followed", report.outline.unmet_pins, limit)
+    yield from _listing("Selectors in [content] that found no link", report.outline.unmatched_selectors, limit)
 
 
 def _listing(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:

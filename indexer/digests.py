@@ -21,7 +21,8 @@ def digest(*parts: bytes) -> bytes:
 @cache
 def code_version() -> bytes:
     """Of cala's own code. What other code has made is made again, and nobody has to remember to say so."""
-    files = (path for package in ("cala_core", "indexer") for path in sorted((_ROOT / package).rglob("*.py")))
+    patterns = ("cala_core/**/*.py", "cala_core/**/*.toml", "indexer/**/*.py")
+    files = (path for pattern in patterns for path in sorted(_ROOT.glob(pattern)))
     return digest(*map(Path.read_bytes, files))
 
 

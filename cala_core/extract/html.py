@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from cala_core.extract import markers
 from cala_core.extract.anchors import LINK_TAGS, Resolver, find_anchors, text_of
 from cala_core.extract.blocks import as_block
+from cala_core.extract.corrections import groups_with_corrections
 from cala_core.extract.declared import declared_trail, read_head
 from cala_core.extract.long_lists import cut_long_lists
 from cala_core.extract.metadata import read_metadata, stated_value
 from cala_core.extract.parsing import as_utf8, parse, without_highlighting
 from cala_core.extract.pictures import find_pictures
 from cala_core.extract.selectors import ContentSelectors, compile_selectors
-from cala_core.extract.simplify import find_groups
 from cala_core.extract.text import LANDMARK_TAGS, Parts, page_text, words_of
 from cala_core.model.page import Page
 
@@ -61,9 +61,11 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     if b"BreadcrumbList" in source:
         page.declared_trail = declared_trail(root, resolver)
 
-    long_lists = cut_long_lists(found["list"], resolver)
+    given = {part: meaning for meaning, one in selectors.given.items() for part in _select(root, (one,))}
+    around_given = {element for part in given for element in part.iterancestors("ul", "ol")}
+    long_lists = cut_long_lists([one for one in found["list"] if one not in around_given], resolver)
     links = list(root.iter(*LINK_TAGS, *(("ul", "ol") if long_lists else ())))
-    groups = find_groups(root, find_anchors(links, resolver, long_lists))
+    groups = groups_with_corrections(root, find_anchors(links, resolver, long_lists), given)
     page.tagged = tuple(resolver.tagged)
     page.blocks = tuple(map(as_block, groups))
     kept, ignored, unquoted = markers.marked_parts(root, source, found["container"])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from cala_core.errors import CalaError
+from cala_core.model.page import Given
 
 if TYPE_CHECKING:
     from lxml.etree import XPath
@@ -23,6 +24,10 @@ class ContentSelectors(Struct, frozen=True, forbid_unknown_fields=True):
     date: str = ""  # likewise
     fields: dict[str, str] = {}  # the owner's own, by name
     site_name: str = ""  # in place of the one that is learnt
+    # These correct how the navigation is read.
+    trail: str = ""
+    main_menu: str = ""
+    not_navigation: str = ""
 
     def __post_init__(self) -> None:
         for name in self.fields:
@@ -31,8 +36,13 @@ class ContentSelectors(Struct, frozen=True, forbid_unknown_fields=True):
                     f'[content.fields] cannot have a field "{name}". A name is made of letters, digits, spaces, '
                     '"-" and "_", and is neither "title" nor "date".'
                 )
-        for selectors in filter(None, (self.keep, self.ignore, *((one,) for one in self.named.values()))):
+        single = ((one,) for one in (*self.named.values(), *self.given.values()))
+        for selectors in filter(None, (self.keep, self.ignore, *single)):
             compile_selectors(selectors)
+
+    @property
+    def given(self) -> dict[Given, str]:
+        return {meaning: selector for meaning in Given if (selector := getattr(self, meaning))}
 
     @property
     def named(self) -> dict[str, str]:

@@ -1,9 +1,6 @@
-"""From a site's pages to its hierarchy: each witness proposes edges, and one votes weighs them.
+"""From a site's pages to its hierarchy: detectors offer readings of the template, and inference chooses among them."""
 
-Witnesses are heard in rounds, because some need to know what the others made of the site.
-"""
-
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from cala_core.mining.detectors import (
@@ -16,22 +13,30 @@ from cala_core.mining.detectors import (
     local_menus,
     lone_links,
     main_menu,
+    peers,
     sequence,
     server_menus,
     up_links,
 )
-from cala_core.mining.detectors.menu_miner import Menu, find_menus
-from cala_core.mining.detectors.parent_fitness import ParentFitness
-from cala_core.mining.detectors.slots import Slot, find_slots
+from cala_core.mining.detectors.menu_miner import find_menus
+from cala_core.mining.detectors.slots import find_slots
+from cala_core.mining.detectors.trail_candidates import Trail
+from cala_core.mining.inference.joint import Inference
 from cala_core.mining.inference.nodes import build_hierarchy
 from cala_core.mining.inference.order import order_children
 from cala_core.mining.inference.pins import resolve_pins
-from cala_core.mining.inference.voting import Votes
 from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.page_traits import PageTraits
+from cala_core.mining.readings import Reading
+from cala_core.mining.weights import WEIGHTS, Weights
 from cala_core.mining.witnesses import WITNESSES
 from cala_core.model.tree import Hierarchy
+from cala_core.patterns.classifier import Classifier
+from cala_core.patterns.learning import learn_classes
 from cala_core.site import Site
 from cala_core.site.template import Role
+
+_NO_PINS: Mapping[str, str | None] = {}
 
 
 class Structure(NamedTuple):
@@ -39,55 +44,69 @@ class Structure(NamedTuple):
     roles: dict[str, Role]  # by region of the template
 
 
-def mine(site: Site, pins: Mapping[str, str | None] | None = None, witnesses: Container[str] = WITNESSES) -> Structure:
+def mine(
+    site: Site,
+    pins: Mapping[str, str | None] = _NO_PINS,
+    classify: Classifier | None = None,
+    witnesses: Container[str] = WITNESSES,
+) -> Structure:
     """`pins` fixes parents by URL or path. Leave some `witnesses` out to measure what they add."""
-    navigation = Navigation(site)
-    menus, slots = find_menus(navigation), find_slots(navigation)
-    trails, declared_trails = breadcrumbs.find_trails(navigation), declared.declared_trails(navigation)
-    chains = sequence.find_chains(navigation, slots)
-    votes = Votes(navigation, witnesses)
-
-    votes.add("trail", breadcrumbs.propose(navigation, trails))
-    votes.add("declared", declared.propose(navigation, declared_trails))
-    in_menus, in_lists = client_menus.propose(navigation, menus)
-    votes.add("client menu", in_menus)
-    votes.add("nested list", in_lists)
-    votes.add("server menu", server_menus.propose(menus))
-
-    site_wide, local = local_menus.split_by_reach(navigation, menus)
-    _hear_lists_and_links(navigation, votes, site_wide, local, slots)
-    votes.add("active item", active_items.propose(menus))
-    votes.decide()
-
-    votes.add("local menu", local_menus.propose(navigation, local, votes))
-    votes.decide()
-
-    subsites = main_menu.find_subsites(navigation, menus, votes)
-    votes.add("main menu", main_menu.propose(subsites))
-    votes.decide()
-
-    votes.add("sequence", sequence.propose(chains, votes.parents))
-    votes.weigh_sources()
-    pinned = resolve_pins(navigation, pins or {})
-    votes.overrule(pinned)
-    votes.decide()
-
-    shown = {page: (HOME, *crumbs) for page, crumbs in declared_trails.items()}
-    shown |= {page: (HOME,) * trail.from_home + trail.crumbs for page, trail in trails.items()}
-    children = order_children(navigation, votes.parents, chains, list(pinned))
-    roles = navigation.regions.roles(trail.region for trail in trails.values())
-    return Structure(build_hierarchy(navigation, votes, children, subsites, shown), roles)
+    classify = classify or Classifier(learn_classes(site))
+    detected = Detected(site, [classify(page.url) for page in site.pages])
+    return detected.structure(detected.infer(WEIGHTS, pins, witnesses), pins)
 
 
-def _hear_lists_and_links(
-    navigation: Navigation, votes: Votes, site_wide: dict[Menu, int], local: list[Menu], slots: list[Slot]
-) -> None:
-    """These would take any page for a parent, so they count by its fitness in the structure heard so far."""
-    fitness = ParentFitness(navigation, votes.firm_edges(), site_wide, local)
-    listed = list(fitness.weigh(list_pages.propose(navigation, fitness)))
-    votes.add("list page", listed)
-    votes.add("up link", fitness.weigh(up_links.propose(navigation, slots, listed)))
-    votes.add("folder", fitness.weigh(folders.propose(navigation)))
-    votes.add("link", fitness.weigh(lone_links.propose(navigation)))
-    for menu, root in site_wide.items():
-        votes.add("site-wide link", local_menus.entries_below(menu, root))
+class Detected:
+    """All that the detectors find on a site. No weight goes into it, so fitting can infer from it again and again."""
+
+    def __init__(self, site: Site, classes: Sequence[str | None]) -> None:
+        self.navigation = navigation = Navigation(site)
+        self._classes, self._traits = classes, PageTraits(navigation, classes)
+        menus, slots, traits = find_menus(navigation), find_slots(navigation), self._traits
+        site_wide, self._local = local_menus.split_by_reach(navigation, menus)
+        self._trails, self._declared = breadcrumbs.find_trails(navigation), declared.declared_trails(navigation)
+        self._chains = sequence.find_chains(navigation, slots)
+        self.subsites = main_menu.find_subsites(navigation, menus)
+        in_trails = tuple({trail.region for one in self._trails if one.is_certain for trail in one.trails.values()})
+        self._readings = [
+            *(reading for element in self._trails for reading in breadcrumbs.offer(navigation, traits, element)),
+            *declared.offer(navigation, traits, self._declared),
+            *client_menus.offer(navigation, traits, menus),
+            *server_menus.offer(menus),
+            *local_menus.offer(navigation, traits, site_wide, self._local),
+            *active_items.offer(traits, menus),
+            *list_pages.offer(navigation, traits),
+            *up_links.offer(navigation, traits, [slot for slot in slots if not slot.region.startswith(in_trails)]),
+            *folders.offer(navigation, traits),
+            *lone_links.offer(navigation),
+        ]
+
+    def infer(
+        self, weights: Weights, pins: Mapping[str, str | None] = _NO_PINS, witnesses: Container[str] = WITNESSES
+    ) -> Inference:
+        inference = Inference(self.navigation, self._traits, weights, witnesses)
+        inference.run(self._readings, self._follow_up, resolve_pins(self.navigation, pins))
+        return inference
+
+    def structure(self, inference: Inference, pins: Mapping[str, str | None] = _NO_PINS) -> Structure:
+        navigation, trails = self.navigation, self._believed_trails()
+        shown = {page: (HOME, *crumbs) for page, crumbs in self._declared.items() if crumbs}
+        shown |= {page: (HOME,) * trail.from_home + trail.crumbs for page, trail in trails.items()}
+        children = order_children(navigation, inference.parents, self._chains, list(resolve_pins(navigation, pins)))
+        tree = build_hierarchy(navigation, inference, children, self.subsites, shown)
+        for page, name in zip(navigation.site.pages, self._classes, strict=True):
+            tree.nodes[page.url].url_class = name
+        return Structure(tree, navigation.regions.roles(trail.region for trail in trails.values()))
+
+    def _follow_up(self, parents: list[int | None]) -> Iterator[Reading]:
+        yield from main_menu.offer(self.subsites, parents)
+        yield from local_menus.offer_siblings(self._local, parents)
+        yield from sequence.offer(self._chains, parents)
+        yield from peers.offer(self._traits, parents)
+
+    def _believed_trails(self) -> dict[int, Trail]:
+        trails: dict[int, Trail] = {}
+        for element in self._trails:
+            if element.is_believed:
+                trails |= element.trails
+        return trails

@@ -1,9 +1,10 @@
 """The site as the witnesses see it: pagers folded, each block read as an outline, each page's own links in runs."""
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from functools import cached_property
-from itertools import count
+from functools import cached_property, lru_cache
+from itertools import chain, count
 from operator import attrgetter
 
 from msgspec import Struct
@@ -11,13 +12,17 @@ from msgspec import Struct
 from cala_core.mining.depths import UNREACHED, link_depths
 from cala_core.mining.pagers import find_series
 from cala_core.mining.roles import Regions
-from cala_core.model.page import LONG_LIST, Link
+from cala_core.model.page import LONG_LIST, Given, Link
 from cala_core.site import Site
 from cala_core.site.template import HEADING, LinkSet, PlacedBlock
 from cala_core.urls import path_key
 
 HOME = 0
 _MOST_SHOWINGS_OF_A_LIST = 3
+_MOST_SHOWINGS_OF_A_LONG_LIST = 6
+_SITE_WIDE = 0.7  # of the pages in one language
+_NUMBERED = re.compile(r"#[^.#:\s]*\d[^.#:\s]*")  # an id such as "#item-785"
+_HOME_WORD = re.compile(r"home(?: ?page)?|start(?:seite)?|accueil|in[ií]cio|hem|главная|首页|ホーム", re.IGNORECASE)
 _LARGEST_BAR = 14  # links in a trail or a bar of up, previous and next links
 _depth_of = attrgetter("depth")
 
@@ -71,7 +76,10 @@ class Navigation:
         self.link_depths = link_depths(site, self.first_page)
         self._outlines: dict[LinkSet, Outline] = {}
         self._long_outlines: dict[tuple[tuple[int, ...], ...], Outline] = {}
-        self.blocks = [[ShownBlock(b, self._outline(b.links)) for b in blocks] for blocks in site.template.blocks]
+        every_block = dict.fromkeys(chain.from_iterable(site.template.blocks))
+        heeded = (block for block in every_block if not Given.NOT_NAVIGATION.marks(block.region))
+        shown = {block: ShownBlock(block, self._outline(block.links)) for block in heeded}
+        self.blocks = [[shown[block] for block in blocks if block in shown] for blocks in site.template.blocks]
         self.outlines = list(dict.fromkeys(self._outlines.values()))
         # What no link reaches (a recorded search, say) must not vote.
         self.voters = [page for page in range(self.size) if self.link_depths[page] < UNREACHED]
@@ -104,17 +112,23 @@ class Navigation:
                 targets[max(own)[1]] = page
 
     def _resolve_section_entries(self, links: tuple[Link, ...], targets: list[int], heads: tuple[int, ...]) -> None:
-        """A submenu's first entry may be the section's own page, or a child whose link the heading borrows."""
-        leads_to = self.site.template.label_targets
+        """An unlinked heading may have a page: a link of the same name just before it, or its first entry.
+
+        <a href="/tea">Tea</a> <a href="/tea">View all</a> <span>Tea</span> <ul><li><a href="/green">Green</a>
+        <li><span>Study</span> <ul><li><a href="/study/">Overview</a> <li><a href="/study/fees">Fees</a>
+        """
         for first in range(1, len(links)):
             head, page = first - 1, targets[first]
-            if heads[first] == head and page > HOME and targets[head] in (HEADING, page):
+            if heads[first] != head or targets[head] != HEADING:
+                continue
+            before = range(max(0, head - 2), head)
+            if namesakes := [targets[n] for n in before if targets[n] > HOME and links[n].label == links[head].label]:
+                targets[head] = namesakes[0]
+            elif page > HOME:
                 title = self.site.titles[page].casefold()
                 heading, label = links[head].label.casefold(), links[first].label.casefold()
                 if (heading in title and label not in title) or self._is_folder_of_next(first, targets, heads):
                     targets[head] = page
-                elif label in title and heading not in title and len(leads_to.get(links[first].label, ())) < 2:
-                    targets[head] = HEADING
 
     def _is_folder_of_next(self, index: int, targets: list[int], heads: tuple[int, ...]) -> bool:
         """Whether the next entry of the same submenu lies in this entry's folder."""
@@ -131,10 +145,11 @@ class Navigation:
         read: dict[PlacedBlock, dict[str, list[PlacedLink]]] = {}
         speakers = Counter(self.site.pages[page].language for page in self.voters if not self.turns[page])
         for page in self.reading_order:
-            own, wide = runs[self.first_page[page]], 0.7 * speakers[self.site.pages[page].language]
+            own, wide = runs[self.first_page[page]], _SITE_WIDE * speakers[self.site.pages[page].language]
             for shown in self.blocks[page]:
                 outline = shown.outline
-                if not self.is_own(outline) and (len(outline.links) > _LARGEST_BAR or len(outline.pages) > wide):
+                is_menu = len(outline.links) > _LARGEST_BAR and len(outline.pages) > _MOST_SHOWINGS_OF_A_LONG_LIST
+                if not self.is_own(outline) and (is_menu or len(outline.pages) > wide):
                     continue
                 if shown.placed not in read:
                     read[shown.placed] = _runs_of(shown)
@@ -189,6 +204,9 @@ class Navigation:
         leads_to = self.site.template.label_targets.get(label, ())
         return page in leads_to and len(leads_to) <= max(3, self.size / 50)
 
+    def is_name_of_home(self, label: str) -> bool:
+        return bool(_HOME_WORD.fullmatch(label)) or HOME in self.site.template.label_targets.get(label, ())
+
     def is_title(self, label: str, page: int) -> bool:
         """Whether a label is the page's title, or holds it, or is most of it."""
         title = self.site.titles[page]
@@ -197,12 +215,18 @@ class Navigation:
         )
 
 
+@lru_cache(maxsize=1 << 14)
+def _unnumbered(region: str) -> str:
+    """The items of one list may each have an id, and keep it on every page that shows the list."""
+    return _NUMBERED.sub("", region)
+
+
 def _runs_of(shown: ShownBlock) -> dict[str, list[PlacedLink]]:
     outline = shown.outline
     runs: dict[str, list[PlacedLink]] = defaultdict(list)
     for index, region, target, link in zip(count(), shown.placed.link_regions(), outline.targets, outline.links):
         if target >= 0 and link.url:
-            runs[region].append(PlacedLink(target, link, outline, index))
+            runs[_unnumbered(region)].append(PlacedLink(target, link, outline, index))
     return runs
 
 

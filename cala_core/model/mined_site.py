@@ -19,4 +19,5 @@ class MinedSite(Struct):
     documents: Iterable[Document]  # each back end reads them anew; a document's URL is the key of its node
     private: bool = False
     name: str = ""  # what the site calls itself
+    unmatched_selectors: tuple[str, ...] = ()  # the owner's, for parts of the navigation
     embedding: Embedding | None = None

@@ -1,6 +1,7 @@
 """What is kept of a page once it has been parsed."""
 
 from collections.abc import Iterable, Iterator
+from enum import StrEnum
 
 from msgspec import Struct, msgpack
 
@@ -24,6 +25,17 @@ class Link(Struct, frozen=True, array_like=True, gc=False):
 
 LONG_LIST = 60  # links; see `Block.in_text`. Such a list keeps no classes on a page that it lists.
 PROSE = "…"
+
+
+class Given(StrEnum):
+    """What the owner says that a part of the template is. It is the first step of its blocks' paths."""
+
+    TRAIL = "trail"
+    MAIN_MENU = "main_menu"
+    NOT_NAVIGATION = "not_navigation"
+
+    def marks(self, path: str) -> bool:
+        return path.startswith(self)
 
 
 class Block(Struct, frozen=True, array_like=True, gc=False):

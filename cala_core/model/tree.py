@@ -27,6 +27,7 @@ class Node(PageFields, omit_defaults=True):
     children: tuple[str, ...] = ()
     confidence: float = 0.0
     witnesses: tuple[str, ...] = ()
+    reading: str = ""  # how the part of the template that gave it its parent was read
     rivals: tuple[Claim, ...] = ()  # the best of the parents that lost
     continues: str | None = None  # on page 2 and later of a list: its first page, whose place it shares
     main_menu: bool = False
@@ -36,6 +37,11 @@ class Node(PageFields, omit_defaults=True):
 
     def __repr__(self) -> str:
         return f"<Node {self.name} {self.url or '(a heading)'}>"
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether its parent is likelier to be wrong than right."""
+        return bool(self.parent) and 0 < self.confidence < 0.5
 
     @property
     def name(self) -> str:

@@ -147,7 +147,10 @@ class _Deduplicator:
             is_declared = len(pages) > 1 and any(self._names_a_namesake(page) for page in pages)
             if len(pages) > 1 and (is_declared or len(re.split("[-_]", slug)) >= _FEWEST_WORDS_OF_AN_ITEM):
                 firsts: dict[frozenset[str], Page] = {}
-                for page in sorted(pages, key=self._preference):
+                pages.sort(key=self._preference)
+                if not is_declared:  # the URL in the narrowest category has the trail that places the item
+                    pages.sort(key=lambda page: (page.noindex, -path_key(page.url).count("/")))
+                for page in pages:
                     said = self._statements(page, _SHORTEST_PARAGRAPH if is_declared else 0)
                     portraits = {each.url for each in page.pictures if each.url and each.alt and each.alt in page.title}
                     if not said or not (portraits or sum(map(len, said)) >= _LONGEST_DETAIL):

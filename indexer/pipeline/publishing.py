@@ -85,6 +85,7 @@ def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
         main_menu=tuple(page.name for page in pages if page.main_menu),
         subsites=tuple(node.name for _, node in nodes if node.key == node.subsite != tree.home),
         unmet_pins=tuple(unmet_pins(tree, version.decisions.pins, version.record.start)),
+        unmatched_selectors=site.unmatched_selectors,
         hidden=sum(not page.indexed for page in pages),
         unplaced=sum(not tree.is_placed(page) for page in pages),
         classes=tuple(url_class.name for url_class in site.classes.classes),

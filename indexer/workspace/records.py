@@ -19,6 +19,7 @@ class SiteSummary(Struct, frozen=True):
     classes: tuple[str, ...] = ()
     hidden: int = 0  # pages that are kept out of results
     unmet_pins: tuple[str, ...] = ()  # each with its reason
+    unmatched_selectors: tuple[str, ...] = ()
 
 
 class SiteRecord(Struct, frozen=True, kw_only=True):

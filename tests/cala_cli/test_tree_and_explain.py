@@ -113,3 +113,21 @@ def test_explain_names_the_nearest_page_to_a_mistyped_one(data):
 @pytest.mark.parametrize("arguments", [["tree"], ["explain", "/"]])
 def test_a_missing_workspace_is_one_sentence(tmp_path, arguments):
     assert "Nothing has been indexed" in cala(tmp_path, *arguments, status=1)
+
+
+def test_a_corrected_reading_takes_effect_on_publishing_and_a_vain_selector_is_named(tmp_path, monkeypatch):
+    def cala(*words):
+        return CliRunner().invoke(main, words, catch_exceptions=False).output
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "site").mkdir()
+    menu = '<ul><li><a href="tea.html">Tea</a></li><li><a href="pot.html">Pot</a></li></ul>'
+    for page, more in {"index": "", "tea": "", "pot": '<p id="here"><a href="tea.html">Tea</a></p>'}.items():
+        (tmp_path / "site" / f"{page}.html").write_text(f"<title>{page.title()}</title>{menu}{more}<p>On {page}.</p>")
+    cala("index", "site", "--base-url", SITE)
+    assert 'Its parent is "Index"' in cala("explain", "/pot.html")
+    (tmp_path / "cala.toml").write_text('[content]\ntrail = "#here"\nmain_menu = ".gone"\n')
+    assert 'main_menu = ".gone"' in cala("publish")
+    facts = json.loads(cala("explain", "/pot.html", "--json"))
+    assert facts["parent"]["title"] == "Tea"
+    assert facts["reading"] == "a trail that ends at the page (as given in cala.toml)"

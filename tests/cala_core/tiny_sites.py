@@ -35,9 +35,8 @@ def site_of(pages, redirects=None, **selectors):
 def facts(pages, classes=None, **selectors):
     """Each page's node, in the order given."""
     site = site_of(pages, **selectors)
-    tree, learnt = mine(site).tree, learn_classes(site, classes or {})
-    for page in site.pages:
-        tree.nodes[page.url].url_class = Classifier(learnt)(page.url)
+    learnt = learn_classes(site, classes or {})
+    tree = mine(site, classify=Classifier(learnt)).tree
     add_facts(site, tree, learnt)
     return {path: tree.nodes[ORIGIN + path] for path in pages}
 

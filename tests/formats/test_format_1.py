@@ -56,6 +56,8 @@ def stored_format():
 def test_the_workspace_and_its_index_answer_as_they_did(old, is_published_again):
     if is_published_again:
         assert "8 pages stay as an earlier cala read them" in cala("publish", "--data", "data")
+        for page in old["export"]:  # the same tree is mined anew, by other weights
+            del page["confidence"], page["witnesses"]
     exported = [json.loads(page) for page in cala("export", "--data", "data").splitlines()]
     assert as_far_as(old["export"], exported) == old["export"]
     assert_same_searches(old)

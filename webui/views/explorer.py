@@ -5,7 +5,7 @@ from math import ceil
 from flask import request
 from werkzeug.exceptions import NotFound
 
-from cala_core.mining.witnesses import SENTENCES
+from cala_core.mining.witnesses import WITNESSES
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.urls import resolve
 from webui.views.listing import Pager
@@ -25,7 +25,7 @@ def index() -> str:
     outline = outline_of(tree)
     twigs = outline.opened(tree, node, (page_number() - 1) * WINDOW)
     values = {"sites": visible_sites(), "site": site, "tree": tree, "outline": outline}
-    return render("explorer.html", **values, node=node, twigs=twigs, window=WINDOW, sentences=SENTENCES)
+    return render("explorer.html", **values, node=node, twigs=twigs, window=WINDOW, sentences=WITNESSES)
 
 
 @review.get("/review", endpoint="index")

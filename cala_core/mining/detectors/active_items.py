@@ -6,16 +6,23 @@ from functools import lru_cache
 from math import inf
 
 from cala_core.mining.detectors.menu_miner import Element, Menu
-from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Outline
+from cala_core.mining.page_traits import PageTraits
+from cala_core.mining.readings import Edge, Reading, by_parent
 from cala_core.model.page import LONG_LIST
 from cala_core.model.selector_paths import CLASS
 from cala_core.site.template import PlacedBlock
 
 
-def propose(menus: list[Menu]) -> Iterator[Edge]:
+def offer(traits: PageTraits, menus: list[Menu]) -> Iterator[Reading]:
     for element in dict.fromkeys(menu.element for menu in menus):
-        yield from _assign(element)
+        for parent, edges in by_parent(_assign(element)).items():
+            # A top section is highlighted on all its levels. A menu that changes with the section marks a nearer page.
+            features = {
+                "menu varies": float(len(element.states) > 1),
+                "parent is site-wide": parent in traits.site_wide,
+            }
+            yield Reading("highlight", element.region, edges, features)
 
 
 def _assign(element: Element) -> Iterator[Edge]:
@@ -47,7 +54,7 @@ def _assign(element: Element) -> Iterator[Edge]:
         for page in shown_on[block]:
             own_depth = outline.links[outline.targets.index(page)].depth if marked and page in outline.targets else inf
             if above := [(depth, target) for depth, target in marked if target != page and depth <= own_depth]:
-                yield Edge(page, max(above, key=lambda entry: entry[0])[1], 1, element)
+                yield Edge(page, max(above, key=lambda entry: entry[0])[1])
 
 
 @lru_cache(maxsize=1 << 12)

@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from cala_core.mining.evidence import Edge
+from cala_core.mining.detectors.breadcrumbs import by_prominence, trail_features
 from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.page_traits import PageTraits
+from cala_core.mining.readings import Edge, Reading, by_parent
+
+_PASSING = 0.6  # the strength of a step between two crumbs
 
 
 def declared_trails(navigation: Navigation) -> dict[int, tuple[int, ...]]:
@@ -18,16 +22,17 @@ def declared_trails(navigation: Navigation) -> dict[int, tuple[int, ...]]:
     return trails
 
 
-def propose(navigation: Navigation, trails: dict[int, tuple[int, ...]]) -> Iterator[Edge]:
-    for page, crumbs in trails.items():
-        # Plug-ins declare "Home › this page" for every page whose place they don't know.
-        yield Edge(page, crumbs[-1], 1, "trail") if crumbs else Edge(page, HOME, 0.25, "home only")
-    for crumbs in dict.fromkeys(trails.values()):
-        for above, crumb in pairwise(crumbs):
-            yield Edge(crumb, above, 0.6, "passing")
-    for page in range(navigation.size):
-        if (up := related(navigation, page, "up")) is not None:
-            yield Edge(page, up, 1, "up")
+def offer(navigation: Navigation, traits: PageTraits, trails: dict[int, tuple[int, ...]]) -> Iterator[Reading]:
+    ends = [Edge(page, crumbs[-1]) for page, crumbs in trails.items() if crumbs]
+    steps = {step for crumbs in trails.values() for step in pairwise(crumbs)}
+    for edges in by_parent([*ends, *(Edge(crumb, above, _PASSING) for above, crumb in sorted(steps))]).values():
+        yield Reading("declared trail", "", edges, trail_features(navigation, traits, edges, len(trails)))
+    # Plug-ins declare "Home › this page" for every page whose place they don't know.
+    for bare in by_prominence(navigation, traits, [Edge(page, HOME) for page, crumbs in trails.items() if not crumbs]):
+        yield Reading("declared top", "", bare, trail_features(navigation, traits, bare, len(trails)))
+    ups = ((page, related(navigation, page, "up")) for page in range(navigation.size))
+    if edges := [Edge(page, up) for page, up in ups if up is not None]:
+        yield Reading("declared up", "", edges)
 
 
 def related(navigation: Navigation, page: int, relation: str) -> int | None:

@@ -1,143 +1,121 @@
 """Pages that list their children: tables of contents, categories, news, product grids.
 
-Cross-references, tags and flat indexes are lists too. A parent's list differs in that few others of its kind name the
-same pages; it calls them by their titles and leads further from the home page; and its pages often link back.
+Related links, tags and flat indexes are lists too. A parent's list differs in that few others of its kind name the same
+pages; it calls them by their titles and leads further from the home page; and its pages often link back.
+
+    <h1>Knives</h1> <ul class="products"><li><a href="/p/7">Pocket knife</a> ...      a category
+    <h1>Pocket knife</h1> <ul class="related"><li><a href="/p/9">Bread knife</a> ...  related links
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Set
-from math import inf
-from operator import add
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import islice
+from math import inf, log
 
 import networkx
 
-from cala_core.mining.detectors.parent_fitness import ParentFitness
-from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation, PlacedLink
+from cala_core.mining.page_traits import PageTraits
+from cala_core.mining.readings import Edge, Reading, share
 from cala_core.model.page import PROSE
 
-_MOST_SHOWINGS = 3  # of one list; beyond that it is part of a template
-_MOST_TEASERS = 8  # a home page shows a few pages from anywhere
-_BORROWED = 6  # items
-_FAIR_QUALITY = 0.35
-_LEAST_QUALITY = 0.05
+_MOST_SHOWINGS = 6  # of one list, by pages that it does not name; beyond that it is part of the template
+_BORROWED = 6  # items: a short list says little about itself, so it borrows from the others in its region
+_SAMPLE = 20  # items
+_NARROWER = 0.5  # of a list's length
+_AFTER_WORDS = 0.5  # the strength of an item that follows some words, as "see" or "Next:"
+_ITEM_FEATURES = (
+    "follow words",
+    "list it in return",
+    "lie higher",
+    "lie deeper",
+    "are called by title",
+    "are listed once",
+    "link back",
+    "are its peers",
+    "are site-wide",
+    "list their own",
+    "hold one another",
+    "are tagged",
+    "are in narrower lists",
+)
 
-_Lists = dict[tuple[int, str], dict[int, PlacedLink]]  # by page and region
-
-
-class _Traits(NamedTuple):
-    """Of a listed page, or their mean over a list or a region."""
-
-    in_prose: float
-    mutual: float  # it lists this page in return, itself or by way of others
-    upward: float
-    downward: float
-    titled: float
-    alone: float  # one over the number of lists at this region that name it
-    linked_back: float
-
-    @property
-    def quality(self) -> float:
-        return (
-            (1 - 0.8 * self.in_prose)
-            * (1 - 0.7 * self.mutual)
-            * (1 - 0.8 * self.upward)
-            * (0.55 + 0.45 * self.downward)
-            * (0.8 + 0.2 * self.titled)
-            * (0.45 + 0.55 * self.alone)
-            * (0.7 + 0.3 * self.linked_back)
-        )
+_Key = tuple[int, str]  # page and region
+_Lists = dict[_Key, dict[int, PlacedLink]]
 
 
-def propose(navigation: Navigation, fitness: ParentFitness) -> Iterator[Edge]:
-    lists = _own_lists(navigation)
-    qualities = _qualities(navigation, lists, fitness)
-    listers: dict[int, set[int]] = defaultdict(set)
-    for key, quality in qualities.items():
-        for item in lists[key] if quality >= _FAIR_QUALITY else ():
-            listers[item].add(key[0])
-
-    for (page, region), quality in qualities.items():
-        items = lists[page, region]
-        is_short, is_root = len(items) <= _MOST_TEASERS, page in fitness.roots
-        if is_root and is_short:
-            quality *= 0.4
-        elif not is_short and _is_index(navigation, page, items.keys(), fitness, listers):
-            quality *= 0.4 if is_root else 0.1
-        if quality >= _LEAST_QUALITY:
-            source = region if is_short and not is_root else (page, region)
-            for item, placed_link in items.items():
-                strength = quality * (0.5 if placed_link.link.lead else 1)
-                yield Edge(item, page, strength, source, region=region, among=len(items))
-
-
-def _is_index(
-    navigation: Navigation, page: int, items: Set[int], fitness: ParentFitness, listers: dict[int, set[int]]
-) -> bool:
-    """A flat index names sections side by side with their pages, or pages that the menus show elsewhere."""
-    mixed = elsewhere = 0
-    for item in items:
-        parents = fitness.parents.get(item, ())
-        mixed += not (items.isdisjoint(parents) and items.isdisjoint(listers.get(item, ())))
-        elsewhere += bool(parents) and page not in parents
-    if mixed <= len(items) / 4 and elsewhere <= len(items) / 2:
-        return False
-    is_in_footer = page in fitness.prominent and page not in fitness.in_menus
-    return is_in_footer or sum(page in navigation.local_links[item] for item in items) <= len(items) / 2
-
-
-def _qualities(navigation: Navigation, lists: _Lists, fitness: ParentFitness) -> dict[tuple[int, str], float]:
-    sums = _trait_sums(navigation, lists, fitness)
-    at_region: dict[str, list[tuple[int, str]]] = defaultdict(list)
+def offer(navigation: Navigation, traits: PageTraits) -> Iterator[Reading]:
+    lists, showings = _own_lists(navigation)
+    of_items = _ItemFeatures(navigation, traits, lists)
+    by_region: dict[str, list[_Key]] = defaultdict(list)
     for key in lists:
-        at_region[key[1]].append(key)
-    qualities = {}
-    for region, keys in at_region.items():
-        # A short list says little about itself, so it borrows from the others at its region in the template.
+        by_region[key[1]].append(key)
+    for region, keys in by_region.items():
+        sums = {key: of_items.sums(key) for key in keys}
         total = sum(len(lists[key]) for key in keys)
-        borrowed = [_BORROWED * sum(column) / total for column in zip(*(sums[key] for key in keys), strict=True)]
+        borrowed = [_BORROWED * sum(column) / total for column in zip(*sums.values(), strict=True)]
         for key in keys:
-            count = len(lists[key])
-            traits = _Traits(*[both / (count + _BORROWED) for both in map(add, sums[key], borrowed)])
-            length = min(1, 0.2 + 0.1 * count + 0.15 * total / len(keys))
-            # The categories in a list's bylines come up again and again; its items don't.
-            run = navigation.runs[key[0]][region]
-            qualities[key] = traits.quality * length * min(1, 2 * len({seen.target for seen in run}) / len(run))
-    return qualities
+            page, items, run = key[0], lists[key], navigation.runs[key[0]][region]
+            means = ((own + more) / (len(items) + _BORROWED) for own, more in zip(sums[key], borrowed, strict=True))
+            features = dict(zip(_ITEM_FEATURES, means, strict=True)) | {
+                "size": log(len(items)),
+                "usual size": log(total / len(keys)),
+                "lists in its region": log(len(keys)),
+                "showings": log(showings[key]),
+                # The categories in a list's bylines come up again and again; its items don't.
+                "repeats items": max(0, 1 - 3 * len({link.target for link in run}) / len(run)),
+                "are of one class": Counter(map(traits.classes.__getitem__, items)).most_common(1)[0][1]
+                / (len(items) + 1),
+                "is home": page == HOME,
+                "parent is a facet": traits.is_facet(page),
+                "parent is in menus": page in traits.in_menus,
+                "parent is site-wide": page in traits.site_wide,
+            }
+            edges = [Edge(item, page, _AFTER_WORDS if link.link.lead else 1) for item, link in items.items()]
+            yield Reading("list", region, edges, features)
 
 
-def _trait_sums(navigation: Navigation, lists: _Lists, fitness: ParentFitness) -> dict[tuple[int, str], list[float]]:
-    listers = Counter([(region, item) for (_, region), items in lists.items() for item in items])
-    circles = _circles(lists)
-    hubs = {page for (page, _), items in lists.items() if len(items) > 3}
-    depths, local_links = navigation.link_depths, navigation.local_links
-    sums: dict[tuple[int, str], list[float]] = {}
-    for (page, region), items in lists.items():
-        traits: list[tuple[float, ...]] = []
-        circle = circles.get((page, region))
-        is_hub = page in fitness.prominent or page in hubs
-        for item, placed_link in items.items():
-            # Clicks mislead where a tag cloud reaches the leaves as soon as a menu reaches their parents.
-            if item in fitness.prominent:
-                is_leaf = is_hub and len(items) > 4 and item not in fitness.in_menus and item not in hubs
-            else:
-                is_leaf = page in fitness.prominent or (is_hub and item not in hubs)
-            in_a_circle = circle is not None and circles.get((item, region)) == circle
-            run_back = local_links[item].get(page, inf)  # a back link has its run to itself, unlike one of four tags
-            traits.append(
-                (  # the fields of `_Traits`
-                    bool(placed_link.link.lead),
-                    in_a_circle and (1 if page in lists[item, region] else 0.8),
-                    depths[item] < depths[page] and not is_leaf,
-                    depths[item] > depths[page] or is_leaf,
-                    navigation.is_title(placed_link.link.label, item),
-                    1 / listers[region, item],
-                    1.5 / run_back if run_back > 1 else 1,
+class _ItemFeatures:
+    def __init__(self, navigation: Navigation, traits: PageTraits, lists: _Lists) -> None:
+        self._navigation, self._traits, self._lists = navigation, traits, lists
+        self._listings = Counter([(region, item) for (_, region), items in lists.items() for item in items])
+        self._circles = _circles(lists)
+        self._narrowest: dict[tuple[str, int], int] = {}  # the size of the shortest category with an item
+        self._longest: dict[int, dict[int, PlacedLink]] = {}
+        for (page, region), items in sorted(lists.items(), key=lambda entry: len(entry[1])):
+            self._longest[page] = items
+            if page != HOME and page in traits.in_menus and not (traits.is_facet(page) or traits.is_catch_all(page)):
+                for item in items:
+                    self._narrowest.setdefault((region, item), len(items))
+
+    def sums(self, key: _Key) -> list[float]:
+        """Of `_ITEM_FEATURES`, over the list's items."""
+        navigation, traits, (page, region), items = self._navigation, self._traits, key, self._lists[key]
+        depths, circle = navigation.link_depths, self._circles.get(key)
+        sample = list(items)[:: 1 + len(items) // _SAMPLE]
+        rows = []
+        for item in sample:
+            link, its_own = items[item].link, self._longest.get(item, {})
+            run_back = navigation.local_links[item].get(page, inf)  # a back link stands alone, unlike one of four tags
+            rows.append(
+                (
+                    bool(link.lead),
+                    circle is not None and self._circles.get((item, region)) == circle,
+                    depths[item] < depths[page],
+                    depths[item] > depths[page],
+                    navigation.is_title(link.label, item),
+                    1 / self._listings[region, item],
+                    1 / run_back,
+                    traits.are_peers(item, page),
+                    item in traits.site_wide,
+                    len(its_own) > len(items),
+                    # A flat index names sections side by side with their pages.
+                    share(other in items for other in islice(its_own, _BORROWED)),
+                    page not in traits.in_menus and self._listings[region, item] > 2,
+                    self._narrowest.get((region, item), inf) < _NARROWER * len(items),
                 )
             )
-        sums[page, region] = list(map(sum, zip(*traits, strict=True)))
-    return sums
+        return [sum(column) * len(items) / len(sample) for column in zip(*rows, strict=True)]
 
 
 def _circles(lists: _Lists) -> dict[tuple[int, str], int]:
@@ -149,12 +127,15 @@ def _circles(lists: _Lists) -> dict[tuple[int, str], int]:
     return {key: number for number, keys in enumerate(networkx.strongly_connected_components(graph)) for key in keys}
 
 
-def _own_lists(navigation: Navigation) -> _Lists:
+def _own_lists(navigation: Navigation) -> tuple[_Lists, dict[_Key, int]]:
+    """Also returns how many pages show each. A list that names the page itself on many pages is a menu of siblings."""
     runs = {(page, region): run for page, runs in enumerate(navigation.runs) for region, run in runs.items()}
-    contents = {key: (key[1], *{placed_link.target: None for placed_link in run}) for key, run in runs.items()}
-    showings = Counter(contents.values())
-    own = (key for key in runs if showings[contents[key]] <= _MOST_SHOWINGS)
-    return {key: items for key in own if (items := _items(key[0], runs[key]))}
+    contents = {key: (key[1], *{link.target: None for link in run}) for key, run in runs.items()}
+    is_member = {key: key[0] in content for key, content in contents.items()}
+    counts = Counter((content, is_member[key]) for key, content in contents.items())
+    showings = {key: counts[content, is_member[key]] for key, content in contents.items()}
+    own = (key for key in runs if showings[key] <= (2 if is_member[key] else _MOST_SHOWINGS))
+    return {key: items for key in own if (items := _items(key[0], runs[key]))}, showings
 
 
 def _items(page: int, run: list[PlacedLink]) -> dict[int, PlacedLink]:

@@ -5,11 +5,15 @@ The pages that show a menu are a section, and a section's own page is the one th
 
 from collections import Counter
 from collections.abc import Iterator, Set
+from math import log
 
 from cala_core.mining.detectors.menu_miner import Menu
-from cala_core.mining.evidence import Edge
-from cala_core.mining.inference.voting import Votes
 from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.page_traits import PageTraits
+from cala_core.mining.readings import Edge, Reading, share
+
+_MOST_OWNERS = 2  # of each kind, that are offered for one menu
+_SAMPLE = 20  # entries
 
 
 def split_by_reach(navigation: Navigation, menus: list[Menu]) -> tuple[dict[Menu, int], list[Menu]]:
@@ -32,33 +36,67 @@ def split_by_reach(navigation: Navigation, menus: list[Menu]) -> tuple[dict[Menu
     return site_wide, [menu for menu in menus if menu not in site_wide]
 
 
-def entries_below(menu: Menu, owner: int, strength: float = 1) -> Iterator[Edge]:
-    for entry in menu.entries:
-        label, headings = menu.state.entries.get(entry, ("", ()))
-        yield Edge(entry, owner, strength, menu, headings, label)
+def entries_below(menu: Menu, owner: int) -> list[Edge]:
+    entries = ((entry, *menu.state.entries.get(entry, ("", ()))) for entry in menu.entries if entry != owner)
+    return [Edge(entry, owner, 1, headings, label) for entry, label, headings in entries]
 
 
-def propose(navigation: Navigation, menus: list[Menu], votes: Votes) -> Iterator[Edge]:
-    """Builds on a first votes. A page that it, or a narrower menu, puts inside a section is not its entrance."""
-    narrowest = {entry: menu for menu in menus for entry in menu.entries}
-    for menu in menus:
+def offer(
+    navigation: Navigation, traits: PageTraits, site_wide: dict[Menu, int], local: list[Menu]
+) -> Iterator[Reading]:
+    for menu, root in site_wide.items():
+        features = {"size": log(len(menu.entries)), "are peers": _uniformity(traits, menu)}
+        yield Reading("utility bar", menu.element.region, entries_below(menu, root), features)
+    narrowest = {entry: menu for menu in local for entry in menu.entries}
+    for menu in local:
         inner = {page for page in menu.pages if page in narrowest and narrowest[page].pages < menu.pages}
-        inner.update(menu.entries)
-        inside = inner | {
-            page
-            for page in menu.pages
-            for parent in votes.firm_candidates(page)
-            if parent in inner or not inner.isdisjoint(votes.ancestors(parent))
-        }
-        if (owner := owner_of(navigation, menu, inside)) is not None:
-            yield from entries_below(menu, owner)
-        elif parents := Counter(
-            parent
-            for entry in menu.entries
-            if (parent := votes.parents[entry]) is not None and parent not in menu.entries
-        ):
-            # Entries are siblings, so those that have a place show the others theirs.
-            yield from entries_below(menu, parents.most_common(1)[0][0], strength=0.35)
+        entrances = _entrances(menu, inner, navigation.link_depths)
+        likeliest, title = owner_of(navigation, menu, inner), _title_link(navigation, menu)
+        others = menu.entries[1:]
+        listers = Counter(page for entry in others[:_SAMPLE] for page in _listers(navigation, menu, entry))
+        owners = [
+            likeliest,
+            title,
+            menu.entries[0],
+            *entrances[:_MOST_OWNERS],
+            *dict(listers.most_common(_MOST_OWNERS)),
+        ]
+        for owner in dict.fromkeys(owner for owner in owners if owner is not None):
+            if edges := entries_below(menu, owner):
+                features = {
+                    "is likeliest": owner == likeliest,
+                    "titles it": owner == title,
+                    "is an entrance": (owner in entrances) / max(1, len(entrances)),
+                    "is its first entry": owner == menu.entries[0],
+                    "lists them": listers[owner] / max(1, len(others[:_SAMPLE])),
+                    "are its peers": share(traits.are_peers(edge.child, owner) for edge in edges),
+                    "parent is site-wide": owner in traits.site_wide,
+                    "are site-wide": share(edge.child in traits.site_wide for edge in edges),
+                    "is home": owner == HOME,
+                }
+                yield Reading("local menu", menu.element.region, edges, features, menu)
+
+
+def offer_siblings(local: list[Menu], parents: list[int | None]) -> Iterator[Reading]:
+    """The entries of a menu are siblings, so those that have a place show the others theirs."""
+    for menu in local:
+        entries = set(menu.entries)
+        placed = Counter(parent for entry in menu.entries if (parent := parents[entry]) is not None)
+        for parent, count in placed.most_common(1):
+            if parent not in entries:
+                edges = [edge for edge in entries_below(menu, parent) if count > (parents[edge.child] == parent)]
+                yield Reading("menu of siblings", menu.element.region, edges, {"share placed": count / len(entries)})
+
+
+def _uniformity(traits: PageTraits, menu: Menu) -> float:
+    """The latest posts are all of one class, unlike a footer's pages."""
+    return share(traits.are_peers(entry, menu.entries[-1]) for entry in menu.entries)
+
+
+def _listers(navigation: Navigation, menu: Menu, entry: int) -> set[int]:
+    """The pages outside the menu's section that link to an entry in a block of their own."""
+    own = filter(navigation.is_own, navigation.linked_from[entry])
+    return {page for outline in own for page in outline.pages if page not in menu.pages}
 
 
 def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset()) -> int | None:
@@ -75,7 +113,7 @@ def owner_of(navigation: Navigation, menu: Menu, inside: Set[int] = frozenset())
         return -depths[page], sum(len(source.pages) for source in outside)
 
     first, *others = menu.entries
-    entry_nearness = sorted(map(nearness, others[:20] or [first]))
+    entry_nearness = sorted(map(nearness, others[:_SAMPLE] or [first]))
     typical = entry_nearness[(len(entry_nearness) - 1) // 2]
     ranked = sorted(((nearness(page), page) for page in _entrances(menu, inside, depths)), reverse=True)
     if first in menu.pages and _is_own_page(navigation, menu, first, nearness(first)[1] > 2 * typical[1]):

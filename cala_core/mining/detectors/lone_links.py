@@ -1,13 +1,17 @@
 """The last resort: a page that hardly any other links to belongs with the one that does. So does a file."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from cala_core.mining.depths import UNREACHED
-from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.readings import Edge, Reading
+
+_MOST_LINKERS = 20  # that are looked at, of the pages that show one block
 
 
-def propose(navigation: Navigation) -> Iterator[Edge]:
+def offer(navigation: Navigation) -> Iterator[Reading]:
+    edges: dict[str, list[Edge]] = defaultdict(list)
     depths = navigation.link_depths
     for page, sources in enumerate(navigation.linked_from):
         if not sources or depths[page] == UNREACHED:
@@ -17,8 +21,9 @@ def propose(navigation: Navigation) -> Iterator[Edge]:
             if source.pages[0] == HOME:
                 nearer = {HOME}
                 break
-            nearer.update(linker for linker in source.pages[:20] if depths[linker] < depths[page])
+            nearer.update(linker for linker in source.pages[:_MOST_LINKERS] if depths[linker] < depths[page])
         if navigation.site.pages[page].is_file and nearer:
-            yield Edge(page, min(nearer), 1, "file")
+            edges["is a file"].append(Edge(page, min(nearer)))
         elif len(nearer) == 1:
-            yield Edge(page, min(nearer), 1, HOME in nearer)
+            edges["from home" if HOME in nearer else "from below"].append(Edge(page, min(nearer)))
+    return (Reading("lone link", way, alike, {way: 1}) for way, alike in edges.items())

@@ -9,6 +9,7 @@ import networkx
 from msgspec import Struct
 
 from cala_core.mining.navigation import HOME, Navigation, Outline, ShownBlock
+from cala_core.model.page import Given
 
 _ENDS_IN_A_HEADING = re.compile(r" h[1-6]\S*$")
 _MOST_CLIQUES = 5_000  # at one region; a menu has about one for each section
@@ -56,11 +57,23 @@ def find_menus(navigation: Navigation) -> list[Menu]:
     return sorted(menus, key=lambda menu: -len(menu.pages))
 
 
+def given_menu(navigation: Navigation) -> Menu | None:
+    """The main menu by the owner's selector, as the home page shows it. It need not be a clique."""
+    found = ([shown for shown in blocks if Given.MAIN_MENU.marks(shown.placed.region)] for blocks in navigation.blocks)
+    if not (blocks_on := {page: blocks for page, blocks in enumerate(found) if blocks}):
+        return None
+    element = _element(navigation, blocks_on[min(blocks_on)][0].placed.region, blocks_on)
+    first = element.state_on[min(blocks_on)]
+    alike = (one for one in element.states if 2 * len(one.entries.keys() & first.entries) >= len(first.entries))
+    return Menu(element, list(first.entries), {page for state in alike for page in state.pages}, first)
+
+
 def _is_switch(navigation: Navigation, menu: Menu) -> bool:
     """A language or version switch joins each page to its own editions, in the same words on every page."""
     shown, leads_to = menu.state.entries, navigation.site.template.label_targets
     labels = (shown[entry][0] for entry in menu.entries if entry in shown)
-    return len(menu.pages) <= len(menu.entries) and all(len(leads_to.get(label, ())) > 2 for label in labels)
+    are_flags_or_names = all(not label or len(leads_to.get(label, ())) > 2 for label in labels)
+    return are_flags_or_names and len(menu.pages) <= 2 * len(menu.entries)
 
 
 def _elements(navigation: Navigation) -> Iterator[Element]:
@@ -71,19 +84,22 @@ def _elements(navigation: Navigation) -> Iterator[Element]:
             for shown in navigation.blocks[page]:
                 if is_navigational[shown.outline]:
                     shown_at[shown.placed.region][page].append(shown)
-    steps = navigation.step_labels
-    for region, pages in _join_templates(shown_at).items():
-        if len(pages) > 1:
-            states: dict[tuple[Outline, ...], State] = {}
-            state_on = {}
-            for page, blocks in pages.items():
-                if (key := tuple([shown.outline for shown in blocks])) not in states:
-                    entries = _first_level(blocks)
-                    kept = {entry: entries[entry] for entry in entries if entries[entry][0] not in steps}
-                    states[key] = State(blocks, kept, [], has_steps=len(kept) < len(entries))
-                state_on[page] = states[key]
-                state_on[page].pages.append(page)
-            yield Element(region, list(states.values()), state_on, dict(pages))
+    for region, blocks_on in _join_templates(shown_at).items():
+        if len(blocks_on) > 1:
+            yield _element(navigation, region, blocks_on)
+
+
+def _element(navigation: Navigation, region: str, blocks_on: dict[int, list[ShownBlock]]) -> Element:
+    states: dict[tuple[Outline, ...], State] = {}
+    state_on = {}
+    for page, blocks in blocks_on.items():
+        if (key := tuple([shown.outline for shown in blocks])) not in states:
+            entries = _first_level(blocks)
+            kept = {entry: entries[entry] for entry in entries if entries[entry][0] not in navigation.step_labels}
+            states[key] = State(blocks, kept, [], has_steps=len(kept) < len(entries))
+        state_on[page] = states[key]
+        state_on[page].pages.append(page)
+    return Element(region, list(states.values()), state_on, blocks_on)
 
 
 def _join_templates(shown_at: dict[str, dict[int, list[ShownBlock]]]) -> dict[str, dict[int, list[ShownBlock]]]:

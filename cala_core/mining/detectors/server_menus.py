@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 
 from cala_core.mining.detectors.menu_miner import Element, Menu, State
-from cala_core.mining.evidence import Edge
 from cala_core.mining.navigation import HOME
+from cala_core.mining.readings import Edge, Reading, by_parent
 
 
-def propose(menus: list[Menu]) -> Iterator[Edge]:
+def offer(menus: list[Menu]) -> Iterator[Reading]:
     walked: dict[Element, set[int]] = {}
     for menu in menus:
         placed = walked.setdefault(menu.element, {HOME})
         if len(menu.element.states) > 1 and not placed.issuperset(menu.entries):
-            yield from _walk(menu, placed)
+            for edges in by_parent(_walk(menu, placed)).values():
+                yield Reading("opened menu", menu.element.region, edges, {"is alone": len(edges) == 1})
 
 
 def _walk(menu: Menu, placed: set[int]) -> Iterator[Edge]:
@@ -29,7 +30,7 @@ def _walk(menu: Menu, placed: set[int]) -> Iterator[Edge]:
             if entry not in above.entries and entry not in placed and _shows_path(state_on.get(entry), (*path, entry)):
                 placed.add(entry)
                 queue.append(((*path, entry), state))
-                yield Edge(entry, path[-1], 1, menu.element, headings, label)
+                yield Edge(entry, path[-1], 1, headings, label)
 
 
 def _shows_path(state: State | None, path: tuple[int, ...]) -> bool:

@@ -19,6 +19,7 @@ _RELATIONS = ("up", "prev", "next")
 
 class Slot(Struct, eq=False, gc=False):
     targets: dict[int, int]  # by page
+    region: str
     relation: str = ""  # if `rel` gives one
     is_worded_alike: bool = False  # its labels begin with one word, wherever they lead
 
@@ -57,7 +58,7 @@ def find_slots(navigation: Navigation) -> list[Slot]:
         is_slot = kind == "rel" or (len(targets) >= _FEWEST_PAGES and len(set(targets.values())) > 1)
         if is_slot and len(several) <= len(targets) / 10:
             single = {page: target for page, target in targets.items() if page not in several}
-            slot = slots.setdefault(tuple(single.items()), Slot(single))
+            slot = slots.setdefault(tuple(single.items()), Slot(single, region))
             slot.relation = word if kind == "rel" else slot.relation
             if kind == "label":
                 titles = (navigation.site.titles[target] for target in set(single.values()))

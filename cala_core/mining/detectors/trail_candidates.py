@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cala_core.mining.navigation import HOME, Navigation, Outline
-from cala_core.model.page import PROSE
+from cala_core.model.page import PROSE, Given
 from cala_core.model.selector_paths import CLASS
 from cala_core.site.menu_variants import EXTRA_STEP
 from cala_core.site.template import HEADING, PlacedBlock
@@ -33,6 +33,7 @@ class Trail(Struct, frozen=True, gc=False):
     is_nested: bool
     links_itself: bool
     region: str
+    last_step: str  # its last entry, if that is no link
 
 
 def candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]:
@@ -44,6 +45,15 @@ def candidates(navigation: Navigation) -> Iterator[tuple[str, dict[int, Trail]]]
         if scattered <= len(showings) / 20 and (signature := hash(tuple(showings.items()))) not in read:
             read.add(signature)
             yield identifier, _read_all(navigation, showings)
+
+
+def given_trails(navigation: Navigation) -> dict[int, Trail]:
+    """What the owner's selector found on each page, if anything."""
+    showings: dict[int, _Showing] = {}
+    for page, blocks in enumerate(navigation.blocks):
+        if shown := next((shown for shown in blocks if Given.TRAIL.marks(shown.placed.region)), None):
+            showings[page] = shown.outline, tuple(range(len(shown.outline.links))), shown.placed.region
+    return _read_all(navigation, showings)
 
 
 def _showings(navigation: Navigation) -> Iterator[tuple[str, dict[int, _Showing]]]:
@@ -124,6 +134,8 @@ def _read_all(navigation: Navigation, showings: dict[int, _Showing]) -> dict[int
 def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[int, ...], region: str) -> Trail:
     itself = navigation.first_page[page]
     targets = [outline.targets[index] for index in indexes]
+    if targets[0] == HEADING and navigation.is_name_of_home(outline.links[indexes[0]].label):
+        targets[0] = HOME  # a dead link: <a href="#">Home</a>
     # Whatever stands before the home page shares the container, but is no crumb.
     start = len(targets) - targets[::-1].index(HOME) if HOME in targets else 0
     if start == len(targets) and page != HOME and targets.count(HOME) > 1:
@@ -148,9 +160,20 @@ def _read(navigation: Navigation, page: int, outline: Outline, indexes: tuple[in
     if not names_itself:
         headings[-1] = ()  # the last entry is then the page itself, in other words
     links_itself = itself in targets and bool(outline.links[indexes[targets.index(itself)]].url)
+    last = outline.links[indexes[-1]]
+    last_step = "" if last.url else last.label
     is_nested = max(outline.heads) >= 0
     return Trail(
-        tuple(crumbs), tuple(labels), tuple(headings), start > 0, names_itself, goes_on, is_nested, links_itself, region
+        tuple(crumbs),
+        tuple(labels),
+        tuple(headings),
+        start > 0,
+        names_itself,
+        goes_on,
+        is_nested,
+        links_itself,
+        region,
+        last_step,
     )
 
 

@@ -1,21 +1,25 @@
-"""Turns the votes into the nodes that are stored and shown."""
+"""Turns the chosen parents into the nodes that are stored and shown."""
 
 from zlib import crc32
 
 from cala_core.mining.detectors.main_menu import Subsite
-from cala_core.mining.inference.voting import Candidate, Votes
+from cala_core.mining.inference.candidates import Candidate
+from cala_core.mining.inference.joint import Inference
 from cala_core.mining.navigation import HOME, Navigation
+from cala_core.mining.readings import KINDS, Edge, Reading
+from cala_core.mining.weights import WEIGHTS
 from cala_core.model.tree import Claim, Hierarchy, Node
 from cala_core.search.text.languages import primary
 
 _MOST_RIVALS = 3
-_FAINTEST_VOTE = 0.2
+_FAINT = 0.1  # evidence
+_NAMING = ("trail", "client menu", "server menu", "main menu", "local menu")
 _LONGEST_NAME = 60
 
 
 def build_hierarchy(
     navigation: Navigation,
-    votes: Votes,
+    inference: Inference,
     children: dict[int, list[int]],
     subsites: list[Subsite],
     trails: dict[int, tuple[int, ...]],
@@ -32,45 +36,66 @@ def build_hierarchy(
             node.continues = urls[first]
         if number in trails and number != HOME:
             node.breadcrumb = tuple(urls[crumb] for crumb in trails[number])
-        chosen, confidences = votes.chosen(number), votes.confidences(number)
-        if chosen:
-            node.confidence, node.witnesses = confidences[chosen.parent], _witnesses(chosen)
-            node.label = _label(chosen, node.title)
-        rivals = sorted(votes.candidates[number].values(), key=lambda candidate: -candidate.support)
-        rivals = [rival for rival in rivals if rival is not chosen and rival.support >= _FAINTEST_VOTE][:_MOST_RIVALS]
-        node.rivals = tuple(Claim(urls[rival.parent], confidences[rival.parent], _witnesses(rival)) for rival in rivals)
+        if chosen := inference.chosen(number):
+            node.confidence, node.witnesses = round(chosen.confidence, 3), _witnesses(chosen)
+            node.label, node.reading = _label(chosen, node.title), _reading(chosen)
+        rivals = [one for one in inference.candidates[number] if one is not chosen and one.support >= _FAINT]
+        node.rivals = tuple(
+            Claim(urls[rival.parent], round(rival.confidence, 3), _witnesses(rival)) for rival in rivals[:_MOST_RIVALS]
+        )
     for subsite in subsites:
-        for entry in subsite.first_level if subsite.root == HOME else ():
-            pages[entry].main_menu = True
+        if subsite.root == HOME and (menu := subsite.main_menu):
+            for entry in subsite.first_level(menu):
+                pages[entry].main_menu = True
 
-    headings = [heading for parent in children for heading in _adopt(pages, parent, children[parent], votes)]
+    headings = [heading for parent in children for heading in _adopt(pages, parent, children[parent], inference)]
     hierarchy = Hierarchy.of(urls[HOME], (*pages, *headings))
-    _mark_subsites(hierarchy, {urls[subsite.root] for subsite in subsites})
+    _mark_subsites(hierarchy, {urls[subsite.root] for subsite in subsites if subsite.main_menu})
     return hierarchy
 
 
 def _witnesses(candidate: Candidate) -> tuple[str, ...]:
-    """The weightiest first, without those that have lost nearly all trust."""
-    votes = candidate.counted_votes()
-    least = min(_FAINTEST_VOTE, max(votes.values(), default=0))
-    return tuple(sorted((witness for witness in votes if votes[witness] >= least), key=lambda witness: -votes[witness]))
+    """The surest first, without those that are hardly believed."""
+    evidence = candidate.evidence
+    least = min(_FAINT, max(evidence.values()))
+    return tuple(
+        sorted((witness for witness in evidence if evidence[witness] >= least), key=lambda one: -evidence[one])
+    )
+
+
+def _weight_of(reading: Reading, edge: Edge) -> tuple[bool, float]:
+    return reading.is_given, WEIGHTS.parents[KINDS[reading.kind].witness] * reading.belief * edge.strength
+
+
+def _reading(chosen: Candidate) -> str:
+    """The weightiest reading behind an edge, and where it stands, as in "the main menu (nav.top ul)"."""
+    if "pin" in chosen.evidence:
+        return ""
+    reading = max(chosen.edges, key=lambda pair: _weight_of(*pair))[0]
+    steps = [step.partition(":")[0] for step in reading.region.partition("body ")[2].split()]
+    named = [step for step in steps if "." in step or "#" in step] or steps
+    where = "as given in cala.toml" if reading.is_given else " ".join(named[-2:]).strip()
+    return KINDS[reading.kind].wording + (f" ({where})" if where else "")
 
 
 def _label(chosen: Candidate, title: str) -> str:
     """What a menu or a trail calls the page. A list's label may be a date or "Read more"."""
-    labels = (edge.label for witness, edge in chosen.edges if "menu" in witness or witness == "trail")
+    labels = (edge.label for reading, edge in chosen.edges if KINDS[reading.kind].witness in _NAMING)
     label = next((label for label in labels if 1 < len(label) <= _LONGEST_NAME), "")
     return "" if label == title else label
 
 
-def _adopt(pages: list[Node], parent: int, children: list[int], votes: Votes) -> list[Node]:
+def _headings(chosen: Candidate | None, parent: Node) -> tuple[str, ...]:
+    believed = (edge.headings for reading, edge in (chosen.edges if chosen else ()) if reading.belief >= _FAINT)
+    return tuple(heading for heading in next(filter(None, believed), ()) if heading not in (parent.name, parent.title))
+
+
+def _adopt(pages: list[Node], parent: int, children: list[int], inference: Inference) -> list[Node]:
     """Hang the children below their parent, through the headings between them. Returns those headings."""
-    paths = {}
-    for child in children:
-        chosen = votes.chosen(child)
-        assert chosen
-        paths[child] = next((edge.headings for _, edge in chosen.edges if edge.headings), ())
+    paths = {child: _headings(inference.chosen(child), pages[parent]) for child in children}
     nodes: dict[tuple[str, ...], Node] = {(): pages[parent]}
+    by_confidence = sorted(children, key=lambda child: pages[child].confidence)
+    surest = {paths[child][: n + 1]: pages[child] for child in by_confidence for n in range(len(paths[child]))}
     below: dict[str, list[str]] = {}
 
     def attach(node: Node, path: tuple[str, ...]) -> None:
@@ -78,15 +103,13 @@ def _adopt(pages: list[Node], parent: int, children: list[int], votes: Votes) ->
             nodes[path] = Node(
                 f"{pages[parent].key}#heading-{crc32(ascii(path).encode()):08x}", path[-1], indexed=False
             )
-            nodes[path].confidence, nodes[path].witnesses = node.confidence, node.witnesses
+            nodes[path].confidence, nodes[path].witnesses = surest[path].confidence, surest[path].witnesses
             attach(nodes[path], path[:-1])
         node.parent = nodes[path].key
         below.setdefault(node.parent, []).append(node.key)
 
     for child, path in paths.items():
-        attach(
-            pages[child], tuple(heading for heading in path if heading not in (pages[parent].name, pages[parent].title))
-        )
+        attach(pages[child], path)
     for node in nodes.values():
         node.children = tuple(below[node.key])
     return list(nodes.values())[1:]

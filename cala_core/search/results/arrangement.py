@@ -11,6 +11,13 @@ _SMALLEST_GROUP = 3
 Path = tuple[str, list[NodeRecord]]  # a hit's site, and its ancestors followed by itself
 
 
+def without_doubtful_steps(path: Path) -> Path:
+    """Going up from the hit, the trail stops at the first doubtful parent. Only the root is sure after that."""
+    site, records = path
+    cut = max((level for level, record in enumerate(records) if record.node.is_doubtful), default=0)
+    return (site, [records[0], *records[cut:]]) if cut > 1 else path
+
+
 def groups(paths: Sequence[Path]) -> list[Group]:
     """Each hit is in one group at most. The root makes none: being below it says nothing."""
     positions = {(site, records[-1].id): position for position, (site, records) in enumerate(paths)}

@@ -14,7 +14,7 @@ P = TypeVar("P", bound=Placement)
 
 def placed(shape: type[P], path: Path, children: list[Child], **more: Any) -> P:
     """The page at the end of `path` as a `Placement` or a `Hit`, with `more` fields."""
-    site, (*trail, record) = path
+    site, (*trail, record) = arrangement.without_doubtful_steps(path) if shape is Hit else path
     page: dict[str, Any] = {
         "url": record.node.key,
         "title": record.node.title,
@@ -26,6 +26,7 @@ def placed(shape: type[P], path: Path, children: list[Child], **more: Any) -> P:
 
 
 def page_of_results(request: SearchRequest, paths: Sequence[Path], hits: list[Hit], **more: Any) -> Results:
+    paths = list(map(arrangement.without_doubtful_steps, paths))
     return Results(
         query=request.query,
         offset=request.offset,

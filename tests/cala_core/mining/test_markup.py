@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from cala_core.mining import mine
-from cala_core.mining.inference.voting import MAX_DEPTH
+from cala_core.mining.inference.forest import MAX_DEPTH
 from tests.cala_core.tiny_sites import ORIGIN, html, links, name, path_of, site_of
 
 SECTIONS = {"/fruit": ["/apple", "/pear", "/plum"], "/tools": ["/saw"], "/pets": ["/cat", "/dog"], "/about": []}

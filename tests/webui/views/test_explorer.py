@@ -1,4 +1,4 @@
-from cala_core.mining.witnesses import SENTENCES
+from cala_core.mining.witnesses import WITNESSES
 from tests.indexer.backends.contract.sites import HOST, P
 from tests.webui.harbour import OWNER, client_for, href, publish, read, texts
 
@@ -29,8 +29,8 @@ def test_a_heading_can_be_searched_though_it_has_no_page(client):
 def test_evidence_is_for_the_owner_alone(client):
     assert not read(client, "/explore", at="/fees/changes").cssselect(".claim, meter")
     assert texts(read(client, "/explore", headers=OWNER, at="/fees/changes"), ".claim") == [
-        f"Fees 60% {SENTENCES['trail']}",
-        f"Boats 30% {SENTENCES['list page']}",
+        f"Fees 60% {WITNESSES['trail']}",
+        f"Boats 30% {WITNESSES['list page']}",
     ]
 
 

@@ -54,7 +54,7 @@ def generate(seed):
 
     pages = {url: html for renderer in renderers for url, html in renderer.pages().items()}
     trails = {
-        node.key: [above.url for above in renderer.tree.ancestors(node)[1:] if above.url]
+        node.key: [step.url for step in renderer.trail_steps(node) if step.url]
         for renderer in renderers
         for node in renderer.content.pages
         if renderer.shows_trail(node) and all(node.key != other.tree.home for other in renderers)

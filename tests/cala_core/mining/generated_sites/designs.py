@@ -37,8 +37,13 @@ NOISE = (
     "links within the page",
     "sibling links in the footer",
     "cross link in a menu",
+    "stock declared trail",
+    "list of all items",
+    "authors",
+    "utility bar",
 )
-LIST_SIGNS = ("back link", "trail only on items", "neighbouring items", "nothing")
+ITEM_TRAILS = ("trail only on items", "trail that ends at the list", "trail through a shell")
+LIST_SIGNS = ("back link", "neighbouring items", "nothing", *ITEM_TRAILS)
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,7 @@ class Design:
     patterns: frozenset[str]
     noise: frozenset[str]
     markup: Markup
-    trail_has_home: bool
+    trail_start: str  # how a trail shows the home page
     trail_end: str  # how a trail shows the page itself
     list_sign: str  # how an article or product points to its list
     page_size: int
@@ -71,7 +76,7 @@ class Design:
             frozenset(patterns | {extra for extra in EXTRAS if rng.random() < 0.18}),
             frozenset(noise for noise in NOISE if rng.random() < 0.25),
             Markup.draw(rng),
-            trail_has_home=rng.random() < 0.8,
+            trail_start=rng.choice(("link", "link", "link", "dead link", "absent")),
             trail_end=rng.choice(("text", "link", "absent")),
             list_sign=rng.choice(LIST_SIGNS),
             page_size=rng.choice((5, 6, 10)),

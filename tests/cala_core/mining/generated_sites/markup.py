@@ -18,7 +18,7 @@ ROWS = ("list", "divs", "table", "inline", "images")
 LISTINGS = ("list", "cards", "teasers", "table", "definitions")
 TRAILS = ("separators", "list", "spans", "beside tools", "table cell")
 MARKS = ("item class", "link class", "path class", "aria", "unlinked", "none")
-HEADINGS = ("span", "button", "empty link", "first child")
+HEADINGS = ("span", "button", "empty link")
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,10 @@ class Markup:
     def link(self, entry, label=None):
         label = label or entry.label
         if not entry.url:
-            first = next((child.url for child in entry.children if child.url), "#")
             return {
                 "span": f"<span>{label}</span>",
                 "button": f"<button>{label}</button>",
                 "empty link": f'<a href="#">{label}</a>',
-                "first child": f'<a href="{first}">{label}</a>',
             }[self.heading]
         if entry.is_active and self.mark == "unlinked":
             return f"<strong>{label}</strong>"

@@ -1,10 +1,12 @@
 """Renders content in a design. Every menu, trail and pager is a GAPD selection."""
 
+import json
 from itertools import pairwise
 
 from cala_core.menus import Selection, active, root
 from cala_core.model.tree import Node
 
+from .designs import ITEM_TRAILS
 from .markup import anchor, link_list
 from .trees import sentence
 
@@ -24,6 +26,16 @@ class Renderer:
         tags = [self.aside(f"tag/{word}", word) for word in ("advice", "history", "money", "people")]
         self.tags = tags if self.has("tags") else []
         self.tags_of = {node.key: rng.sample(self.tags, min(2, len(self.tags))) for node in self.items or self.ordinary}
+        self.everything = (
+            self.aside("everything", "Everything") if self.items and self.has("list of all items") else None
+        )
+        self.authors = [self.aside(f"author/{name}", name.title()) for name in ("ada", "ben", "cleo")]
+        self.author_of = {node.key: rng.choice(self.authors) for node in self.items if self.has("authors")}
+        self.tools = [
+            self.aside(word, word.title()) for word in ("login", "account", "basket") if self.has("utility bar")
+        ]
+        lists = dict.fromkeys(node.parent for node in self.items if design.list_sign == "trail through a shell")
+        self.shells = {key: self.aside(f"detail-{number}", "Detail view") for number, key in enumerate(lists)}
 
     def pages(self):
         """HTML by URL."""
@@ -39,7 +51,17 @@ class Renderer:
             gathered.append((self.index, sorted(self.ordinary, key=lambda node: node.title)))
         for node, members in gathered:
             pages[node.url] = self.page(root(self.tree), node, link_list(members))
+        for author in dict.fromkeys(author.key for author in self.author_of.values()):
+            own = [node for node in self.items if self.author_of[node.key].key == author]
+            pages[author] = self.page(root(self.tree), self.author_of[own[0].key], self.listing(own))
+        if self.everything:
+            pages[self.everything.url] = self.page(root(self.tree), self.everything, self.listing(self.items))
+        for node in (*self.tools, *self.shells.values()):
+            pages[node.url] = self.page(root(self.tree), node, f"<p>{self.text()}</p>")
         return pages
+
+    def listing(self, items):
+        return self.markup.box("items", self.markup.teasers(items, self.text))
 
     def aside(self, path, title):
         """A page that gathers others and has no place in the tree."""
@@ -73,13 +95,22 @@ class Renderer:
 
     def page(self, here, node, body):
         box = self.markup.box
-        main = box("content", f"{self.trail(here, node)}<h1>{node.title}</h1>{body}{self.pager(here, node)}", "main")
+        main = box("content", f"{self.trail(node)}<h1>{node.title}</h1>{body}{self.pager(here, node)}", "main")
         return (
             f'<!doctype html><html lang="{self.content.language}"><head><meta charset="utf-8">'
-            f"<title>{node.title} - {self.name}</title></head><body>{box('top', self.header(here, node), 'header')}"
+            f"<title>{node.title} - {self.name}</title>{self.declared(node)}</head>"
+            f"<body>{box('top', self.header(here, node), 'header')}"
             f"{box('columns', box('sidebar', self.sidebar(here), 'aside') + main)}"
             f"{box('bottom', self.footer(here), 'footer')}</body></html>"
         ).encode()
+
+    def declared(self, node):
+        """What a plug-in declares that knows nothing of the site: "Home › this page"."""
+        if not self.has("stock declared trail"):
+            return ""
+        steps = [{"position": n, "item": step.url} for n, step in enumerate((self.content.home, node), 1)]
+        trail = json.dumps({"@type": "BreadcrumbList", "itemListElement": steps})
+        return f'<script type="application/ld+json">{trail}</script>'
 
     def header(self, here, node):
         markup, sections = self.markup, here.root.children
@@ -90,6 +121,7 @@ class Renderer:
         elif self.has("drop-down menu") or self.has("one drop-down level"):
             menu = markup.menu(home + self.entries(sections.popup(None if self.has("drop-down menu") else 1)))
         html = markup.box("logo", anchor(self.content.home, self.name)) + markup.box("global", self.elsewhere(node))
+        html += markup.box("utility", link_list(self.tools) if self.tools else "")
         if self.has("quick links"):
             html += markup.box("quick", link_list(self.quick_links))
         html += markup.box("menu", menu, "nav") + markup.box("drawer", menu if self.has("mobile copy") else "")
@@ -123,16 +155,29 @@ class Renderer:
         return html
 
     def shows_trail(self, node):
-        only_here = self.design.list_sign == "trail only on items" and node.key in self.content.listed
+        only_here = self.design.list_sign in ITEM_TRAILS and node.key in self.content.listed
         return bool(node.parent) and (self.has("trail") or only_here)
 
-    def trail(self, here, node):
+    def ends_at_its_list(self, node):
+        return self.design.list_sign == "trail that ends at the list" and node.key in self.content.listed
+
+    def trail_steps(self, node):
+        """Those between the home page and the trail's end."""
+        steps = self.tree.ancestors(node)[1:]
+        if self.ends_at_its_list(node):
+            return steps[:-1]
+        return [*steps, self.shells[node.parent]] if node.key in self.content.listed and self.shells else steps
+
+    def trail(self, node):
         if not self.shows_trail(node):
             return ""
-        above = here.ancestors if self.design.trail_has_home else here.ancestors - here.root
+        home = self.content.home
+        start = {"link": [anchor(home)], "dead link": [f'<a href="#">{home.title}</a>'], "absent": []}
         end = {"text": [node.title], "link": [anchor(node)], "absent": []}[self.design.trail_end]
         tools = " ".join(anchor(self.tree.nodes[key]) for key in self.content.small_print[:1])
-        return self.markup.breadcrumb([anchor(entry.node) for entry in above] + end, f'<a href="#">Print</a> {tools}')
+        end = [self.tree.nodes[node.parent].title] if self.ends_at_its_list(node) else end
+        steps = [*start[self.design.trail_start], *map(anchor, self.trail_steps(node)), *end]
+        return self.markup.breadcrumb(steps, f'<a href="#">Print</a> {tools}')
 
     def pager(self, here, node):
         previous, up, following = [], [], []
@@ -152,6 +197,8 @@ class Renderer:
         markup, is_home = self.markup, node is self.content.home
         children = [child for child in self.tree.child_pages(node) if child.key not in self.not_in_menus.keys]
         html = f"<p>{self.text()} {self.text()}</p>"
+        if author := self.author_of.get(node.key):
+            html += markup.box("byline", f"By {anchor(author)}", "p")
         if self.has("links within the page"):
             html += '<ul><li><a href="#one">Summary</a></li><li><a href="#two">Details</a></li></ul>'
         if self.has("links in prose"):
@@ -186,8 +233,7 @@ class Renderer:
                 for n, label in labels.items()
                 if 0 <= n < len(urls) > 1
             ]
-            listing = self.markup.box("items", self.markup.teasers(items[start:end], self.text))
-            yield url, listing + self.markup.box("pagination", " ".join(links))
+            yield url, self.listing(items[start:end]) + self.markup.box("pagination", " ".join(links))
 
     def footer(self, here):
         html = ""
@@ -199,6 +245,6 @@ class Renderer:
             others = [entry.node for entry in here.before(2) + here.after(2) if entry.url]
             html += self.markup.box("more", f"<h4>More like this</h4>{link_list(others)}")
         small_print = [self.tree.nodes[key] for key in self.content.small_print]
-        small_print += [self.index] * self.has("index of everything")
+        small_print += [self.index] * self.has("index of everything") + [self.everything] * bool(self.everything)
         links = [*map(anchor, small_print), '<a href="https://social.example/us">Follow us</a>']
         return html + self.markup.box("legal", " · ".join(links))

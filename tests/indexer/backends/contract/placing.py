@@ -25,6 +25,18 @@ def counts(facet):
 
 
 class Placing:
+    def test_a_hit_s_trail_stops_at_a_doubtful_parent(self, backend):
+        site = Published(
+            backend,
+            P("/shop", "Shop", node={"confidence": 0.3}),
+            P("/sale", "Sale", parent="/shop", node={"confidence": 0.36}),
+            P("/knife", "Knife", parent="/sale", node={"confidence": 0.9}),
+            P("/fork", "Fork", parent="/sale", node={"confidence": 0.36}),
+            P("/spoon", "Spoon", parent="/shop", node={"confidence": 0.9}),
+        )
+        trails = [titles(site.first(query).ancestors) for query in ("knife", "fork", "spoon")]
+        assert trails == [["Home", "Sale"], ["Home"], ["Home", "Shop"]]
+
     def test_each_hit_has_its_own_ancestors_and_headings_are_not_links(self, backend):
         site = Published(backend, *TOWN)
         trails = sorted(titles(hit.ancestors) for hit in site.results("changelog").hits)
