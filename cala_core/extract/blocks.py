@@ -46,7 +46,11 @@ def _unfold(entry: Anchor) -> list[Anchor]:
 
 
 def _indent(entries: list[Anchor], start: int) -> None:
-    """A flat list may show its levels by numbered classes, or by spaces that don't collapse."""
+    """A flat list may show its levels by numbered classes, or by spaces that don't collapse.
+
+    <li class="level-1"><a href="/tea">Tea</a> <li class="level-2"><a href="/green">Green</a>
+    <tr><td><a href="/tea">Tea</a> <tr><td>&nbsp;&nbsp;<a href="/green">Green</a>
+    """
     levels = [_level_class(entry.path[start:]) for entry in entries]
     if len(set(levels)) == 1 and " t" in entries[0].path[start:]:
         levels = [_leading_spaces(entry) for entry in entries]

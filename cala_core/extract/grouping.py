@@ -16,6 +16,7 @@ RUNNING_TEXT = frozenset({"p", "pre", "code", "body", "html"})
 INLINE = frozenset("a area b bdi button code em font i label nobr small span strong sub sup tt u".split())  # noqa: SIM905
 _NO_CLASSES = frozenset[str]()
 _DEEPEST_SUBMENU = 4  # elements below the menu
+_DEEPEST_CELL = 4  # elements from a row or cell to its link; a deeper one holds a page's layout
 
 
 class AnchorGroup(Struct, gc=False):
@@ -31,7 +32,10 @@ P = TypeVar("P", bound=Part)
 
 
 def arrange_item(parts: list[Part], path: str) -> list[Part]:
-    """Arrange a list item so that its submenu, and nothing else in it, hangs from its head."""
+    """Arrange a list item so that its submenu, and nothing else in it, hangs from its head.
+
+    <li><a href="/tea">Tea</a> <button>Open</button> <ul><li><a href="/green">Green</a></ul></li>
+    """
     first = parts[0]
     if not isinstance(first, Anchor):
         return parts
@@ -113,7 +117,10 @@ def separate(element: Element, path: str, parts: list[Part]) -> list[AnchorGroup
 
 
 def _is_recursion(head: str, other: str, parent_path: str) -> bool:
-    """Whether `other` is wrapped as `head` is, inside a container of its own: a submenu of one item."""
+    """Whether `other` is wrapped as `head` is, inside a container of its own: a submenu of one item.
+
+    <p><a href="/tea">Tea</a></p> <div><p><a href="/green">Green</a></p></div>
+    """
     head, other = tags_only(head[len(parent_path) :]), tags_only(other[len(parent_path) :])
     return other.startswith(" div") and other.endswith(head) and other != head
 
@@ -123,7 +130,10 @@ def _submenu_of_one(entry: Anchor, parent_path: str) -> AnchorGroup:
 
 
 def _as_menu(element: Element, path: str, parts: list[Part]) -> list[Part]:
-    """Nest entries of one kind with the groups between them, unless that would swallow text or a page's layout."""
+    """Nest entries of one kind with the groups between them, unless that would swallow text or a page's layout.
+
+    <h4><a href="/tea">Tea</a></h4> <ul>...</ul> <h4><a href="/coffee">Coffee</a></h4> <ul>...</ul>
+    """
     lone = [part for part in parts if isinstance(part, Anchor)]
     if element.tag in RUNNING_TEXT or len(lone) in (0, len(parts)) or not all(entry.is_bare for entry in lone):
         return parts
@@ -182,7 +192,10 @@ def _branch(descendant: Element, element: Element) -> Element:
 
 
 def _segments(parts: Sequence[P], path: str) -> list[list[P]]:
-    """Cut the parts that meet in one element where the entries' wrappers differ, as a logo's and a trail's do."""
+    """Cut the parts that meet in one element where the entries' wrappers differ, as a logo's and a trail's do.
+
+    <div class="logo"><a href="/">Shop</a></div> | <p class="path"><a href="/tea">Tea</a></p>
+    """
     segments: list[list[P]] = []
     last_path, last_tag, last_classes = None, None, _NO_CLASSES
     for part in parts:
@@ -202,7 +215,7 @@ def _wrapper(style: str) -> tuple[str, frozenset[str]]:
     """The tag and classes of an entry's outermost wrapper. Inline elements and cells don't set entries apart."""
     step = style.split()[0] if style else "a"
     tag = tags_only(step)
-    if tag in INLINE or (tag in ("td", "tr") and style.count(" ") <= 4):
+    if tag in INLINE or (tag in ("td", "tr") and style.count(" ") <= _DEEPEST_CELL):
         return "", _NO_CLASSES
     return "div" if tag in ("section", "details") else tag, frozenset(CLASS.findall(step))
 

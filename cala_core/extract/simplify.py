@@ -18,6 +18,7 @@ _NO_HEADING = frozenset("form head img input noscript pre script select style sv
 _LONGEST_HEADING = 60
 _MOST_UNLINKED_ITEMS = 12  # more than this and the element is text with some links, not a menu with some headings
 _MOST_COLUMNS = 12
+_FEW_CHILDREN = 3  # a label with an icon and a badge, or two steps and their separator
 _WORD = re.compile(r"\w")
 
 
@@ -92,17 +93,25 @@ def _step_of(element: Element) -> str:
 
 
 def _may_be_a_bar(element: Element, linked: list[Element]) -> bool:
-    """Whether the children without links could be entries too: the current page, say, in a bar or a trail."""
+    """Whether the children without links could be entries too: the current page, say, in a bar or a trail.
+
+    <div><a href="/">Home</a> <span>›</span> <strong>Tea</strong></div>
+    """
     if element.tag in RUNNING_TEXT or element.tag == "li":
         return False
     return len(linked) > 1 or (
-        len(element) <= 3 and linked[0].tag == "a" and element[-1].tag in INLINE and element[0].tag in INLINE
+        len(element) <= _FEW_CHILDREN
+        and linked[0].tag == "a"
+        and element[-1].tag in INLINE
+        and element[0].tag in INLINE
     )
 
 
 def _heading(element: Element, parent_path: str) -> Anchor | None:
     """An element without links as an entry, if it reads like one."""
-    if element.tag in _NO_HEADING or len(element) > 3 or (element.tag == "p" and (element.text or "").endswith(".")):
+    if element.tag in _NO_HEADING or len(element) > _FEW_CHILDREN:
+        return None
+    if element.tag == "p" and (element.text or "").endswith("."):
         return None
     text = label_of(element)
     if len(text) > _LONGEST_HEADING or not _WORD.search(text) or _has_link(element):
@@ -119,7 +128,10 @@ def _has_link(element: Element) -> bool:
 
 
 def _heading_of(container: Element, parent_path: str) -> Anchor | None:
-    """The short text that stands just before a container of links."""
+    """The short text that stands just before a container of links.
+
+    <h3>Services</h3> <ul><li><a href="/bins">Bins</a> ...
+    """
     for count, before in enumerate(container.itersiblings(preceding=True)):
         if (heading := _heading(before, parent_path)) or count == 2:
             return heading

@@ -9,6 +9,10 @@ from cala_core.site.template import LinkSet
 
 UNREACHED = 1 << 30
 _FEWEST_LINKS_TO_AN_ISLAND = 5
+_THROUGH_AN_INDEX = 3  # clicks
+_LOCAL_PAGES, _LOCAL_SHARE = 3, 1 / 15  # a block on no more pages than either is no part of the template
+_INDEX_LINKS, _INDEX_SHARE = 12, 1 / 3  # a page that lists more than both is an index
+_SAMPLE = 10  # of the pages that show a block
 
 
 def link_depths(site: Site, first_page: list[int]) -> list[int]:
@@ -25,7 +29,7 @@ def link_depths(site: Site, first_page: list[int]) -> list[int]:
         depths[page] = depth
         for links in {block.links for block in site.template.blocks[page]} - followed:
             followed.add(links)
-            step = 3 if first_page[page] in indexes and _is_local(site, links) else 1
+            step = _THROUGH_AN_INDEX if first_page[page] in indexes and _is_local(site, links) else 1
             for link, target in zip(links.links, links.targets, strict=True):
                 if target >= 0 and depths[target] == UNREACHED:
                     cost = 0 if first_page[target] == first_page[page] else step + link.depth + (link.lead == PROSE)
@@ -36,17 +40,17 @@ def link_depths(site: Site, first_page: list[int]) -> list[int]:
 
 
 def _is_local(site: Site, links: LinkSet) -> bool:
-    return len(links.pages) <= max(3, len(site.pages) / 15)
+    return len(links.pages) <= max(_LOCAL_PAGES, _LOCAL_SHARE * len(site.pages))
 
 
 def _indexes(site: Site, first_page: list[int]) -> set[int]:
-    """Pages that list more than a third of the site."""
     listed: dict[int, set[int]] = defaultdict(set)
     for links in site.template.link_sets:
         if _is_local(site, links):
-            for page in links.pages[:10]:
+            for page in links.pages[:_SAMPLE]:
                 listed[first_page[page]].update(links.targets)
-    return {page for page, targets in listed.items() if len(targets) > max(12, len(site.pages) / 3)}
+    fewest = max(_INDEX_LINKS, _INDEX_SHARE * len(site.pages))
+    return {page for page, targets in listed.items() if len(targets) > fewest}
 
 
 def _island(site: Site, depths: list[int]) -> list[tuple[int, int]]:

@@ -10,6 +10,8 @@ from cala_core.site import Site
 _PAGE_NUMBER = re.compile(r"\W*(?:[^\W\d]+\W*)?(\d{1,5})(?:\W+\d{1,5})?\W*")  # "2", "[2]", "Page 2", "11-20"
 _WORDS = re.compile(r"[^\W\d_]+")
 _LONGEST_STEP_LABEL = 30
+_MOST_ADDED_WORDS = 4  # to a later page's title, as in "page 2 of 9"
+_SAMPLE = 3  # of the pages that show a block
 
 
 class _Role(Enum):
@@ -22,13 +24,15 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
     """For each page, the first page of the series that it continues (or else itself), and its number in it.
 
     A later page has the title of the page before it, give or take "page 2", and no link calls it by that title.
+
+    on "News":  <a href="/news?p=2">2</a>      which is titled "News, page 2"
     """
     words = [tuple(_WORDS.findall(title.lower())) for title in site.titles]
     series: dict[int, set[int]] = defaultdict(set)
     named, numbered = {0}, set()
     numbers: dict[int, int] = {}
     for links in site.template.link_sets:
-        shown_on = links.pages[:3]
+        shown_on = links.pages[:_SAMPLE]
         for link, target in zip(links.links, links.targets, strict=True):
             if target < 0 or (target in named and not link.label[-1:].isdigit()) or shown_on == [target]:
                 continue
@@ -68,7 +72,7 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
 def _are_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
     shorter, longer = (one, other) if len(one) <= len(other) else (other, one)
     extra = len(longer) - len(shorter)
-    return bool(shorter) and extra <= 4 and shorter in (longer[: len(shorter)], longer[extra:])
+    return bool(shorter) and extra <= _MOST_ADDED_WORDS and shorter in (longer[: len(shorter)], longer[extra:])
 
 
 def _role(site: Site, link: Link, source: int, target: int, title_words: tuple[str, ...]) -> _Role:

@@ -22,6 +22,8 @@ HEADING = -2  # the target of an entry that is no link
 
 # Their classes tell one page or item from the next (active, odd, post-207), not one part of a template from another.
 _TAGS_WITH_STATE = frozenset({"body", "li", "tr", "article"})
+_FEWEST_PAGES_OF_A_TEMPLATE = 3
+_MOST_STYLES = 20  # of a block; more, and each item has classes of its own
 _url_of, _links_of = attrgetter("url"), attrgetter("links")
 
 
@@ -58,7 +60,7 @@ class Template:
         for page_number, shown in enumerate(page_blocks):
             for block in shown:
                 shown_on[block].append(page_number)
-        self.fixed_tokens = _fixed_tokens(shown_on, least=min(3, len(pages)))
+        self.fixed_tokens = _fixed_tokens(shown_on, least=min(_FEWEST_PAGES_OF_A_TEMPLATE, len(pages)))
         self._step = cache(self._fixed_step)
         self._region = cache(self._fixed_path)
         self._regions = cache(lambda base, styles: tuple([self._region(base + style) for style in styles]))
@@ -103,7 +105,10 @@ class Template:
 
 
 def _fixed_tokens(shown_on: Mapping[Block, list[int]], least: int) -> set[str]:
-    """Classes and ids that `least` pages use, less those that come and go on one and the same link."""
+    """Classes and ids that `least` pages use, less those that come and go on one and the same link.
+
+    on /tea:  <li class="item active"><a href="/tea">      elsewhere:  <li class="item"><a href="/tea">
+    """
     tokens_of = cache(lambda path: frozenset(TOKEN.findall(path)))
     pages_with: dict[str, set[int]] = defaultdict(set)
     common: set[str] = set()
@@ -119,7 +124,7 @@ def _fixed_tokens(shown_on: Mapping[Block, list[int]], least: int) -> set[str]:
             continue
         if first.path != block.path and first.path.rpartition(" ")[0] == block.path.rpartition(" ")[0]:
             comes_and_goes |= tokens_of(first.path) ^ tokens_of(block.path)
-        elif first.styles != block.styles and len(block.styles) <= 20 and first.path == block.path:
+        elif first.styles != block.styles and len(block.styles) <= _MOST_STYLES and first.path == block.path:
             for before, now in set(zip(first.link_styles, block.link_styles, strict=True)):
                 comes_and_goes |= tokens_of(first.styles[before]) ^ tokens_of(block.styles[now])
     return common - comes_and_goes

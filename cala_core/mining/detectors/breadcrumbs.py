@@ -3,6 +3,9 @@
 Blocks that share a style identifier form a candidate. Its link sequences and their prefixes are the nodes of its
 breadcrumb graph. A real trail has one more property, which the classifier leans on most: the page behind a crumb shows
 that same prefix as its own trail.
+
+    on /roads/ice:  <a href="/">Home</a> › <a href="/roads">Roads</a> › Ice
+    on /roads:      <a href="/">Home</a> › Roads
 """
 
 from collections import defaultdict
@@ -19,6 +22,7 @@ from cala_core.mining.readings import Edge, Reading, by_parent, share
 _MOST_GOING_ON = 0.1  # the share of trails that may go on after the page itself, as menus do
 _MOST_OVERLAP = 0.25  # of an element's pages, that may have another's trail: it is then that of another template
 _MOST = 0.8
+_MOST_PLACES, _FEWEST_LABELS = 1.3, 0.6  # for each page that a trail's graph links, on average
 _ENOUGH_IF_NAMED = 0.4  # belief
 _FEWEST_SHARING = 3  # pages
 _MOST_LINKS_OF_A_SHELL = 8  # its trail's
@@ -216,14 +220,14 @@ def _features(trails: dict[int, Trail], navigation: Navigation, identifier: str)
         descends=share_of(lambda _, trail: all(depths[a] < depths[b] for a, b in pairwise(trail.crumbs))),
         leads_here=share_of(lambda page, trail: navigation.links_to(trail.crumbs[-1], page)),
         has_steps=share_of(lambda _, trail: len(trail.crumbs) > 1),
-        is_flat=share_of(lambda _, trail: trail.is_nested) < 0.2,
+        is_flat=share_of(lambda _, trail: not trail.is_nested) > _MOST,
         is_named=bool(TELLING_NAME.search(identifier)),
     )
 
 
 def _is_breadcrumb(graph: Features) -> bool:
-    """Precision first: a wrong trail outweighs every other witness."""
-    is_tree = graph.nodes and graph.predecessors <= 1.3 and graph.label_ratio >= 0.6
+    """Whether the graph leaves no doubt. What falls short of this is a runner-up, which others may yet bear out."""
+    is_tree = graph.nodes and graph.predecessors <= _MOST_PLACES and graph.label_ratio >= _FEWEST_LABELS
     if not is_tree or graph.confirmed < 2 * graph.refuted:
         return False
     has_ends = (graph.from_home >= _MOST) + (graph.names_itself >= _MOST)

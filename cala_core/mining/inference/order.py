@@ -7,6 +7,9 @@ from cala_core.mining.navigation import Navigation, Outline
 from cala_core.site.template import ELSEWHERE
 
 _LARGEST_MENU = 200  # a larger one is not read again for every parent
+# What an order counts for each sibling that it holds. Those near 1 only settle ties.
+_OWN_BLOCK, _MENU, _CHAIN, _PINS = 0.98, 1.01, 1.02, 1.5
+_SHOWN_ELSEWHERE = 0.45  # than on the parent's page
 
 
 def order_children(
@@ -25,7 +28,7 @@ def order_children(
                 by_parent[parents[page]][page] = None
         for parent, siblings in by_parent.items():
             if parent is not None and len(families[parent]) > 1:
-                merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else 0.45)
+                merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else _SHOWN_ELSEWHERE)
                 order = tuple(siblings)
                 orders[parent][order] = max(merit, orders[parent].get(order, 0))
     later_pages: dict[int, list[int]] = defaultdict(list)
@@ -41,11 +44,11 @@ def _sequences(
     navigation: Navigation, in_place: dict[Outline, tuple[int, ...]], chains: list[list[int]], pinned: list[int]
 ) -> Iterator[tuple[Iterable[int], set[int] | None, float]]:
     """Each with the pages that show it, and a weight."""
-    yield pinned, None, 1.5
+    yield pinned, None, _PINS
     for chain in chains:
-        yield chain, None, 1.02
+        yield chain, None, _CHAIN
     for outline in navigation.outlines:
-        yield in_place[outline], set(outline.pages), 0.98 if navigation.is_own(outline) else 1.01
+        yield in_place[outline], set(outline.pages), _OWN_BLOCK if navigation.is_own(outline) else _MENU
 
 
 def _in_place(outline: Outline, parents: list[int | None]) -> tuple[int, ...]:
