@@ -63,12 +63,14 @@ def page_dates(site: Site, tree: Hierarchy, languages: Sequence[str]) -> dict[st
         for number, node in enumerate(nodes)
         if node.key not in (tree.home, node.subsite) and not node.continues and (finding := dating.find(number, node))
     }
-    leaves = Counter((node.parent, node.key in found) for node in nodes if not node.children)
+    leaves = Counter((group, node.key in found) for node in nodes if not node.children for group in _groups(node))
 
     def holds(node: Node, finding: _Finding) -> bool:
         """A list opens with the day of one of its entries."""
         below = (found[child.key].day for child in tree.child_pages(node) if child.key in found)
-        is_usual = leaves[node.parent, True] >= max(_FEWEST_PAGES_FOR_A_SLOT, leaves[node.parent, False])
+        is_usual = any(
+            leaves[group, True] >= max(_FEWEST_PAGES_FOR_A_SLOT, leaves[group, False]) for group in _groups(node)
+        )
         return finding.is_declared or ((finding.is_certain or is_usual) and finding.day not in below)
 
     days = {url: finding.day for url, finding in found.items() if holds(tree.nodes[url], finding)}
@@ -117,7 +119,9 @@ class _Dating:
         placed = (each for each in self._placed(own) if not published or each.day >= published - _LONGEST_BACKDATING)
         if found := next(placed, None):
             is_close = found.line.distance is not None and abs(found.line.distance) <= _CLOSE
-            return _Finding(found.day, is_certain=is_close and len(found.line.label) <= _LONGEST_PLAIN_LABEL)
+            is_certain = is_close and len(found.line.label) <= _LONGEST_PLAIN_LABEL
+            if is_certain or not published or found.day > published + _TIME_ZONES:
+                return _Finding(found.day, is_certain=is_certain)
         return _Finding(published, is_declared=is_post or is_leaf) if published else None
 
     def stated(self, text: str) -> date | None:
@@ -195,6 +199,12 @@ class _Dating:
             for slot, held in days.items()
             if len(set(held)) >= max(_FEWEST_PAGES_FOR_A_SLOT, len(held) / 10) and len(held) > 4 * repeats[slot]
         }
+
+
+def _groups(node: Node) -> list[str]:
+    """Its siblings, and the pages of its folder, are likely of its kind."""
+    folder = path_key(node.key).rpartition("/")[0]
+    return [f"below {node.parent}", *([f"in {folder}"] if folder else [])]
 
 
 def _may_be_dated(page: Page) -> bool:

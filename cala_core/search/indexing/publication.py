@@ -22,7 +22,7 @@ from cala_core.search.query import ranking
 from cala_core.search.snapshot import SiteInfo
 from cala_core.search.text import languages, names
 from cala_core.search.text.analysis import encode
-from cala_core.urls import origin, page_key
+from cala_core.urls import origin, page_key, path_key
 
 _TOP_PAGES = 12
 _LATER_PAGE = 0.7  # a factor on the scores of page 2 and later of a list
@@ -50,6 +50,7 @@ class Publication:
         self._records = _node_records(site.key, site.tree)
         self._editions = Editions(record.node.url for record in self._records.values() if record.node.url)
         self._copies: defaultdict[int, list[int]] = defaultdict(list)
+        self._pictured: dict[tuple[str, str], int] = {}
         self._found: list[NodeRecord] = []
         self._lengths: dict[str, int] = {}
         self._vectors = None
@@ -70,6 +71,8 @@ class Publication:
             original, record.edition = record.id, self._editions.label(url)
             if url in self._editions:
                 original = self._editions.original(url, original, words["title"], text.folded, detected)
+            elif record.node.image:  # a product in several categories has one picture and one slug
+                original = self._pictured.setdefault((record.node.image, path_key(url).rpartition("/")[2]), original)
             record.copies = self._copies[original]
             record.copies.append(record.id)
             self._found.append(record)

@@ -50,6 +50,7 @@ def search(
         snippet = highlighter.snippet(text, node.title, linked, passages.get(ref))
         target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None
         copies = catalog.nodes([(site, page_id) for page_id in record.copies if page_id != record.id])
+        copies = [copy for copy in copies if copy.edition != record.edition]
         hits.append(
             placed(
                 Hit,

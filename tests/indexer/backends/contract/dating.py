@@ -76,3 +76,9 @@ class Dating:
         assert results.hits[0].fields == {"level": "Master", "campus": ["North", "South"]}
         assert counts(results.facets.fields["campus"]) == [("North", 2), ("South", 1)]
         assert site.paths("", fields={"campus": "North", "level": "Bachelor"}) == ["/art"]
+
+    def test_a_product_with_a_page_in_several_categories_is_one_hit(self, backend):
+        paths = ("/knives/oak", "/sale/oak", "/sale/ash")
+        site = Published(backend, *(P(path, "Knife", path, node={"image": f"{HOST}/knife.jpg"}) for path in paths))
+        results = site.results("knife")
+        assert (results.total, [hit.copies for hit in results.hits]) == (2, [[], []])
