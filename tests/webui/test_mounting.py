@@ -65,6 +65,7 @@ def test_the_hosts_own_pages_are_left_alone(harbour_data):
 def test_every_answer_has_a_strict_content_security_policy(client, path):
     policy = dict(part.split(" ", 1) for part in client.get(path).headers["Content-Security-Policy"].split("; "))
     assert policy["default-src"] == "'none'"
+    assert policy.pop("img-src") in ("'self'", "'self' https://example.test")  # the pictures of results
     assert set(policy.values()) == {"'none'", "'self'"}
 
 
