@@ -140,6 +140,7 @@ _PLAUSIBILITY = {
     "is less prominent": -1,
     "is a shell": -1,
     "lies deeper": -0.5,
+    "offers the file": 6,
     "has its title": -1,
     "has its peers": 1,
     "is like their parents": 1,

@@ -30,6 +30,7 @@ def of_pages(navigation: Navigation, traits: PageTraits, child: int, parent: int
         "is less prominent": child in traits.site_wide and parent not in traits.in_menus,
         "is a shell": not (navigation.local_links[parent] or navigation.links_to(parent, child)),
         "lies deeper": depths[parent] > depths[child],
+        "offers the file": navigation.site.pages[child].is_file and navigation.links_to(parent, child),
         "has its title": navigation.site.titles[parent] == navigation.site.titles[child],
     }
 
