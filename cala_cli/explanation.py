@@ -19,7 +19,7 @@ def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
     if ancestors := tree.ancestors(node):
         yield [" › ".join(step.name for step in [*ancestors, node])]
     if node.parent:
-        yield [*_claim(tree, "Its parent is", _accepted(node, node.parent)), *_about_the_edge(node)]
+        yield [*_claim(tree, "Its parent is", _accepted(node, node.parent)), *_about_the_edge(tree, node)]
     else:
         yield [_why_no_parent(tree, node)]
     rivals = [rival for rival in node.rivals if rival.confidence > _NEGLIGIBLE or not node.parent]
@@ -65,10 +65,10 @@ def _claim(tree: Hierarchy, opening: str, claim: Claim) -> list[str]:
     return [f"{opening} {_named(tree, claim.parent)}, with confidence {claim.confidence:.0%}.", *reasons]
 
 
-def _about_the_edge(node: Node) -> Iterator[str]:
+def _about_the_edge(tree: Hierarchy, node: Node) -> Iterator[str]:
     if node.reading:
         yield f"It goes mainly by {node.reading}."
-    if node.is_doubtful:
+    if node.is_doubtful and node.parent not in (tree.home, node.subsite):
         yield "That is doubtful, so visitors don't see this step in its trail."
 
 

@@ -103,7 +103,9 @@ def what_changed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[s
 
 def not_followed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[str]:
     yield from _listing("Pins not followed", report.outline.unmet_pins, limit)
-    yield from _listing("Selectors in [content] that found no link", report.outline.unmatched_selectors, limit)
+    yield from _listing(
+        "Selectors in [content] that found no link of their own", report.outline.unmatched_selectors, limit
+    )
 
 
 def _listing(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:

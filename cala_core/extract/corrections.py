@@ -13,13 +13,15 @@ from cala_core.model.page import Given
 def groups_with_corrections(
     root: Element, anchors: dict[Element, Anchor], given: Mapping[Element, Given]
 ) -> list[AnchorGroup]:
-    """In the page's order. The path of a given group begins with its meaning."""
+    """In the page's order. A given group's path begins with its meaning, which is that of the innermost part."""
     if not given:
         return find_groups(root, anchors)
+    outer_first = sorted(given, key=lambda part: len(list(part.iterancestors())))
+    meanings = {element: given[part] for part in outer_first for element in part.iter()}
     rest, groups = dict(anchors), []
-    for part in sorted(given, key=lambda part: -len(list(part.iterancestors()))):  # an inner part keeps its links
-        found = find_groups(root, {link: rest.pop(link) for link in part.iter() if link in rest})
-        for group in _as_one(found) if (meaning := given[part]) is Given.TRAIL else found:
+    for meaning in Given:
+        found = find_groups(root, {link: rest.pop(link) for link in anchors if meanings.get(link) is meaning})
+        for group in _as_one(found) if meaning is Given.TRAIL else found:
             group.path = f" {meaning}{group.path}"
             for entry in group.entries:
                 entry.path = f" {meaning}{entry.path}"

@@ -38,20 +38,24 @@ class Inference:
         self.readings: list[Reading] = []
         self.candidates: list[list[Candidate]] = []  # by page, the best first
         self.parents: list[int | None] = [None] * navigation.size
+        self.pins: dict[int, int | None] = {}
         self._of_pages = cache(self._judge_pages)
         self._in_tree: dict[tuple[int, int], float] = {}  # the score that each edge got from the last tree
 
     def run(self, readings: list[Reading], follow_up: FollowUp, pins: Mapping[int, int | None]) -> None:
-        """`pins` are the owner's, and overrule all else."""
+        """`pins` are the owner's, and overrule all else. One that would close a loop is left out."""
+        edges = ((page, parent) for page, parent in pins.items() if parent is not None and page != HOME)
+        possible = forest(len(self.parents), edges)
+        self.pins = {page: parent for page, parent in pins.items() if possible[page] == parent}
         self.readings = readings = self._with_impressions(readings)
         self._gather()
-        self._choose(pins)
+        self._choose()
         for _ in range(_ROUNDS):
             self.readings = [*readings, *self._with_impressions(follow_up(self._shown_parents()))]
             self._gather()
             self._believe()
             self._weigh_again()
-            self._choose(pins)
+            self._choose()
 
     def chosen(self, page: int) -> Candidate | None:
         return next((one for one in self.candidates[page] if one.parent == self.parents[page]), None)
@@ -144,12 +148,12 @@ class Inference:
                 candidate.plausibility = of_pages | features
                 candidate.score += score + from_tree
 
-    def _choose(self, pins: Mapping[int, int | None]) -> None:
-        for page, parent in pins.items():
+    def _choose(self) -> None:
+        for page, parent in self.pins.items():
             rivals = [one for one in self.candidates[page] if one.parent != parent]
             known = next((one.edges for one in self.candidates[page] if one.parent == parent), [])
             pinned = [] if parent is None else [Candidate(parent, known, {"pin": 1}, score=_PINNED), *rivals]
-            self.candidates[page] = pinned if page not in (HOME, parent) else []
+            self.candidates[page] = pinned
         ranked = []
         for page, candidates in enumerate(self.candidates):
             if candidates := _best_first(candidates):

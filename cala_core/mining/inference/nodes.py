@@ -13,6 +13,7 @@ from cala_core.search.text.languages import primary
 
 _MOST_RIVALS = 3
 _FAINT = 0.1  # evidence
+_LEAST_SHOWN = 0.001  # confidence; 0 means that none is known
 _NAMING = ("trail", "client menu", "server menu", "main menu", "local menu")
 _LONGEST_NAME = 60
 
@@ -37,8 +38,10 @@ def build_hierarchy(
         if number in trails and number != HOME:
             node.breadcrumb = tuple(urls[crumb] for crumb in trails[number])
         if chosen := inference.chosen(number):
-            node.confidence, node.witnesses = round(chosen.confidence, 3), _witnesses(chosen)
+            node.confidence, node.witnesses = max(_LEAST_SHOWN, round(chosen.confidence, 3)), _witnesses(chosen)
             node.label, node.reading = _label(chosen, node.title), _reading(chosen)
+        elif number in inference.pins and number != HOME:
+            node.witnesses = ("pin",)
         rivals = [one for one in inference.candidates[number] if one is not chosen and one.support >= _FAINT]
         node.rivals = tuple(
             Claim(urls[rival.parent], round(rival.confidence, 3), _witnesses(rival)) for rival in rivals[:_MOST_RIVALS]

@@ -12,10 +12,10 @@ Path = tuple[str, list[NodeRecord]]  # a hit's site, and its ancestors followed 
 
 
 def without_doubtful_steps(path: Path) -> Path:
-    """Going up from the hit, the trail stops at the first doubtful parent. Only the root is sure after that."""
+    """Going up from the hit, the trail stops at the first doubtful parent. Only a home page is sure after that."""
     site, records = path
     cut = max((level for level, record in enumerate(records) if record.node.is_doubtful), default=0)
-    return (site, [records[0], *records[cut:]]) if cut > 1 else path
+    return site, [*(above for above in records[:cut] if above.node.key == above.node.subsite), *records[cut:]]
 
 
 def groups(paths: Sequence[Path]) -> list[Group]:
