@@ -96,7 +96,9 @@ def test_many_waiting_connections_keep_nobody_else_waiting(harbour_data, sent):
         assert (status(address), status(address, "api/search?q=boats")) == (200, 200)
 
 
-def test_closing_the_terminal_ends_the_server(harbour_data):
+def test_closing_the_terminal_ends_the_server(harbour_data, request):
+    before = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under nohup
+    request.addfinalizer(lambda: signal.signal(signal.SIGHUP, before))
     with serving(harbour_data) as (server, address):
         assert status(address) == 200
         server.send_signal(signal.SIGHUP)
