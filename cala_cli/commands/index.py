@@ -1,5 +1,6 @@
 """`cala index`: from a site to a search index."""
 
+import atexit
 import gc
 from pathlib import Path
 from typing import Any
@@ -82,6 +83,7 @@ def command(
         raise click.UsageError("--cluster needs --to, where its workers publish.")
 
     gc.set_threshold(_COLLECT_EVERY)
+    atexit.register(gc.freeze)  # or Python ends with a collection that takes the mined site apart, object by object
 
     config, progress = Config.load(config_path), ProgressLine()
     if not sources and not config.table("sites", list[Any]):
