@@ -59,13 +59,15 @@
     dialog.addEventListener("cancel", () => dismiss(dialog));
     dialog.addEventListener("keydown", (event) => {
       // A search field would use Escape to empty itself.
-      if (!event.isComposing && (event.key === "Escape" || isShortcut(event))) {
+      if (dialog.open && !event.isComposing && (event.key === "Escape" || isShortcut(event))) {
         event.preventDefault();
         dismiss(dialog);
       }
     });
     // To the page's own shortcuts, typing in a shadow root doesn't look like typing in a field.
-    for (const type of ["keydown", "keypress", "keyup"]) dialog.addEventListener(type, (event) => event.stopPropagation());
+    // The field keeps the focus for a moment after closing; a key pressed then is the page's.
+    const keepInside = (event) => (dialog.open || event.defaultPrevented) && event.stopPropagation();
+    for (const type of ["keydown", "keypress", "keyup"]) dialog.addEventListener(type, keepInside);
     addEventListener("popstate", () => leaving || dialog.close());
     return { host: root.host, dialog, search };
   }

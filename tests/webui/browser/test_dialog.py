@@ -155,6 +155,7 @@ def test_back_closes_it_and_closing_leaves_nothing_in_the_history(page, origins)
     expect(page.get_by_role("dialog")).to_be_hidden()
     for key in ("Control+k", "Escape", "Control+k"):
         page.keyboard.press(key)
+        expect(page.get_by_role("dialog")).to_be_visible(visible=key != "Escape")
     page.get_by_role("searchbox").fill("yawl")
     page.keyboard.press("Enter")
     for address in ("/boats/yawl", "/here"):
