@@ -156,11 +156,12 @@ def test_back_closes_it_and_closing_leaves_nothing_in_the_history(page, origins)
     for key in ("Control+k", "Escape", "Control+k"):
         page.keyboard.press(key)
         expect(page.get_by_role("dialog")).to_be_visible(visible=key != "Escape")
+        page.wait_for_function("isOpen => Boolean(history.state?.calaSearch) === isOpen", arg=key != "Escape")
     page.get_by_role("searchbox").fill("yawl")
     page.keyboard.press("Enter")
     for address in ("/boats/yawl", "/here"):
-        expect(page).to_have_url(origins[0] + address)
-        page.evaluate("history.back()")
+        page.wait_for_url(origins[0] + address)
+        page.go_back()
     expect(page).to_have_url(f"{origins[0]}/before")
 
 
