@@ -1,7 +1,7 @@
 """The text of Word, Excel, PowerPoint and OpenDocument files. Each is a ZIP archive of XML parts, read as a stream.
 
-Comments, speaker's notes, hidden sheets, and hidden or deleted text are left out: their authors seldom know that they
-have published them.
+Comments, speaker's notes, deleted text and what Word, Excel and PowerPoint hide, other than columns, are left out:
+their authors seldom know that they have published them.
 """
 
 import io
@@ -23,6 +23,7 @@ _SLIDE = re.compile(r"ppt/slides/slide(\d+)\.xml")
 _SHEET = re.compile(r"xl/worksheets/sheet(\d+)\.xml")
 _SPACES = ("{*}tab", "{*}br", "{*}cr", "{*}s", "{*}line-break")
 _UNPUBLISHED = ("{*}annotation", "{*}tracked-changes", "{*}notes", "{*}Fallback")  # the last repeats a text box
+_NO = ("0", "false", "off")
 _HEADING_STYLE = re.compile(r"heading|title|titel|titre|t[ií]?tulo|titolo|berschrift|kop\d|rubrik", re.IGNORECASE)
 
 
@@ -76,13 +77,26 @@ def _text_of_runs(element: Element) -> str:
 
 
 def _runs(archive: ZipFile, parts: list[str]) -> Iterator[Paragraph]:
+    hidden_styles = {_value(style, "styleId") for style in _each(archive, "word/styles.xml", "style") if _hides(style)}
     for part in parts:
         for paragraph in _each(archive, part, "p"):
-            for run in paragraph.iterfind(".//{*}rPr/{*}vanish/../.."):
-                if etree.QName(run).localname == "r":  # a paragraph's own properties have one too
+            if paragraph.getroottree().getroot().get("show") in _NO:  # a hidden slide
+                continue
+            etree.strip_elements(paragraph, "{*}moveFrom", with_tail=False)
+            for run in list(paragraph.iter("{*}r")):
+                if _hides(run) or any(_value(style) in hidden_styles for style in run.iterfind("{*}rPr/{*}rStyle")):
                     run.clear()
             styles = (value for style in paragraph.iter("{*}pStyle") for value in style.values())
             yield Paragraph(_text_of_runs(paragraph), is_heading=any(map(_HEADING_STYLE.search, styles)))
+
+
+def _hides(run_or_style: Element) -> bool:
+    return any(_value(mark) not in _NO for mark in run_or_style.iterfind("{*}rPr/{*}vanish"))
+
+
+def _value(element: Element, name: str = "val") -> str:
+    """Of an attribute in any namespace."""
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")
 
 
 def _rows(archive: ZipFile) -> Iterator[Paragraph]:
@@ -95,7 +109,7 @@ def _rows(archive: ZipFile) -> Iterator[Paragraph]:
     hidden = _hidden_sheets(archive)
     for sheet in _numbered(archive, _SHEET):
         for row in _each(archive, sheet, "row") if sheet.rpartition("/")[2] not in hidden else ():
-            yield from (Paragraph(shown(cell)) for cell in row)
+            yield from (Paragraph(shown(cell)) for cell in row if row.get("hidden", "0") in _NO)
 
 
 def _hidden_sheets(archive: ZipFile) -> set[str]:
