@@ -10,11 +10,24 @@ from indexer.workspace.records import SiteSummary
 Progress = Callable[[str, str, int, int], None]
 
 
+class Move(Struct, frozen=True):
+    """A page that has another parent page than before. None stands for no parent."""
+
+    url: str
+    old_parent: str | None
+    new_parent: str | None
+
+    @property
+    def pages(self) -> list[str]:
+        return [url for url in (self.url, self.old_parent, self.new_parent) if url]
+
+
 class Changes(Struct, frozen=True):
     """The URLs of pages, in tree order."""
 
     added: list[str] = []
     removed: list[str] = []
+    moved: list[Move] = []
     replaced: list[str] = []
     hidden: list[str] = []  # they were in the results, and are now kept out
     shortened: list[str] = []  # they have lost most of their text

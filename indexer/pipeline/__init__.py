@@ -1,5 +1,6 @@
 """`index`: from sources to a search index, for one site or many."""
 
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from indexer.config import Config
 from indexer.config.decisions import Decisions
 from indexer.pipeline.fetching import SourceIntake
 from indexer.pipeline.jobs import Job, inner_first, plan
-from indexer.pipeline.neighbours import pages_and_folders
+from indexer.pipeline.neighbours import indexed_as, pages_and_folders
 from indexer.pipeline.opening import open_source
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
 from indexer.pipeline.republishing import reduce_to
@@ -70,6 +71,7 @@ def run_jobs(
     with writing(data) as database:
         publisher = Publisher(data, database, clusters)
         for job in (part for given in inner_first(jobs) for part in pages_and_folders(given, database)):
+            started = time.time()
             try:
                 with explained(data), open_source(job, database, paces) as opened:
                     intake = SourceIntake(job, opened, decisions, publisher, force)
@@ -83,6 +85,7 @@ def run_jobs(
                 report = IndexReport(source=job.source, error=cause)
             with explained(data):
                 report.faults += publisher.finish()
+                publisher.runs.add(report, started, report.site or indexed_as(job, database))
             yield report
 
 

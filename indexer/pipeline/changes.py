@@ -8,7 +8,7 @@ from cala_core.model.page import Page
 from cala_core.model.tree import Node
 from cala_core.site.lines import plain_lines
 from indexer.pipeline.version import SiteVersion
-from indexer.report import Changes, IndexReport
+from indexer.report import Changes, IndexReport, Move
 from indexer.workspace import decode_hierarchy
 from indexer.workspace.store import SiteStore
 
@@ -37,10 +37,12 @@ class Baseline:
 
     def compared(self, report: IndexReport) -> IndexReport:
         """`report` with what has changed, once the new version is in place."""
-        before, now = _pages(self._trees), _pages([self._store.mined("hierarchy") or b""])
+        before, old_parents = _pages(self._trees)
+        now, parents = _pages([self._store.mined("hierarchy") or b""])
         changes = Changes(
             added=[url for url in now if url not in before],
             removed=[url for url in before if url not in now],
+            moved=[Move(url, old_parents[url], to) for url, to in parents.items() if old_parents.get(url, to) != to],
             replaced=[url for url in now if url in self._edited and url in before],
             hidden=[url for url, page in now.items() if url in before and before[url].indexed and not page.indexed],
             shortened=[url for url in now if url in self._shortened and url in before],
@@ -65,5 +67,12 @@ def _as_seen(page: Page) -> tuple[object, ...]:
     return page.title, page.description, plain_lines(page), [block.links for block in page.blocks]
 
 
-def _pages(trees: Sequence[bytes]) -> dict[str, Node]:
-    return {node.url: node for tree in trees for _, node in decode_hierarchy(tree).walk() if node.url}
+def _pages(trees: Sequence[bytes]) -> tuple[dict[str, Node], dict[str, str | None]]:
+    """Each page's node, and its parent page's URL."""
+    pages, parents = {}, {}
+    for tree in map(decode_hierarchy, trees):
+        for _, node in tree.walk():
+            if node.url:
+                parent = tree.parent_page(node)
+                pages[node.url], parents[node.url] = node, parent.url if parent else None
+    return pages, parents

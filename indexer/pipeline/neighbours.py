@@ -41,6 +41,13 @@ def enclosing_site(job: Job, database: Connection, landed: str | None = None) ->
     return site if site and page_key(url) not in (page_key(site.start), page_key(site.root)) else None
 
 
+def indexed_as(job: Job, database: Connection) -> str:
+    """The key of the site that the job's source was indexed as, or lies in. Empty if there is none."""
+    site = next((site for site in read_sites(database) if site.source == job.name), None)
+    site = site or enclosing_site(job, database)
+    return site.key if site else ""
+
+
 def pages_and_folders(job: Job, database: Connection) -> list[Job]:
     """Split `cala index /a.html /b.html /news/`: single pages are refreshed together, and each folder is crawled."""
 

@@ -15,6 +15,7 @@ from indexer.embedding.cache import forget_site
 from indexer.pipeline.clusters import Clusters
 from indexer.pipeline.version import SiteVersion
 from indexer.workspace.records import SiteRecord, SiteSummary
+from indexer.workspace.runs import RunLog
 from indexer.workspace.store import SiteStore
 from indexer.workspace.withheld import note_removed
 
@@ -30,6 +31,7 @@ class Publisher:
         self.database = database
         self.embedded = EmbeddedBackend(data)
         self.clusters = Clusters(data, named)
+        self.runs = RunLog(data)
         self.data = data
 
     def due(self, version: SiteVersion, force: bool) -> list[str]:
@@ -67,6 +69,7 @@ class Publisher:
             note_removed(self.data, site, None, private=True)
         self.embedded.remove(site)
         forget_site(self.data, site)
+        self.runs.forget_site(site)
         store.delete()
 
     def finish(self) -> list[str]:

@@ -118,6 +118,7 @@ class _Remover:
 
     def _drop(self, site: SiteRecord, urls: set[str]) -> None:
         note_removed(self._data, site.key, urls, private=site.private)
+        self._publisher.runs.forget_pages(site.key, urls)
         store = SiteStore(self._publisher.database, site.key)
         contents = store.contents()
         contents.drop(urls)

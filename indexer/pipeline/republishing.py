@@ -1,5 +1,6 @@
 """The pipeline without a source: a site is made again from what the workspace holds."""
 
+import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -57,10 +58,11 @@ def republish(
         for key in (publisher.clusters.sites() | publisher.embedded.sites()).difference(keys):
             publisher.withdraw(key)
         for key in keys:
-            store = SiteStore(publisher.database, key)
+            store, started = SiteStore(publisher.database, key), time.time()
             publisher.clusters.add(key)
             intake = _Stored(store, store.contents(), _decisions(store, config or Config()))
             reports.append(run_pipeline(intake, publisher, force=True))
+            publisher.runs.add(reports[-1], started, fetched=False)
         if faults := publisher.finish():
             raise CalaError("\n".join(faults))
         return reports

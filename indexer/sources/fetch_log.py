@@ -196,6 +196,7 @@ class FetchLog:
         before, now = self.before, self.contents
         for reason in filter(None, self.gone.values()):
             self.report.skip(reason)
+        now.missing = set(self.report.broken)
 
         def stays(url: str) -> bool:
             return not self.has_met(url) and not (self.is_complete and self.scope.own(url))
@@ -204,6 +205,7 @@ class FetchLog:
             return
         now.leads = before.leads | now.leads
         now.redirects |= {url: target for url, target in before.redirects.items() if stays(url)}
+        now.missing |= set(filter(stays, before.missing))
         now.hidden |= set(filter(stays, before.hidden))
         now.copies |= {url: copy for url, copy in before.copies.items() if stays(url)}
 

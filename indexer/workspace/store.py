@@ -51,7 +51,8 @@ class SiteStore:
         if not (redirects and hidden):
             return Contents()
         leads = msgpack.decode(stored) if (stored := self.mined("leads")) else {}
-        return Contents(dict(self.live), msgpack.decode(redirects), set(msgpack.decode(hidden)), leads)
+        missing = set(msgpack.decode(stored)) if (stored := self.mined("missing")) else set()
+        return Contents(dict(self.live), msgpack.decode(redirects), set(msgpack.decode(hidden)), leads, missing)
 
     def mined(self, name: str) -> bytes | None:
         return read_mined(self._database, self.key, name)
@@ -159,8 +160,9 @@ class SiteStore:
             }
             database.executemany("REPLACE INTO mined VALUES (?, ?, ?)", [(self.key, *row) for row in mined.items()])
             database.execute("REPLACE INTO decisions VALUES (?, ?)", (self.key, msgpack.encode(decisions)))
-        if (leads := msgpack.encode(contents.leads)) != self.mined("leads"):
-            database.execute("REPLACE INTO mined VALUES (?, 'leads', ?)", (self.key, leads))
+        for name, value in (("leads", contents.leads), ("missing", sorted(contents.missing))):
+            if (packed := msgpack.encode(value)) != self.mined(name):
+                database.execute("REPLACE INTO mined VALUES (?, ?, ?)", (self.key, name, packed))
         self.save_record(replace(record, run=self._run))
 
     def delete(self) -> None:

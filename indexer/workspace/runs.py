@@ -1,0 +1,121 @@
+"""The record of runs: when each was, how it ended, and which pages it added, removed and moved.
+
+It is a file of its own, so a run that could not open or lock the workspace can be recorded too.
+"""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, msgpack
+
+from cala_core.errors import CalaError
+from indexer.report import Changes, IndexReport
+
+FILE_NAME = "runs.sqlite"
+FORMAT = 1
+KEPT_DAYS = 90
+
+_SCHEMA = f"""
+    -- `is_good` is null for a run that fetched nothing: it counts only for what it changed.
+    CREATE TABLE IF NOT EXISTS runs (site TEXT, ended REAL, is_good INT, run BLOB NOT NULL, changes BLOB);
+    CREATE INDEX IF NOT EXISTS runs_of_site ON runs (site, ended);
+    PRAGMA user_version = {FORMAT};
+"""
+
+
+class Run(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    site: str  # its key; empty if the source failed before it was ever indexed
+    source: str
+    started: float
+    ended: float
+    error: str = ""  # why the site was left as it was
+    faults: list[str] = []  # what went wrong although it was published
+
+
+class RunLog:
+    """It holds nothing open, so threads may share it."""
+
+    def __init__(self, data: Path) -> None:
+        self._path = data / FILE_NAME
+
+    def add(self, report: IndexReport, started: float, site: str = "", *, fetched: bool = True) -> None:
+        """`site` is for a report that names none, having failed. A run never fails for want of its record."""
+        site, ended = report.site or site, time.time()
+        run = Run(
+            site=site, source=report.source, started=started, ended=ended, error=report.error, faults=report.faults
+        )
+        changes = Changes(added=report.changes.added, removed=report.changes.removed, moved=report.changes.moved)
+        # A site's first run adds every page, which is no news.
+        is_news = changes.removed or changes.moved or 0 < len(changes.added) < report.outline.pages
+        row = (
+            site,
+            ended,
+            (not run.error) if fetched else None,
+            msgpack.encode(run),
+            msgpack.encode(changes) if is_news else None,
+        )
+        try:
+            with self._open(create=True) as database:
+                database.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
+                database.execute(
+                    """DELETE FROM runs
+                    WHERE ended < ? AND rowid NOT IN (SELECT max(rowid) FROM runs GROUP BY site, is_good)""",
+                    (ended - KEPT_DAYS * 86400,),
+                )
+        except CalaError as error:
+            logging.getLogger(__name__).warning("The run was not recorded. %s", error)
+
+    def latest(self, site: str, *, good: bool = False) -> Run | None:
+        """Of those that read the site's source. With `good`, the latest that had no error."""
+        with self._open() as database:
+            query = "SELECT run FROM runs WHERE site=? AND is_good >= ? ORDER BY ended DESC"
+            row = database.execute(query, (site, good)).fetchone()
+            return msgpack.decode(row[0], type=Run) if row else None
+
+    def changes(self, site: str, since: float) -> list[tuple[float, Changes]]:
+        """When each run that changed something ended, and what it changed. The latest comes first."""
+        with self._open() as database:
+            query = (
+                "SELECT ended, changes FROM runs WHERE site=? AND ended >= ? AND changes NOTNULL ORDER BY ended DESC"
+            )
+            rows = database.execute(query, (site, since))
+            return [(ended, msgpack.decode(changes, type=Changes)) for ended, changes in rows]
+
+    def forget_site(self, site: str) -> None:
+        with self._open() as database:
+            database.execute("DELETE FROM runs WHERE site=?", (site,))
+
+    def forget_pages(self, site: str, urls: Collection[str]) -> None:
+        """What the owner removes leaves no trace in the record."""
+        with self._open() as database:
+            query = "SELECT rowid, changes FROM runs WHERE site=? AND changes NOTNULL"
+            for number, stored in database.execute(query, (site,)).fetchall():
+                changes = msgpack.decode(stored, type=Changes)
+                rest = Changes(
+                    added=[url for url in changes.added if url not in urls],
+                    removed=[url for url in changes.removed if url not in urls],
+                    moved=[move for move in changes.moved if not any(url in urls for url in move.pages)],
+                )
+                database.execute("UPDATE runs SET changes=? WHERE rowid=?", (msgpack.encode(rest), number))
+
+    @contextmanager
+    def _open(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
+        """Where there is no file yet, an empty record stands in for it."""
+        try:
+            with closing(sqlite3.connect(self._path if create or self._path.exists() else ":memory:")) as database:
+                version = database.execute("PRAGMA user_version").fetchone()[0]
+                if version > FORMAT:
+                    raise CalaError(f"{self._path} was written by a newer version of cala: upgrade cala.")
+                database.execute("PRAGMA synchronous = NORMAL")
+                database.execute("PRAGMA secure_delete = ON")
+                if not version:
+                    database.executescript(_SCHEMA)
+                with database:
+                    yield database
+        except (sqlite3.Error, msgspec.DecodeError) as error:
+            raise CalaError(f"Cannot use the record of runs, {self._path}: {error}. It may be deleted.") from error
