@@ -29,7 +29,7 @@ from indexer.augmenting.documents import FIELD
 from indexer.augmenting.updating import ForeignIndex
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.elastic.documents import of_pages
-from indexer.backends.elastic.layout import DEFINITION
+from indexer.backends.elastic.layout import DEFINITION, SHARD_SETTINGS
 from indexer.elastic import Cluster
 from indexer.elastic.connection import Connection, Json
 from indexer.pipeline import index
@@ -78,7 +78,8 @@ class Trial:
     def publish_plainly(self) -> float:
         items = (map(json.decode, item.splitlines()) for item in of_pages(self._site))
         actions = [{"_index": self._name, **target["index"], "_source": source} for target, source in items]
-        creating = _seconds(lambda: self._server.request("PUT", f"/{self._name}", DEFINITION))
+        definition = {**DEFINITION, "settings": DEFINITION["settings"] | SHARD_SETTINGS}
+        creating = _seconds(lambda: self._server.request("PUT", f"/{self._name}", definition))
         return creating + _seconds(lambda: self._send(actions))
 
     def augment(self) -> float:

@@ -22,7 +22,7 @@ from cala_core.search.text.lexicon import rarity
 from indexer.backends.elastic import vector_fields
 from indexer.backends.elastic.layout import (
     ABOUT,
-    ONLY_PAGES,
+    ONLY_PUBLIC_PAGES,
     RECORD,
     About,
     Kind,
@@ -170,20 +170,19 @@ class ClusterBackend:
             raise self._overtaken(site)
 
     def _create(self, index: str, dimensions: int) -> VectorField:
-        """With the first type of field for vectors that the server knows, which it returns."""
-        for field in vector_fields.IN_ORDER_OF_TRIAL if dimensions else ("",):
-            # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
-            body = {**vector_fields.definition(field, dimensions), "aliases": {_draft(index): {}}}
+        """With the first definition that the server accepts. Returns its type of field for vectors."""
+        for field, definition in vector_fields.definitions(dimensions):
             try:
-                self.connection.request("PUT", f"/{index}", body)
+                # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
+                self.connection.request("PUT", f"/{index}", {**definition, "aliases": {_draft(index): {}}})
             except ClusterError as error:
-                is_there = error.status == 400 and self._indices(index)  # made by a try whose answer was lost
-                if not is_there and error.status == 400 and field:
-                    continue
-                if not is_there:
+                if error.status != 400:
                     raise
-            break
-        return field
+                if not self._indices(index):  # else it was made by a try whose answer was lost
+                    refusal = error
+                    continue
+            return field
+        raise refusal
 
     def _fill(self, index: str, site: str, operations: Iterable[bytes]) -> None:
         sent = count()
@@ -248,7 +247,7 @@ class ClusterBackend:
                     {"remove": {"index": index, "alias": self.index}} if is_live else {"remove_index": {"index": index}}
                 )
             elif not is_live:
-                actions.append({"add": {"index": index, "alias": self.index, "filter": ONLY_PAGES}})
+                actions.append({"add": {"index": index, "alias": self.index, "filter": ONLY_PUBLIC_PAGES}})
                 actions.append({"remove": {"index": index, "alias": _draft(index)}})
         return actions
 

@@ -9,11 +9,13 @@ from msgspec import structs
 from cala_core.model.fields import PUBLIC_NAMES, field_values
 from cala_core.model.mined_site import MinedSite
 from cala_core.model.place import Place
-from cala_core.search.indexing.publication import Publication
-from cala_core.search.indexing.records import FORMAT, pack
+from cala_core.search.indexing.publication import IndexedPage, Publication
+from cala_core.search.indexing.records import FORMAT, pack, unpack_text
+from cala_core.search.readable import joined, section_facets, sections_of
 from cala_core.search.snapshot import SiteInfo
 from indexer.backends.elastic.layout import ABOUT, RECORD, VECTOR, About, VectorField, keyword_field, shelf_id, shelf_of
 from indexer.elastic.bulk import operation
+from indexer.elastic.connection import Json
 
 _SHELF_BYTES = 4096  # a document costs far more to index than a small record does to read
 _PLACE_FIELDS = [field.encode_name for field in structs.fields(Place)]
@@ -31,6 +33,7 @@ def of_pages(site: MinedSite, vector_field: VectorField = "") -> Iterator[bytes]
         source = dict(zip(_PLACE_FIELDS, structs.astuple(Place.within(site.key, site.tree, node)), strict=True))
         source |= {PUBLIC_NAMES[name]: value for name, value in field_values(node).items() if value}
         source[keyword_field("fields")] = page.keywords["fields"]
+        source |= _for_plain_queries(site, page)
         source.update(page.ids.items())
         source |= {"number": page.record.position, "words": page.words, RECORD: page.text}
         source |= {VECTOR: page.vector} if vector_field and page.vector else {}
@@ -38,6 +41,18 @@ def of_pages(site: MinedSite, vector_field: VectorField = "") -> Iterator[bytes]
         yield operation("index", {"_id": str(page.record.id)}, source)
     records = chain(more_records, publication.records(), _by_initial(vocabulary))
     yield from _shelved(site.key, publication.info(), records, vector_field)
+
+
+def _for_plain_queries(site: MinedSite, page: IndexedPage) -> Json:
+    """What Kibana or someone's own front end reads. cala's search uses none of it."""
+    text = unpack_text(page.text)
+    return {
+        "text": joined(sections_of(text)),
+        "description": text.description,
+        "nosnippet": text.nosnippet,
+        "sections": section_facets(site.tree, page.record.node),
+        "private": site.private,
+    }
 
 
 def of_links(site: str, links: Mapping[str, Sequence[str]]) -> Iterator[bytes]:

@@ -1,7 +1,8 @@
 """What lies where in a cluster.
 
 An alias names one index for each site's pages, and one for its learnt links. None changes once the alias names it.
-Beside the pages, an index holds shelves of records and one `About`; the alias' filter hides these from other readers.
+Beside the pages, an index holds shelves of records and one `About`; the alias' filter hides these from other readers,
+and the pages of a private site too.
 """
 
 import hashlib
@@ -16,6 +17,7 @@ from cala_core.model.fields import FILTERS, ID_FIELDS, PUBLIC_NAMES, TEXT_FIELDS
 from cala_core.search.indexing import format_1
 from cala_core.search.indexing.records import FIRST_ID
 from cala_core.search.query.clauses import Within
+from cala_core.search.readable import FACET_LEVELS
 from cala_core.search.snapshot import SiteInfo
 from indexer.elastic.connection import Json
 from indexer.elastic.mappings import INTEGER, KEYWORD, PLACE, UNINDEXED
@@ -27,6 +29,7 @@ VECTOR = "vector"
 ABOUT = "about"  # the id of that document, its field, and the only word in the field
 RECORD = "record"  # the field of a page's text record, a shelf or the `About`, in base 64
 ONLY_PAGES: Json = {"exists": {"field": "number"}}
+ONLY_PUBLIC_PAGES: Json = {"bool": {"filter": ONLY_PAGES, "must_not": {"term": {"private": True}}}}
 
 
 def keyword_field(name: str) -> str:
@@ -38,12 +41,12 @@ _UNSCORED: Json = {"index_options": "docs", "norms": False}
 _WORDS = {
     field: {"type": "text", "analyzer": "spaces", **(_UNSCORED if field in UNSCORED else {})} for field in TEXT_FIELDS
 }
+_READABLE = ("title", "description", "text")  # analysed by the server, for its own queries
+SHARD_SETTINGS: Json = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}  # a managed service may refuse them
 DEFINITION: Json = {
     "settings": {
-        "number_of_shards": 1,
-        "auto_expand_replicas": "0-1",
         "refresh_interval": -1,
-        "max_result_window": 1_000_000,  # a deep page of results, times the versions of each page
+        "query.default_field": _READABLE,
         "analysis": {
             "tokenizer": {"spaces": {"type": "whitespace", "max_token_length": 8000}},
             "analyzer": {"spaces": {"type": "custom", "tokenizer": "spaces"}},
@@ -54,7 +57,9 @@ DEFINITION: Json = {
         "properties": {
             **dict.fromkeys(PUBLIC_NAMES.values(), UNINDEXED),
             **PLACE,
-            "title": {"type": "text"},
+            **{name: {"type": "text"} for name in _READABLE},
+            **{name: {"type": "boolean"} for name in ("private", "nosnippet")},
+            "sections": {"properties": dict.fromkeys(FACET_LEVELS, KEYWORD)},
             **{keyword_field(name): KEYWORD for name in FILTERS},
             **{name: {"type": "long"} for name in ID_FIELDS},
             "number": INTEGER,

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from math import ceil
 from operator import itemgetter
+from typing import Any
 
 from msgspec import msgpack
 
@@ -20,6 +21,7 @@ from indexer.elastic.connection import Connection, Json
 from indexer.elastic.failures import ClusterError
 
 _SHELVES_A_REQUEST = 1000
+_HITS_A_REQUEST = 10_000  # servers allow no more, unless a setting that some refuse says so
 _BUCKETS_A_REQUEST = 50_000  # servers allow 65,535, and parts are not quite equal
 _LAST_CHARACTER = chr(0x10FFFF)
 
@@ -65,8 +67,15 @@ class ClusterSnapshot:
             return []
         # The sort values say all that is needed, so no document is read.
         order = [first_by, "site", "number", {"id": {"unmapped_type": "long", "missing": 0}}]  # format 1 has no id
-        body = {"size": limit, "sort": order, "stored_fields": "_none_", "track_total_hits": False}
-        values = (hit["sort"] for hit in self._search(query, body, is_scored=first_by == "_score")["hits"]["hits"])
+        body: Json = {"sort": order, "stored_fields": "_none_", "track_total_hits": False}
+        values: list[list[Any]] = []
+        for start in range(0, limit, _HITS_A_REQUEST):
+            size = min(limit - start, _HITS_A_REQUEST)
+            hits = self._search(query, body | {"size": size}, is_scored=first_by == "_score")["hits"]["hits"]
+            values += (hit["sort"] for hit in hits)
+            if len(hits) < size:
+                break
+            body["search_after"] = values[-1]
         return [Match(site, page_id or position, score) for score, site, position, page_id in values]
 
     def nearest(self, site: str, vector: Sequence[float], limit: int) -> list[int] | None:
@@ -161,8 +170,8 @@ class ClusterSnapshot:
             return {key: b64decode(record) for key, record in self._connection.sources(index, ids, RECORD).items()}
 
     def _search(self, query: Query, body: Json, *, is_scored: bool = False, without: str = "") -> Json:
-        # With several indices, the rarity of a word is first gathered from all, so that their scores compare.
-        search_type = "dfs_query_then_fetch" if is_scored and len(self.sites) > 1 else "query_then_fetch"
+        # With several shards, the rarity of a word is first gathered from all, so that their scores compare.
+        search_type = "dfs_query_then_fetch" if is_scored else "query_then_fetch"
         body = {"query": translate(query, self._bm25_scale), **body}
         with self._watching():
             return self._connection.search(list(self._pages.values()), body, search_type=search_type, without=without)

@@ -1,14 +1,22 @@
 """Vectors in each server's own field type, and the search for the nearest."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from indexer.backends.elastic.layout import DEFINITION, VECTOR, VectorField
+from indexer.backends.elastic.layout import DEFINITION, SHARD_SETTINGS, VECTOR, VectorField
 from indexer.elastic.connection import Json
 
 # Elasticsearch's, that of OpenSearch's k-NN plugin, and none: the vectors are then records that cala reads and scans.
-IN_ORDER_OF_TRIAL: tuple[VectorField, ...] = ("dense_vector", "knn_vector", "")
+_IN_ORDER_OF_TRIAL: tuple[VectorField, ...] = ("dense_vector", "knn_vector", "")
 
 _CANDIDATES = 4  # times the results, for Elasticsearch to consider
+
+
+def definitions(dimensions: int) -> Iterator[tuple[VectorField, Json]]:
+    """What to create an index with, the best first. Only a server's refusal tells what it allows."""
+    for field in _IN_ORDER_OF_TRIAL if dimensions else ("",):
+        plain = definition(field, dimensions)
+        yield field, {**plain, "settings": plain["settings"] | SHARD_SETTINGS}
+        yield field, plain
 
 
 def definition(field: VectorField, dimensions: int) -> Json:
