@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import islice
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -17,7 +18,7 @@ from cala_core.extract.metadata import read_metadata, stated_value
 from cala_core.extract.parsing import as_utf8, parse, without_highlighting
 from cala_core.extract.pictures import find_pictures
 from cala_core.extract.selectors import ContentSelectors, compile_selectors
-from cala_core.extract.text import LANDMARK_TAGS, Parts, page_text, words_of
+from cala_core.extract.text import LANDMARK_TAGS, page_text, words_of
 from cala_core.model.page import Page
 
 _EVERYTHING = ContentSelectors()
@@ -31,7 +32,7 @@ _KINDS = {
     **dict.fromkeys(("title", "meta", "link"), "head"),
     **dict.fromkeys(("ul", "ol"), "list"),
     **dict.fromkeys(LANDMARK_TAGS, "container"),
-    **{tag: tag for tag in ("base", "h1", "img", "rt", "script", "time", "wbr")},
+    **{tag: tag for tag in ("base", "h1", "script", "wbr")},
 }
 
 
@@ -41,7 +42,8 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     source, encoding = as_utf8(body, content_type)
     if selectors == _EVERYTHING:  # the owner's may name a token, such as a prompt
         source = without_highlighting(source)
-    if (root := parse(markers.with_switches(source))) is None:
+    source = markers.with_switches(source)
+    if (root := parse(source)) is None:
         return page
     found = _by_kind(root)
     if found["wbr"]:
@@ -51,11 +53,6 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     read_head(page, root, found["head"], resolver)
     headings = list(filter(None, map(words_of, found["h1"])))
     page.heading, page.top_headings = headings[-1] if headings else "", tuple(headings[:_MOST_HEADINGS])
-    metadata = read_metadata(root, found["head"], found["script"], has_items=b"itemtype" in source)
-    page.metadata = replace(metadata, image=resolver(metadata.image) or "") if metadata.image else metadata
-    page.pictures = find_pictures(found["img"], resolver)
-    page.times = tuple((text_of(time), time.get("datetime", "")) for time in found["time"][:_MOST_TIMES])
-    page.readings = "".join(map(_reading, found["rt"]))
     page.selected = {name: values for name, one in selectors.named.items() if (values := _values(root, one))}
     page.noindex |= bool(_FEED.match(source))
     if b"BreadcrumbList" in source:
@@ -68,9 +65,16 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     groups = groups_with_corrections(root, find_anchors(links, resolver, long_lists), given)
     page.tagged = tuple(resolver.tagged)
     page.blocks = tuple(map(as_block, groups))
-    kept, ignored, unquoted = markers.marked_parts(root, source, found["container"])
-    parts = Parts(_select(root, selectors.keep) or kept, _select(root, selectors.ignore) + ignored, unquoted)
-    page.text, page.boxes = page_text(root, groups, found["container"], parts)
+
+    # Links count wherever they are. All that follows is read only from what a visitor may find.
+    kept, ignored = _select(root, selectors.keep), _select(root, selectors.ignore)
+    parts = markers.withhold(root, source, found["container"], kept=kept, ignored=ignored)
+    metadata = read_metadata(root, found["head"], found["script"], has_items=b"itemtype" in source)
+    page.metadata = replace(metadata, image=resolver(metadata.image) or "") if metadata.image else metadata
+    page.pictures = find_pictures(parts.iter("img"), resolver)
+    page.times = tuple((text_of(time), time.get("datetime", "")) for time in islice(parts.iter("time"), _MOST_TIMES))
+    page.readings = "".join(map(_reading, parts.iter("rt")))
+    page.text, page.boxes = page_text(parts, groups, found["container"])
     page.needs_script = bool(found["script"]) and not groups and len(page.text) < _SHELL_LENGTH and not page.refresh
     return page
 

@@ -27,6 +27,7 @@ _UNQUOTED = {b"data-nosnippet": "[data-nosnippet]"}
 _DATA_KEY = re.compile(rb"data-(?:pagefind|swiftype|elastic|search|addsearch|nosnippet)[a-z-]*")
 _OFF = re.compile(rb"<!--\s*(?:(?:google|cludo)off:\s*(?:index|all)|(?:htdig_)?noindex)\s*-->")
 _ON = re.compile(rb"<!--\s*(?:(?:google|cludo)on:\s*(?:index|all)|/(?:htdig_)?noindex|endnoindex)\s*-->")
+_SWITCH_OFF, _SWITCH_ON = b'<link cala="off">', b'<link cala="on">'
 
 _HAS_HIDDEN = re.compile(rb" hidden[ >=/\n]")
 _HIDDEN = etree.XPath("//body//*[@hidden]")
@@ -40,7 +41,7 @@ _ICON_WORD = re.compile(r"\s*[a-z][a-z\d_]+\s*")
 
 def with_switches(source: bytes) -> bytes:
     """Turns the comments that switch indexing off and on into elements, which the parser keeps."""
-    return _ON.sub(b'<link cala="on">', _OFF.sub(b'<link cala="off">', source)) if _OFF.search(source) else source
+    return _ON.sub(_SWITCH_ON, _OFF.sub(_SWITCH_OFF, source)) if _OFF.search(source) else source
 
 
 def drop_icon_words(root: Element, source: bytes) -> None:
@@ -51,8 +52,13 @@ def drop_icon_words(root: Element, source: bytes) -> None:
                 element.text = None
 
 
-def marked_parts(root: Element, source: bytes, containers: Iterable[Element]) -> Parts:
-    """The labels of the forms among `containers` are not quoted either."""
+def withhold(
+    root: Element, source: bytes, containers: Iterable[Element], *, kept: list[Element], ignored: list[Element]
+) -> Parts:
+    """Empties what is not to be found. `kept` and `ignored` are the owner's choice, beside the page's own markers.
+
+    The labels of the forms among `containers` are not quoted.
+    """
     keys = {*_DATA_KEY.findall(source), *(key for key in (b"robots-no", b"<noindex") if key in source)}
 
     def marked(markers: dict[bytes, str]) -> list[Element]:
@@ -62,7 +68,40 @@ def marked_parts(root: Element, source: bytes, containers: Iterable[Element]) ->
     hidden = _hidden(root) if _HAS_HIDDEN.search(source) else ()
     forms = (element for element in containers if element.tag == "form")
     controls = (control for form in forms for control in form.iter("label", "legend", "button"))
-    return Parts(marked(_KEPT), [*marked(_IGNORED), *hidden], [*marked(_UNQUOTED), *controls])
+    parts = Parts(root, _outermost(kept or marked(_KEPT)), [*marked(_UNQUOTED), *controls])
+    ignored = [*ignored, *marked(_IGNORED), *hidden]
+    if _SWITCH_OFF in source:
+        _empty_switched_off(root)
+    for element in ignored:
+        _empty(element)
+    return parts
+
+
+def _outermost(elements: list[Element]) -> list[Element]:
+    chosen = set(elements)
+    return [element for element in elements if chosen.isdisjoint(element.iterancestors())]
+
+
+def _empty(element: Element) -> None:
+    element.clear(keep_tail=True)
+    element.tag = "span"  # which means nothing
+
+
+def _empty_switched_off(root: Element) -> None:
+    """The switches need not be siblings, so the elements between them stay, without what they say."""
+    is_on = True
+    for event, element in etree.iterwalk(root, events=("start", "end")):
+        if element.tag == "link" and (switch := element.get("cala")):
+            is_on = switch == "on"
+        if is_on:
+            continue
+        if event == "end":
+            element.tail = None
+        elif element.tag == "img":
+            _empty(element)
+        elif element.tag != "script":
+            element.text = None
+            element.attrib.pop("itemprop", "")
 
 
 def _hidden(root: Element) -> Iterator[Element]:

@@ -4,7 +4,7 @@ libxslt walks the tree, since a Python loop over every element would cost more t
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from functools import cache
 from typing import NamedTuple
@@ -18,8 +18,8 @@ from cala_core.model.boxes import Box, Kind, kind_of
 from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, pack
 
 _BREAK = "\x87"
-_BOX = "\x88"  # begins a line that is no text: an element's names where it opens, or one of the next four
-_BOX_END, _NAVIGATION, _OFF, _ON = _BOX, _BOX + "-", _BOX + "off", _BOX + "on"
+_BOX = "\x88"  # begins a line that is no text: an element's names where it opens, or one of the next two
+_BOX_END, _NAVIGATION = _BOX, _BOX + "-"
 MARKS = (HEADING_LINE, TERM_LINE, LINK_LINE, DETAIL_END, _BREAK, _BOX)
 
 _BOX_TAGS = "article|aside|button|cala-unquoted|dialog|div|footer|form|header|label|main|section|td"
@@ -31,9 +31,8 @@ _ANCHORS = "descendant-or-self::*/@id|descendant::a/@name"  # `.//` would visit 
 _STYLESHEET = f"""
 <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
   <output method="text" encoding="utf-8"/>
-  <template match="cala-skip"/>
   <template match="cala-nav">{_BREAK}{_NAVIGATION}{_BREAK}</template>
-  <template match="link[@cala]">{_BREAK}{_BOX}<value-of select="@cala"/>{_BREAK}</template>
+  <template match="link[@cala]">{_BREAK}</template>
   <template name="box" match="{_BOX_TAGS}">{_BREAK}{_BOX}<value-of
     select="concat(name(), '/', @role, '/', @class, ' ', @id)"
     />{_BREAK}<apply-templates/>{_BREAK}{_BOX_END}{_BREAK}</template>
@@ -50,7 +49,7 @@ _STYLESHEET = f"""
         </choose>
       </otherwise>
     </choose>{DETAIL_END}<apply-templates mode="heading"/>{_BREAK}</template>
-  <template mode="heading" match="cala-skip|cala-nav|script|style|svg|rt|rp"/>
+  <template mode="heading" match="cala-nav|script|style|svg|rt|rp"/>
   <template mode="heading" match="br|div|p"><text> </text><apply-templates mode="heading"/></template>
   <template match="dt"><if test="@id or not(descendant::cala-link)">{_BREAK}{TERM_LINE}<value-of
     select="@id"/><if test="not(@id)"><value-of select="{_ANCHORS}"/></if>{DETAIL_END}<value-of
@@ -72,11 +71,15 @@ _WORDS_BESIDE_LINKS = 30  # characters; room for "You are here:" or "Next:", not
 
 
 class Parts(NamedTuple):
-    """The elements whose text is not read like the rest."""
+    """What is read of a page."""
 
+    root: etree._Element
     kept: list[etree._Element]  # if there are any, nothing else is read
-    ignored: list[etree._Element]
     unquoted: list[etree._Element]
+
+    def iter(self, tag: str) -> Iterator[etree._Element]:
+        for part in self.kept or [self.root]:
+            yield from part.iter(tag)
 
 
 @cache
@@ -92,40 +95,34 @@ def words_of(element: etree._Element) -> str:
     return text_of(element).strip(_PERMALINK)[:_LONGEST_TERM]
 
 
-def page_text(
-    root: etree._Element, groups: list[AnchorGroup], containers: list[etree._Element], parts: Parts
-) -> tuple[str, bytes]:
+def page_text(parts: Parts, groups: list[AnchorGroup], containers: list[etree._Element]) -> tuple[str, bytes]:
     """`Page.text` and `Page.boxes`. Uses the tree up: elements are renamed to tell the stylesheet what they are."""
-    kept = _outermost(parts.kept)
     landmarks = _landmarks(containers)
     for element in parts.unquoted:
         element.tag = "cala-unquoted"
     for element in landmarks:
         element.tag = "cala-nav"
-    for element in parts.ignored:
-        element.tag = "cala-skip"
     for number, group in enumerate(groups):
         for entry in group.entries:
             if entry.url and entry.lead != PROSE and entry.element.tag == "a":
                 entry.element.tag = "cala-link"
                 entry.element.set(b"cala", f"{number} {len(entry.label) + len(entry.lead) + 3}")
     try:
-        text = _BREAK.encode().join(map(_transform(), kept or [root]))  # type: ignore[arg-type]  # they are buffers
+        text = _BREAK.encode().join(map(_transform(), parts.kept or [parts.root]))  # type: ignore[arg-type]  # buffers
     except etree.XSLTApplyError as error:
         raise PageRefused(TOO_DEEP) from error
     text = text.replace(b"\n", b" ").replace(f"¶{_BREAK}".encode(), _BREAK.encode())
     lines = filter(None, map(str.strip, text.decode().split(_BREAK)))
-    return _text_and_boxes(lines, Kind.MAIN if kept else Kind.PLAIN)
+    return _text_and_boxes(lines, Kind.MAIN if parts.kept else Kind.PLAIN)
 
 
 def _text_and_boxes(marked: Iterable[str], kind_of_all: Kind) -> tuple[str, bytes]:
     lines: list[str] = []
     boxes: list[Box] = []
     opened = [Box(0, 0, kind_of_all)]
-    is_on = True
     for line in marked:
         if line[0] != _BOX:
-            if is_on and (line := _tidy(line) if DETAIL_END in line else line):
+            if line := _tidy(line) if DETAIL_END in line else line:
                 lines.append(line)
         elif line == _BOX_END:
             box = opened.pop()
@@ -134,16 +131,9 @@ def _text_and_boxes(marked: Iterable[str], kind_of_all: Kind) -> tuple[str, byte
                 boxes.append(box)
         elif line == _NAVIGATION:
             opened[-1].kind = opened[-1].kind or Kind.BESIDE  # what shares a box with a menu is mostly a sidebar
-        elif line in (_OFF, _ON):
-            is_on = line == _ON
         else:
             opened.append(Box(len(lines), 0, kind_of(line[1:])))
     return "\n".join(lines), pack([*boxes, Box(0, len(lines), kind_of_all)])
-
-
-def _outermost(elements: list[etree._Element]) -> list[etree._Element]:
-    chosen = set(elements)
-    return [element for element in elements if chosen.isdisjoint(element.iterancestors())]
 
 
 def _landmarks(candidates: list[etree._Element]) -> list[etree._Element]:

@@ -34,6 +34,10 @@ def search(tmp_path, data):
         "<div hidden>badger</div>",
         '<i class="material-icons">badger</i>',
         "<div data-pagefind-body>Otters swim.</div>badger",
+        '<div data-pagefind-body>Otters swim.</div><img src="a.jpg" alt="badger">',
+        '<div data-pagefind-ignore><img src="a.jpg" alt="badger"><ruby>穴<rt>badger</rt></ruby></div>',
+        '<div itemscope itemtype="https://schema.org/Course"><p hidden itemprop="courseCode">badger</p></div>',
+        '<div><!--googleoff: all-->badger<img src="a.jpg" alt="badger"></div><div>badger<!--googleon: all--></div>',
     ],
 )
 def test_what_is_marked_or_hidden_is_no_text(search, markup):
