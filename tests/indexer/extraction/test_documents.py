@@ -5,7 +5,9 @@ import pytest
 from pypdf import PdfReader, PdfWriter
 
 from cala_cli import example_site
+from cala_core.extract.selectors import ContentSelectors
 from cala_core.search.query.request import SearchRequest
+from indexer.extraction import office
 from indexer.pipeline import index
 from indexer.searcher import Searcher
 from indexer.sources.limits import MAX_PDF_PAGES, MAX_UNPACKED_BYTES
@@ -65,18 +67,67 @@ DOCUMENTS = {
 }
 
 
-def test_hidden_sheets_and_hidden_text_stay_hidden(serve, data):
-    row = '<row><c t="inlineStr"><is><t>{}</t></is></c></row>'
-    workbook = {
-        "xl/workbook.xml": '<sheet xmlns:r="urn:r" r:id="b" state="hidden"/>',
+def text_of(parts):
+    return office.extract("https://site.test/a", zipped(parts), BYTES, ContentSelectors()).text
+
+
+def sheet(xml, **others):
+    return {"xl/workbook.xml": "", "xl/worksheets/sheet1.xml": xml} | {f"xl/{k}.xml": v for k, v in others.items()}
+
+
+ROW, GOSSIP = "<row><c><v>Badgers</v></c></row>", "<row><c><v>gossip</v></c></row>"
+RUN = "<p><r><t>Badgers</t></r></p>"
+HIDDEN_STYLE = {"word/styles.xml": '<style styleId="H"><rPr><vanish/></rPr></style>'}
+HIDDEN = {
+    "run": {"word/document.xml": RUN + "<p><r><rPr><vanish/></rPr><t>gossip</t></r></p>"},
+    "moved run": {"word/document.xml": RUN + "<p><moveFrom><r><t>gossip</t></r></moveFrom></p>"},
+    "run's style": {"word/document.xml": RUN + '<p><r><rPr><rStyle val="H"/></rPr><t>gossip</t></r></p>'}
+    | HIDDEN_STYLE,
+    "paragraph's style": {"word/document.xml": RUN + '<p><pPr><pStyle val="H"/></pPr><r><t>gossip</t></r></p>'}
+    | HIDDEN_STYLE,
+    "sheet": sheet(ROW, workbook='<sheet xmlns:r="urn:r" r:id="b" state="hidden"/>')
+    | {
         "xl/_rels/workbook.xml.rels": '<Relationship Id="b" Target="worksheets/sheet2.xml"/>',
-        "xl/worksheets/sheet1.xml": row.format("Badgers"),
-        "xl/worksheets/sheet2.xml": row.format("gossip"),
-    }
-    text = {"word/document.xml": "<p><r><t>Badgers</t></r><r><rPr><vanish/></rPr><t> gossip</t></r></p>"}
-    files = {"/a.xlsx": Reply(zipped(workbook), content_type=BYTES), "/b.docx": Reply(zipped(text), content_type=BYTES)}
-    index(serve({"/": page("Home", *files), **files}).url, data=data)
-    assert (sorted(found(data, "badgers")), found(data, "gossip")) == (["/a.xlsx", "/b.docx"], [])
+        "xl/worksheets/sheet2.xml": GOSSIP,
+    },
+    "row": sheet(ROW + GOSSIP.replace("<row", '<row hidden="1"')),
+    "columns": sheet(
+        '<col min="27" max="28" hidden="true"/>'
+        '<row><c r="AA1"><v>gossip</v></c><c><v>gossip</v></c><c><v>Badgers</v></c></row>'
+    ),
+    "open sheet": {
+        "content.xml": '<style name="s"><table-properties display="false"/></style>'
+        '<table style-name="s"><p>gossip</p></table><table><p>Badgers</p></table>'
+    },
+    "open slide": {
+        "content.xml": '<style name="s"><drawing-page-properties visibility="hidden"/></style>'
+        '<page style-name="s"><p>gossip</p></page><p>Badgers</p>'
+    },
+    "open row": {"content.xml": '<table-row visibility="collapse"><p>gossip</p></table-row><p>Badgers</p>'},
+    "open column": {
+        "content.xml": '<table><table-column number-columns-repeated="2"/><table-column visibility="collapse"/>'
+        '<table-row><table-cell number-columns-repeated="2"/><table-cell><p>gossip</p></table-cell>'
+        "<table-cell><p>Badgers</p></table-cell></table-row></table>"
+    },
+    "open text": {
+        "styles.xml": '<style name="s"><text-properties display="none"/></style>',
+        "content.xml": '<section display="none"><p>gossip</p></section><p>Badgers<span style-name="s">x</span></p>',
+    },
+}
+
+
+@pytest.mark.parametrize("what", HIDDEN)
+def test_what_a_document_hides_stays_hidden(what):
+    assert text_of(HIDDEN[what]) == "Badgers"
+
+
+def test_a_day_in_a_spreadsheet_is_read_as_a_day():
+    codes = {"164": r"dd/mm/yyyy\ hh:mm", "165": "[Red]0 &quot;days&quot;"}
+    styles = "".join(f'<numFmt numFmtId="{number}" formatCode="{code}"/>' for number, code in codes.items())
+    styles += "<cellXfs>" + "".join(f'<xf numFmtId="{number}"/>' for number in (0, 14, 20, *codes)) + "</cellXfs>"
+    row = "<row>" + "".join(f'<c s="{style}"><v>46023.75</v></c>' for style in range(5)) + "</row>"
+    shown = text_of(sheet(row, styles=styles)).splitlines()
+    assert shown == ["46023.75", "2026-01-01", "18:00", "2026-01-01 18:00", "46023.75"]
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)
