@@ -115,8 +115,10 @@ class _Dating:
         is_post = bool(in_url or _month_in_url(page.url)) or (is_leaf and self._is_declared_post(page))
         elsewhere = _borne_out(declared, [each for each in own if not each.line.is_teasers])
         published = elsewhere or (declared if is_post else None)
-        # An event takes place after its page is published. An earlier day is that of something that it tells of.
-        placed = (each for each in self._placed(own) if not published or each.day >= published - _LONGEST_BACKDATING)
+        # An event takes place after its page is published. An earlier day is that of something that it tells of,
+        # unless it is the template's byline: an old post's metadata may name the day of its move to a new system.
+        earliest = published - _LONGEST_BACKDATING if published else date.min
+        placed = (each for each in self._placed(own) if each.day >= earliest or self._is_byline(each.line))
         if found := next(placed, None):
             is_close = found.line.distance is not None and abs(found.line.distance) <= _CLOSE
             is_certain = is_close and len(found.line.label) <= _LONGEST_PLAIN_LABEL
@@ -160,6 +162,9 @@ class _Dating:
 
     def _is_in_slot(self, line: Dateline) -> bool:
         return not self._slots.isdisjoint(line.slots)
+
+    def _is_byline(self, line: Dateline) -> bool:
+        return line.distance in (-1, 1) and not line.is_teasers and self._is_in_slot(line) and self._is_plain(line)
 
     def _is_plain(self, line: Dateline) -> bool:
         """As "Posted on 3 May 2021" is, and "Talk at Hillside High School: 3 May 2021" is not."""

@@ -71,6 +71,14 @@ def test_the_day_that_is_shown_beats_one_in_utc():
     assert dates({"/storm": page}) == {"/storm": "2021-05-03"}
 
 
+def test_the_byline_beats_the_day_on_which_a_post_was_moved_to_a_new_system():
+    pages = {
+        f"/news/{n}": html(title, f"<h1>{title}</h1><p>{n} May 2015</p><p>So it was.</p>", head=published("2024-02-01"))
+        for n, title in enumerate(HEADLINES, 1)
+    }
+    assert dates(pages) == {f"/news/{n}": f"2015-05-0{n}" for n in (1, 2, 3)}
+
+
 def test_todays_date_in_the_template_dates_no_page():
     assert dates({f"/{n}": html(f"T{n}", f"<p>3 May 2021</p><h1>T{n}</h1><p>Text {n}</p>") for n in range(9)}) == {}
 
