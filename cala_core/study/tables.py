@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import to_builtins
@@ -15,8 +15,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def csv_tables(report: Report) -> dict[str, bytes]:
-    """Each table by its file name. The byte-order mark tells Excel that the text is UTF-8."""
-    return {f"{name}.csv": _csv(rows).encode("utf-8-sig") for name, rows in _tables(to_builtins(report)).items()}
+    """Each table by its file name."""
+    return {f"{name}.csv": csv_table(rows) for name, rows in _tables(to_builtins(report)).items()}
 
 
 def _tables(report: dict[str, Any]) -> dict[str, list[Row]]:
@@ -58,14 +58,15 @@ def _cells(row: Row, prefix: str = "") -> Iterator[tuple[str, Any]]:
             yield prefix + name, value
 
 
-def _csv(rows: list[Row]) -> str:
+def csv_table(rows: list[Row], columns: Sequence[str] = ()) -> bytes:
+    """The byte-order mark tells Excel that the text is UTF-8."""
     cells = [{column: _inert(value) for column, value in _cells(row)} for row in rows]
     text = io.StringIO()
-    writer = csv.DictWriter(text, dict.fromkeys(column for row in cells for column in row))
-    if cells:
+    writer = csv.DictWriter(text, columns or dict.fromkeys(column for row in cells for column in row))
+    if cells or columns:
         writer.writeheader()
         writer.writerows(cells)
-    return text.getvalue()
+    return text.getvalue().encode("utf-8-sig")
 
 
 def _inert(value: object) -> object:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from cala_core.model.link_graph import LinkGraph
@@ -67,7 +68,12 @@ class Workspace:
     def redirects(self, site: str) -> dict[str, str]:
         return msgpack.decode(self._mined(site, "redirects")[0], type=dict[str, str])
 
-    def pages(self, site: str) -> list[Page]:
+    def missing(self, site: str) -> set[str]:
+        """The URLs that were not found when they were last asked for."""
+        with self._reading() as database:
+            return set(msgpack.decode(stored)) if (stored := read_mined(database, site, "missing")) else set()
+
+    def pages(self, site: str, *, with_text: bool = True) -> list[Page]:
         """As extracted, duplicates and all. `assemble` takes them with `redirects` and the record's `start`."""
         with self._reading() as database:
             run = next((record.run for record in read_sites(database) if record.key == site), 0)
@@ -75,7 +81,7 @@ class Workspace:
             rows = database.execute(
                 "SELECT page FROM copies JOIN pages USING (id) WHERE site=? AND run<=?", (site, run)
             )
-            return [unpack(page) for (page,) in rows]
+            return [unpack(page) if with_text else replace(unpack(page), text="") for (page,) in rows]
 
     def _mined(self, site: str, *names: str) -> list[bytes]:
         with self._reading() as database:
