@@ -92,7 +92,7 @@ def searcher_options(command: Command) -> Command:
             if backend and backend.is_foreign():
                 fields = ForeignFields(Addressing(url_field, url_map), title_field, text_field)
                 return ForeignSearcher(backend.connection, backend.index, fields, data, config)
-            searcher = Searcher(backend, config) if backend else Searcher.open(data, config)
+            searcher = Searcher(backend, config, data) if backend else Searcher.open(data, config)
             searcher.sites()  # a missing index is the likelier mistake
             with context.scope(cleanup=False):
                 options = ("url_field", "title_field", "text_field", "url_map")

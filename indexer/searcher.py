@@ -1,6 +1,7 @@
 """Searching a back end: the one object that the web UI, the command line and the Python API call."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from datetime import date
 from functools import wraps
 from pathlib import Path
@@ -20,6 +21,8 @@ from cala_core.search.snapshot import SiteInfo, Superseded
 from cala_core.search.suggestions import suggest
 from indexer.backends import Backend
 from indexer.config import Config
+from indexer.edits import edited
+from indexer.edits.history import History, Row
 from indexer.embedding import QueryEncoders
 
 P = ParamSpec("P")
@@ -48,9 +51,12 @@ def _reading(read: Callable[Concatenate["Searcher", P], T]) -> Callable[Concaten
 class Searcher:
     """Can be shared by threads. Each call sees the newest index, and raises `CalaError` if there is none."""
 
-    def __init__(self, backend: Backend, config: Config | None = None) -> None:
+    def __init__(self, backend: Backend, config: Config | None = None, data: Path | None = None) -> None:
+        """The edits in the workspace `data` overrule `config`."""
         self.backend = backend
-        self._settings = (config or Config()).table("search", SearchSettings)
+        self.history = History(data) if data else None
+        self.file_settings = (config or Config()).table("search", SearchSettings)
+        self._edited: tuple[SearchSettings, list[Row], SearchSettings] | None = None
         self._semantic = (config or Config()).table("semantic", SemanticSettings)
         self._encoders = QueryEncoders(self._semantic)
         self._latest: Catalog | None = None
@@ -60,12 +66,28 @@ class Searcher:
         """Search the embedded index of the workspace `data`."""
         from indexer.backends.embedded import EmbeddedBackend
 
-        return cls(EmbeddedBackend(Path(data)), config)
+        return cls(EmbeddedBackend(Path(data)), config, Path(data))
+
+    @property
+    def settings(self) -> SearchSettings:
+        """Those of `cala.toml`, with the edits made until now."""
+        if not self.history:
+            return self.file_settings
+        written, rows, known = self.file_settings, self.history.rows(), self._edited
+        if not known or known[0] is not written or known[1] is not rows:
+            known = self._edited = written, rows, edited(written, self.history.in_force().values())
+        return known[2]
+
+    def trying(self, settings: SearchSettings) -> "Searcher":
+        """A searcher of the same index with other settings, and no edits."""
+        other = copy(self)
+        other.file_settings, other.history = settings, None
+        return other
 
     @_reading
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
         catalog = self._catalog()
-        return answer.search(catalog, request, self._settings, _visible(catalog, include_private), date.today())
+        return answer.search(catalog, request, self.settings, _visible(catalog, include_private), date.today())
 
     @_reading
     def suggest(self, request: SearchRequest, include_private: bool = True) -> list[str]:
@@ -77,7 +99,7 @@ class Searcher:
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
         """The place of each page, named by any of its URLs; None for one that is not known."""
         catalog = self._catalog()
-        return answer.locate(catalog, urls, self._settings, _visible(catalog, include_private))
+        return answer.locate(catalog, urls, self.settings, _visible(catalog, include_private))
 
     @_reading
     def site_named(self, name: str) -> str | None:

@@ -1,34 +1,34 @@
 """Puts the pages and the API together as one Flask blueprint, which mounts under any prefix."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
-from flask import Blueprint, send_file
+from flask import Blueprint, Response, abort, send_file
 from werkzeug.exceptions import HTTPException
 
 from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy, Node
 from indexer.config import Config
-from indexer.logs.search_counts import SearchCounts
-from indexer.logs.settings import LogSettings
+from indexer.edits.history import History
 from indexer.searcher import Searcher
 from webui import api
 from webui.api import augment
-from webui.settings import UiSettings
 from webui.views import classes, explorer, search, sign_in, study
+from webui.views.desk import history, tuning
 from webui.web.access import MIN_TOKEN_LENGTH, OwnerPages
 from webui.web.failures import answer_cala_error, answer_http_error
 from webui.web.headers import add_headers
-from webui.web.service import Service
+from webui.web.live_settings import beside, configured, follow_the_file
+from webui.web.service import Service, current
 from webui.web.session_store import SessionStore
-from webui.web.words import Translations
 
 # One with a label is in the menu, which leads to its view `index`.
 SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (search.pages, "Search"),
     (explorer.pages, "Explore"),
     (explorer.review, "Review"),
+    (tuning.pages, "Tune"),
+    (history.pages, "Edits"),
     (classes.pages, "Classes"),
     (search.comparison, "Compare"),
     (study.pages, "Logs"),
@@ -54,16 +54,14 @@ def create_blueprint(
     """
     if not isinstance(config, Config):
         config = Config.load(Path(config) if config else None)
-    settings = config.table("ui", UiSettings)
+    searcher = searcher or Searcher.open(Path(data), config)
+    searcher.history = History(Path(data))
     token = _checked(token or os.environ.get("CALA_TOKEN") or None)
     service = Service(
-        searcher=searcher or Searcher.open(Path(data), config),
+        searcher=searcher,
         data=Path(data),
-        config=config,
-        settings=settings,
-        translations=Translations(settings.words, settings.language),
-        stylesheet=_beside(config, settings.stylesheet, "file", Path.is_file),
-        counts=SearchCounts.if_enabled(Path(data), config.table("logs", LogSettings)),
+        history=searcher.history,
+        **configured(Path(data), config),
         token=token,
         sessions=SessionStore(Path(data), token) if token else None,
         public=public,
@@ -72,20 +70,24 @@ def create_blueprint(
     )
 
     # Flask looks for a template in the app's folder, then in each blueprint's: the owner's, then ours.
-    own_templates = _beside(config, settings.templates, "folder", Path.is_dir)
+    own_templates = beside(config, service.settings.templates, "folder", Path.is_dir)
     blueprint = Blueprint("cala", __name__, "static", "/assets", template_folder=own_templates)
     blueprint.register_blueprint(Blueprint("templates", __name__, template_folder="templates"))
     for section, _ in SECTIONS:
         blueprint.register_blueprint(section)
-    if stylesheet := service.stylesheet:
-        blueprint.add_url_rule("/own.css", "stylesheet", lambda: send_file(stylesheet, "text/css"))
+    blueprint.add_url_rule("/own.css", "stylesheet", _own_stylesheet)
 
     blueprint.record_once(lambda state: state.app.extensions.update(cala=service))
+    blueprint.before_request(follow_the_file)
     blueprint.before_request(sign_in.sign_in_by_link)
     blueprint.after_request(add_headers)
     blueprint.register_error_handler(HTTPException, answer_http_error)
     blueprint.register_error_handler(CalaError, answer_cala_error)
     return blueprint
+
+
+def _own_stylesheet() -> Response:
+    return send_file(current().stylesheet or abort(404), "text/css")
 
 
 def _menu(for_owner: bool) -> Hierarchy:
@@ -95,15 +97,6 @@ def _menu(for_owner: bool) -> Hierarchy:
         if label and (for_owner or not isinstance(section, OwnerPages))
     ]
     return Hierarchy.of("cala", [Node("cala", "cala", children=tuple(entry.key for entry in entries)), *entries])
-
-
-def _beside(config: Config, name: str, kind: str, exists: Callable[[Path], bool]) -> Path | None:
-    if not name:
-        return None
-    path = (config.path.parent / name).resolve()
-    if not exists(path):
-        raise CalaError(f"{config.path}, table [ui]: there is no {kind} {path}.")
-    return path
 
 
 def _checked(token: str | None) -> str | None:

@@ -86,7 +86,7 @@ class ForeignSearcher(Searcher):
             found,
             beyond,
             request,
-            self._settings,
+            self.settings,
             class_names,
             lambda urls: self._passages(query, [documents[url] for url in urls]),
         )

@@ -19,6 +19,7 @@ class Config:
     def __init__(self, tables: dict[str, Any] | None = None, path: Path = DEFAULT_PATH) -> None:
         self._tables = tables or {}
         self.path = path
+        self._source: tuple[Path | None, object] | None = None  # what `load` was given, and the file's state then
         for name in self._tables:
             if name not in TABLES:
                 raise CalaError(f"{path} has an unknown table [{name}]; the tables are {', '.join(TABLES)}.")
@@ -26,15 +27,22 @@ class Config:
     @classmethod
     def load(cls, path: Path | None = None) -> "Config":
         """Read `path`, or else the current folder's `cala.toml` if there is one."""
-        if path is None and not DEFAULT_PATH.exists():
-            return cls()
-        path = path or DEFAULT_PATH
-        try:
-            return cls(tomllib.loads(decode(path.read_bytes(), "utf-8", "strict")[0]), path)
-        except OSError as error:
-            raise CalaError(f"Cannot read {path}: {error.strerror}.") from error
-        except ValueError as error:
-            raise CalaError(f"{path} is not TOML in UTF-8: {error}.") from error
+        state = _state(path or DEFAULT_PATH)
+        config = cls(_read(path or DEFAULT_PATH), path or DEFAULT_PATH) if path or state else cls()
+        config._source = path, state
+        return config
+
+    def latest(self) -> "Config":
+        """Itself, unless it was loaded from a file that has changed since."""
+        if self._source and self._source[1] != _state(self.path):
+            return self.load(self._source[0])
+        return self
+
+    def as_toml(self, *, alone: bool = False, **tables: msgspec.Struct) -> str:
+        """With `tables` in place of its own of those names, or these `alone`. Comments are lost."""
+        import tomli_w
+
+        return tomli_w.dumps({**({} if alone else self._tables), **msgspec.to_builtins(tables)})
 
     def table(self, name: str, shape: type[T]) -> T:
         """Return table `name` as a `shape`, or an empty `shape` where the file has no such table."""
@@ -44,3 +52,20 @@ class Config:
             return msgspec.convert(self._tables[name], shape)
         except msgspec.ValidationError as error:
             raise CalaError(f"{self.path}, table [{name}]: {error}.") from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode(path.read_bytes(), "utf-8", "strict")[0])
+    except OSError as error:
+        raise CalaError(f"Cannot read {path}: {error.strerror}.") from error
+    except ValueError as error:
+        raise CalaError(f"{path} is not TOML in UTF-8: {error}.") from error
+
+
+def _state(path: Path) -> tuple[int, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

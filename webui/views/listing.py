@@ -36,6 +36,11 @@ class Pager(Struct):
     current: int
     last: int
 
+    @classmethod
+    def within(cls, wanted: int, last: int) -> "Pager":
+        """A list that has shrunk shows its last page."""
+        return cls(max(1, min(wanted, last)), last)
+
     @property
     def numbers(self) -> range:
         """Up to five, around the current one."""

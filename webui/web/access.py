@@ -40,10 +40,20 @@ def is_owner() -> bool:
     scheme, _, credentials = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() == "bearer" and is_token(credentials):
         return True
-    # Another origin can make a browser send its cookie, but not a header: we grant no preflight for one.
-    is_meant = request.method in ("GET", "HEAD") or "X-Cala-Owner" in request.headers
     cookie = request.cookies.get(sessions.cookie_name)
-    return is_meant and cookie is not None and sessions.is_open(cookie)
+    if cookie is None or not sessions.is_open(cookie):
+        return False
+    # Another origin can make a browser send its cookie, but not a header: we grant no preflight for one.
+    if request.method in ("GET", "HEAD") or "X-Cala-Owner" in request.headers:
+        return True
+    is_form = request.mimetype == "application/x-www-form-urlencoded"
+    return is_form and hmac.compare_digest(request.form.get("form_key", "").encode(), form_key().encode())
+
+
+def form_key() -> str:
+    """For the hidden field of that name, without which a form's POST is not the owner's."""
+    sessions = current().sessions
+    return sessions.form_key(request.cookies.get(sessions.cookie_name, "")) if sessions else ""
 
 
 def sees_private_sites() -> bool:

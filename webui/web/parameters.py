@@ -52,6 +52,6 @@ def mount_point() -> str:
 
 def link_here(endpoint: str, /, **changes: object) -> str:
     """The URL of `endpoint` with the present parameters, on its first page. A change to None drops a parameter."""
-    parameters = {**request.args.to_dict(), "page": None, **changes}
+    parameters = {**request.args.to_dict(), "page": None, "saved": None, **changes}
     query = urlencode({name: value for name, value in parameters.items() if value})
     return f"{url_for(endpoint)}?{query}" if query else url_for(endpoint)

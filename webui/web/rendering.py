@@ -13,7 +13,8 @@ from markupsafe import Markup
 from cala_core.errors import CalaError
 from cala_core.menus import MENU_FUNCTIONS
 from cala_core.search.results import PageLink, Span
-from webui.web.access import is_owner, visible_sites
+from webui.web.access import form_key, is_owner, visible_sites
+from webui.web.notices import Notices
 from webui.web.parameters import link_here, reader_languages
 from webui.web.service import current
 from webui.web.words import Translation, language_name
@@ -39,7 +40,10 @@ def render(template: str, /, **values: object) -> str:
         language_name=language_name,
         locale=request.args.get("locale"),
         is_owner=is_owner(),
+        form_key=form_key,
+        notices=Notices(),
         navigation=menu,
+        open_to_all=service.visitor_menu.nodes,
         here=menu.nodes.get(request.blueprint or "", menu.nodes[menu.home]),
         own_stylesheet=service.stylesheet and url_for("cala.stylesheet"),
         **values,

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from cala_core.model.tree import Hierarchy
 from indexer.config import Config
+from indexer.edits.history import History
 from indexer.logs.search_counts import SearchCounts
 from indexer.searcher import Searcher
 from webui.settings import UiSettings
@@ -17,7 +18,9 @@ from webui.web.words import Translations
 class Service(Struct, frozen=True, kw_only=True):
     searcher: Searcher
     data: Path  # the workspace
+    history: History  # of the edits
     config: Config
+    config_fault: str = ""  # why the settings file, as it is now, is not in force
     settings: UiSettings
     translations: Translations
     stylesheet: Path | None

@@ -42,6 +42,10 @@ class SessionStore:
                 return not _is_expired(path) and path.read_bytes() == self._signed(cookie).encode()
         return False
 
+    def form_key(self, cookie: str) -> str:
+        """What a session's forms carry. Another site can make a browser send the cookie, but cannot learn this."""
+        return self._signed(f"form {cookie}")
+
     def end(self, cookie: str) -> None:
         for path in self._paths(cookie):
             with suppress(OSError):

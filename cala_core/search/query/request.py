@@ -54,10 +54,14 @@ class SearchRequest(Struct, frozen=True, kw_only=True):
             raise BadRequest(f"offset must be from 0 to {MAX_OFFSET}.")
 
     @property
+    def is_narrowed(self) -> bool:
+        """By more than a site or a language."""
+        return any((self.section, self.url_class, self.kind, self.after, self.before, self.fields, self.sort == "date"))
+
+    @property
     def is_listing(self) -> bool:
-        """Without words, it asks for every page that its filters leave. A site or a language alone lists nothing."""
-        chosen = self.section, self.url_class, self.kind, self.after, self.before, self.fields, self.sort == "date"
-        return not self.query.strip() and any(chosen)
+        """Without words, it asks for every page that its filters leave."""
+        return not self.query.strip() and self.is_narrowed
 
 
 def _day(name: str, given: date | str | None) -> date | None:

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 from itertools import islice
 from typing import TYPE_CHECKING
-from urllib.parse import urljoin
 
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.indexing import editions
@@ -13,12 +12,12 @@ from cala_core.search.query.clauses import Bool, Fixed, Is, Query
 from cala_core.search.query.concordance import Concordance
 from cala_core.search.query.filters import Filters, pages
 from cala_core.search.query.interpretation import Interpreter, is_in_words
+from cala_core.search.query.promotions import promoted_words, promotions
 from cala_core.search.query.reordering import reordered
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.query.terms import Term
 from cala_core.search.results import Facets
 from cala_core.search.settings import SearchSettings
-from cala_core.search.text.analysis import words
 from cala_core.search.text.languages import primary
 
 if TYPE_CHECKING:
@@ -39,18 +38,20 @@ class Retrieval:
         self._filters = filters
         self._chosen_editions = settings.editions
         self._reader_languages = [*map(primary, request.reader_languages)]
+        synonyms = [*settings.synonyms, *promoted_words(settings)]
         # Narrowing must find what was counted, so the query means what it does on all sites. If that finds nothing
         # on the site asked for, no count led there, and its own words decide.
         for keys in dict.fromkeys((filters.visible, filters.keys)):
             self._lexicon, concordance = catalog.lexicon(keys), Concordance(catalog, filters.on_sites(keys))
-            interpreter = Interpreter(request.query, self._lexicon, concordance, settings.synonyms)
+            interpreter = Interpreter(request.query, self._lexicon, concordance, synonyms)
             self.meaning = meaning = interpreter.interpret(correct=request.correct)
             complete, partial = ranking.complete(meaning), ranking.partial(meaning)
             if keys == filters.keys or Concordance(catalog, filters.on_sites(filters.keys)).finds(partial or complete):
                 break
         if request.is_listing:
             complete = Bool(should=tuple(Is("site", key) for key in filters.keys))
-        self.pinned = self._pinned(settings)
+        self.promoted = promotions(catalog, filters, settings, meaning.words)
+        self.pinned = [target for target in self.promoted if not isinstance(target, str)]
         self._complete = self._or_pinned(complete)
         self.neighbours = self._find_neighbours()
         self._related = self.neighbours.related if self.neighbours else set()
@@ -190,13 +191,6 @@ class Retrieval:
 
     def _filtered(self, query: Query) -> Query:
         return Fixed(Bool((query, *self._filters.clauses)))
-
-    def _pinned(self, settings: SearchSettings) -> list[Ref]:
-        typed = self.meaning.words
-        urls = [url for query, urls in settings.pinned.items() if typed and words(query) == typed for url in urls]
-        urls = [urljoin(site.home, url) for url in urls for site in self._filters.sites]
-        found = self._catalog.find(urls, self._filters.keys)
-        return list(dict.fromkeys(found[url] for url in urls if url in found))
 
     def _collapsed(self, refs: list[Ref], earlier: Sequence[Ref]) -> list[Ref]:
         """`earlier`, then the preferred copy of each further page, where the best of its copies stood."""

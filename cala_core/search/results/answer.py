@@ -8,7 +8,7 @@ from cala_core.search.catalog import Catalog
 from cala_core.search.query.filters import Filters
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.query.retrieval import Retrieval
-from cala_core.search.results import Hit, PageLink, Placement, Results, links
+from cala_core.search.results import Hit, PageLink, Placement, Results, links, promoted
 from cala_core.search.results.hits import page_of_results, placed
 from cala_core.search.results.snippets import Highlighter
 from cala_core.search.settings import SearchSettings
@@ -22,7 +22,9 @@ def search(
 ) -> Results:
     filters = Filters(catalog, request, sites, settings.filters)
     retrieval = Retrieval(catalog, filters, request, settings, today)
-    refs = retrieval.ranked[request.offset : request.offset + request.limit]
+    ranked = promoted.among(retrieval.ranked, {} if request.is_narrowed else retrieval.promoted)
+    listed = ranked[request.offset : request.offset + request.limit]
+    refs = [target for target in listed if not isinstance(target, str)]
     records, trails, texts = catalog.nodes(refs), catalog.trails(refs), catalog.texts(refs)
 
     mode, shown = request.links or settings.links, settings.links_shown
@@ -34,6 +36,8 @@ def search(
     top = links.learnt_links(catalog, refs, shown) if mode in ("auto", "top", "both") else [[] for _ in refs]
     if mode in ("top", "both"):
         top = [learnt or links.top_links(catalog, ref, shown) for ref, learnt in zip(refs, top, strict=True)]
+    if mode not in ("none", "both"):
+        top = [own or other for own, other in zip(links.chosen_links(catalog, refs, settings), top, strict=True)]
 
     paths = [(ref[0], [*trail, record]) for ref, record, trail in zip(refs, records, trails, strict=True)]
     highlighters = {spoken: Highlighter(retrieval.meaning, spoken) for spoken in {r.written_in for r in records}}
@@ -71,7 +75,9 @@ def search(
         )
 
     total, complete, facets = retrieval.count()
+    total, complete = (count + len(ranked) - len(retrieval.ranked) for count in (total, complete))
     corrected = _correction(request.query, retrieval.meaning.text, hits)
+    promoted.show(listed, retrieval.promoted, paths, hits)
     about = {"corrected": corrected, "suggestion": retrieval.meaning.suggestion, "total": total, "complete": complete}
     return page_of_results(request, paths, hits, section=filters.trail, facets=facets, **about)
 

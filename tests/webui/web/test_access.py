@@ -8,7 +8,7 @@ from tests.webui.harbour import OWNER, TOKEN, client_for, publish, read, texts
 from webui.web.access import is_owner
 
 FOR_VISITORS = {
-    *("/", "/results", "/dialog", "/count", "/explore", "/sign-in", "/sign-out", "/assets/<path:filename>"),
+    *("/", "/results", "/dialog", "/count", "/explore", "/sign-in", "/sign-out", "/assets/<path:filename>", "/own.css"),
     *("/api/search", "/api/suggest", "/api/health", "/api/openapi.json"),
 }
 PATH_VALUES = {"kind": "html", "name": UUID(int=1), "number": 0}

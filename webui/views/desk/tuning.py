@@ -1,0 +1,109 @@
+"""Tuning the search: synonyms, promoted results and the links under a result, each tried before it is saved."""
+
+import re
+from contextlib import suppress
+
+from flask import abort, request
+from werkzeug.wrappers import Response
+
+from cala_core.search.results import Placement
+from cala_core.search.settings import Promoted
+from cala_core.search.text.analysis import words
+from cala_core.urls import normalize, resolve
+from indexer.edits import Edit, edited
+from indexer.edits.search import ChildLinks, Promotion, Synonyms
+from webui.views.desk.forms import LONGEST_ADDRESS, Form, Proposal, Refused, save, text
+from webui.web.access import OwnerPages
+from webui.web.parameters import search_request
+from webui.web.rendering import render
+from webui.web.service import current
+
+pages = OwnerPages("tune", __name__)
+
+_PREVIEWED = 5  # results
+_MOST_LINKS = 10
+
+
+@pages.get("/tune")
+def index() -> str:
+    """The fields of a form, given in the address, show its results before and after."""
+    if (kind := request.args.get("kind", "synonyms")) not in _FORMS:
+        abort(404)
+    searcher = current().searcher
+    settings, values = searcher.settings, dict[str, object]()
+    if request.args.keys() - {"kind", "saved", "locale"}:
+        try:
+            proposal = _FORMS[kind]()
+        except Refused as refusal:
+            values = {"refusal": str(refusal)}
+        else:
+            assert isinstance(proposal.change, Edit)
+            asked = search_request({"q": request.args.get("q") or proposal.query, "limit": _PREVIEWED})
+            after = searcher.trying(edited(settings, [proposal.change])).search(asked)
+            values = {"proposal": proposal, "before": searcher.search(asked), "after": after}
+    return render(f"desk/{kind}.html", kind=kind, tuned=settings, find_page=_find_page, **values)
+
+
+@pages.post("/tune/<kind>", endpoint="save")
+def save_tuning(kind: str) -> Response:
+    return save(_FORMS.get(kind) or abort(404))
+
+
+def _synonyms() -> Proposal:
+    """`words` holds them with commas between, or is given once for each."""
+    typed = re.split("[,;，、]", ",".join(request.values.getlist("words")))
+    phrases = list({words(phrase): " ".join(phrase.split()) for phrase in typed if words(phrase)}.values())
+    if sum(map(len, phrases)) > LONGEST_ADDRESS:
+        raise Refused(f"That is too long: a list of synonyms takes {LONGEST_ADDRESS:,} characters.")
+    listed = " and ".join(f"“{phrase}”" for phrase in phrases)
+    if phrases and "remove" in request.values:
+        return Proposal(Synonyms(phrases, is_removal=True), f"{listed} are no longer synonyms.", phrases[0])
+    if len(phrases) < 2:
+        raise Refused("Give two or more different words or phrases, with commas between them.")
+    return Proposal(Synonyms(phrases), f"{listed} mean the same.", phrases[0])
+
+
+def _promotion() -> Proposal:
+    query, address = text("words"), text("url", "Give the address of the page to promote.", LONGEST_ADDRESS)
+    if not words(query):
+        raise Refused("Give the words that visitors search for.")
+    if "remove" in request.values:
+        with suppress(ValueError):
+            edit = Promotion(query, Promoted(address), is_removal=True)
+            return Proposal(edit, f"{address} is no longer promoted for “{query}”.", query)
+    page, title = _find_page(address), text("title")
+    if not page and not normalize(address):
+        raise Refused(f"No page has the address {address}. For another site, give the whole address, with https://.")
+    if not page and not title:
+        raise Refused("That page is not in the index, so it needs a title.")
+    result = Promoted(page.url if page else address, title, text("text"))
+    return Proposal(Promotion(query, result), f"“{title or (page and page.title)}” comes first for “{query}”.", query)
+
+
+def _links() -> Proposal:
+    address = text("page", "Give the address of the result.", LONGEST_ADDRESS)
+    if "remove" in request.values:
+        return Proposal(ChildLinks(address), f"cala chooses the links under {address} again.")
+    page, addresses = _page(address), request.values.get("links", "").split()
+    if not 1 <= len(addresses) <= _MOST_LINKS:
+        raise Refused(f"Give the addresses of 1 to {_MOST_LINKS} pages to link under “{page.title}”, one on each line.")
+    links = [_page(resolve(page.url, link) or link) for link in addresses]
+    if wrong := [link for link in links if link.site != page.site or link.url == page.url]:
+        raise Refused(f"{wrong[0].url} cannot be linked there: choose other pages of the same site.")
+    summary = f"The links under “{page.title}” are {', '.join(f'“{link.title}”' for link in links)}."
+    return Proposal(ChildLinks(page.url, [link.url for link in links]), summary, page.title)
+
+
+def _find_page(address: str) -> Placement | None:
+    searcher = current().searcher
+    urls = [url for site in searcher.sites().values() if (url := resolve(site.home, address))]
+    return next(filter(None, searcher.locate(urls)), None)
+
+
+def _page(address: str) -> Placement:
+    if page := _find_page(address):
+        return page
+    raise Refused(f"No page has the address {address}.")
+
+
+_FORMS: dict[str, Form] = {"synonyms": _synonyms, "promotion": _promotion, "links": _links}

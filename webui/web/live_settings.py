@@ -1,0 +1,54 @@
+"""The parts of the service that come from `cala.toml`, and follow it when it changes."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from flask import current_app
+from msgspec.structs import replace
+
+from cala_core.errors import CalaError
+from cala_core.search.settings import SearchSettings
+from indexer.config import Config
+from indexer.logs.search_counts import SearchCounts
+from indexer.logs.settings import LogSettings
+from webui.settings import UiSettings
+from webui.web.service import current
+from webui.web.words import Translations
+
+
+def configured(data: Path, config: Config) -> dict[str, Any]:
+    """Fields of `Service`. Raises `CalaError` for a mistake in the file."""
+    settings = config.table("ui", UiSettings)
+    return {
+        "config": config,
+        "settings": settings,
+        "translations": Translations(settings.words, settings.language),
+        "stylesheet": beside(config, settings.stylesheet, "file", Path.is_file),
+        "counts": SearchCounts.if_enabled(data, config.table("logs", LogSettings)),
+    }
+
+
+def follow_the_file() -> None:
+    """Before each request. While the file has a mistake, the last good settings stay."""
+    service = current()
+    try:
+        if (config := service.config.latest()) is service.config:
+            return
+        parts = configured(service.data, config)
+        service.searcher.file_settings = config.table("search", SearchSettings)
+    except CalaError as error:
+        if str(error) != service.config_fault:
+            current_app.logger.error("%s", error)
+        current_app.extensions["cala"] = replace(service, config_fault=str(error))
+    else:
+        current_app.extensions["cala"] = replace(service, **parts, config_fault="")
+
+
+def beside(config: Config, name: str, kind: str, exists: Callable[[Path], bool]) -> Path | None:
+    if not name:
+        return None
+    path = (config.path.parent / name).resolve()
+    if not exists(path):
+        raise CalaError(f"{config.path}, table [ui]: there is no {kind} {path}.")
+    return path
