@@ -53,7 +53,7 @@ def mine(
     """`pins` fixes parents by URL or path. Leave some `witnesses` out to measure what they add."""
     classify = classify or Classifier(learn_classes(site))
     detected = Detected(site, [classify(page.url) for page in site.pages])
-    return detected.structure(detected.infer(WEIGHTS, pins, witnesses), pins)
+    return detected.structure(detected.infer(WEIGHTS, pins, witnesses))
 
 
 class Detected:
@@ -88,11 +88,11 @@ class Detected:
         inference.run(self._readings, self._follow_up, resolve_pins(self.navigation, pins))
         return inference
 
-    def structure(self, inference: Inference, pins: Mapping[str, str | None] = _NO_PINS) -> Structure:
+    def structure(self, inference: Inference) -> Structure:
         navigation, trails = self.navigation, self._believed_trails()
         shown = {page: (HOME, *crumbs) for page, crumbs in self._declared.items() if crumbs}
         shown |= {page: (HOME,) * trail.from_home + trail.crumbs for page, trail in trails.items()}
-        children = order_children(navigation, inference.parents, self._chains, list(resolve_pins(navigation, pins)))
+        children = order_children(navigation, inference.parents, self._chains, self.subsites, list(inference.pins))
         tree = build_hierarchy(navigation, inference, children, self.subsites, shown)
         for page, name in zip(navigation.site.pages, self._classes, strict=True):
             tree.nodes[page.url].url_class = name

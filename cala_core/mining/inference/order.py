@@ -1,19 +1,30 @@
-"""Puts siblings in the site's own order: that of the menu, list or chain which shows most of them."""
+"""Puts siblings in the site's own order: that of the menu, list or chain which shows most of them.
+
+Those that a site-wide menu shows come first, since its owner has chosen them for that.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
-from cala_core.mining.navigation import Navigation, Outline
+from cala_core.mining.detectors.main_menu import Subsite
+from cala_core.mining.navigation import HOME, Navigation, Outline
 from cala_core.site.template import ELSEWHERE
 
 _LARGEST_MENU = 200  # a larger one is not read again for every parent
 # What an order counts for each sibling that it holds. Those near 1 only settle ties.
 _OWN_BLOCK, _MENU, _CHAIN, _PINS = 0.98, 1.01, 1.02, 1.5
 _SHOWN_ELSEWHERE = 0.45  # than on the parent's page
+_SITE_WIDE = 0.5  # of the pages
+_FEWEST_IN_A_SUBMENU = 3
 
 
 def order_children(
-    navigation: Navigation, parents: list[int | None], chains: list[list[int]], pinned: list[int]
+    navigation: Navigation,
+    parents: list[int | None],
+    chains: list[list[int]],
+    subsites: list[Subsite],
+    pinned: list[int],
 ) -> dict[int, list[int]]:
     families: dict[int, list[int]] = defaultdict(list)
     for page, parent in enumerate(parents):
@@ -22,14 +33,9 @@ def order_children(
     in_place = {outline: _in_place(outline, parents) for outline in navigation.outlines}
     orders: dict[int, dict[tuple[int, ...], float]] = defaultdict(dict)
     for sequence, shown_on, weight in _sequences(navigation, in_place, chains, pinned):
-        by_parent: dict[int | None, dict[int, None]] = defaultdict(dict)
-        for page in sequence:
-            if page >= 0:
-                by_parent[parents[page]][page] = None
-        for parent, siblings in by_parent.items():
-            if parent is not None and len(families[parent]) > 1:
-                merit = len(siblings) * weight * (1 if shown_on is None or parent in shown_on else _SHOWN_ELSEWHERE)
-                order = tuple(siblings)
+        for parent, order in _by_parent(sequence, parents).items():
+            if len(families[parent]) > 1:
+                merit = len(order) * weight * (1 if shown_on is None or parent in shown_on else _SHOWN_ELSEWHERE)
                 orders[parent][order] = max(merit, orders[parent].get(order, 0))
     later_pages: dict[int, list[int]] = defaultdict(list)
     for page in navigation.reading_order:
@@ -37,7 +43,47 @@ def order_children(
     for parent, children in families.items():
         if len(children) > 1 and (order := _as_shown(navigation, later_pages[parent], set(children), in_place)):
             orders[parent][order] = max(len(order), orders[parent].get(order, 0))
-    return {parent: _merge(orders[parent], children) for parent, children in families.items()}
+    ordered = {parent: _merge(orders[parent], children) for parent, children in families.items()}
+    is_pinned = set(pinned).__contains__
+    for parent, entries in _menu_entries(navigation, parents, in_place, subsites).items():
+        ordered[parent] = _led_by(list(filterfalse(is_pinned, entries)), ordered[parent])
+    return ordered
+
+
+def _led_by(entries: list[int], order: list[int]) -> list[int]:
+    """An order that only fills the gaps between a menu's entries stays as it is."""
+    in_menu = set(entries).__contains__
+    agrees = order[:1] == entries[:1] and list(filter(in_menu, order)) == entries
+    return order if agrees else [*entries, *filterfalse(in_menu, order)]
+
+
+def _by_parent(sequence: Iterable[int], parents: list[int | None]) -> dict[int, tuple[int, ...]]:
+    siblings: dict[int, dict[int, None]] = defaultdict(dict)
+    for page in sequence:
+        if page >= 0 and (parent := parents[page]) is not None:
+            siblings[parent][page] = None
+    return {parent: tuple(order) for parent, order in siblings.items()}
+
+
+def _menu_entries(
+    navigation: Navigation, parents: list[int | None], in_place: dict[Outline, tuple[int, ...]], subsites: list[Subsite]
+) -> dict[int, tuple[int, ...]]:
+    """By parent, the children in the site-wide menu that has most of them. A home page's are its main menu."""
+    entries: dict[int, tuple[int, ...]] = {}
+    site_wide = (
+        outline for outline in navigation.outlines if len(outline.pages) >= _SITE_WIDE * len(navigation.voters)
+    )
+    for outline in sorted(filterfalse(navigation.is_own, site_wide), key=lambda outline: -len(outline.pages)):
+        for parent, order in _by_parent(in_place[outline], parents).items():
+            is_longest = len(order) >= _FEWEST_IN_A_SUBMENU and len(order) > len(entries.get(parent, ()))
+            if is_longest and parent != HOME and outline.is_on(parent):
+                entries[parent] = order
+    for subsite in subsites:
+        if (menu := subsite.main_menu) and (
+            order := _by_parent(subsite.first_level(menu), parents).get(subsite.root, ())
+        ):
+            entries[subsite.root] = order
+    return entries
 
 
 def _sequences(
