@@ -14,10 +14,11 @@ from cala_core.urls import normalize
 FIELD = "cala"
 FORMAT = 1
 
-PERMISSION_FIELDS = ("role", "doc_id", "_allow_access_control")
+PERMISSION_FIELDS = ("role", "doc_id", "_allow_access_control", "post_status", "post_password")
 
 _RULE = re.compile(r"(.+?)=(https?://.+)")
 _FESS_GUESTS = ("Rguest", "1guest")  # the role and the user
+_WORDPRESS_PUBLIC = ("publish", "inherit")  # the second is an attachment's
 
 
 class Addition(Place):
@@ -46,8 +47,10 @@ def addition_in(source: Mapping[str, Any]) -> Addition | None:
 
 
 def is_restricted(source: Mapping[str, Any]) -> bool:
-    """Whether the document's own permissions, as Fess or Elastic's connectors write them, keep visitors out."""
+    """Whether its own permissions, as Fess, ElasticPress or Elastic's connectors write them, keep visitors out."""
     if source.get("_allow_access_control") is not None:
+        return True
+    if source.get("post_password") or source.get("post_status", "publish") not in _WORDPRESS_PUBLIC:
         return True
     roles = source.get("role") if "doc_id" in source else None  # without Fess's id, it may be a person's job
     return bool(roles) and not any(role in _FESS_GUESTS for role in (roles if isinstance(roles, list) else [roles]))
@@ -60,8 +63,8 @@ class Addressing(msgspec.Struct, frozen=True):
     url_map: Mapping[str, str] = {}
 
     def written(self, hit: Mapping[str, Any]) -> str | None:
-        """The URL as an Elasticsearch hit, or a plain record, has it."""
-        places = (hit.get("_source"), hit.get("fields"), hit)
+        """The URL as an Elasticsearch hit, a plain record or a Typesense hit has it."""
+        places = (hit.get("_source"), hit.get("fields"), hit, hit.get("document"))
         return next(filter(None, (text_at(place, self.field) for place in places)), None)
 
     def meant(self, written: str) -> str | None:

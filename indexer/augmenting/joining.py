@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import msgspec
 
 from cala_core.model.place import Place
 from cala_core.search.query.request import BadRequest
+from indexer.augmenting.answers import is_googles, with_open_lists
 from indexer.augmenting.documents import FIELD, Addressing
 from indexer.searcher import Searcher
 
@@ -27,25 +29,20 @@ def augment(
 ) -> Any:
     """Return a copy of another engine's `hits` in which each has `cala`: its place in its site, or None.
 
-    `hits` is a list of URLs or of records, an object with such a list under "hits", or an Elasticsearch response.
+    `hits` is a list of URLs or of records, or an engine's whole answer in one of the shapes that `answers` lists.
     A URL becomes a record, and an Elasticsearch hit gets `cala` in its `_source`, where `cala augment` would put it.
     The sites are those of the workspace `data`, or of `searcher`.
     """
+    answer, lists = with_open_lists(getattr(hits, "body", hits))  # as Elasticsearch's client wraps it
+    addressing = Addressing("link" if url_field == "url" and is_googles(answer) else url_field, url_map)
     searcher = searcher or _open(Path(data).absolute())
-    return _within(getattr(hits, "body", hits), searcher, Addressing(url_field, url_map))  # as the client wraps it
+    joined = iter(_joined([hit for listed in lists for hit in listed], searcher, addressing))
+    for listed in lists:
+        listed[:] = islice(joined, len(listed))
+    return answer
 
 
-def _within(value: Any, searcher: Searcher, addressing: Addressing) -> Any:
-    if isinstance(value, Mapping) and isinstance(inner := value.get("hits"), Mapping) and "hits" in inner:
-        return {**value, "hits": {**inner, "hits": _joined(inner["hits"], searcher, addressing)}}
-    if isinstance(value, Mapping) and "hits" in value:
-        return {**value, "hits": _joined(value["hits"], searcher, addressing)}
-    return _joined(value, searcher, addressing)
-
-
-def _joined(hits: Any, searcher: Searcher, addressing: Addressing) -> list[dict[str, Any]]:
-    if not isinstance(hits, list | tuple) or not all(isinstance(hit, str | Mapping) for hit in hits):
-        raise BadRequest("Give a list of URLs or of objects, alone or as `hits`, or an Elasticsearch response.")
+def _joined(hits: Sequence[Any], searcher: Searcher, addressing: Addressing) -> list[dict[str, Any]]:
     if len(hits) > MAX_HITS:
         raise BadRequest(f"Give at most {MAX_HITS:,} hits at a time.")
     records: Sequence[Mapping[str, Any]] = [{addressing.field: hit} if isinstance(hit, str) else hit for hit in hits]

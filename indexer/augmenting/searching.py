@@ -1,6 +1,5 @@
 """Our search page over someone else's index: that index finds and ranks, and we place what it finds."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -8,14 +7,15 @@ from msgspec import Struct
 
 from cala_core.errors import CalaError
 from cala_core.model.place import Place
-from cala_core.search.query import syntax
 from cala_core.search.query.request import SearchRequest
-from cala_core.search.results import Placement, Results, Span
+from cala_core.search.results import Placement, Results
 from cala_core.search.results.foreign import ForeignPage, Passage, arrange
 from cala_core.search.results.links import MOST_CHILDREN
 from cala_core.search.results.passages import LENGTH
 from cala_core.search.snapshot import SiteInfo
+from indexer.augmenting import highlights
 from indexer.augmenting.documents import FIELD, PERMISSION_FIELDS, Addressing, addition_in, is_restricted, text_at
+from indexer.augmenting.queries import ForeignQueries
 from indexer.augmenting.visibility import Visibility, privacy_of_sites
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
@@ -25,10 +25,6 @@ from indexer.workspace.database import explained
 from indexer.workspace.withheld import read_withheld
 
 WINDOW = 1000  # the best documents: these are placed, counted by section and paged through
-_USUAL_TEXT_FIELDS = ("body", "content", "body_content", "text")
-_LONGEST_QUERY = 200  # characters; each may become a clause for each field
-_HIGHLIGHTED = 100_000  # characters of a document
-_START, _END = "\ufdd0", "\ufdd1"  # noncharacters, which Unicode keeps for such uses
 
 
 class ForeignFields(Struct, frozen=True):
@@ -47,7 +43,9 @@ class ForeignSearcher(Searcher):
         self._connection = connection
         self._index = index
         self._addressing = fields.addressing
-        self._title, self._text = fields.title, self._text_field(fields)
+        mappings = [each["mappings"] for each in connection.request("GET", f"/{index}/_mapping", hurried=True).values()]
+        self._queries = ForeignQueries(f"{connection.url}/{index}", mappings, fields.title, fields.text)
+        self._title, self._text = self._queries.title, self._queries.text
         self._data = data
         self._had_workspace = False
         self._last_visibility: tuple[object, Visibility] | None = None
@@ -66,7 +64,7 @@ class ForeignSearcher(Searcher):
         return []
 
     def search(self, request: SearchRequest, include_private: bool = True) -> Results:
-        query = {"match_all": {}} if request.is_listing else self._query(request.query)
+        query = {"match_all": {}} if request.is_listing else self._queries.query(request.query)
         # A document that another workspace augmented may be private, for all that this one knows.
         of_ours = {"terms": {f"{FIELD}.site": list(self.sites())}}
         of_others = {"bool": {"filter": {"exists": {"field": f"{FIELD}.site"}}, "must_not": of_ours}}
@@ -88,40 +86,8 @@ class ForeignSearcher(Searcher):
             request,
             self.settings,
             class_names,
-            lambda urls: self._passages(query, [documents[url] for url in urls]),
+            lambda urls: self._passages(request.query, [documents[url] for url in urls]),
         )
-
-    def _text_field(self, fields: ForeignFields) -> str:
-        known = self._connection.request("GET", f"/{self._index}/_field_caps", hurried=True, fields="*")["fields"]
-        text = fields.text or next((name for name in _USUAL_TEXT_FIELDS if name in known), _USUAL_TEXT_FIELDS[0])
-        for option, name in (("--title-field", fields.title), ("--text-field", text)):
-            if name not in known:
-                texts = ", ".join(sorted(name for name, types in known.items() if "text" in types)) or "none"
-                raise CalaError(
-                    f"{self._connection.url}/{self._index} has no field {name!r}; choose one with {option}. "
-                    f"Its text fields are: {texts}."
-                )
-        return text
-
-    def _query(self, typed: str) -> Json:
-        """What a visitor types reaches the engine only as words to match."""
-        pieces = syntax.pieces(typed[:_LONGEST_QUERY].encode(errors="replace").decode())
-
-        def match(text: str, kind: str) -> Json:
-            fields = [f"{self._title}^3", self._text]
-            return {"multi_match": {"query": text, "type": kind, "fields": fields, "operator": "and"}}
-
-        must = [match(piece.text, "phrase") for piece in pieces if piece.quoted and not piece.negated]
-        loose = " ".join(piece.text for piece in pieces if not piece.quoted and not piece.negated)
-        if not must and not loose:
-            return {"match_none": {}}
-        return {
-            "bool": {
-                "must": [*must, match(loose, "cross_fields")] if loose else must,
-                "should": [match(loose, "phrase")] if " " in loose else [],
-                "must_not": [match(piece.text, "phrase") for piece in pieces if piece.negated],
-            }
-        }
 
     def _has_workspace(self) -> bool:
         """It may appear while we serve. If it then goes or cannot be read, searches fail rather than show all."""
@@ -168,18 +134,19 @@ class ForeignSearcher(Searcher):
             shown.append((hit, ForeignPage(place.url if place else readings[0], place)))
         return shown
 
-    def _passages(self, query: Json, hits: list[Json]) -> list[tuple[Passage, Passage]]:
+    def _passages(self, typed: str, hits: list[Json]) -> list[tuple[Passage, Passage]]:
         """The title and the snippet of each. Only the index knows which words its analysis matched."""
         if not hits:
             return []
         body = {
-            "query": {"bool": {"must": query, "filter": {"ids": {"values": [hit["_id"] for hit in hits]}}}},
+            "query": {"ids": {"values": [hit["_id"] for hit in hits]}},
             "size": WINDOW,
-            "_source": [self._title],
+            "_source": [self._title, self._text],
             "highlight": {
-                "pre_tags": [_START],
-                "post_tags": [_END],
-                self._connection.client.highlight_limit: _HIGHLIGHTED,
+                "highlight_query": self._queries.any_word(typed),
+                "pre_tags": [highlights.START],
+                "post_tags": [highlights.END],
+                self._connection.client.highlight_limit: highlights.LONGEST_HIGHLIGHTED,
                 "fields": {
                     self._title: {"number_of_fragments": 0},
                     self._text: {"number_of_fragments": 1, "fragment_size": LENGTH, "no_match_size": LENGTH},
@@ -192,16 +159,9 @@ class ForeignSearcher(Searcher):
         return [self._title_and_snippet(read.get((hit["_index"], hit["_id"]), {})) for hit in hits]
 
     def _title_and_snippet(self, hit: Json) -> tuple[Passage, Passage]:
-        marked = hit.get("highlight")
-        title = text_at(marked, self._title) or text_at(hit.get("_source"), self._title)
-        return _passage(title or ""), _passage(text_at(marked, self._text) or "")
-
-
-def _passage(marked: str) -> Passage:
-    text = ""
-    spans: list[Span] = []
-    for number, part in enumerate(re.split(f"[{_START}{_END}]", " ".join(marked.split()))):
-        if number % 2:
-            spans.append((len(text), len(text) + len(part)))
-        text += part
-    return Passage(text, spans)
+        marked, source = hit.get("highlight"), hit.get("_source")
+        title = text_at(marked, self._title) or text_at(source, self._title) or ""
+        fragment, text = text_at(marked, self._text) or "", text_at(source, self._text) or ""
+        if highlights.is_html(text):
+            return highlights.passage(highlights.text_of(title)), highlights.passage_of_html(text, fragment)
+        return highlights.passage(title), highlights.passage(fragment)

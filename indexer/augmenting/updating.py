@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from cala_core.errors import CalaError
-from indexer.augmenting.documents import FIELD, Addressing, addition_in
+from indexer.augmenting.documents import FIELD, Addressing, addition_in, text_at
 from indexer.augmenting.matching import Matcher, Mismatch, start_of
 from indexer.augmenting.write_aliases import WriteAliases
 from indexer.backends.elastic.layout import ABOUT, RECORD
 from indexer.elastic import bulk
 from indexer.elastic.connection import Connection, Json, checked_index_name
 from indexer.elastic.failures import ClusterError
-from indexer.elastic.mappings import INTEGER, PLACE, UNINDEXED
+from indexer.elastic.mappings import INTEGER, PLACE, SEMANTIC_TEXT, UNINDEXED, flattened
 
 # No number is indexed: the owner's search over all fields would find every document by "1".
 _PROPERTIES = {name: mapping for name, mapping in PLACE.items() if mapping != INTEGER}
@@ -25,6 +25,11 @@ _MAPPING: Json = {"dynamic": False, "properties": {**_PROPERTIES, "format": UNIN
 _REMOVAL: Json = {"script": {"source": "ctx._source.remove(params.field)", "params": {"field": FIELD}}}
 _BLANKING: Json = {"doc": {FIELD: None}}
 _LISTED_FAILURES = 10
+_SAMPLE = 50  # documents
+_OTHER_WAYS = (
+    "Leave the index as it is, and join at query time with POST /api/augment or `cala_search.augment`, "
+    "or search it with `cala serve --to`."
+)
 
 
 class Outcome(Struct):
@@ -60,8 +65,11 @@ class ForeignIndex:
         self._mappings = [concrete["mappings"] for concrete in found.values()]
         for mapping in self._mappings:
             self._check(mapping)
+        fields = {name: field for mapping in self._mappings for name, field in flattened(mapping).items()}
+        semantic = {name for name, field in fields.items() if field.get("type") == SEMANTIC_TEXT}
+        self._check_copies_into(semantic & {name for field in fields.values() for name in field.get("copy_to", ())})
         # Elasticsearch refuses every script in a bulk request to an index that has such a field.
-        self._removal = _BLANKING if b'"type":"semantic_text"' in json.encode(self._mappings) else _REMOVAL
+        self._removal = _BLANKING if semantic else _REMOVAL
 
     def start_url(self) -> str:
         """Where to crawl the site that the documents point to."""
@@ -133,10 +141,21 @@ class ForeignIndex:
         if source.get("enabled") is False or source.get("includes") or source.get("excludes"):
             raise CalaError(
                 f"{self.address} does not keep the whole `_source` of its documents, so an update would lose fields. "
-                "Join at query time instead, with POST /api/augment."
+                + _OTHER_WAYS
             )
         if FIELD in fields and not self._is_ours(fields[FIELD]):
             raise CalaError(f"{self.address} has a field {FIELD!r} of its own.")
+
+    def _check_copies_into(self, semantic: set[str]) -> None:
+        """In the format of Elasticsearch 8.15 to 8.17, which `_source` gives away, an update must repeat the texts."""
+        marks = {f"{name}.inference.inference_id": name for name in semantic}
+        body = {"size": _SAMPLE, "_source": list(marks)}
+        sample = self._connection.search([self._index], body, hurried=False)["hits"]["hits"] if marks else []
+        if older := [name for mark, name in marks.items() if any(text_at(hit.get("_source"), mark) for hit in sample)]:
+            raise CalaError(
+                f"{self.address} copies text into {older[0]!r}, a {SEMANTIC_TEXT} field in the format of before "
+                f"Elasticsearch 8.18, so it refuses any update that does not embed that text again. {_OTHER_WAYS}"
+            )
 
     def _is_ours(self, mapping: Json) -> bool:
         """Reads one document's object too, which refuses that of a newer cala before anything is written."""

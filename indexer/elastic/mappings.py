@@ -1,10 +1,11 @@
-"""How a `Place` is mapped, in our indices and in others'."""
+"""How a `Place` is mapped, in our indices and in others', and how theirs are read."""
 
 from indexer.elastic.connection import Json
 
 KEYWORD: Json = {"type": "keyword", "ignore_above": 8000}  # Lucene refuses a term of more than 32 KB
 INTEGER: Json = {"type": "integer"}
 UNINDEXED: Json = {"type": "object", "enabled": False}  # takes any value
+SEMANTIC_TEXT = "semantic_text"  # the type of a field that Elasticsearch holds as vectors alone
 
 # Titles are left unmapped: a search over all fields would find every page by the words of its neighbours.
 PLACE: Json = {
@@ -18,3 +19,11 @@ PLACE: Json = {
     "class": KEYWORD,
     "date": {"type": "date", "format": "strict_date"},
 }
+
+
+def flattened(mapping: Json, prefix: str = "") -> dict[str, Json]:
+    """Every field of a mapping by its dotted name, sub-fields included."""
+    fields: dict[str, Json] = {}
+    for name, field in (mapping.get("properties", {}) | mapping.get("fields", {})).items():
+        fields |= {prefix + name: field} | flattened(field, f"{prefix}{name}.")
+    return fields

@@ -20,16 +20,33 @@ PAGES = [
 ]
 
 _KEYWORD, _TEXT = {"type": "keyword"}, {"type": "text", "term_vector": "with_positions_offsets"}
+_FREQS = {"type": "text", "analyzer": "standard", "index_options": "freqs"}
+_SUB_FIELDS = {"delimiter": _FREQS, "enum": _KEYWORD, "stem": {"type": "text", "analyzer": "english"}}
+
+# What matters to us of each maker's mapping. Elastic's Open Crawler has none, and leaves it to the server.
 FESS = {
-    "dynamic": "strict",
+    "_source": {"excludes": ["content_en", "title_en", "important_content_en"]},
+    "dynamic_templates": [{"lang_en": {"match": "*_en", "mapping": {"type": "text", "analyzer": "english"}}}],
     "properties": {
-        "url": _KEYWORD,
-        "parent_id": _KEYWORD,
-        "title": _TEXT,
-        "content": _TEXT,
+        **dict.fromkeys(("url", "doc_id", "parent_id", "role"), _KEYWORD),
+        **dict.fromkeys(("title", "content"), _TEXT),
         "boost": {"type": "float"},
     },
 }
+ENTERPRISE_SEARCH = {
+    "dynamic_templates": [{"texts": {"match_mapping_type": "string", "mapping": _FREQS | {"fields": _SUB_FIELDS}}}]
+}
+ELASTICPRESS = {
+    "settings": {
+        "analysis.analyzer.default": {
+            "char_filter": ["html_strip"],
+            "tokenizer": "standard",
+            "filter": ["lowercase", "stop", "snowball"],
+        }
+    },
+    "mappings": {"properties": {"permalink": _KEYWORD, "post_status": _KEYWORD}},
+}
+STRICT = {"dynamic": "strict", "properties": {"url": _KEYWORD, "title": _TEXT, "body_content": _TEXT}}
 
 
 def html_pages(pages=PAGES):
@@ -60,9 +77,16 @@ def open_crawler(origin=ORIGIN):
     }
 
 
-def fess():
+def enterprise_search():
     return {
-        f"{title}/+=": {"url": ORIGIN + path, "title": title, "content": text, "parent_id": "theirs", "boost": 1.5}
+        f"{title}/+=": {"url": ORIGIN + path, "title": title, "body_content": text} for path, title, _, text in PAGES
+    }
+
+
+def fess():
+    own = {"doc_id": "theirs", "parent_id": "theirs", "role": ["Rguest"], "boost": 1.5}
+    return {
+        title: {"url": ORIGIN + path, "title": title, "content": text, "content_en": text, **own}
         for path, title, _, text in PAGES
     }
 

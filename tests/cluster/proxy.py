@@ -27,7 +27,6 @@ _ENDPOINTS = {
     r"GET /[^/]+/_alias": "indices.get_alias",
     r"GET /[^/]+/_mapping": "indices.get_mapping",
     r"PUT /[^/]+/_mapping": "indices.put_mapping",
-    r"GET /[^/]+/_field_caps": "field_caps",
     r"POST /[^/]+/_mget": "mget",
     r"POST /[^/]+/_search": "search",
     r"POST /[^/]+/_refresh": "indices.refresh",

@@ -91,7 +91,7 @@ def describe_api(root: str) -> dict[str, Any]:
 
 def _augment(place: dict[str, Any], unavailable: dict[str, Any]) -> dict[str, Any]:
     kinds = {"url_field": {"type": "string", "default": "url"}, "map": {"type": "array", "items": {"type": "string"}}}
-    with_hits = {"type": "object", "required": ["hits"]}
+    with_hits = {"type": "object"}
     placed = {"type": "object", "properties": {"cala": {"anyOf": [place, {"type": "null"}]}}}
     given = {"anyOf": [{"type": "array", "items": {"type": ["string", "object"]}}, with_hits]}
     return {
@@ -101,7 +101,7 @@ def _augment(place: dict[str, Any], unavailable: dict[str, Any]) -> dict[str, An
             {"name": name, "in": "query", "description": meaning, "schema": kinds[name]}
             for name, meaning in AUGMENT_PARAMETERS.items()
         ],
-        "requestBody": {"required": True, **_answer("URLs, records or an Elasticsearch response.", given)},
+        "requestBody": {"required": True, **_answer("URLs, records or an engine's whole answer.", given)},
         "security": [{"token": []}],
         "responses": {
             "200": _answer(

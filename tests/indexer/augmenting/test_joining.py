@@ -34,6 +34,52 @@ def test_any_engines_records_keep_their_fields_and_are_not_changed(zoo):
     assert joined == given == answer
 
 
+def solr(hit):
+    return {"numFound": 1, "start": 0, "docs": [hit]}
+
+
+# Each engine's documented answer around one hit, and what that hit looks like.
+ANSWERS = {
+    "solr": (lambda hit: {"responseHeader": {"status": 0}, "response": solr(hit)}, {"id": "1", "url": [OWL]}),
+    "solr expanded": (lambda hit: {"response": solr(hit), "expanded": {"birds": solr(hit)}}, {"url": OWL}),
+    "solr group.query": (lambda hit: {"grouped": {"size:1": {"matches": 1, "doclist": solr(hit)}}}, {"url": OWL}),
+    "solr group.field": (
+        lambda hit: {"grouped": {"kind": {"matches": 1, "groups": [{"groupValue": "bird", "doclist": solr(hit)}]}}},
+        {"url": OWL},
+    ),
+    "algolia": (lambda hit: {"hits": [hit], "nbHits": 1}, {"objectID": "1", "url": f"{OWL}#diet"}),
+    "algolia several": (
+        lambda hit: {"results": [{"hits": []}, {"facetHits": [{"value": "Birds", "count": 1}]}, {"hits": [hit]}]},
+        {"url": OWL, "_highlightResult": {"url": {"value": "<em>owl</em>"}}},
+    ),
+    "typesense": (lambda hit: {"found": 1, "hits": [hit]}, {"document": {"url": OWL}, "text_match": 9}),
+    "typesense several grouped": (
+        lambda hit: {"results": [{"code": 404, "error": "No"}, {"grouped_hits": [{"group_key": [1], "hits": [hit]}]}]},
+        {"document": {"url": OWL}},
+    ),
+    "google": (
+        lambda hit: {"kind": "customsearch#search", "url": {"template": "…"}, "items": [hit], "promotions": [hit]},
+        {"kind": "customsearch#result", "link": OWL, "displayLink": "zoo.test"},
+    ),
+    "google, nothing found": (lambda _: {"kind": "customsearch#search", "searchInformation": {}}, {}),
+    "fess": (lambda hit: {"q": "owl", "record_count": 1, "data": [hit]}, {"url": OWL}),
+}
+
+
+@pytest.mark.parametrize(("around", "hit"), ANSWERS.values(), ids=ANSWERS)
+def test_an_engines_answer_is_taken_as_it_comes(zoo, around, hit):
+    [owl], given = augment([OWL], zoo), copy.deepcopy(around(hit))
+    assert augment(given, zoo) == around({**hit, "cala": owl["cala"]})
+    assert given == around(hit)
+
+
+def test_each_of_several_searches_keeps_its_own_hits(zoo):
+    answers = [{"hits": {"hits": [{"_source": {"url": url}} for url in urls]}} for urls in ([OWL, ORIGIN], [], [OWL])]
+    joined = augment({"responses": answers}, zoo)["responses"]
+    titles = [[hit["_source"]["cala"]["title"] for hit in answer["hits"]["hits"]] for answer in joined]
+    assert titles == [["Owl", "Zoo"], [], ["Owl"]]
+
+
 def test_a_real_response_gets_what_augmenting_would_store(cluster_server, index_name, zoo):
     fill(cluster_server, index_name, open_crawler())
     joined = augment(cluster_server.search([index_name], {}), zoo)
@@ -58,7 +104,7 @@ def test_the_official_clients_response_is_taken_as_it_is(zoo):
 @pytest.mark.parametrize(
     ("hits", "words"),
     [(OWL, "list of URLs"), ({}, "list of URLs"), ([1], "list of URLs"), ([{"link": OWL}], "url_field"),
-     ([OWL] * 10_001, "at most")],
+     ({"results": [{"url": OWL}]}, "Typesense"), ({"results": [{"hits": [OWL] * 5001}] * 2}, "at most")],
 )  # fmt: skip
 def test_what_holds_no_hits_is_refused(zoo, hits, words):
     with pytest.raises(BadRequest, match=words):

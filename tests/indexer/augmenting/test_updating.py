@@ -7,7 +7,20 @@ from indexer.augmenting.updating import ForeignIndex, Outcome
 from indexer.backends.elastic import ClusterBackend
 from indexer.elastic import Cluster
 from indexer.elastic.connection import Connection
-from tests.cluster.foreign import FESS, ORIGIN, PAGES, exactly, fess, fill, open_crawler, sources, workspace
+from tests.cluster.foreign import (
+    ENTERPRISE_SEARCH,
+    FESS,
+    ORIGIN,
+    PAGES,
+    STRICT,
+    enterprise_search,
+    exactly,
+    fess,
+    fill,
+    open_crawler,
+    sources,
+    workspace,
+)
 from tests.indexer.backends.contract.sites import Published
 
 
@@ -25,7 +38,11 @@ def titles(links):
     return [link["title"] for link in links]
 
 
-@pytest.mark.parametrize(("documents", "mappings"), [(open_crawler(), {}), (fess(), FESS)], ids=["crawler", "fess"])
+@pytest.mark.parametrize(
+    ("documents", "mappings"),
+    [(open_crawler(), {}), (enterprise_search(), ENTERPRISE_SEARCH), (enterprise_search(), STRICT)],
+    ids=["open crawler", "enterprise search", "strict"],
+)
 def test_documents_gain_one_object_and_are_identical_after_undo(
     server, index_name, proxied, zoo, monkeypatch, documents, mappings
 ):
@@ -196,6 +213,32 @@ def test_an_index_with_semantic_text_gets_no_script(server, index_name, proxied,
     assert proxied().undo() == Outcome(documents=7, cleared=7)
     assert sources(server, index_name) == {key: {**source, "cala": None} for key, source in open_crawler().items()}
     assert proxied().augment(zoo) == Outcome(documents=8, updated=8)
+
+
+@pytest.mark.parametrize("is_older", [True, False])
+def test_copies_into_semantic_text_are_refused_only_in_the_older_format(
+    server, index_name, proxied, cluster_proxy, zoo, is_older
+):
+    def as_if_semantic(request):
+        if request.method == "GET" and request.path.endswith("/_mapping"):
+            fields = {"body": {"type": "text", "copy_to": ["meaning"]}, "meaning": {"type": "semantic_text"}}
+            return 200, {index_name: {"mappings": {"properties": fields}}}
+        return None
+
+    embedded = {"meaning": {"inference": {"inference_id": "elser", "chunks": []}}} if is_older else {}
+    fill(server, index_name, {"1": {"url": ORIGIN, "body": "Welcome", **embedded}})
+    cluster_proxy.interfere = as_if_semantic
+    if is_older:
+        with pytest.raises(CalaError, match=r"copies text into 'meaning'.*/api/augment"):
+            proxied()
+    else:
+        assert proxied().augment(zoo).updated == 1
+
+
+def test_an_index_of_fess_is_refused_with_the_ways_that_fit_it(server, index_name):
+    fill(server, index_name, fess(), mappings=FESS)
+    with pytest.raises(CalaError, match=r"would lose fields.*/api/augment.*cala serve --to"):
+        ForeignIndex(server, index_name)
 
 
 @pytest.mark.parametrize(
