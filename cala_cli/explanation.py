@@ -22,11 +22,11 @@ def paragraphs(tree: Hierarchy, node: Node) -> Iterator[list[str]]:
         yield [*_claim(tree, "Its parent is", _accepted(node, node.parent)), *_about_the_edge(tree, node)]
     else:
         yield [_why_no_parent(tree, node)]
-    rivals = [rival for rival in node.rivals if rival.confidence > _NEGLIGIBLE or not node.parent]
+    rivals = [rival for rival in tree.other_parents(node) if rival.confidence > _NEGLIGIBLE or not node.parent]
     for rival in rivals:
         yield _claim(tree, "Passed over:", rival)
     yield list(_other_facts(tree, node))
-    if node.key != tree.home and not node.continues and "pin" not in node.witnesses:
+    if node.key != tree.home and not node.continues and not node.is_pinned:
         yield [_HOW_TO_CORRECT]
         yield _how_to_pin(tree, node, rivals)
 
@@ -45,7 +45,7 @@ def facts(tree: Hierarchy, node: Node) -> dict[str, Any]:
         "ancestors": [page(step.key) for step in tree.ancestors(node)],
         "parent": claim(_accepted(node, node.parent)) if node.parent else None,
         "reading": node.reading or None,
-        "rivals": [claim(rival) for rival in node.rivals],
+        "rivals": [claim(rival) for rival in tree.other_parents(node)],
         "continues": node.continues,
         "subsite": node.subsite,
         "main_menu": node.main_menu,
@@ -82,11 +82,11 @@ def _why_no_parent(tree: Hierarchy, node: Node) -> str:
         return "It is the home page, the root of the tree."
     if node.continues:
         return f"It is a later page of the list {_named(tree, node.continues)}, and shares its place."
-    if "pin" in node.witnesses:
+    if node.is_pinned:
         return "The site's owner gave it no parent."
     if tree.is_placed(node):
         return "It is the root of a sub-site, for which the rest of the site shows no place."
-    if node.rivals:
+    if tree.other_parents(node):
         return "It has no place: no proposed parent was convincing, and a wrong parent is worse than none."
     return "It has no place: no menu, trail or list of the site proposes a parent."
 

@@ -4,13 +4,17 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 
 import click
 import msgspec
 
 from cala_cli.terminal import plain
+from cala_core.errors import CalaError
 from indexer.pipeline import IndexingFailed
 from indexer.report import IndexReport
+from indexer.workspace import Workspace, found_nowhere
 
 _LISTED = 10  # URLs in each list, unless all are asked for
 _EXAMPLES = 3  # of each kind of change
@@ -106,6 +110,14 @@ def not_followed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[s
     yield from _listing(
         "Selectors in [content] that found no link of their own", report.outline.unmatched_selectors, limit
     )
+
+
+def show_not_found(data: Path, *, full: bool = False) -> None:
+    """Once for all sites, since each may have what another lacks."""
+    with suppress(CalaError):  # the workspace may hold no site
+        faults = list(map(str, found_nowhere(Workspace(data).sites())))
+        for line in _listing("Named in cala.toml or in an edit, but not found", faults, None if full else _LISTED):
+            click.echo(plain(line))
 
 
 def _listing(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[str]:

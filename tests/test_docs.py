@@ -11,10 +11,10 @@ import cala_search
 from cala_cli.main import COMMANDS, main
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.mining.witnesses import WITNESSES
+from cala_core.overrides import Overrides
 from cala_core.search.semantic import SemanticSettings
 from cala_core.search.settings import SearchSettings
 from indexer.config import TABLES
-from indexer.config.pins import HierarchySettings
 from indexer.logs.settings import LogSettings
 from indexer.sources.settings import CrawlSettings
 from webui.settings import UiSettings
@@ -25,7 +25,7 @@ REFERENCE = PAGES[ROOT / "docs/reference.md"]
 SETTINGS = {
     "crawl": CrawlSettings,
     "content": ContentSelectors,
-    "hierarchy": HierarchySettings,
+    "hierarchy": Overrides,
     "search": SearchSettings,
     "semantic": SemanticSettings,
     "ui": UiSettings,

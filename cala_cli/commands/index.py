@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from cala_cli.cluster_options import backends_for, cluster_options
-from cala_cli.indexing import ProgressLine, show_reports
+from cala_cli.indexing import ProgressLine, show_not_found, show_reports
 from cala_cli.options import config_option, data_option
 from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
@@ -94,3 +94,5 @@ def command(
     else:
         reports = run_jobs(jobs, data, config, backends_for(to), force, progress)
     show_reports(reports, progress, as_json=as_json, full=verbose)
+    if not as_json:
+        show_not_found(data, full=verbose)

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from cala_cli.cluster_options import backends_for, cluster_options
-from cala_cli.indexing import not_followed, what_changed
+from cala_cli.indexing import not_followed, show_not_found, what_changed
 from cala_cli.options import config_option, data_option
 from cala_cli.terminal import plain
 from indexer.backends.elastic import ClusterBackend
@@ -29,5 +29,6 @@ def command(data: Path, config_path: Path | None, to: "ClusterBackend | None", f
         click.echo(f"Published {report.site} to {to.address if to else data}.")
         for line in (*what_changed(report), *not_followed(report), *(f"  {note}" for note in report.notes)):
             click.echo(plain(line))
+    show_not_found(data)
     if not sites:
         click.echo(f"{data} holds no site, and none that it had is published any more.")

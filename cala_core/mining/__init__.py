@@ -24,7 +24,6 @@ from cala_core.mining.detectors.trail_candidates import Trail
 from cala_core.mining.inference.joint import Inference
 from cala_core.mining.inference.nodes import build_hierarchy
 from cala_core.mining.inference.order import order_children
-from cala_core.mining.inference.pins import resolve_pins
 from cala_core.mining.navigation import HOME, Navigation
 from cala_core.mining.page_traits import PageTraits
 from cala_core.mining.readings import Reading
@@ -36,24 +35,25 @@ from cala_core.patterns.learning import learn_classes
 from cala_core.site import Site
 from cala_core.site.template import Role
 
-_NO_PINS: Mapping[str, str | None] = {}
+_NO_VERDICTS: Mapping[str, bool] = {}
 
 
 class Structure(NamedTuple):
     tree: Hierarchy
     roles: dict[str, Role]  # by region of the template
+    readings: set[str]  # the names of all that were offered
 
 
 def mine(
     site: Site,
-    pins: Mapping[str, str | None] = _NO_PINS,
+    verdicts: Mapping[str, bool] = _NO_VERDICTS,
     classify: Classifier | None = None,
     witnesses: Container[str] = WITNESSES,
 ) -> Structure:
-    """`pins` fixes parents by URL or path. Leave some `witnesses` out to measure what they add."""
+    """`verdicts` say which readings are right, by name. Leave some `witnesses` out to measure what they add."""
     classify = classify or Classifier(learn_classes(site))
     detected = Detected(site, [classify(page.url) for page in site.pages])
-    return detected.structure(detected.infer(WEIGHTS, pins, witnesses))
+    return detected.structure(detected.infer(WEIGHTS, verdicts, witnesses))
 
 
 class Detected:
@@ -82,21 +82,21 @@ class Detected:
         ]
 
     def infer(
-        self, weights: Weights, pins: Mapping[str, str | None] = _NO_PINS, witnesses: Container[str] = WITNESSES
+        self, weights: Weights, verdicts: Mapping[str, bool] = _NO_VERDICTS, witnesses: Container[str] = WITNESSES
     ) -> Inference:
-        inference = Inference(self.navigation, self._traits, weights, witnesses)
-        inference.run(self._readings, self._follow_up, resolve_pins(self.navigation, pins))
+        inference = Inference(self.navigation, self._traits, weights, witnesses, verdicts)
+        inference.run(self._readings, self._follow_up)
         return inference
 
     def structure(self, inference: Inference) -> Structure:
         navigation, trails = self.navigation, self._believed_trails()
         shown = {page: (HOME, *crumbs) for page, crumbs in self._declared.items() if crumbs}
         shown |= {page: (HOME,) * trail.from_home + trail.crumbs for page, trail in trails.items()}
-        children = order_children(navigation, inference.parents, self._chains, self.subsites, list(inference.pins))
+        children = order_children(navigation, inference.parents, self._chains, self.subsites)
         tree = build_hierarchy(navigation, inference, children, self.subsites, shown)
         for page, name in zip(navigation.site.pages, self._classes, strict=True):
             tree.nodes[page.url].url_class = name
-        return Structure(tree, navigation.regions.roles(trail.region for trail in trails.values()))
+        return Structure(tree, navigation.regions.roles(trail.region for trail in trails.values()), inference.offered)
 
     def _follow_up(self, parents: list[int | None]) -> Iterator[Reading]:
         yield from main_menu.offer(self.subsites, parents)

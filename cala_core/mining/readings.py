@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -25,6 +26,7 @@ class Reading(Struct, eq=False, gc=False):
     element: Hashable = None  # the readings of one element exclude one another
     is_given: bool = False  # by the owner
     # Inference fills in the rest. A chance is the share of its edges that are right; what is left is "no navigation".
+    name: str = ""
     log_odds: float = 0  # by its own features
     impression: float = 0  # its chance by those
     standing: dict[str, float] = {}  # its features among the other readings
@@ -33,7 +35,7 @@ class Reading(Struct, eq=False, gc=False):
 
 class Kind(NamedTuple):
     witness: str
-    wording: str
+    wording: str  # a part of its readings' names, by which owners have judged them: don't change it
     skips_levels: bool = False  # what it names may be a higher ancestor
 
 
@@ -60,6 +62,15 @@ KINDS = {
     "lone link": Kind("link", "the only link that leads to it", skips_levels=True),
     "peers": Kind("peer", "the pages of its kind", skips_levels=True),
 }
+
+
+@lru_cache(maxsize=4096)
+def name_of(kind: str, region: str, is_given: bool) -> str:
+    """What a reading is and where it stands, as in "the main menu (nav.top ul)". Many may share a name."""
+    steps = [step.partition(":")[0] for step in region.partition("body ")[2].split()]
+    named = [step for step in steps if "." in step or "#" in step] or steps
+    where = "as given in cala.toml" if is_given else " ".join(named[-2:]).strip()
+    return KINDS[kind].wording + (f" ({where})" if where else "")
 
 
 def by_parent(edges: Iterable[Edge]) -> dict[int, list[Edge]]:

@@ -1,7 +1,7 @@
 """The witnesses by name: what each says about a page and its parent."""
 
 WITNESSES = {
-    "pin": "The site's owner put it there.",
+    "pin": "The site's owner chose or confirmed this place.",
     "declared": "The page's own markup (a BreadcrumbList or rel=up) names this parent.",
     "trail": "A breadcrumb trail leads to it through this parent.",
     "up link": "The link that leads up from the site's pages leads here from this one.",

@@ -7,6 +7,7 @@ from msgspec import Struct
 from cala_core.model.document import Document
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.tree import Hierarchy
+from cala_core.overrides.unmet import Unmet
 from cala_core.patterns.classes import UrlClasses
 from cala_core.search.semantic import Embedding
 
@@ -20,4 +21,5 @@ class MinedSite(Struct):
     private: bool = False
     name: str = ""  # what the site calls itself
     unmatched_selectors: tuple[str, ...] = ()  # the owner's, for parts of the navigation
+    unmet: tuple[Unmet, ...] = ()  # the owner's class patterns and verdicts that found nothing
     embedding: Embedding | None = None

@@ -63,7 +63,8 @@ def facts_of(page: PageFields | Place) -> dict[str, Any]:
 def linked_children(tree: Hierarchy, page: Node) -> list[Node]:
     """Those that can be found: in the site's order, or the newest first where most are dated."""
     children = [child for child in tree.child_pages(page) if child.indexed]
-    return sorted(children, key=lambda child: child.date or "", reverse=True) if are_dated(children) else children
+    is_by_date = are_dated(children) and not page.keeps_order
+    return sorted(children, key=lambda child: child.date or "", reverse=True) if is_by_date else children
 
 
 def are_dated(pages: list[Node]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from cala_core.model.fields import PageFields
 from cala_core.urls import page_key
@@ -14,6 +14,26 @@ class Claim(Struct, frozen=True, array_like=True, gc=False):
     parent: str
     confidence: float
     witnesses: tuple[str, ...]
+    reading: str = ""  # the weightiest behind it
+
+
+class Overruled(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What was mined for those fields of a node that the owner has changed."""
+
+    title: str | UnsetType = UNSET
+    label: str | UnsetType = UNSET
+    parent: str | UnsetType | None = UNSET
+    children: tuple[str, ...] | UnsetType = UNSET
+    keeps_order: bool | UnsetType = UNSET
+    confidence: float | UnsetType = UNSET
+    witnesses: tuple[str, ...] | UnsetType = UNSET
+    reading: str | UnsetType = UNSET
+    indexed: bool | UnsetType = UNSET
+    subsite: str | UnsetType = UNSET
+    kind: str | UnsetType | None = UNSET
+
+
+NOTHING_OVERRULED = Overruled()
 
 
 class Node(PageFields, omit_defaults=True):
@@ -25,6 +45,7 @@ class Node(PageFields, omit_defaults=True):
     label: str = ""  # what the site's navigation calls it, where that differs from the title
     parent: str | None = None
     children: tuple[str, ...] = ()
+    keeps_order: bool = False  # the owner has sorted its children, so their dates don't
     confidence: float = 0.0
     witnesses: tuple[str, ...] = ()
     reading: str = ""  # how the part of the template that gave it its parent was read
@@ -34,6 +55,7 @@ class Node(PageFields, omit_defaults=True):
     breadcrumb: tuple[str, ...] | None = None
     aliases: tuple[str, ...] = ()
     indexed: bool = True
+    overruled: Overruled = NOTHING_OVERRULED
 
     def __repr__(self) -> str:
         return f"<Node {self.name} {self.url or '(a heading)'}>"
@@ -42,6 +64,15 @@ class Node(PageFields, omit_defaults=True):
     def is_doubtful(self) -> bool:
         """Whether its parent is likelier to be wrong than right."""
         return bool(self.parent) and 0 < self.confidence < 0.5
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether the owner has chosen its parent, or that it has none."""
+        return "pin" in self.witnesses
+
+    @property
+    def mined_kind(self) -> str | None:
+        return self.kind if self.overruled.kind is UNSET else self.overruled.kind
 
     @property
     def name(self) -> str:
@@ -66,11 +97,13 @@ class Hierarchy:
 
     def find(self, url: str) -> Node | None:
         """Return the page that `url` names, under any of its spellings and aliases."""
+        if url in self.nodes:
+            return self.nodes[url]
         if self._keys is None:
             pages = [node for node in self.nodes.values() if node.url]
             self._keys = {page_key(alias): node.key for node in pages for alias in node.aliases}
             self._keys |= {page_key(node.key): node.key for node in pages}
-        key = url if url in self.nodes else self._keys.get(page_key(url))
+        key = self._keys.get(page_key(url))
         return self.nodes[key] if key else None
 
     def ancestors(self, node: Node) -> list[Node]:
@@ -98,6 +131,15 @@ class Hierarchy:
     def child_pages(self, node: Node) -> list[Node]:
         """The pages whose `parent_page` is `node`, in the site's order."""
         return [page for child in self.children(node) for page in ([child] if child.url else self.child_pages(child))]
+
+    def can_adopt(self, parent: str, node: Node) -> bool:
+        """Whether the node with the key `parent` is neither `node` nor below it."""
+        above = self.nodes.get(parent)
+        return above is not None and all(step.key != node.key for step in (above, *self.ancestors(above)))
+
+    def other_parents(self, node: Node) -> list[Claim]:
+        """Those of its rivals that it could be moved to."""
+        return [rival for rival in node.rivals if rival.parent != node.parent and self.can_adopt(rival.parent, node)]
 
     def is_placed(self, node: Node) -> bool:
         return bool(node.parent or node.continues) or node.key in (self.home, node.subsite)

@@ -1,22 +1,41 @@
 """What a site's owner has decided. It is stored apart from what was mined, and overrules that."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cala_core.extract.selectors import ContentSelectors
+from cala_core.overrides import Overrides
 from cala_core.search.semantic import SemanticSettings
 from indexer.config import Config
 from indexer.config.classes import load_own_classes
-from indexer.config.pins import load_pins
+from indexer.config.pins import read_pins
+from indexer.edits import Edit
+from indexer.edits.tree import overrides_for
 
 
 class Decisions(Struct, frozen=True):
     content: ContentSelectors
-    pins: dict[str, str | None]  # page and parent
     classes: dict[str, list[str]]  # name and patterns
     semantic: SemanticSettings = SemanticSettings()
+    imported: dict[str, str | None] = {}  # page and parent, from a CMS
+    written: Overrides = Overrides()  # as in `cala.toml`
+    overrides: Overrides = Overrides()  # those with the edits
 
     @classmethod
     def load(cls, config: Config) -> "Decisions":
         """Those for all sites. A listed site may have its own `content`."""
         content, semantic = config.table("content", ContentSelectors), config.table("semantic", SemanticSettings)
-        return cls(content, load_pins(config), load_own_classes(config), semantic)
+        written = config.table("hierarchy", Overrides)
+        imported = read_pins(config.path.parent / written.import_from) if written.import_from else {}
+        return cls(content, load_own_classes(config), semantic, imported, written, written)
+
+    def edited(self, site: str, edits: Iterable[Edit]) -> "Decisions":
+        """With `edits` in place of any earlier ones."""
+        return replace(self, overrides=overrides_for(site, self.written, edits))
+
+    @property
+    def pins(self) -> dict[str, str | None]:
+        """Page and parent."""
+        return self.overrides.pins(self.imported)

@@ -1,58 +1,17 @@
-"""Parents that the owner has fixed: `[hierarchy]` in `cala.toml`, and the file from a CMS that it may name."""
+"""The parents in the file from a CMS that `[hierarchy]` in `cala.toml` may name."""
 
 import csv
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from msgspec import Struct, field
 from webencodings import decode
 
 from cala_core.errors import CalaError
-from cala_core.model.tree import Hierarchy, Node
-from cala_core.urls import page_key, resolve
-from indexer.config import Config
 
 
-class HierarchySettings(Struct, frozen=True, forbid_unknown_fields=True):
-    parents: dict[str, str] = {}  # page → parent, each a URL or a path; "" for none
-    import_from: str | None = field(default=None, name="import")
-
-
-def load_pins(config: Config) -> dict[str, str | None]:
-    """Page → parent, siblings in their order. Pins in `cala.toml` overrule the imported ones."""
-    settings = config.table("hierarchy", HierarchySettings)
-    imported = _read(config.path.parent / settings.import_from) if settings.import_from else {}
-    return imported | {page: parent or None for page, parent in settings.parents.items()}
-
-
-def unmet_pins(tree: Hierarchy, pins: Mapping[str, str | None], start: str) -> list[str]:
-    """Say which pins the mined tree does not follow, and why. Those that concern another site are left out."""
-    folder = page_key(resolve(start, ".") or start).rstrip("/") + "/"
-
-    def find(name: str) -> Node | None:
-        node = tree.find(resolve(tree.home, name) or name)
-        return tree.nodes[node.continues] if node and node.continues else node
-
-    def fault(name: str, parent_name: str | None) -> str | None:
-        page, parent = find(name), find(parent_name) if parent_name else None
-        if page is None:
-            is_ours = parent or page_key(resolve(tree.home, name) or folder).startswith(folder)
-            return "no such page was indexed" if is_ours else None
-        if parent_name and parent is None:
-            return f"its parent {parent_name} was not indexed"
-        if tree.parent_page(page) == parent:
-            return None
-        if page.key == tree.home:
-            return "the home page has no parent"
-        if parent and page in (parent, *tree.ancestors(parent)):
-            return f"below {parent_name} it would be its own ancestor"
-        return "another pin names the same page"
-
-    return [f"{name}: {reason}" for name, parent in pins.items() if (reason := fault(name, parent))]
-
-
-def _read(path: Path) -> dict[str, str | None]:
+def read_pins(path: Path) -> dict[str, str | None]:
+    """Page and parent, siblings in their order."""
     try:
         text = decode(path.read_bytes(), "utf-8", "strict")[0]
         rows = _json_rows(text) if text.lstrip().startswith(("{", "[")) else _csv_rows(text)

@@ -12,6 +12,7 @@ from msgspec import Struct
 from cala_core.errors import CalaError
 from indexer.edits import Edit
 from indexer.edits.search import ChildLinks, Promotion, Synonyms
+from indexer.edits.tree import Hide, KindName, Move, Rename, Reorder, Verdict
 
 FILE_NAME = "edits.sqlite"
 FORMAT = 1
@@ -32,7 +33,9 @@ class Row(Struct, frozen=True):
     change: Edit | Undo
 
 
-_decode = msgspec.json.Decoder(Undo | Synonyms | Promotion | ChildLinks).decode
+_decode = msgspec.json.Decoder(
+    Undo | Synonyms | Promotion | ChildLinks | Move | Reorder | Rename | Hide | KindName | Verdict
+).decode
 
 
 class History:

@@ -8,9 +8,10 @@ from types import MappingProxyType
 from msgspec.structs import replace
 
 from cala_core.model.mined_site import MinedSite
+from cala_core.overrides.unmet import unmet
+from cala_core.urls import page_key
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
-from indexer.config.pins import unmet_pins
 from indexer.embedding.cache import forget_site
 from indexer.pipeline.clusters import Clusters
 from indexer.pipeline.version import SiteVersion
@@ -82,14 +83,20 @@ def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
     tree = site.tree
     nodes = list(tree.walk())
     pages = [node for _, node in nodes if node.url]
+    faults = [*unmet(tree, version.decisions.overrides, version.decisions.imported), *site.unmet]
+    # A CMS may list the pages of many other sites.
+    absent = (fault for fault in faults if fault.may_be_elsewhere)
+    not_found = [one for one in absent if one.setting != "import" or page_key(one.name).startswith(("/", site.key))]
+    unplaced = [root for root in tree.roots() if not tree.is_placed(root)]
     return SiteSummary(
         pages=len(pages),
         depth=max(depth for depth, _ in nodes),
         main_menu=tuple(page.name for page in pages if page.main_menu),
         subsites=tuple(node.name for _, node in nodes if node.key == node.subsite != tree.home),
-        unmet_pins=tuple(unmet_pins(tree, version.decisions.pins, version.record.start)),
+        unmet_pins=tuple(str(fault) for fault in faults if not fault.may_be_elsewhere),
+        not_found=tuple(not_found),
         unmatched_selectors=site.unmatched_selectors,
         hidden=sum(not page.indexed for page in pages),
-        unplaced=sum(not tree.is_placed(page) for page in pages),
+        unplaced=sum(bool(node.url) for root in unplaced for _, node in tree.walk(root)),
         classes=tuple(url_class.name for url_class in site.classes.classes),
     )

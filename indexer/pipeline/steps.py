@@ -12,6 +12,7 @@ from cala_core.model.page import Page
 from cala_core.site import assemble
 from cala_core.urls import moved
 from indexer.digests import extractor_version
+from indexer.edits.history import History
 from indexer.embedding import ModelUnavailable, is_on
 from indexer.extraction.messages import Task
 from indexer.extraction.pool import ExtractionPool
@@ -56,7 +57,8 @@ def run_pipeline(intake: Intake, publisher: Publisher, force: bool, progress: Pr
             version = _extract_outdated(version, store, pool, report)
 
         progress("Publishing", store.key, len(version.contents.copies), 0)
-        version = replace(version, has_vectors=is_on(version.decisions.semantic))
+        decisions = version.decisions.edited(store.key, History(publisher.data).in_force().values())
+        version = replace(version, decisions=decisions, has_vectors=is_on(decisions.semantic))
         baseline, due = Baseline(store, version), publisher.due(version, force)
         mined = _mine(version.pages(store), version) if due else None
         if mined and version.has_vectors:

@@ -12,6 +12,7 @@ from cala_core.errors import CalaError
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.page import Page
 from cala_core.model.tree import Hierarchy, Node
+from cala_core.overrides.unmet import Unmet
 from cala_core.patterns.classes import UrlClasses
 from cala_core.urls import page_key
 from indexer.extraction.packing import Unpacker
@@ -127,6 +128,14 @@ def read_mined(database: sqlite3.Connection, site: str, name: str) -> bytes | No
 
 def read_blocks(database: sqlite3.Connection, site: str) -> dict[bytes, bytes]:
     return dict(database.execute("SELECT digest, packed FROM blocks WHERE site=?", (site,)))
+
+
+def found_nowhere(sites: list[SiteRecord]) -> list[Unmet]:
+    """What the owner has named, and every site that could have it lacks."""
+    lacking = {site.key: set(site.outline.not_found) for site in sites}
+    faults = dict.fromkeys(fault for site in sites for fault in site.outline.not_found)
+    holders = {fault: sites_holding(sites, page_key(fault.name)) or sites for fault in faults}
+    return [fault for fault in faults if all(fault in lacking[site.key] for site in holders[fault])]
 
 
 def sites_holding(sites: list[SiteRecord], key: str) -> list[SiteRecord]:

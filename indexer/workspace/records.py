@@ -5,6 +5,7 @@ from collections.abc import Collection
 from msgspec import Struct
 
 from cala_core.extract.directives import Directives
+from cala_core.overrides.unmet import Unmet
 from cala_core.urls import origin, split
 
 
@@ -19,6 +20,7 @@ class SiteSummary(Struct, frozen=True):
     classes: tuple[str, ...] = ()
     hidden: int = 0  # pages that are kept out of results
     unmet_pins: tuple[str, ...] = ()  # each with its reason
+    not_found: tuple[Unmet, ...] = ()  # what the owner has named, and only another site can have
     unmatched_selectors: tuple[str, ...] = ()
 
 

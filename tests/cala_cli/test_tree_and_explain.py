@@ -102,7 +102,7 @@ def test_explain_gives_the_place_and_the_witnesses(data):
     text = cala(data, "explain", "/place/7")
     assert "Parking and travel › Car parks › Harbour car park" in text
     assert f'Its parent is "Car parks" ({SITE}/info/car-parks), with confidence 100%.' in text
-    assert "The site's owner put it there." in text
+    assert "The site's owner chose or confirmed this place." in text
 
 
 def test_explain_names_the_nearest_page_to_a_mistyped_one(data):

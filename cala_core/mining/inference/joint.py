@@ -6,7 +6,7 @@ plausible it makes the tree. That changes the tree, so all is weighed again, a f
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
 from functools import cache
 from math import exp, expm1, fsum
 
@@ -15,7 +15,7 @@ from cala_core.mining.inference.candidates import Candidate, chances
 from cala_core.mining.inference.forest import forest
 from cala_core.mining.navigation import HOME, Navigation
 from cala_core.mining.page_traits import PageTraits
-from cala_core.mining.readings import KINDS, Reading, share
+from cala_core.mining.readings import KINDS, Reading, name_of, share
 from cala_core.mining.weights import Weights
 from cala_core.mining.witnesses import ECHOES
 
@@ -25,7 +25,7 @@ _HOPELESS = 0.015  # a first impression that no agreement could make up for
 _LEAST_CONFIDENCE = 0.1  # for a page to be placed at all
 _BORROWED = 3  # edges: a reading with few is judged by the others of its kind and region
 _SAMPLE = 20  # edges
-_GIVEN, _PINNED = 20.0, 100.0  # what the owner's word adds to the logarithm of the odds
+_GIVEN = 20.0  # what the owner's word adds to the logarithm of the odds
 _SILENCE = 3.0  # the odds that the other witnesses must reach to be half sure
 
 # Readings that need a tree, such as "the pages of this class stand below that page".
@@ -33,20 +33,25 @@ FollowUp = Callable[[list[int | None]], Iterable[Reading]]
 
 
 class Inference:
-    def __init__(self, navigation: Navigation, traits: PageTraits, weights: Weights, witnesses: Container[str]) -> None:
+    def __init__(
+        self,
+        navigation: Navigation,
+        traits: PageTraits,
+        weights: Weights,
+        witnesses: Container[str],
+        verdicts: Mapping[str, bool],
+    ) -> None:
+        """`verdicts` are the owner's, on readings by name."""
         self._navigation, self._traits, self._weights, self._witnesses = navigation, traits, weights, witnesses
         self.readings: list[Reading] = []
         self.candidates: list[list[Candidate]] = []  # by page, the best first
         self.parents: list[int | None] = [None] * navigation.size
-        self.pins: dict[int, int | None] = {}
+        self.offered: set[str] = set()  # the names of all readings
+        self._verdicts = verdicts
         self._of_pages = cache(self._judge_pages)
         self._in_tree: dict[tuple[int, int], float] = {}  # the score that each edge got from the last tree
 
-    def run(self, readings: list[Reading], follow_up: FollowUp, pins: Mapping[int, int | None]) -> None:
-        """`pins` are the owner's, and overrule all else. One that would close a loop is left out."""
-        edges = ((page, parent) for page, parent in pins.items() if parent is not None and page != HOME)
-        possible = forest(len(self.parents), edges)
-        self.pins = {page: parent for page, parent in pins.items() if possible[page] == parent}
+    def run(self, readings: list[Reading], follow_up: FollowUp) -> None:
         self.readings = readings = self._with_impressions(readings)
         self._gather()
         self._choose()
@@ -61,7 +66,7 @@ class Inference:
         return next((one for one in self.candidates[page] if one.parent == self.parents[page]), None)
 
     def _with_impressions(self, offered: Iterable[Reading]) -> list[Reading]:
-        readings = list(offered)
+        readings = list(self._judged(offered))
         for reading in readings:
             weights = self._weights.readings[reading.kind]
             reading.log_odds = weights["bias"] + _weighted(reading.features, weights) + _GIVEN * reading.is_given
@@ -69,6 +74,15 @@ class Inference:
             reading.impression = reading.belief = chance
             reading.standing = {}
         return readings
+
+    def _judged(self, offered: Iterable[Reading]) -> Iterator[Reading]:
+        """Those that the owner has not called wrong."""
+        for reading in offered:
+            reading.name = name_of(reading.kind, reading.region, reading.is_given)
+            self.offered.add(reading.name)
+            reading.is_given = self._verdicts.get(reading.name, reading.is_given)
+            if self._verdicts.get(reading.name, True):
+                yield reading
 
     def _hopeful(self) -> list[Reading]:
         return [
@@ -149,11 +163,6 @@ class Inference:
                 candidate.score += score + from_tree
 
     def _choose(self) -> None:
-        for page, parent in self.pins.items():
-            rivals = [one for one in self.candidates[page] if one.parent != parent]
-            known = next((one.edges for one in self.candidates[page] if one.parent == parent), [])
-            pinned = [] if parent is None else [Candidate(parent, known, {"pin": 1}, score=_PINNED), *rivals]
-            self.candidates[page] = pinned
         ranked = []
         for page, candidates in enumerate(self.candidates):
             if candidates := _best_first(candidates):

@@ -40,11 +40,10 @@ def build_hierarchy(
         if chosen := inference.chosen(number):
             node.confidence, node.witnesses = max(_LEAST_SHOWN, round(chosen.confidence, 3)), _witnesses(chosen)
             node.label, node.reading = _label(chosen, node.title), _reading(chosen)
-        elif number in inference.pins and number != HOME:
-            node.witnesses = ("pin",)
         rivals = [one for one in inference.candidates[number] if one is not chosen and one.support >= _FAINT]
         node.rivals = tuple(
-            Claim(urls[rival.parent], round(rival.confidence, 3), _witnesses(rival)) for rival in rivals[:_MOST_RIVALS]
+            Claim(urls[rival.parent], round(rival.confidence, 3), _witnesses(rival), _reading(rival))
+            for rival in rivals[:_MOST_RIVALS]
         )
     for subsite in subsites:
         if subsite.root == HOME and (menu := subsite.main_menu):
@@ -71,14 +70,8 @@ def _weight_of(reading: Reading, edge: Edge) -> tuple[bool, float]:
 
 
 def _reading(chosen: Candidate) -> str:
-    """The weightiest reading behind an edge, and where it stands, as in "the main menu (nav.top ul)"."""
-    if "pin" in chosen.evidence:
-        return ""
-    reading = max(chosen.edges, key=lambda pair: _weight_of(*pair))[0]
-    steps = [step.partition(":")[0] for step in reading.region.partition("body ")[2].split()]
-    named = [step for step in steps if "." in step or "#" in step] or steps
-    where = "as given in cala.toml" if reading.is_given else " ".join(named[-2:]).strip()
-    return KINDS[reading.kind].wording + (f" ({where})" if where else "")
+    """The weightiest behind an edge."""
+    return max(chosen.edges, key=lambda pair: _weight_of(*pair))[0].name
 
 
 def _label(chosen: Candidate, title: str) -> str:

@@ -13,18 +13,14 @@ from cala_core.site.template import ELSEWHERE
 
 _LARGEST_MENU = 200  # a larger one is not read again for every parent
 # What an order counts for each sibling that it holds. Those near 1 only settle ties.
-_OWN_BLOCK, _MENU, _CHAIN, _PINS = 0.98, 1.01, 1.02, 1.5
+_OWN_BLOCK, _MENU, _CHAIN = 0.98, 1.01, 1.02
 _SHOWN_ELSEWHERE = 0.45  # than on the parent's page
 _SITE_WIDE = 0.5  # of the pages
 _FEWEST_IN_A_SUBMENU = 3
 
 
 def order_children(
-    navigation: Navigation,
-    parents: list[int | None],
-    chains: list[list[int]],
-    subsites: list[Subsite],
-    pinned: list[int],
+    navigation: Navigation, parents: list[int | None], chains: list[list[int]], subsites: list[Subsite]
 ) -> dict[int, list[int]]:
     families: dict[int, list[int]] = defaultdict(list)
     for page, parent in enumerate(parents):
@@ -32,7 +28,7 @@ def order_children(
             families[parent].append(page)
     in_place = {outline: _in_place(outline, parents) for outline in navigation.outlines}
     orders: dict[int, dict[tuple[int, ...], float]] = defaultdict(dict)
-    for sequence, shown_on, weight in _sequences(navigation, in_place, chains, pinned):
+    for sequence, shown_on, weight in _sequences(navigation, in_place, chains):
         for parent, order in _by_parent(sequence, parents).items():
             if len(families[parent]) > 1:
                 merit = len(order) * weight * (1 if shown_on is None or parent in shown_on else _SHOWN_ELSEWHERE)
@@ -44,9 +40,8 @@ def order_children(
         if len(children) > 1 and (order := _as_shown(navigation, later_pages[parent], set(children), in_place)):
             orders[parent][order] = max(len(order), orders[parent].get(order, 0))
     ordered = {parent: _merge(orders[parent], children) for parent, children in families.items()}
-    is_pinned = set(pinned).__contains__
     for parent, entries in _menu_entries(navigation, parents, in_place, subsites).items():
-        ordered[parent] = _led_by(list(filterfalse(is_pinned, entries)), ordered[parent])
+        ordered[parent] = _led_by(list(entries), ordered[parent])
     return ordered
 
 
@@ -87,10 +82,9 @@ def _menu_entries(
 
 
 def _sequences(
-    navigation: Navigation, in_place: dict[Outline, tuple[int, ...]], chains: list[list[int]], pinned: list[int]
+    navigation: Navigation, in_place: dict[Outline, tuple[int, ...]], chains: list[list[int]]
 ) -> Iterator[tuple[Iterable[int], set[int] | None, float]]:
     """Each with the pages that show it, and a weight."""
-    yield pinned, None, _PINS
     for chain in chains:
         yield chain, None, _CHAIN
     for outline in navigation.outlines:

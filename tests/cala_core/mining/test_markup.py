@@ -6,7 +6,7 @@ import pytest
 
 from cala_core.mining import mine
 from cala_core.mining.inference.forest import MAX_DEPTH
-from tests.cala_core.tiny_sites import ORIGIN, html, links, name, path_of, site_of
+from tests.cala_core.tiny_sites import html, links, name, path_of, site_of
 
 SECTIONS = {"/fruit": ["/apple", "/pear", "/plum"], "/tools": ["/saw"], "/pets": ["/cat", "/dog"], "/about": []}
 TREE = {"/": list(SECTIONS)} | {top: pages for top, pages in SECTIONS.items() if pages}
@@ -136,14 +136,6 @@ def test_pages_that_each_link_only_the_next_do_not_nest_without_end():
     following = dict(pairwise(paths))
     tree = mined(lambda path: a(following[path]) if path in following else "", paths)
     assert max(depth for depth, _ in tree.walk()) <= MAX_DEPTH
-
-
-def test_an_exported_later_page_of_a_list_leaves_its_first_page_s_pin_alone():
-    pages = {path: html(name(path), navbar(path)) for path in PATHS}
-    pages["/cat"] = html("Cat", navbar("") + '<p>New</p><a href="/cat?page=2">2</a>')
-    pages["/cat?page=2"] = html("Cat", navbar("") + '<p>Old</p><a href="/cat">1</a>')
-    tree = mine(site_of(pages), {"/cat": "/about", "/cat?page=2": None}).tree
-    assert path_of(tree.find(f"{ORIGIN}/cat").parent) == "/about"
 
 
 def test_the_neighbours_in_a_flat_book_s_sidebar_are_no_menu():

@@ -6,7 +6,7 @@ IN_MENU = ["/travel/train", "/travel/bus", "/travel/ferry"]
 LISTED = ["/travel/bike", "/travel/bus", "/travel/ferry", "/travel/taxi", "/travel/train"]
 
 
-def children_of(parent, pins=()):
+def children_of(parent):
     entries = (
         f'<li><a href="{path}">{name(path)}</a>{links(*IN_MENU) * (path == "/travel")}</li>' for path in SECTIONS
     )
@@ -14,7 +14,7 @@ def children_of(parent, pins=()):
     own = {"/": '<p>Read the <a href="/notice">Notice</a> first.</p>', "/travel": links(*LISTED)}
     paths = ["/", *SECTIONS, *LISTED, "/notice"]
     pages = {path: html(name(path), f"<div>{own.get(path, '')}</div>{menu}<h1>{name(path)}</h1>") for path in paths}
-    tree = mine(site_of(pages), dict.fromkeys(pins, parent)).tree
+    tree = mine(site_of(pages)).tree
     return [path_of(child.url) for child in tree.child_pages(tree.nodes[ORIGIN + parent])]
 
 
@@ -24,7 +24,3 @@ def test_the_entries_of_a_submenu_come_before_the_rest_of_a_longer_list():
 
 def test_the_main_menu_comes_first_below_the_home_page():
     assert children_of("/") == [*SECTIONS, "/notice"]
-
-
-def test_pins_keep_their_order_against_the_menu():
-    assert children_of("/travel", pins=LISTED[::-1]) == LISTED[::-1]

@@ -6,7 +6,7 @@ from cala_core.extract.html import extract
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.mining import mine
 from cala_core.site import assemble
-from tests.cala_core.tiny_sites import ORIGIN, html, links, name, path_of, site_of
+from tests.cala_core.tiny_sites import ORIGIN, html, links, name, path_of
 
 WORDS = "ash beech cedar elm fir hazel larch maple oak pine rowan spruce teak walnut willow yew".split()  # noqa: SIM905
 LISTS = {"/news": [f"/{word}-felled" for word in WORDS[:8]], "/shop": [f"/{word}-plank" for word in WORDS[8:]]}
@@ -150,14 +150,6 @@ def test_a_selector_that_also_finds_the_submenus_keeps_their_nesting(selector):
     tree = mined(lambda _: menu, more=["/tea", "/green", "/black", "/pots"], main_menu=selector)
     assert main_menu(tree) == ["/tea", "/pots"]
     assert parents(tree, ["/green"]) == {"/green": "/tea"}
-
-
-def test_a_pin_that_closes_a_loop_leaves_the_mined_parent_as_sure_as_it_was():
-    site = site_of({path: html(name(path), links("/", *TOP) + path) for path in ("/", *TOP)})
-    tree = mine(site, {"/news": "/shop", "/shop": "/news", "/about": "/about", "/visit": None}).tree
-    assert parents(tree, TOP) == {"/news": "/shop", "/shop": "/", "/about": "/", "/visit": None}
-    assert tree.find(f"{ORIGIN}/shop").confidence > 0.9
-    assert tree.find(f"{ORIGIN}/visit").witnesses == ("pin",)
 
 
 def test_the_owner_can_say_that_a_part_is_no_navigation():

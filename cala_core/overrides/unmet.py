@@ -1,0 +1,76 @@
+"""The overrides that a tree does not follow, each with its reason."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from msgspec import Struct
+
+from cala_core.model.tree import Hierarchy, Node
+from cala_core.overrides import Overrides, Pins
+from cala_core.overrides.names import find_node, find_place
+
+NO_SUCH_PAGE = "no such page was indexed"
+NO_SUCH_KIND = "no page is of this kind"
+NO_SUCH_URL = "no URL matches this pattern of [classes]"
+NO_SUCH_READING = "no part of the site is read in this way"
+
+
+class Unmet(Struct, frozen=True):
+    setting: str
+    name: str  # the key of its entry
+    reason: str
+
+    @property
+    def may_be_elsewhere(self) -> bool:
+        """One file serves many sites, so what this site lacks may be another's."""
+        return self.reason in (NO_SUCH_PAGE, NO_SUCH_KIND, NO_SUCH_URL)
+
+    def __str__(self) -> str:
+        return f"{self.name}: {self.reason}"
+
+
+def unmet(tree: Hierarchy, overrides: Overrides, imported: Pins) -> Iterator[Unmet]:
+    """`tree` has been overruled with these."""
+    for name, parent in overrides.pins(imported).items():
+        setting = "moves" if name in overrides.moves else "parents" if name in overrides.parents else "import"
+        if reason := _why_not_moved(tree, name, parent, is_imported=setting == "import"):
+            yield Unmet(setting, name, reason)
+    for before, name in (pair for run in overrides.order for pair in pairwise(run)):
+        if reason := _why_not_after(tree, name, before):
+            yield Unmet("order", name, reason)
+    for setting, names in (("titles", overrides.titles), ("hidden", overrides.hidden)):
+        yield from (Unmet(setting, name, NO_SUCH_PAGE) for name in names if not find_node(tree, name))
+    if overrides.kinds:
+        known = {name for node in tree.nodes.values() for name in (node.url_class, node.mined_kind)}
+        yield from (Unmet("kinds", kind, NO_SUCH_KIND) for kind in overrides.kinds if kind not in known)
+
+
+def why_not_below(tree: Hierarchy, node: Node, parent: Node | None) -> str | None:
+    if node.key == tree.home:
+        return "the home page has no parent" if parent else None
+    if parent and not tree.can_adopt(parent.key, node):
+        return f"below {parent.url or parent.title} it would be its own ancestor"
+    return None
+
+
+def _why_not_moved(tree: Hierarchy, name: str, parent_name: str | None, *, is_imported: bool) -> str | None:
+    node, parent = find_node(tree, name), find_place(tree, parent_name) if parent_name else None
+    if not node:
+        return NO_SUCH_PAGE
+    if parent_name and not parent:
+        return f"its parent {parent_name} was not indexed"
+    if node.continues:
+        return "it is a later page of a list, and stands where the first does" if parent else None
+    if node.parent == (parent and parent.key) or (is_imported and tree.parent_page(node) == parent):
+        return None
+    return why_not_below(tree, node, parent) or "another pin names the same page"
+
+
+def _why_not_after(tree: Hierarchy, name: str, before_name: str) -> str | None:
+    node, before = find_place(tree, name), find_place(tree, before_name)
+    if not node:
+        return NO_SUCH_PAGE
+    if not before:
+        return f"it is to follow {before_name}, which was not indexed"
+    is_near = node.parent and node.parent in (before.key, before.parent)
+    return None if is_near else f"it is to follow {before_name}, which stands elsewhere"

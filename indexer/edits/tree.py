@@ -1,0 +1,91 @@
+"""Edits of `[hierarchy]`. They name nodes by key, and take effect when the index has been changed."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from cala_core.overrides import Hidden, Overrides
+from indexer.edits import Edit, edited
+
+
+class TreeEdit(Edit, frozen=True):
+    table = Overrides
+
+    site: str  # its key; "" for all
+
+
+class Move(TreeEdit, frozen=True):
+    """To accept a place is to move a page to where it stands."""
+
+    setting = "moves"
+
+    parents: dict[str, str]  # "" for none
+
+    def entries(self) -> dict[str, Any]:
+        return self.parents
+
+
+class Reorder(TreeEdit, frozen=True):
+    """It names only a neighbour, so that two editors can sort one section at once."""
+
+    setting = "order"
+
+    page: str
+    after: str  # a sibling, or the parent
+
+    def entries(self) -> dict[str, Any]:
+        return {self.page: self.after}
+
+    def write(self, setting: list[list[str]]) -> None:
+        setting.append([self.after, self.page])
+
+
+class Rename(TreeEdit, frozen=True):
+    setting = "titles"
+
+    page: str
+    title: str  # "" for its own
+
+    def entries(self) -> dict[str, Any]:
+        return {self.page: self.title}
+
+
+class Hide(TreeEdit, frozen=True):
+    setting = "hidden"
+
+    page: str
+    extent: Hidden | Literal[False]
+
+    def entries(self) -> dict[str, Any]:
+        return {self.page: self.extent}
+
+
+class KindName(TreeEdit, frozen=True):
+    setting = "kinds"
+
+    kind: str  # or the key of a URL class
+    name: str | None  # None leaves it to cala again
+
+    def entries(self) -> dict[str, Any]:
+        return {self.kind: self.name}
+
+
+class Verdict(TreeEdit, frozen=True):
+    setting = "readings"
+
+    reading: str
+    is_right: bool
+
+    def entries(self) -> dict[str, Any]:
+        return {self.reading: self.is_right}
+
+    def write(self, setting: dict[str, dict[str, bool]]) -> None:
+        super().write(setting.setdefault(self.site, {}))
+
+
+def concerns(edit: Edit, site: str) -> bool:
+    """A site also takes the edits of those within its folder, which may have become a part of it."""
+    return isinstance(edit, TreeEdit) and (not edit.site or edit.site.startswith(site))
+
+
+def overrides_for(site: str, written: Overrides, edits: Iterable[Edit]) -> Overrides:
+    return edited(written, (edit for edit in edits if concerns(edit, site)))
