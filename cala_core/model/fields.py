@@ -1,6 +1,7 @@
 """Every field of a page, declared once. Both back ends, the filters, hits and the export follow from this."""
 
 from collections.abc import Iterator, Mapping
+from datetime import date
 from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Struct, field, structs, to_builtins
@@ -57,12 +58,12 @@ ID_FIELDS: tuple[IdField, ...] = get_args(IdField)
 PUBLIC_NAMES = {declared.name: declared.encode_name for declared in structs.fields(PageRow)}
 FILTERS = tuple(declared.name for declared in structs.fields(PageFields) if FILTERED in get_args(declared.type))
 KEYWORDS = ("site", *FILTERS)
-_POSITIONS = 2**24
+POSITIONS = 2**31  # in tree order. With the days, that fills the 53 bits that engines' ranges hold exactly.
 
 
-def sort_key(day: str | None, position: int = _POSITIONS - 1) -> int:
+def sort_key(day: str | None, position: int = POSITIONS - 1) -> int:
     """Greater for a later day, and on one day for a page that is earlier in its site. Without a position, the least."""
-    return int((day or "0").replace("-", "")) * _POSITIONS + _POSITIONS - 1 - position
+    return (date.fromisoformat(day).toordinal() if day else 0) * POSITIONS + POSITIONS - 1 - position
 
 
 def keywords_of(value: str | Values | None) -> list[str]:

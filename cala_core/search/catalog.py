@@ -14,7 +14,7 @@ from cala_core.search.text.lexicon import Lexicon
 from cala_core.urls import normalize, page_key
 
 if TYPE_CHECKING:
-    from cala_core.search.semantic.vectors import Vector, VectorScan
+    from cala_core.search.semantic.vectors import Vector
 
 Ref = tuple[str, int]  # a site's key and a node's id
 
@@ -31,7 +31,6 @@ class Catalog:
         # Caching methods would make a cycle, and a replaced index would stay on disk until it was collected.
         self.lexicon = lru_cache(maxsize=64)(partial(Lexicon, snapshot))
         self.hierarchy = cache(partial(_hierarchy, snapshot))
-        self._vector_scan = cache(partial(_vector_scan, snapshot))
 
     def encoders(self, sites: Iterable[str]) -> dict[str, Encoder]:
         """Of those sites that can be searched by meaning."""
@@ -40,8 +39,7 @@ class Catalog:
         return {site: encoder for site, encoder in found.items() if encoder}
 
     def nearest(self, site: str, vector: "Vector", limit: int) -> list[int]:
-        found = self.snapshot.nearest(site, vector.tolist(), limit)
-        return self._vector_scan(site, len(vector)).nearest(vector, limit) if found is None else found
+        return self.snapshot.nearest(site, vector.tolist(), limit) or []
 
     def nodes(self, refs: Sequence[Ref]) -> list[NodeRecord]:
         for site, keys in by_site(ref for ref in refs if ref not in self._records).items():
@@ -87,12 +85,6 @@ def _hierarchy(snapshot: Snapshot, site: str) -> Hierarchy:
     table, unpack = _node_table(snapshot.sites[site])
     records = sorted(map(unpack, snapshot.scan(site, table)), key=lambda record: record.position)
     return Hierarchy.of(snapshot.sites[site].home, (record.node for record in records))
-
-
-def _vector_scan(snapshot: Snapshot, site: str, dimensions: int) -> "VectorScan":
-    from cala_core.search.semantic.vectors import PAGE_VECTORS, VectorScan  # it needs NumPy
-
-    return VectorScan(snapshot.scan(site, PAGE_VECTORS), dimensions)
 
 
 def crumb(record: NodeRecord) -> Crumb:

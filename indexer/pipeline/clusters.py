@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
@@ -13,6 +14,9 @@ from indexer.digests import digest
 from indexer.elastic import Cluster
 from indexer.workspace.cluster_ledger import ClusterLedger, KnownCluster, SentSite
 from indexer.workspace.records import SiteRecord
+
+if TYPE_CHECKING:
+    from cala_core.search.indexing.amendment import Amendment
 
 _UNKNOWN = b"?"  # in place of a digest
 
@@ -73,14 +77,28 @@ class Clusters:
         self._ledger.save()
         return due
 
-    def send(self, site: MinedSite, fingerprint: bytes, addresses: Sequence[str]) -> None:
+    def send(self, site: MinedSite, fingerprint: bytes, addresses: Sequence[str], *, whole: bool) -> None:
         for address in addresses:
-            with self._reaching(address, site.key):
-                sent, backend = self._clusters[address].sites[site.key], self._backend(address)
-                sent.fingerprint, sent.index, sent.links = b"", "", sent.links and _UNKNOWN
-                self._ledger.save()
-                backend.publish(site)
-                sent.fingerprint, sent.index = fingerprint, backend.index_of(site.key) or ""
+            with self._reaching(address, site.key), self._sending(address, site.key, fingerprint) as backend:
+                (backend.publish if whole else backend.update)(site)
+
+    def amend(self, amendment: "Amendment", before: bytes, after: bytes) -> None:
+        """In those that hold the version `before`. Any other stays behind until the next full run."""
+        site = amendment.site
+        for address, sent in self.sent_of(site).items():
+            with self._reaching(address, site):
+                if (sent.fingerprint, sent.index) != (before, self._backend(address).index_of(site)):
+                    raise CalaError("It has missed an earlier change.")
+                with self._sending(address, site, after) as backend:
+                    backend.amend(amendment)
+
+    @contextmanager
+    def _sending(self, address: str, site: str, fingerprint: bytes) -> Iterator["ClusterBackend"]:
+        sent, backend = self._clusters[address].sites[site], self._backend(address)
+        sent.fingerprint, sent.index, sent.links = b"", "", sent.links and _UNKNOWN
+        self._ledger.save()
+        yield backend
+        sent.fingerprint, sent.index = fingerprint, backend.index_of(site) or ""
         self._ledger.save()
 
     def send_links(self, site: str, links: Mapping[str, Sequence[str]]) -> None:

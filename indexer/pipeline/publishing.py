@@ -1,12 +1,15 @@
 """From a mined site to the workspace and the search back ends."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from sqlite3 import Connection
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
 from cala_core.overrides.unmet import unmet
 from cala_core.urls import page_key
@@ -19,6 +22,9 @@ from indexer.workspace.records import SiteRecord, SiteSummary
 from indexer.workspace.runs import RunLog
 from indexer.workspace.store import SiteStore
 from indexer.workspace.withheld import note_removed
+
+if TYPE_CHECKING:
+    from cala_core.search.indexing.amendment import Amendment
 
 NamedClusters = Mapping[str, ClusterBackend]  # the clusters that a command was given, by address
 NO_CLUSTERS: NamedClusters = MappingProxyType({})
@@ -41,7 +47,9 @@ class Publisher:
         is_stale = force or version.record.fingerprint != fingerprint or not self.embedded.holds(site)
         return [_EMBEDDED] * is_stale + self.clusters.due(site, fingerprint, private=version.is_private, force=force)
 
-    def publish(self, store: SiteStore, version: SiteVersion, site: MinedSite | None, due: list[str]) -> SiteRecord:
+    def publish(
+        self, store: SiteStore, version: SiteVersion, site: MinedSite | None, due: list[str], *, whole: bool
+    ) -> SiteRecord:
         """Make `version` the site. It has been mined, as `site`, if any back end is `due`."""
         contents = version.contents
         record = replace(version.record, private=version.is_private, fingerprint=version.fingerprint())
@@ -51,16 +59,30 @@ class Publisher:
             if store.record:  # if this process dies now, what the index holds is unknown
                 store.save_record(replace(store.record, fingerprint=b""))
             store.save()
-            self.embedded.publish(site)
+            (self.embedded.publish if whole else self.embedded.update)(site)
             record = replace(record, outline=_summary(site, version))
         store.commit(record, contents, version.decisions, site)
         if site:
-            self.clusters.send(site, record.fingerprint, list(filter(None, due)))
+            self.clusters.send(site, record.fingerprint, list(filter(None, due)), whole=whole)
         if self.clusters.sent_of(record.key):
             links = self.embedded.learnt_links(record.key, [*contents.copies, *contents.redirects])
             self.clusters.send_links(record.key, links)
         store.save()
         return record
+
+    def amend(self, store: SiteStore, amendment: "Amendment", commit: Callable[[SiteRecord], None]) -> None:
+        """Change some pages of a site that the embedded index has as the workspace does. `commit` stores them there."""
+        assert store.record
+        # No version has this fingerprint, so the next full run mines the site again.
+        before, record = store.record, replace(store.record, fingerprint=os.urandom(16))
+        store.save_record(replace(before, fingerprint=b""))  # if this process dies now, what the index holds is unknown
+        try:
+            self.embedded.amend(amendment)
+        except CalaError:
+            store.save_record(before)
+            raise
+        commit(record)
+        self.clusters.amend(amendment, before.fingerprint, record.fingerprint)
 
     def withdraw(self, site: str) -> None:
         """Take a site out of the workspace and the embedded index. `finish` takes it out of the clusters."""

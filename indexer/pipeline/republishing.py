@@ -40,8 +40,11 @@ class _Stored:
 
 
 def reduce_to(contents: Contents, store: SiteStore, publisher: Publisher, config: Config, force: bool = False) -> None:
-    """Publish a site with only these `contents`. The decisions that it was last published with stay in force."""
-    run_pipeline(_Stored(store, contents, store.decisions() or _decisions(store, config)), publisher, force)
+    """Publish a site with only these `contents`. The decisions that it was last published with stay in force.
+
+    It is written whole, so that nothing of what goes stays below a layer.
+    """
+    run_pipeline(_Stored(store, contents, store.decisions() or _decisions(store, config)), publisher, force, whole=True)
 
 
 def republish(
@@ -69,10 +72,10 @@ def republish(
 
 
 @contextmanager
-def changing(data: Path, named: NamedClusters) -> Iterator[Publisher]:
+def changing(data: Path, named: NamedClusters, patience: float = 0) -> Iterator[Publisher]:
     """Open an existing workspace as its only writer. It may hold no site any more, while a cluster still does."""
     require_workspace(data)
-    with writing(data) as database:
+    with writing(data, patience) as database:
         yield Publisher(data, database, named)
 
 

@@ -44,7 +44,10 @@ class Intake(Protocol):
         """Raises `CalaError` if what was fetched must not take the place of what is there."""
 
 
-def run_pipeline(intake: Intake, publisher: Publisher, force: bool, progress: Progress | None = None) -> IndexReport:
+def run_pipeline(
+    intake: Intake, publisher: Publisher, force: bool, progress: Progress | None = None, *, whole: bool = False
+) -> IndexReport:
+    """Unless it is to be written `whole`, or by `force`, a back end is sent only what has changed."""
     store, report, progress = intake.store, intake.report, progress or (lambda *_: None)
     with SiteEmbedder(publisher.data, store.key) as embedder:
         with ExtractionPool() as pool, store.saving(), closing(intake.fetch(pool)) as steps:
@@ -70,10 +73,10 @@ def run_pipeline(intake: Intake, publisher: Publisher, force: bool, progress: Pr
                 version, due = by_words, publisher.due(by_words, force)
             else:
                 if embedder.takes_long:  # visitors need not wait for it
-                    publisher.publish(store, by_words, mined, due)
+                    publisher.publish(store, by_words, mined, due, whole=True)
                 embedder.finish(partial(progress, "Embedding", store.key))
                 mined = replace(mined, embedding=embedding)
-        record = publisher.publish(store, version, mined, due)
+        record = publisher.publish(store, version, mined, due, whole=whole or force)
         embedder.drop_unused()
 
     report = replace(report, site=record.key, outline=record.outline, private=record.private, published=bool(due))

@@ -16,6 +16,7 @@ from cala_core.overrides.unmet import Unmet
 from cala_core.patterns.classes import UrlClasses
 from cala_core.urls import page_key
 from indexer.extraction.packing import Unpacker
+from indexer.workspace.amendments import amended
 from indexer.workspace.database import FILE_NAME, connect
 from indexer.workspace.records import SiteRecord
 
@@ -123,7 +124,7 @@ def read_sites(database: sqlite3.Connection) -> list[SiteRecord]:
 
 def read_mined(database: sqlite3.Connection, site: str, name: str) -> bytes | None:
     row = database.execute("SELECT value FROM mined WHERE site=? AND name=?", (site, name)).fetchone()
-    return row[0] if row else None
+    return amended(database, site, name, row[0]) if row else None
 
 
 def read_blocks(database: sqlite3.Connection, site: str) -> dict[bytes, bytes]:

@@ -16,10 +16,15 @@ FILE_NAME = "workspace.sqlite"
 _PATIENCE = 120  # seconds to wait while another process commits or reads
 
 
+class Busy(CalaError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"Another cala is writing to {folder}; try again when it has finished.")
+
+
 @contextmanager
-def writing(folder: Path) -> Iterator[sqlite3.Connection]:
+def writing(folder: Path, patience: float = 0) -> Iterator[sqlite3.Connection]:
     """Open the workspace as its only writer, and bring it to the current format."""
-    with sole_writer(folder), connect(folder, least_format=len(MIGRATIONS)) as database:
+    with sole_writer(folder, patience), connect(folder, least_format=len(MIGRATIONS)) as database:
         yield database
 
 
@@ -37,18 +42,21 @@ def connect(folder: Path, least_format: int = OLDEST_READABLE) -> Iterator[sqlit
 
 
 @contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Hold the workspace's lock. It is SQLite's own, so it works on every system and dies with its process."""
+def sole_writer(folder: Path, patience: float = 0) -> Iterator[None]:
+    """Hold the workspace's lock, for which it waits so many seconds.
+
+    The lock is SQLite's own, so it works on every system and dies with its process.
+    """
     with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(folder / "lock", timeout=0, isolation_level=None)) as lock:
+        with closing(sqlite3.connect(folder / "lock", timeout=patience, isolation_level=None)) as lock:
             try:
                 lock.execute("PRAGMA journal_mode = OFF")
                 lock.execute("BEGIN EXCLUSIVE")
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                     raise
-                raise CalaError(f"Another cala is writing to {folder}; try again when it has finished.") from None
+                raise Busy(folder) from None
             yield
 
 

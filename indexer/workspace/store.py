@@ -16,10 +16,13 @@ from indexer.config.decisions import Decisions
 from indexer.extraction.messages import Extraction
 from indexer.extraction.packing import PageOnDisk, Unpacker, unpack_page
 from indexer.workspace import encode_hierarchy, read_blocks, read_mined, read_sites
+from indexer.workspace.amendments import clear_amendments
 from indexer.workspace.records import Contents, SiteRecord, StoredCopy
 
 _SAVE_EVERY = 1.0  # seconds of work that a kill can cost
 _TEXT_IN_MEMORY = 20_000_000  # characters; that of further pages is read again when it is needed
+
+_decode_copy = msgpack.Decoder(StoredCopy).decode
 
 
 class SiteStore:
@@ -36,14 +39,7 @@ class SiteStore:
         self._text_held = 0
         self._saved = time.monotonic()
         self._is_whole = True  # false while a copy is half written, and for good if that is interrupted
-        decode = msgpack.Decoder(StoredCopy).decode
-        for number, run, record in database.execute(
-            "SELECT id, run, record FROM copies WHERE site=? ORDER BY run, id", (key,)
-        ):
-            copy = decode(record)
-            (self.staged if run == self._run else self.live)[copy.url] = copy
-            self._ids[copy.url, copy.digest] = number
-            self._written[number] = copy
+        self._read_copies()
 
     def contents(self) -> Contents:
         """As last published."""
@@ -95,7 +91,7 @@ class SiteStore:
                 row = (self.key, self._run, copy.url, msgpack.encode(copy))
                 number = execute("INSERT INTO copies VALUES (NULL, ?, ?, ?, ?)", row).lastrowid or 0
                 execute("INSERT INTO pages VALUES (?, ?)", (number, extraction.page))
-                for name in extraction.shared.keys() - self._blocks.keys():
+                for name in (name for name in extraction.shared if name not in self._blocks):
                     self._blocks[name] = extraction.shared[name]
                     execute("INSERT INTO blocks VALUES (?, ?, ?)", (self.key, name, self._blocks[name]))
                 self._ids[copy.url, copy.digest] = number
@@ -155,20 +151,38 @@ class SiteStore:
                 "hierarchy": encode_hierarchy(site.tree),
                 "link_graph": msgpack.encode(site.links),
                 "url_classes": site.classes.to_json(),
-                "redirects": msgpack.encode(contents.redirects),
-                "hidden": msgpack.encode(sorted(contents.hidden)),
             }
             database.executemany("REPLACE INTO mined VALUES (?, ?, ?)", [(self.key, *row) for row in mined.items()])
-            database.execute("REPLACE INTO decisions VALUES (?, ?)", (self.key, msgpack.encode(decisions)))
-        for name, value in (("leads", contents.leads), ("missing", sorted(contents.missing))):
-            if (packed := msgpack.encode(value)) != self.mined(name):
-                database.execute("REPLACE INTO mined VALUES (?, ?, ?)", (self.key, name, packed))
+            clear_amendments(database, self.key)
+            self._save_mined(redirects=contents.redirects, hidden=sorted(contents.hidden))
+            self._save_decisions(decisions)
+        self._save_mined(leads=contents.leads, missing=sorted(contents.missing))
         self.save_record(replace(record, run=self._run))
 
     def delete(self) -> None:
         for table in ("sites", "mined", "copies", "blocks", "bodies", "decisions"):
             self._writing().execute(f"DELETE FROM {table} WHERE site=?", (self.key,))
         self.save()
+
+    def _read_copies(self) -> None:
+        self._take(
+            self._database.execute("SELECT id, run, record FROM copies WHERE site=? ORDER BY run, id", (self.key,))
+        )
+
+    def _take(self, rows: Iterable[tuple[int, int, bytes]]) -> None:
+        for number, run, record in rows:
+            copy = _decode_copy(record)
+            (self.staged if run == self._run else self.live)[copy.url] = copy
+            self._ids[copy.url, copy.digest] = number
+            self._written[number] = copy
+
+    def _save_mined(self, **values: object) -> None:
+        for name, value in values.items():
+            if (packed := msgpack.encode(value)) != self.mined(name):
+                self._database.execute("REPLACE INTO mined VALUES (?, ?, ?)", (self.key, name, packed))
+
+    def _save_decisions(self, decisions: Decisions) -> None:
+        self._database.execute("REPLACE INTO decisions VALUES (?, ?)", (self.key, msgpack.encode(decisions)))
 
     def _sweep_bodies(self, kept: Iterable[StoredCopy]) -> None:
         used = {copy.checksum for copy in kept}

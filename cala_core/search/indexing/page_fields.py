@@ -1,11 +1,13 @@
 """A document's words, field by field, and the text that its snippets are cut from."""
 
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from cala_core.model.document import Document
+from msgspec import msgpack, structs
+
+from cala_core.model.document import Document, Section
 from cala_core.model.fields import TextField
-from cala_core.search.indexing.records import PageText
+from cala_core.search.indexing.records import PageText, pack
 from cala_core.search.text import names
 from cala_core.search.text.analysis import encode, fold, identifier_words, symbols
 
@@ -50,7 +52,18 @@ def analyse(document: Document) -> tuple[dict[TextField, bytes], PageText]:
         document.description,
         elsewhere,
         document.nosnippet,
+        pack(structs.replace(document, sections=(), terms=())),
     )
+
+
+def document_of(text: PageText) -> Document:
+    """The one that `analyse` was given."""
+    landmarks, sections = text.landmarks.split(b"\n"), []
+    for (start, end), heading, anchor in zip(pairwise(text.starts), landmarks, text.anchors, strict=False):
+        sections.append(Section(heading.decode(), anchor, text.raw[start + len(heading) + 2 : end - 1].decode()))
+    first_term = max(1, len(sections))
+    terms = zip(map(bytes.decode, landmarks[first_term:]), text.anchors[first_term:], strict=False)
+    return structs.replace(msgpack.decode(text.rest, type=Document), sections=tuple(sections), terms=tuple(terms))
 
 
 def _lacking(words: list[bytes], folded: bytes) -> list[bytes]:

@@ -1,12 +1,13 @@
 """A site made ready for a back end: pages for its engine, and records for its store."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 
 from msgspec import Struct
 from msgspec.structs import replace
+from xxhash import xxh3_64_intdigest
 
 from cala_core.model.document import Document
 from cala_core.model.fields import FILTERS, IdField, TextField, keywords_of, sort_key
@@ -17,7 +18,8 @@ from cala_core.model.tree import Hierarchy, Node
 from cala_core.search.indexing.editions import Editions, is_unmistakable
 from cala_core.search.indexing.page_fields import analyse
 from cala_core.search.indexing.pagerank import link_counts, pagerank
-from cala_core.search.indexing.records import FORMAT, NodeRecord, pack, pack_text, stable_id
+from cala_core.search.indexing.positions import renumbered
+from cala_core.search.indexing.records import FORMAT, NodeRecord, PageText, pack, pack_text, stable_id
 from cala_core.search.query import ranking
 from cala_core.search.snapshot import SiteInfo
 from cala_core.search.text import languages, names
@@ -26,7 +28,7 @@ from cala_core.urls import origin, page_key, path_key
 
 _TOP_PAGES = 12
 _LATER_PAGE = 0.7  # a factor on the scores of page 2 and later of a list
-_MOST_SECTIONS = 100
+MOST_SECTIONS = 100
 
 
 class IndexedPage(Struct, gc=False):
@@ -40,14 +42,57 @@ class IndexedPage(Struct, gc=False):
     vector: list[float] = []
     more_records: dict[str, bytes] = {}  # likewise, by table
 
+    @property
+    def records(self) -> dict[str, bytes]:
+        return {"text": self.text, **self.more_records}
+
+
+def analyse_page(record: NodeRecord, document: Document) -> tuple[dict[TextField, str], PageText]:
+    """Also sets the record's languages."""
+    fields, text = analyse(_untitled(document) if record.node.continues else document)
+    declared, detected = languages.primary(document.language), languages.detect(text.folded)
+    record.node = replace(record.node, language=declared or detected)
+    record.written_in = languages.written_in(declared, detected)
+    fields["names"] += encode(" ".join(("", *map(names.written_in, record.written_in or ("",)))))
+    return {field: value.decode() for field, value in fields.items()}, text
+
+
+def indexed_page(
+    site: str,
+    tree: Hierarchy,
+    id_of: Callable[[str], int],
+    record: NodeRecord,
+    words: dict[TextField, str],
+    text: bytes,
+) -> IndexedPage:
+    """The later pages of a list are in the section of its first."""
+    node, parent = record.node, tree.parent_page(record.node)
+    sections = {node.key, node.continues or node.key, *(step.key for step in tree.ancestors(node))}
+    ids: dict[IdField, list[int]] = {
+        "id": [record.id],
+        "parent_id": [id_of(parent.key)] if parent else [],
+        "section_ids": sorted(map(id_of, sections)),
+        "original": record.copies[:1] or [record.id],
+        "date_key": [sort_key(node.date, record.position)],
+    }
+    keywords = {name: keywords_of(getattr(node, name)) for name in FILTERS}
+    return IndexedPage(record, ids, {"site": [site], **keywords}, words, text)
+
+
+def list_children(tree: Hierarchy, id_of: Callable[[str], int], record: NodeRecord) -> None:
+    pages = linked_children(tree, record.node)
+    record.children = [(id_of(page.key), page.key, page.name) for page in pages]
+    record.has_dated_children = are_dated(pages)
+
 
 class Publication:
     """Go through `pages` first: `records` and `info` hold what was learnt on the way."""
 
-    def __init__(self, site: MinedSite) -> None:
+    def __init__(self, site: MinedSite, positions: Mapping[str, int] = {}) -> None:
+        """Nodes keep the `positions` that they had, as far as their order allows."""
         self._site = site
         self._tree = site.tree
-        self._records = _node_records(site.key, site.tree)
+        self._records = _node_records(site.key, site.tree, positions)
         self._editions = Editions(record.node.url for record in self._records.values() if record.node.url)
         self._copies: defaultdict[int, list[int]] = defaultdict(list)
         self._pictured: dict[tuple[str, str], int] = {}
@@ -62,39 +107,27 @@ class Publication:
     def pages(self) -> Iterator[IndexedPage]:
         for document in self._site.documents:
             url, record = document.url, self._records[document.url]
-            fields, text = analyse(_untitled(document) if record.node.continues else document)
-            declared, detected = languages.primary(document.language), languages.detect(text.folded)
-            record.node = replace(record.node, language=declared or detected)
-            record.written_in = languages.written_in(declared, detected)
-            fields["names"] += encode(" ".join(("", *map(names.written_in, record.written_in or ("",)))))
-            words = {field: value.decode() for field, value in fields.items()}
+            words, text = analyse_page(record, document)
             original, record.edition = record.id, self._editions.label(url)
             if url in self._editions:
-                original = self._editions.original(url, original, words["title"], text.folded, detected)
+                original = self._editions.original(
+                    url, original, words["title"], text.folded, languages.detect(text.folded)
+                )
             elif record.node.image:  # a product in several categories has one picture and one slug
                 original = self._pictured.setdefault((record.node.image, path_key(url).rpartition("/")[2]), original)
             record.copies = self._copies[original]
             record.copies.append(record.id)
+            record.pagerank = float(f"{self._pageranks[url]:.3g}")  # or one new link would change every record
             self._found.append(record)
             self._lengths[url] = len(text.raw)
-            keywords = {name: keywords_of(getattr(record.node, name)) for name in FILTERS}
-            ids = self._ids(record, original)
-            page = IndexedPage(record, ids, {"site": [self._site.key], **keywords}, words, pack_text(text))
+            page = indexed_page(self._site.key, self._tree, self._id_of, record, words, pack_text(text))
             if self._vectors:
-                page.vector, page.more_records = self._vectors.add(record.id, document, self._pageranks[url])
+                page.vector, page.more_records = self._vectors.add(record.id, document, record.pagerank)
+            record.digest = xxh3_64_intdigest(pack((page.ids, page.keywords, words, page.records)))
             yield page
 
-    def _ids(self, record: NodeRecord, original: int) -> dict[IdField, list[int]]:
-        """The later pages of a list are in the section of its first."""
-        node, parent = record.node, self._tree.parent_page(record.node)
-        sections = {node.key, node.continues or node.key, *(step.key for step in self._tree.ancestors(node))}
-        return {
-            "id": [record.id],
-            "parent_id": [self._records[parent.key].id] if parent else [],
-            "section_ids": sorted(self._records[key].id for key in sections),
-            "original": [original],
-            "date_key": [sort_key(node.date, record.position)],
-        }
+    def _id_of(self, key: str) -> int:
+        return self._records[key].id
 
     def records(self) -> Iterator[tuple[str, str, bytes]]:
         """Table, key and value of all records but those that come with the pages."""
@@ -103,7 +136,7 @@ class Publication:
         own_links = _own_links(self._site.links)
         for url, length in self._lengths.items():
             weight = _LATER_PAGE if self._records[url].node.continues else 1
-            self._records[url].boost = weight * ranking.boost(length, own_links[url], self._pageranks[url])
+            self._records[url].boost = weight * ranking.boost(length, own_links[url], self._records[url].pagerank)
         records = self._records.values()
         for record in records:
             if len(record.copies) == 1:
@@ -164,7 +197,7 @@ def _untitled(document: Document) -> Document:
     return replace(document, title="", sections=tuple(sections))
 
 
-def _node_records(site: str, tree: Hierarchy) -> dict[str, NodeRecord]:
+def _node_records(site: str, tree: Hierarchy, positions: Mapping[str, int]) -> dict[str, NodeRecord]:
     """By key, in tree order. The later pages of a list follow the children of its first."""
     sequels: defaultdict[str | None, list[Node]] = defaultdict(list)
     for node in tree.nodes.values():
@@ -177,13 +210,16 @@ def _node_records(site: str, tree: Hierarchy) -> dict[str, NodeRecord]:
         node = stack.pop()
         above = records[node.parent].id if node.parent else records[node.continues].above if node.continues else None
         taken.add(page_id := next(free for free in count(stable_id(site, node.key)) if free not in taken))
-        records[node.key] = NodeRecord(page_id, node, above, len(records), page_id + 1)
-        stack += reversed(tree.children(node) + sequels.get(node.key, []))
+        later = sequels.get(node.key, [])
+        records[node.key] = NodeRecord(
+            page_id, node, above, section_end=page_id + 1, sequels=[one.key for one in later]
+        )
+        stack += reversed(tree.children(node) + later)
+    for record, position in zip(records.values(), renumbered(list(map(positions.get, records))), strict=True):
+        record.position = position
     for record in records.values():
         if record.node.children:
-            pages = linked_children(tree, record.node)
-            record.children = [(records[page.key].id, page.key, page.name) for page in pages]
-            record.has_dated_children = are_dated(pages)
+            list_children(tree, lambda key: records[key].id, record)
             record.sections = _largest(tree, [records[key] for key in record.node.children])
     return records
 
@@ -198,6 +234,6 @@ def _own_links(graph: LinkGraph) -> dict[str, int]:
 def _largest(tree: Hierarchy, records: Sequence[NodeRecord]) -> list[int]:
     """The ids of those with most below them, in their order. A node without children is no section."""
     sections = [record for record in records if record.node.children]
-    if len(sections) > _MOST_SECTIONS:
-        sections = sorted(sections, key=lambda record: -sum(1 for _ in tree.walk(record.node)))[:_MOST_SECTIONS]
+    if len(sections) > MOST_SECTIONS:
+        sections = sorted(sections, key=lambda record: -sum(1 for _ in tree.walk(record.node)))[:MOST_SECTIONS]
     return [record.id for record in sorted(sections, key=lambda record: record.position)]

@@ -1,6 +1,6 @@
 """A site's vectors as records: those of each page's passages, and one for each page by which to find it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import log
 
 import numpy as np
@@ -45,6 +45,17 @@ def as_vectors(packed: bytes, dimensions: int) -> Vector:
     return np.frombuffer(packed, "<f2").reshape(-1, dimensions).astype(np.float32)
 
 
+def page_vector(passages: bytes, dimensions: int) -> Vector:
+    """The one by which a page is found, from those of its passages."""
+    vectors = as_vectors(passages, dimensions)
+    whole: Vector = vectors[0] + vectors.mean(axis=0)
+    return whole / np.linalg.norm(whole)
+
+
+def stored_page_vector(record: bytes, dimensions: int) -> Vector:
+    return page_vector(unpack_passage_vectors(record).vectors, dimensions)
+
+
 class SiteVectors:
     """Gathers them page by page."""
 
@@ -59,9 +70,7 @@ class SiteVectors:
             return [], {}
         encoder, texts = self._embedding.encoder, texts_to_embed(document, self._tree)
         packed = b"".join(encoder.encode(text) for _, text in texts)
-        vectors = as_vectors(packed, encoder.model.dimensions)
-        whole = vectors[0] + vectors.mean(axis=0)
-        whole /= np.linalg.norm(whole)
+        whole = page_vector(packed, encoder.model.dimensions)
         self._page_vectors[page_id] = whole.astype("<f2").tobytes()
         prior = _PAGERANK * log(pagerank) + _HOME_PAGE * (document.url == self._tree.home)
         passages = [passage for passage, _ in texts]
@@ -78,12 +87,22 @@ class SiteVectors:
 class VectorScan:
     """Finds the nearest pages by comparing with all, for a back end that has no index of vectors."""
 
-    def __init__(self, batches: Iterable[bytes], dimensions: int) -> None:
-        unpacked = sorted(map(_unpack_batch, batches))
-        self._ids = [page_id for ids, _ in unpacked for page_id in ids]
-        self._vectors = as_vectors(b"".join(vectors for _, vectors in unpacked), dimensions)
+    def __init__(self, ids: list[int], vectors: Vector) -> None:
+        self._ids, self._vectors = ids, vectors
 
-    def nearest(self, query: Vector, limit: int) -> list[int]:
-        distances = -(self._vectors @ query)
+    @classmethod
+    def of_batches(cls, batches: Iterable[bytes], dimensions: int) -> "VectorScan":
+        unpacked = sorted(map(_unpack_batch, batches))
+        ids = [page_id for batch, _ in unpacked for page_id in batch]
+        return cls(ids, as_vectors(b"".join(vectors for _, vectors in unpacked), dimensions))
+
+    @classmethod
+    def of_pages(cls, records: Mapping[str, bytes], dimensions: int) -> "VectorScan":
+        """From records of `PASSAGE_VECTORS`. An empty one is left out."""
+        vectors = {int(key): stored_page_vector(record, dimensions) for key, record in records.items() if record}
+        return cls(list(vectors), np.array(list(vectors.values()), np.float32).reshape(-1, dimensions))
+
+    def nearest(self, query: Sequence[float], limit: int) -> list[int]:
+        distances = -(self._vectors @ np.array(query, np.float32))
         rows = np.argpartition(distances, limit)[:limit] if limit < len(distances) else range(len(distances))
         return [self._ids[row] for row in rows]

@@ -2,6 +2,7 @@
 
 A site is written to a fresh index. One request then moves the alias to it from the site's earlier index, and that is
 the only change that a reader can see, so a writer may die at any moment. Writers of different sites never meet.
+A layer is put in force in the same way, but the alias goes on naming the indices below it.
 """
 
 import threading
@@ -11,13 +12,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from msgspec import DecodeError, msgpack
+from msgspec import DecodeError, msgpack, structs
 
 from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
+from cala_core.search.indexing.layers import Layer
 from cala_core.search.indexing.records import FORMAT
+from cala_core.search.layered import LayeredSnapshot
+from cala_core.search.snapshot import Superseded
 from cala_core.search.text.lexicon import rarity
 from indexer.backends.elastic import vector_fields
 from indexer.backends.elastic.layout import (
@@ -29,11 +33,15 @@ from indexer.backends.elastic.layout import (
     Names,
     VectorField,
     Versioned,
+    superseded,
 )
 from indexer.backends.elastic.snapshot import ClusterSnapshot
 from indexer.elastic import Cluster, bulk
 from indexer.elastic.connection import Connection, Json, checked_index_name
 from indexer.elastic.failures import ClusterError
+
+if TYPE_CHECKING:
+    from cala_core.search.indexing.amendment import Amendment
 
 _FRESH_SECONDS = 1.0  # for this long, a reader does not ask whether the alias has moved
 
@@ -47,8 +55,9 @@ class ClusterBackend:
         self.address = f"{cluster.url}/{index}"
         self.connection = Connection(cluster)
         self._names = Names(index)
-        self._opening = threading.Lock()
-        self._current: ClusterSnapshot | None = None
+        self._opening = threading.RLock()
+        self._current: LayeredSnapshot | None = None
+        self._abouts: dict[str, About] = {}  # of the indices that it reads
         self._fresh_until = 0.0
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -63,9 +72,9 @@ class ClusterBackend:
         return not all(map(self._names.is_own, self._named(hurried=True)))
 
     def index_of(self, site: str) -> str | None:
-        """The name of the index that holds the site's pages now. Each publication has a new one."""
+        """The names of the indices that hold the site's pages now, with commas. Each change brings a new one."""
         indices = self._indices(self._names.pattern(site, "pages"))
-        return next((index for index, about in indices.items() if self.index in about["aliases"]), None)
+        return ",".join(sorted(index for index, about in indices.items() if self.index in about["aliases"])) or None
 
     def holds_as_private(self, site: str) -> bool:
         abouts = self._survey(hurried=False)[0].values()
@@ -77,6 +86,36 @@ class ClusterBackend:
         self._replace(
             site.key, "pages", partial(of_pages, site), site.embedding.encoder.model.dimensions if site.embedding else 0
         )
+
+    def update(self, site: MinedSite) -> None:
+        from cala_core.search.indexing.difference import difference, is_small
+
+        self._expire()
+        if self.index_of(site.key) and (layer := difference(snapshot := self.snapshot(), site)):
+            layer = _with_places(snapshot, layer)
+            if is_small(snapshot, layer):
+                return self._add_layer(snapshot, layer)
+        return self.publish(site)
+
+    def amend(self, amendment: "Amendment") -> None:
+        from cala_core.search.indexing.amendment import amending_layer
+
+        self._expire()
+        snapshot = self.snapshot()
+        self._add_layer(snapshot, _with_places(snapshot, amending_layer(snapshot, amendment)))
+
+    def _add_layer(self, snapshot: LayeredSnapshot, layer: Layer) -> None:
+        from cala_core.search.indexing.stored_site import StoredSite
+        from indexer.backends.elastic.documents import of_layer
+
+        site, abouts = StoredSite(snapshot.with_layer(layer), key := layer.info.key), self._abouts
+        names, layer = snapshot.stacked(layer)
+        if not abouts.keys() >= set(names):
+            raise self._overtaken(key)
+        about = About(FORMAT, key, None, {}, level=len(names), replaces=sorted(layer.pages))
+        below = superseded({**{name: abouts[name] for name in names}, "": about})
+        dimensions = layer.info.model.dimensions if layer.info.model and abouts[names[0]].vector_field else 0
+        self._replace(key, "pages", partial(of_layer, site, layer, about), dimensions, below)
 
     def remove(self, site: str) -> bool:
         was_there = any(about.site == site and about.info for about in self._survey(hurried=False)[0].values())
@@ -93,18 +132,25 @@ class ClusterBackend:
         else:
             self._switch(self._names.pattern(site, "links"), None)
 
-    def snapshot(self) -> ClusterSnapshot:
+    def snapshot(self) -> LayeredSnapshot:
+        while True:
+            with suppress(Superseded):  # a layer went before it was read
+                return self._snapshot()
+
+    def _snapshot(self) -> LayeredSnapshot:
         current, asked = self._current, time.monotonic()
         if current and asked < self._fresh_until:
             return current
         live = self._live()  # outside the lock: if the cluster is down, each caller waits only for its own answer
         with self._opening:
-            if self._current is None or self._current.indices.keys() != live:
+            if self._current is None or self._abouts.keys() != live:
                 indices, bm25_scale = self._survey(hurried=True)
                 if not indices:
                     self._current = None
                     raise CalaError(f"There is no index {self.address}; make one with `cala index SOURCE --to URL`.")
-                self._current = ClusterSnapshot(self.connection, indices, bm25_scale, self._is_superseded)
+                engine = ClusterSnapshot(self.connection, indices, bm25_scale, self._is_superseded)
+                self._current = LayeredSnapshot(engine, engine.stacks, engine.layer, self._current)
+                self._abouts = indices
             self._fresh_until = asked + _FRESH_SECONDS
             return self._current
 
@@ -156,8 +202,14 @@ class ClusterBackend:
             ) from error
 
     def _replace(
-        self, site: str, kind: Kind, operations: Callable[[VectorField], Iterable[bytes]], dimensions: int = 0
+        self,
+        site: str,
+        kind: Kind,
+        operations: Callable[[VectorField], Iterable[bytes]],
+        dimensions: int = 0,
+        below: Mapping[str, Json] = {},
     ) -> None:
+        """The indices `below` stay, each without the documents that its query finds."""
         self.check()
         index = self._names.fresh(site, kind)
         try:
@@ -166,7 +218,7 @@ class ClusterBackend:
             with suppress(ClusterError):  # the site's next publication deletes it otherwise
                 self.connection.request("DELETE", f"/{index}", hurried=True)
             raise
-        if not self._switch(self._names.pattern(site, kind), index):
+        if not self._switch(self._names.pattern(site, kind), index, below):
             raise self._overtaken(site)
 
     def _create(self, index: str, dimensions: int) -> VectorField:
@@ -210,14 +262,15 @@ class ClusterBackend:
                 f"perhaps because of an ingest pipeline; {self.index} is as it was."
             )
 
-    def _switch(self, pattern: str, successor: str | None) -> bool:
-        """Leave only `successor` of the indices that fit `pattern`, and make it live. False if it has gone."""
+    def _switch(self, pattern: str, successor: str | None, below: Mapping[str, Json] = {}) -> bool:
+        """Of the indices that fit `pattern`, leave live only `successor` and those `below`. False if one has gone."""
         tried = None
         while indices := self._indices(pattern):
-            if successor and successor not in indices:
+            live = {index for index, about in indices.items() if self.index in about["aliases"]}
+            if (successor and successor not in indices) or not live.issuperset(below):
                 break
             try:
-                if actions := self._switching(indices, successor):
+                if actions := self._switching(indices, successor, below):
                     self.connection.request("POST", "/_aliases", {"actions": actions})
             except ClusterError as error:
                 # 404: another run changed one of them, or an earlier try did, whose answer was lost.
@@ -229,7 +282,7 @@ class ClusterBackend:
                 self._expire()
             # Only now, so that a reader whose index has gone finds the alias moved.
             try:
-                if earlier := indices.keys() - {successor}:
+                if earlier := indices.keys() - {successor, *below}:
                     self.connection.request("DELETE", f"/{','.join(earlier)}", ignore_unavailable="true")
             except ClusterError:  # as while a backup is being taken
                 if not successor:  # otherwise the site is published, and its next publication deletes them
@@ -237,11 +290,14 @@ class ClusterBackend:
             return True
         return False
 
-    def _switching(self, indices: Json, successor: str | None) -> list[Json]:
+    def _switching(self, indices: Json, successor: str | None, below: Mapping[str, Json]) -> list[Json]:
         actions: list[Json] = []
         for index, about in indices.items():
             is_live = self.index in about["aliases"]
-            if index != successor:
+            if index in below:
+                rest = {"bool": {"filter": ONLY_PUBLIC_PAGES, "must_not": below[index]}}
+                actions.append({"add": {"index": index, "alias": self.index, "filter": rest}})
+            elif index != successor:
                 # Deleting a rival's draft in the same step means that of two runs for one site, only one goes live.
                 actions.append(
                     {"remove": {"index": index, "alias": self.index}} if is_live else {"remove_index": {"index": index}}
@@ -258,6 +314,14 @@ class ClusterBackend:
 
     def _overtaken(self, site: str) -> CalaError:
         return CalaError(f"Another run published or removed {site} in {self.address} meanwhile; its result stands.")
+
+
+def _with_places(snapshot: LayeredSnapshot, layer: Layer) -> Layer:
+    from cala_core.search.indexing.stored_site import StoredSite
+    from indexer.backends.elastic.documents import showing_changes
+
+    before, after = (StoredSite(state, layer.info.key) for state in (snapshot, snapshot.with_layer(layer)))
+    return structs.replace(layer, pages=layer.pages | showing_changes(layer, before, after))
 
 
 def _draft(index: str) -> str:

@@ -1,6 +1,7 @@
 """What lies where in a cluster.
 
 An alias names one index for each site's pages, and one for its learnt links. None changes once the alias names it.
+A small change is a further index of pages, a layer, and the alias' filter then hides the pages that it replaces.
 Beside the pages, an index holds shelves of records and one `About`; the alias' filter hides these from other readers,
 and the pages of a private site too.
 """
@@ -9,6 +10,7 @@ import hashlib
 import os
 import re
 import zlib
+from collections.abc import Mapping
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -27,6 +29,7 @@ VectorField = Literal["dense_vector", "knn_vector", ""]
 
 VECTOR = "vector"
 ABOUT = "about"  # the id of that document, its field, and the only word in the field
+LAYER = "layer"  # the id of the document that holds a layer's records
 RECORD = "record"  # the field of a page's text record, a shelf or the `About`, in base 64
 ONLY_PAGES: Json = {"exists": {"field": "number"}}
 ONLY_PUBLIC_PAGES: Json = {"bool": {"filter": ONLY_PAGES, "must_not": {"term": {"private": True}}}}
@@ -77,9 +80,30 @@ class Versioned(Struct):
 
 class About(Versioned):
     site: str
-    info: SiteInfo | None  # None in an index of links
+    info: SiteInfo | None  # None in an index of links, and in a layer
     shelves: dict[str, int]  # how many each table has
     vector_field: VectorField = ""  # the type of the field `VECTOR`, if there is one
+    level: int = 0  # of a layer, counted from 1
+    replaces: list[int] = []  # the ids that a layer hides in the indices below it
+
+
+def stacks(indices: Mapping[str, About]) -> dict[str, list[str]]:
+    """Each site's index of pages, followed by its layers."""
+    found = {about.site: [index] for index, about in indices.items() if about.info}
+    for index, about in sorted(indices.items(), key=lambda item: item[1].level):
+        if about.level and about.site in found:
+            found[about.site].append(index)
+    return found
+
+
+def superseded(indices: Mapping[str, About]) -> dict[str, Json]:
+    """For each index that lies below a layer, a query for those of its documents that no longer count."""
+    queries = {}
+    for names in stacks(indices).values():
+        for level, index in enumerate(names[:-1], 1):
+            ids = {page_id for above in names[level:] for page_id in indices[above].replaces}
+            queries[index] = {"ids": {"values": sorted(map(str, ids))}}
+    return queries
 
 
 def id_field(within: Within) -> str:

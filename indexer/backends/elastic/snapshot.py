@@ -15,8 +15,20 @@ from msgspec import msgpack
 from cala_core.search.query.clauses import Query, Within
 from cala_core.search.snapshot import MOST_VALUES, Match, MatchCounts, Superseded
 from indexer.backends.elastic import vector_fields
-from indexer.backends.elastic.layout import ONLY_PAGES, RECORD, About, id_field, keyword_field, shelf_id, shelf_of
+from indexer.backends.elastic.layout import (
+    LAYER,
+    ONLY_PAGES,
+    RECORD,
+    About,
+    id_field,
+    keyword_field,
+    shelf_id,
+    shelf_of,
+    stacks,
+    superseded,
+)
 from indexer.backends.elastic.translation import translate
+from indexer.compression import zstd
 from indexer.elastic.connection import Connection, Json
 from indexer.elastic.failures import ClusterError
 
@@ -34,7 +46,10 @@ def _by_key(group: Json, count: Callable[[Json], int]) -> Counter[str]:
 
 
 class ClusterSnapshot:
-    """`is_superseded` asks the cluster whether the alias has moved on."""
+    """It matches and counts as the topmost layers have it. Its records and words are without the layers.
+
+    `is_superseded` asks the cluster whether the alias has moved on.
+    """
 
     def __init__(
         self,
@@ -47,7 +62,11 @@ class ClusterSnapshot:
         by_site = sorted(indices.items(), key=lambda item: item[1].site)
         self.sites = {about.site: about.info for _, about in by_site if about.info}
         self._pages = {about.site: index for index, about in by_site if about.info}
-        self._links = {about.site: index for index, about in by_site if not about.info}
+        self._links = {about.site: index for index, about in by_site if not (about.info or about.level)}
+        self.stacks = stacks(indices)
+        self._superseded = [
+            {"bool": {"filter": [{"term": {"_index": index}}, ids]}} for index, ids in superseded(indices).items()
+        ]
         self._connection = connection
         self._bm25_scale = bm25_scale
         self._is_superseded = is_superseded
@@ -151,6 +170,9 @@ class ClusterSnapshot:
         records = self._shelved(self._links[site], "links", urls) if site in self._links else {}
         return {url: msgpack.decode(record) for url, record in records.items()}
 
+    def layer(self, index: str) -> bytes:
+        return zstd.decompress(self._read(index, [LAYER])[LAYER])
+
     def _read_vocabulary(self, site: str, initial: str) -> tuple[list[str], list[int]]:
         record = self._shelved(self._pages[site], "words", [initial]).get(initial)
         return _unpack_words(record) if record else ([], [])
@@ -172,9 +194,12 @@ class ClusterSnapshot:
     def _search(self, query: Query, body: Json, *, is_scored: bool = False, without: str = "") -> Json:
         # With several shards, the rarity of a word is first gathered from all, so that their scores compare.
         search_type = "dfs_query_then_fetch" if is_scored else "query_then_fetch"
-        body = {"query": translate(query, self._bm25_scale), **body}
+        native = translate(query, self._bm25_scale)
+        if self._superseded:
+            native = {"bool": {"must": native, "must_not": self._superseded}}
+        indices = [index for names in self.stacks.values() for index in names]
         with self._watching():
-            return self._connection.search(list(self._pages.values()), body, search_type=search_type, without=without)
+            return self._connection.search(indices, {"query": native, **body}, search_type=search_type, without=without)
 
     @contextmanager
     def _watching(self) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 Files are written once, under new names, and then named in `manifest.json`. Replacing that file is the only change
 that a reader can see, so a writer may die at any moment. The manifest holds the files' checksums: readers refuse a
-damaged index, and writers replace what is damaged.
+damaged index, and writers replace what is damaged. A small change is a folder of its own, a layer over the site's.
 """
 
 import logging
@@ -13,18 +13,24 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import msgpack
 
 from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
+from cala_core.search.indexing.layers import Layer
 from cala_core.search.indexing.records import FORMAT, pack
+from cala_core.search.layered import LayeredSnapshot
 from cala_core.search.snapshot import Damaged
 from indexer.backends.embedded.integrity import is_intact, take_checksums
 from indexer.backends.embedded.manifest import Manifest, Published, read_manifest, write_manifest
 from indexer.backends.embedded.snapshot import EmbeddedSnapshot, IndexFolder
 from indexer.backends.embedded.store import RECORDS, Store, writing_store
 from indexer.disk import check_room
+
+if TYPE_CHECKING:
+    from cala_core.search.indexing.amendment import Amendment
 
 _LOCK = "writer.lock"
 _MANIFEST = "manifest.json"
@@ -39,7 +45,8 @@ class EmbeddedBackend:
         self._opening = threading.Lock()
         self._seen: tuple[tuple[int, ...], Manifest] | None = None
         self._folders: dict[str, IndexFolder] = {}
-        self._snapshot: EmbeddedSnapshot | None = None
+        self._snapshot: LayeredSnapshot | None = None
+        self._is_current = False  # whether that snapshot is of those folders
 
     def publish(self, site: MinedSite) -> None:
         from indexer.backends.embedded.writing import write_site  # a search starts faster without it
@@ -50,6 +57,38 @@ class EmbeddedBackend:
             manifest.sites[site.key] = Published(folder.name, write_site(folder, site))
             manifest.checksums[folder.name] = take_checksums(folder)
             self._mend_links(manifest, site.key)
+
+    def update(self, site: MinedSite) -> None:
+        from cala_core.search.indexing.difference import difference, is_small
+
+        with self._changing() as manifest:
+            snapshot = None
+            with suppress(CalaError):  # another site may be damaged
+                snapshot = self.snapshot() if self.holds(site.key) else None
+            if snapshot and (layer := difference(snapshot, site)) and is_small(snapshot, layer):
+                self._add_layer(manifest, snapshot, layer)
+                return
+        self.publish(site)
+
+    def amend(self, amendment: "Amendment") -> None:
+        from cala_core.search.indexing.amendment import amending_layer
+
+        self.snapshot()  # raises if there is no index
+        with self._changing() as manifest:
+            snapshot = self.snapshot()
+            self._add_layer(manifest, snapshot, amending_layer(snapshot, amendment))
+
+    def _add_layer(self, manifest: Manifest, snapshot: LayeredSnapshot, layer: Layer) -> None:
+        from cala_core.search.indexing.stored_site import StoredSite
+        from indexer.backends.embedded.writing import write_layer
+
+        site = StoredSite(snapshot.with_layer(layer), layer.info.key)
+        below, layer = snapshot.stacked(layer)
+        folder = self._folder / f"layer-{os.urandom(8).hex()}"
+        folder.mkdir()
+        write_layer(folder, self._folder / below[-1], layer, site.pages(layer.pages))
+        manifest.sites[layer.info.key] = Published(below[0], layer.info, [*below[1:], folder.name])
+        manifest.checksums[folder.name] = take_checksums(folder, manifest.checksums[below[-1]])
 
     def remove(self, site: str) -> bool:
         if not self._folder.is_dir():
@@ -75,7 +114,7 @@ class EmbeddedBackend:
             manifest = read_manifest(self._manifest)
             return site in manifest.sites and all(
                 self._is_intact(manifest, name)
-                for name in (manifest.sites[site].folder, manifest.links.get(site))
+                for name in (*manifest.sites[site].folders, manifest.links.get(site))
                 if name
             )
         except (CalaError, OSError):
@@ -91,7 +130,7 @@ class EmbeddedBackend:
         records = Store(self._folder / name / RECORDS).get("links", urls) if name else {}
         return {url: msgpack.decode(record) for url, record in records.items()}
 
-    def snapshot(self) -> EmbeddedSnapshot:
+    def snapshot(self) -> LayeredSnapshot:
         with self._opening:
             while True:
                 stamp = self._stamp()
@@ -107,10 +146,10 @@ class EmbeddedBackend:
                             folder.check(thorough=True)
                     raise CalaError(f"Cannot read the index in {self._data}: {error}.") from error
 
-    def _open(self, stamp: tuple[int, ...]) -> EmbeddedSnapshot:
+    def _open(self, stamp: tuple[int, ...]) -> LayeredSnapshot:
         """Reads only what has changed since the last call, be it whole or damaged."""
         if not self._seen or self._seen[0] != stamp:
-            self._seen, self._snapshot = (stamp, read_manifest(self._manifest)), None
+            self._seen, self._is_current = (stamp, read_manifest(self._manifest)), False
         manifest = self._seen[1]
         kept = {name: folder for name, folder in self._folders.items() if not folder.has_changed()}
         folders = {
@@ -118,10 +157,14 @@ class EmbeddedBackend:
             for name in manifest.folders()
         }
         if folders != self._folders:
-            self._folders, self._snapshot = folders, None
+            self._folders, self._is_current = folders, False
         for folder in folders.values():
             folder.check()
-        self._snapshot = self._snapshot or EmbeddedSnapshot(manifest, folders)
+        if not (self._snapshot and self._is_current):
+            engine = EmbeddedSnapshot(manifest, folders)
+            stacks = {key: site.folders for key, site in manifest.sites.items()}
+            self._snapshot = LayeredSnapshot(engine, stacks, lambda name: folders[name].layer(), self._snapshot)
+            self._is_current = True
         return self._snapshot
 
     def _stamp(self) -> tuple[int, ...]:
@@ -190,6 +233,6 @@ class EmbeddedBackend:
         """Readers keep the files that they have open. Where a system refuses to delete those, a later sweep will."""
         manifest = self._salvage()
         named = {*manifest.folders(), *manifest.stray_links}
-        for folder in (*self._folder.glob("site-*"), *self._folder.glob("links-*")):
+        for folder in (path for kind in ("site", "layer", "links") for path in self._folder.glob(f"{kind}-*")):
             if folder.name not in named:
                 shutil.rmtree(folder, ignore_errors=True)

@@ -41,7 +41,10 @@ class Engine:
             index.config_reader("manual")
             self._searcher = index.searcher()
         self._schema = index.schema
-        self._fields = {field["name"] for field in json.loads((folder / "meta.json").read_bytes())["schema"]}
+        meta = json.loads((folder / "meta.json").read_bytes())
+        self._fields = {field["name"] for field in meta["schema"]}
+        # Like `pages_with` and Tantivy's scores, this counts the pages that layers have replaced too.
+        self.documents: int = sum(segment["max_doc"] for segment in meta["segments"])
 
     def top(self, query: Query, limit: int, rescale: Callable[[Words], float] | None) -> list[tuple[int, float]]:
         """The id and the score of each."""

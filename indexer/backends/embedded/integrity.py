@@ -37,12 +37,14 @@ def stamps(folder: Path) -> dict[str, Stamp]:
     return {name: (status.st_size, status.st_mtime_ns, status.st_ctime_ns) for name, status in found.items()}
 
 
-def take_checksums(folder: Path) -> dict[str, Checksum]:
+def take_checksums(folder: Path, linked: Mapping[str, Checksum] = {}) -> dict[str, Checksum]:
+    """`linked` are those of the files that its symbolic links lead to, which are not read again."""
+    known = {name: checksum.digest for name, checksum in linked.items() if (folder / name).is_symlink()}
     # File times are coarse. Set back, they show even a write that comes within the same tick.
     earlier = time.time() - _BACKDATING
-    for name in stamps(folder):
+    for name in stamps(folder).keys() - known.keys():
         os.utime(folder / name, (earlier, earlier))
-    return {name: Checksum(_digest(folder / name), stamp) for name, stamp in stamps(folder).items()}
+    return {name: Checksum(known.get(name) or _digest(folder / name), stamp) for name, stamp in stamps(folder).items()}
 
 
 def is_intact(folder: Path, checksums: Mapping[str, Checksum] | None, *, thorough: bool) -> bool:

@@ -16,6 +16,11 @@ from indexer.disk import Versioned, replace_durably
 class Published(Struct):
     folder: str
     info: SiteInfo
+    layers: list[str] = []  # the folders of what has changed since, the oldest first
+
+    @property
+    def folders(self) -> list[str]:
+        return [self.folder, *self.layers]
 
 
 class Manifest(Versioned):
@@ -27,7 +32,7 @@ class Manifest(Versioned):
 
     def folders(self) -> set[str]:
         """Those that searches read."""
-        return {*(site.folder for site in self.sites.values()), *self.links.values()}
+        return {*(name for site in self.sites.values() for name in site.folders), *self.links.values()}
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -14,7 +14,7 @@ from cala_core.search.text.lexicon import rarity
 from indexer.backends.embedded.engine import Engine
 from indexer.backends.embedded.integrity import Checksum, is_intact, stamps
 from indexer.backends.embedded.manifest import Manifest
-from indexer.backends.embedded.store import RECORDS, Store
+from indexer.backends.embedded.store import LAYER, RECORDS, Store
 
 
 class IndexFolder:
@@ -35,6 +35,9 @@ class IndexFolder:
     def store(self) -> Store:
         return Store(self._path / RECORDS)
 
+    def layer(self) -> bytes:
+        return (self._path / LAYER).read_bytes()
+
     def has_changed(self) -> bool:
         return stamps(self._path) != self._stamps
 
@@ -46,11 +49,14 @@ class IndexFolder:
 
 
 class EmbeddedSnapshot:
+    """It matches and counts as the topmost layers have it. Its records and words are without the layers."""
+
     def __init__(self, manifest: Manifest, folders: Mapping[str, IndexFolder]) -> None:
         published = sorted(manifest.sites.items())
         self.sites = {key: site.info for key, site in published}
         self._folders = folders
-        self._engines = {key: folders[site.folder].engine(site.info.format) for key, site in published}
+        self._engines = {key: folders[site.folders[-1]].engine(site.info.format) for key, site in published}
+        self._bases = {key: folders[site.folder].engine(site.info.format) for key, site in published}
         self._stores = {key: folders[site.folder].store for key, site in published}
         self._links = {key: folders[name].store for key, name in manifest.links.items()}
 
@@ -80,7 +86,7 @@ class EmbeddedSnapshot:
         )
 
     def words(self, site: str, prefix: str) -> Mapping[str, int]:
-        return self._engines[site].words(prefix)
+        return self._bases[site].words(prefix)
 
     def records(self, site: str, table: str, keys: Sequence[str]) -> Mapping[str, bytes]:
         return self._stores[site].get(table, keys)
@@ -96,7 +102,7 @@ class EmbeddedSnapshot:
 
     def _rescaler(self) -> Callable[[str], Callable[[Words], float] | None]:
         """Each index judges how rare a word is by itself. Correct that, so that the scores of sites compare."""
-        pages = sum(site.pages for site in self.sites.values())
+        pages = sum(engine.documents for engine in self._engines.values())
 
         @cache
         def counts(field: TextField, word: str) -> dict[str, int]:
@@ -108,7 +114,7 @@ class EmbeddedSnapshot:
 
         def for_site(key: str) -> Callable[[Words], float] | None:
             def rescale(query: Words) -> float:
-                own = sum(rarity(counts(query.field, word)[key], self.sites[key].pages) for word in query.words)
+                own = sum(rarity(counts(query.field, word)[key], self._engines[key].documents) for word in query.words)
                 return sum(overall(query.field, word) for word in query.words) / own
 
             return rescale if len(self.sites) > 1 else None

@@ -12,6 +12,7 @@ import msgspec
 from indexer.compression import zstd
 
 RECORDS = "records.sqlite"
+LAYER = "layer.msgpack"  # in a layer's folder, in place of that
 _BATCH = 500  # SQLite limits the parameters of a statement
 _COMPRESSED = range(1024, 32_768)  # bytes: a smaller record would gain little, and ten larger ones slow a search
 
