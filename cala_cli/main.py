@@ -15,6 +15,7 @@ COMMANDS = {
     "search": "Search the index.",
     "tree": "Show the hierarchy, or write it as a map or a sitemap.",
     "explain": "Say why a page stands where it does.",
+    "audit": "Find broken links, orphans and other faults of structure.",
     "export": "Write every page as a line of JSON, in tree order.",
     "remove": "Take a page or a site out at once.",
     "publish": "Publish the workspace again, or to a cluster.",

@@ -13,7 +13,7 @@ from indexer.edits.history import History
 from indexer.searcher import Searcher
 from webui import api
 from webui.api import augment
-from webui.views import classes, explorer, search, sign_in, study
+from webui.views import audit, classes, explorer, failures, search, sign_in, study
 from webui.views.desk import history, tuning
 from webui.web.access import MIN_TOKEN_LENGTH, OwnerPages
 from webui.web.failures import answer_cala_error, answer_http_error
@@ -27,6 +27,8 @@ SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (search.pages, "Search"),
     (explorer.pages, "Explore"),
     (explorer.review, "Review"),
+    (audit.pages, "Audit"),
+    (failures.pages, "Queries"),
     (tuning.pages, "Tune"),
     (history.pages, "Edits"),
     (classes.pages, "Classes"),

@@ -12,6 +12,7 @@ from cala_core.urls import normalize, page_key, split
 from indexer.backends import Backend
 from indexer.config import Config
 from indexer.logs.saved import delete_study
+from indexer.logs.search_counts import forget_counts
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
 from indexer.pipeline.republishing import changing, reduce_to
 from indexer.searcher import Searcher
@@ -100,6 +101,7 @@ class _Remover:
     def _withdraw(self, site: str, *, private: bool) -> Removal:
         note_removed(self._data, site, None, private=private)
         delete_study(self._data, site)
+        forget_counts(self._data, site)
         self._publisher.clusters.claim(site)
         self._publisher.withdraw(site)
         return Removal(site, None)
@@ -119,6 +121,7 @@ class _Remover:
     def _drop(self, site: SiteRecord, urls: set[str]) -> None:
         note_removed(self._data, site.key, urls, private=site.private)
         self._publisher.runs.forget_pages(site.key, urls)
+        forget_counts(self._data, site.key, urls)
         store = SiteStore(self._publisher.database, site.key)
         contents = store.contents()
         contents.drop(urls)

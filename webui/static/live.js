@@ -1,10 +1,10 @@
 // Results that follow the field as one types. The server renders them, for the page and the dialog alike.
 
+import { SearchCounter } from "./counter.js";
+
 const PAUSE_MS = 70;
 const SLOW_MS = 250;
 const PATIENCE_MS = 15000;
-const SETTLED_MS = 2000;
-const LINK_KINDS = { result: "[data-hit], .heading", ancestor: ".trail a, .step a", child: ".children li a", top: ".links.top a" };
 
 /** Parse the server's HTML. Its links are relative to the server, which may not be the page's host. */
 export function parse(html, base) {
@@ -26,8 +26,6 @@ export class LiveSearch {
   #request = new AbortController();
   #timer;
   #slowness;
-  #settling;
-  #counted;
 
   /** `root` holds the form and the results. `onShown` is called with the parameters and the new answer. */
   constructor(root, base, onShown) {
@@ -44,7 +42,7 @@ export class LiveSearch {
     });
     root.addEventListener("keydown", (event) => this.#onKey(event));
     this.results.addEventListener("click", (event) => this.#onClick(event));
-    this.#count();
+    this.counter = new SearchCounter(root, this.results, this.address);
   }
 
   /** Fetch and show results. Resolves to false if that failed, or if a later search overtook it. */
@@ -64,7 +62,7 @@ export class LiveSearch {
     const answer = this.results.querySelector(".answer");
     this.#report(answer.dataset.status, false);
     this.onShown(parameters, answer);
-    this.#settling = setTimeout(() => this.#count(), SETTLED_MS);
+    this.counter.answered();
     return true;
   }
 
@@ -83,6 +81,7 @@ export class LiveSearch {
   async openBest() {
     const isShown = !this.#isBusy && this.failure.hidden;
     if (isShown || (await this.show())) {
+      this.counter.count();
       (this.results.querySelector("[data-hit=best]") ?? this.results.querySelector("[data-hit]"))?.click();
     }
   }
@@ -94,7 +93,7 @@ export class LiveSearch {
   /** What is on show is out of date from now on. Gives the controller of the request that will replace it. */
   #await() {
     clearTimeout(this.#timer);
-    clearTimeout(this.#settling);
+    this.counter.outdated();
     this.#request.abort();
     if (!this.#isBusy) this.#slowness = setTimeout(() => this.#showSlowness(true), SLOW_MS);
     this.results.setAttribute("aria-busy", "true");
@@ -122,20 +121,10 @@ export class LiveSearch {
 
   #onClick(event) {
     const suggestion = event.target.closest("[data-suggestion]");
-    if (!suggestion) return this.#count(event.target);
+    if (!suggestion) return;
     this.field.value = suggestion.textContent.trim();
     this.field.focus();
     this.show();
-  }
-
-  /** If the owner keeps counts: report the search on show, once, and the kind of link that was clicked. */
-  #count(clicked) {
-    const path = this.results.querySelector(".answer").dataset.count;
-    if (!path) return;
-    if (path !== this.#counted) navigator.sendBeacon(new URL(path, this.address));
-    this.#counted = path;
-    const kind = Object.keys(LINK_KINDS).find((name) => clicked?.closest(LINK_KINDS[name]));
-    if (kind) navigator.sendBeacon(new URL(`count?clicked=${kind}`, this.address));
   }
 
   #onKey(event) {

@@ -4,6 +4,14 @@ import { LiveSearch, isShortcut } from "./live.js";
 
 const inAddress = () => new URLSearchParams(location.search);
 
+// The kind of links that was drawn for this visit stays with it through filters, reloads and Back.
+const { lot } = document.querySelector(".answer").dataset;
+if (lot && inAddress().has("q")) {
+  const withLot = (href) => Object.assign(new URL(href), { search: `${new URL(href).search}&links=${lot}` });
+  for (const link of document.querySelectorAll("a[data-refine]")) link.href = withLot(link.href);
+  history.replaceState(null, "", withLot(location.href));
+}
+
 // A search that was submitted keeps its place in the history. One that is still being typed gives way to the next.
 let isSubmitted = inAddress().has("q");
 let remembered = `${inAddress()}`;
@@ -26,7 +34,7 @@ search.form.addEventListener("submit", (event) => {
   event.preventDefault();
   remember(new URLSearchParams(new FormData(search.form)));
   isSubmitted = true;
-  search.show();
+  search.show().then((isShown) => isShown && search.counter.count());
   if (matchMedia("(hover: none)").matches) search.field.blur(); // the on-screen keyboard hides the results
 });
 

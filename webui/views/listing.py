@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from cala_core.search.query.request import MAX_OFFSET
 from cala_core.search.results import Branch, Count, Crumb, Hit, Placement, Results
+from cala_core.study.failures import outcome_of
 
 PAGE_SIZE = 10
 LAST_PAGE = MAX_OFFSET // PAGE_SIZE + 1
@@ -54,6 +55,12 @@ class Listing(Struct):
     filters: dict[str, str]  # the parameters that narrow it
     starts: list[Placement] | None = None  # to browse, while nothing is asked for
     is_counted: bool = False
+
+    @property
+    def counted_as(self) -> dict[str, str]:
+        """A search counts for the site of its best hit."""
+        site = next((hit.site for hit in self.results.hits), self.filters.get("site", ""))
+        return {"q": self.results.query, "site": site, "outcome": outcome_of(self.results)}
 
     @property
     def rows(self) -> list[ResultRow]:

@@ -5,6 +5,7 @@ from flask import abort, request
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement
 from webui.views.applied_filters import applied_filters
+from webui.views.counting import count_report
 from webui.views.listing import LAST_PAGE, PAGE_SIZE, Listing
 from webui.web.access import OwnerPages, VisitorPages, sees_private_sites, visible_sites
 from webui.web.parameters import chosen_filters, page_number, search_request
@@ -35,18 +36,13 @@ def dialog() -> str:
 @pages.post("/count")
 def count() -> tuple[str, int]:
     """The browser reports a search once typing has settled, and then each click on its links."""
-    if not (counts := current().counts):
-        abort(404)
-    if "clicked" in request.args:
-        counts.clicked(request.args["clicked"])
-    else:
-        counts.searched(_listing().results)
+    count_report(current().counts or abort(404))
     return "", 204
 
 
 @comparison.get("/compare", endpoint="index")
 def compare() -> str:
-    return render("compare.html", listing=_listing(links="both"))
+    return render("compare.html", listing=_listing(links="both"), counts=current().counts)
 
 
 def _render(template: str, **values: object) -> str:

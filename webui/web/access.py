@@ -68,6 +68,13 @@ def visible_sites() -> dict[str, SiteInfo]:
     return {key: site for key, site in sites.items() if site.pages and (current().public or not site.private)}
 
 
+def chosen_site() -> str:
+    """The one that the address names, or else the first."""
+    sites = visible_sites()
+    site = request.args.get("site") or next(iter(sites), "")
+    return site if site in sites else abort(404, "The index has no such site.")
+
+
 def token_needed(reason: str) -> Unauthorized:
     return Unauthorized(reason, www_authenticate=WWWAuthenticate("bearer"))
 

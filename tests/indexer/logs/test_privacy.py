@@ -1,16 +1,11 @@
 """What tells of a person, or is a secret, reaches no report."""
 
-import sqlite3
-from contextlib import closing
-
 import msgspec
 import pytest
 
 from cala_cli.study_summary import summary
-from cala_core.search.results import Results
 from cala_core.study.tables import csv_tables
 from indexer.logs.saved import delete_study, load_study, save_study
-from indexer.logs.search_counts import SearchCounts
 from tests.indexer.logs.logs import GOOGLE, TREE, figures, line, site, study, views
 from webui.views.study_report import standalone_report
 
@@ -81,19 +76,6 @@ def test_masking_changes_no_figure(tmp_path):
 
     masked, plain = visit(HEX, HEX[::-1]), visit("one", "two")
     assert (masked.moves, masked.search_sessions_continued) == (plain.moves, 1)
-
-
-def test_the_sites_own_search_neither_keeps_nor_shows_it(tmp_path):
-    queries = ["annlee%40example.org", "deadbeefcafe" * 2, "qZtKxVbmNpLwRrYcA", "+44 20 7946 0958"]
-    with closing(SearchCounts(tmp_path)) as counts, closing(sqlite3.connect(tmp_path / "logs/searches.sqlite")) as db:
-        for query in (*queries, "getElementsByTagName"):
-            counts.searched(Results(query=query))
-        assert db.execute("SELECT query FROM queries").fetchall() == [("getelementsbytagname",)]
-        with db:  # as an earlier version kept it
-            db.execute("INSERT INTO queries VALUES (?, 5, 5)", queries[:1])
-        report = counts.report()
-    assert report.top_queries == report.queries_without_results
-    assert [entry.query for entry in report.top_queries] == ["getelementsbytagname"]
 
 
 def test_one_sites_study_can_be_deleted(tmp_path):

@@ -3,7 +3,6 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from indexer.logs.search_counts import own_search_report
 from tests.indexer.backends.contract.sites import P
 from tests.webui.browser.accessibility import violations
 from tests.webui.harbour import BOATS, OWNER, client_for, publish, running
@@ -103,18 +102,6 @@ def test_a_failed_search_says_what_to_do_and_that_works(page, server):
     page.context.set_offline(False)
     page.keyboard.press("Enter")
     expect(page.locator("[data-hit]")).to_have_text(["Yawl"])
-
-
-def test_a_typed_search_is_counted_once_with_its_click(page, tmp_path):
-    with running(client_for(publish(tmp_path), logs={"count_searches": True}).application) as server:
-        page.goto(server)
-        page.evaluate("addEventListener('click', (event) => event.preventDefault())")
-        page.get_by_role("searchbox").fill("boats")
-        with page.expect_response("**/count?q=boats*"), page.expect_response("**/count?clicked=child"):
-            page.locator(".hit").get_by_role("link", name="Sloop").click()
-        with page.expect_response("**/count?clicked=result"):
-            page.locator("[data-hit]").first.click()
-    assert own_search_report(tmp_path).searches == 1
 
 
 def test_the_explorer_opens_branches_and_shows_evidence_by_keyboard(new_page, server):

@@ -1,0 +1,115 @@
+import csv
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from cala_cli.main import main
+from indexer.pipeline import index
+from tests.indexer.faulty_site import FORMULA, faulty_site
+from tests.indexer.live_site import LiveSite, page
+from tests.indexer.logs.logs import line
+from tests.webui.harbour import OWNER, client_for, href, read, texts
+
+
+@pytest.fixture(scope="module")
+def indexed(tmp_path_factory):
+    site, data = LiveSite(faulty_site()), tmp_path_factory.mktemp("audited")
+    index(site.url, data=data)
+    yield site, data
+    site.shutdown()
+    site.server_close()
+
+
+@pytest.fixture
+def site(indexed):
+    indexed[0].routes = faulty_site()
+    return indexed[0]
+
+
+@pytest.fixture
+def data(indexed, tmp_path):
+    return shutil.copytree(indexed[1], tmp_path / "data")
+
+
+def cala(*words):
+    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def audit(data, origin):
+    return json.loads(cala("audit", "--data", data, "--json").replace(origin, ""))
+
+
+def columns(findings, *names):
+    return [tuple(finding[name] for name in names) for finding in findings]
+
+
+def test_each_fault_is_found_and_nothing_else(site, data):
+    found = audit(data, site.origin)
+    assert columns(found["broken_links"], "url", "redirects", "sources") == [
+        ("/gone", [], ["/a", "/b"]),
+        ("/via", ["/nowhere"], ["/a"]),
+        ("/rare", [], ["/b"]),
+    ]
+    assert columns(found["redirect_chains"], "url", "redirects", "sources") == [("/old", ["/older", "/a"], ["/"])]
+    assert columns(found["orphans"], "url", "visits") == [("/lonely", None)]
+    assert columns(found["duplicate_titles"], "title", "urls") == [(FORMULA, ["/a", "/b"])]
+    assert columns(found["deep_pages"], "urls", "most_clicks") == [(["/step5"], 5)]
+    assert columns(found["overloaded_pages"], "url", "children") == [("/staff/", 51)]
+    assert found["trail_conflicts"] == found["changes"] == []
+    assert "It is linked as “/gone” from 2 pages." in cala("audit", "--data", data)
+
+
+def test_refreshing_one_page_updates_its_findings_keeps_the_others_and_is_a_change(site, data):
+    site.routes["/b"] = page("Beans", "/rare")
+    del site.routes["/step1"]
+    index(site.url + "b", site.url + "step1", data=data)
+    found = audit(data, site.origin)
+    assert sorted(columns(found["broken_links"], "url", "sources")) == [
+        *(("/gone", ["/a"]), ("/rare", ["/b"]), ("/step1", ["/"]), ("/via", ["/a"]))
+    ]
+    assert found["duplicate_titles"] == []
+    assert columns(found["changes"], "change", "url")[0] == ("removed", "/step1")
+
+
+def test_a_studied_log_puts_the_most_visited_first(site, data, tmp_path):
+    views = ["/b", "/b", "/b", "/a", "/lonely"]
+    (tmp_path / "access.log").write_text("".join(f"{line(path, 60 * number)}\n" for number, path in enumerate(views)))
+    cala("logs", tmp_path / "access.log", "--data", data)
+    found = audit(data, site.origin)
+    assert columns(found["broken_links"], "url", "visits") == [("/gone", 4), ("/rare", 3), ("/via", 1)]
+    assert found["broken_links"][0]["sources"] == found["duplicate_titles"][0]["urls"] == ["/b", "/a"]
+
+
+def test_the_csv_has_a_row_for_each_page_and_no_formula(site, data, tmp_path):
+    cala("audit", "--data", data, "--out", tmp_path / "audit.csv")
+    rows = list(csv.DictReader((tmp_path / "audit.csv").read_text("utf-8-sig").splitlines()))
+    assert columns([row for row in rows if row["finding"] == "duplicate_titles"], "subject", "page") == [
+        *((f"'{FORMULA}", site.url + "a"), (f"'{FORMULA}", site.url + "b"))
+    ]
+    assert client_for(data).get("/audit.csv", headers=OWNER).data == (tmp_path / "audit.csv").read_bytes()
+
+
+def test_the_page_is_the_owners_and_follows_the_next_run(site, data):
+    client = client_for(data)
+    assert [client.get(path).status_code for path in ("/audit", "/audit.csv")] == [401, 401]
+    shown = read(client, "/audit", headers=OWNER)
+    assert texts(shown, ".findings h3") == ["/gone", "/via", "/rare"]
+    titles = href(shown, "Duplicate titles").partition("#")[0]
+    assert texts(read(client, titles, headers=OWNER), ".findings h3") == [FORMULA]
+    site.routes["/b"] = page("Beans")
+    index(site.url + "b", data=data)
+    assert texts(read(client, titles, headers=OWNER), ".findings h3") == []
+
+
+def test_a_folders_link_is_broken_where_there_is_no_file(tmp_path):
+    (folder := tmp_path / "site").mkdir()
+    links = ("a", "a.html?x=1", "plan.zip", "gone.html", "x" * 300, "/elsewhere.html", "https://other.test/gone")
+    for name, text in {"index.html": page("Home", *links), "a.html": page("Apples"), "plan.zip": ""}.items():
+        (folder / name).write_text(text)
+    index(folder, data=tmp_path / "data", base_url="https://example.org/docs/")
+    found = audit(tmp_path / "data", "https://example.org/docs/")
+    assert columns(found["broken_links"], "url") == [("gone.html",), ("x" * 300,)]
