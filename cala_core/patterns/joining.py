@@ -59,6 +59,8 @@ class _Judge:
         shared = large.layout.shared(small.layout) - self._site_wide
         if len(shared) < _FEW_PARTS or large.patterns == small.patterns or not _may_be_one_route(ours, theirs):
             return False
+        if small.template and _noun(ours) and _noun(theirs) and _noun(ours) != _noun(theirs):
+            return False  # some pages of /tags/{slug} may look like those of /category/{slug}, and are still tags
         is_sure = len(small.pages) >= _FEWEST_PAGES
         differences = large.layout.differences(small.layout) if is_sure else len(large.layout.own_parts(small.layout))
         special, sections = len(shared - self._common), self._shared_sections(ours, theirs)

@@ -107,3 +107,12 @@ def test_lists_with_one_template_stay_apart():
         pages[f"{folder}/{word}"] = template("archive", 14) + links("found", *posts[number : number + 5])
     classify = pattern_of({"/": links("all", *pages)} | pages)
     assert (classify("/blog/tag/new"), classify("/blog/author/new")) == ("/blog/tag/{slug}", "/blog/author/{slug}")
+
+
+def test_some_tags_that_look_like_categories_are_no_categories():
+    pages = {f"/category/{word}": template("grid", 14) for word in WORDS[:12]}
+    pages |= {f"/tags/{word}": template("grid", 14) for word in WORDS[:6]}
+    pages |= {f"/tags/{word}": template("plain", 14) for word in WORDS[6:20]}
+    pages |= {f"/{kind}/{number}": links(kind, "/") for kind in ("post", "event", "job") for number in range(20)}
+    classify = Classifier(learn_classes(site({"/": links("all", *pages)} | pages)))
+    assert classify(f"/tags/{WORDS[0]}").startswith("/tags/")
