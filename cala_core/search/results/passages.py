@@ -46,10 +46,10 @@ def first_prose(page: PageText, title: str) -> int | None:
 def shorten(text: str, title: str, linked: Container[str], has_match: Callable[[str], object]) -> str:
     """One line, in which a dot parts the list items, cells and headings that would otherwise run together.
 
-    It leaves out what the hit shows anyway, its title and the `linked` names, unless there is nothing else.
+    It leaves out what the hit shows anyway, its title, and the `linked` names unless the text begins with one.
     """
     lines = list(dict.fromkeys(filter(None, map(str.strip, _ICONS.sub("", text).split("\n")))))
-    lines = [line for line in lines if line != title] or lines
+    lines = [line for line in lines if line != title]
     lines = [line for line in lines if line not in linked or lines[0] in linked]
     length = 0
     for at, line in enumerate(lines):

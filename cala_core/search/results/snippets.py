@@ -97,13 +97,13 @@ class Highlighter:
         self._most = sum(sought.term.rarity for sought in self._sought) + 1 + _IN_PROSE
 
     def missing(self, page: PageText) -> list[str]:
-        """The terms that a page lacks, as typed."""
+        """The terms that a page lacks, as typed but for the punctuation of a sentence."""
         lacking = [
             sought.term
             for sought in self._sought
             if next(sought.positions(page.folded), None) is None and not sought.is_among(page.elsewhere.split())
         ]
-        return [term.text for term in self._required if term in lacking]
+        return [term.text.strip("¿¡?!,;:.") for term in self._required if term in lacking]
 
     def snippet(
         self, page: PageText, title: str, linked: Container[str] = (), passage: Passage | None = None

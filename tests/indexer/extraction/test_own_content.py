@@ -108,3 +108,7 @@ def test_a_feed_that_was_saved_as_html_is_no_result(search):
 def test_the_owner_can_name_the_site(search, data):
     search("home", {}, content={"site_name": "Hill College"})
     assert [site.title for site in Searcher.open(data).sites().values()] == ["Hill College"]
+
+
+def test_a_page_that_says_only_its_title_has_no_snippet(search):
+    assert search("otters", {"a.html": "<title>Otters</title><h1>Otters</h1>"}) == [("Otters", "")]

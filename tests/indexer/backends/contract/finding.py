@@ -135,7 +135,7 @@ class Finding:
         assert sorted(site.paths("kind ")) == ["/de", "/en"]
         assert site.paths("Kinder ") == site.paths("Kinder -corner") == ["/de"]
         assert site.paths("people -Kinder") == ["/en"]
-        assert site.first("people room Kinder ").missing == ["Kinder"]
+        assert site.first("people room Kinder? ").missing == ["Kinder"]
         assert site.paths("package ") == ["/ru"]
 
     def test_the_only_page_in_a_language_is_stemmed_too(self, backend):
