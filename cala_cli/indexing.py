@@ -74,6 +74,7 @@ def _summary(report: IndexReport, limit: int | None) -> Iterator[str]:
     changes = {"read": report.extracted, "unchanged": report.unchanged, "kept as last seen": report.kept}
     skipped = sorted(report.skipped.items(), key=lambda item: (-item[1], item[0]))
     rows = {
+        "Other hosts": _names([f"{host} ({count:,})" for host, count in outline.further_hosts.items()]),
         "Main menu": _names(outline.main_menu) or "none found",
         "Sub-sites": _names(outline.subsites) or "none",
         "No place": _count(outline.unplaced, "page") + " (see `cala tree`)" * bool(outline.unplaced),

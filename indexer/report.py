@@ -1,5 +1,6 @@
 """What indexing a site did and found."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from msgspec import Struct, field
@@ -60,6 +61,17 @@ class IndexReport(Struct, kw_only=True):
     def troubles(self) -> list[str]:
         """Why the run counts as failed, if it does."""
         return [self.error, *self.faults] if self.error else self.faults
+
+    def add(self, part: "IndexReport") -> None:
+        """Count in what the crawl of one of the site's hosts has met."""
+        self.extracted += part.extracted
+        self.unchanged += part.unchanged
+        self.kept += part.kept
+        self.skipped = dict(Counter(self.skipped) + Counter(part.skipped))
+        self.failed |= part.failed
+        self.broken |= part.broken
+        self.faults += part.faults
+        self.notes += part.notes
 
     def skip(self, reason: str) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1

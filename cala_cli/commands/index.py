@@ -33,6 +33,7 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 @config_option
 @click.option("--base-url", metavar="URL", help="The public address of a folder, a WARC or a staging site.")
 @click.option("--start", metavar="PAGE", help="The home page, as a URL or a path.  [default: the first page]")
+@click.option("--hosts", multiple=True, metavar="PATTERN", help="Further hosts of the site: '*.example.org'")
 @click.option(
     "--include", multiple=True, metavar="PATTERN", help="Only URLs like this, as in robots.txt: /docs/*.html$"
 )

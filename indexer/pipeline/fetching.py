@@ -10,7 +10,6 @@ from indexer.config.decisions import Decisions
 from indexer.extraction.pool import ExtractionPool
 from indexer.pipeline import neighbours
 from indexer.pipeline.jobs import Job
-from indexer.pipeline.losses import mostly_down, mostly_lost
 from indexer.pipeline.opening import OpenSource
 from indexer.pipeline.publishing import Publisher
 from indexer.pipeline.version import SiteVersion
@@ -18,6 +17,7 @@ from indexer.report import IndexReport
 from indexer.sources.choice import PageChoice
 from indexer.sources.crawl.resuming import possible_notices
 from indexer.sources.fetch_log import FetchLog, FetchMode, FetchStep
+from indexer.sources.losses import mostly_down, mostly_lost
 from indexer.sources.review import Review
 from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
@@ -71,8 +71,9 @@ class SourceIntake:
             record, classes = store.record or SiteRecord(key=store.key, source="", start=""), self._choice.classes
             record = replace(record, source=job.name, start=self._source.start, focused=bool(classes))
             record = replace(record, listed=record.listed or job.is_listed, ignore_noindex=job.crawl.ignore_noindex)
+            record = replace(record, hosts=log.scope.hosts)
             self.former = list(neighbours.former_sites(job, store, contents, self._database))
-            absorbed = neighbours.absorbed_sites(job, store, contents, self._database)
+            absorbed = neighbours.absorbed_sites(job, log.scope, store, contents, self._database)
             self.absorbed = [site for site in absorbed if site.key not in (former.key for former in self.former)]
         ceded = self._leave_to_inner_sites(store, contents, record.start)
         self._check(log, record.start, ceded, is_focused=bool(self._choice.classes))
@@ -103,7 +104,7 @@ class SourceIntake:
     def _leave_to_inner_sites(self, store: SiteStore, contents: Contents, start: str) -> set[str]:
         """A page is in the innermost site that has it. But what is open to all is not left to a private one."""
         leaving, ceded = {site.key for site in (*self.former, *self.absorbed)}, set()
-        for inner in neighbours.inner_sites(store.key, self._database):
+        for inner in neighbours.inner_sites(store.key, self._log.scope, self._database):
             if inner.record and inner.key not in leaving:
                 keys = set(map(page_key, inner.live))
                 copies = [copy for url, copy in contents.copies.items() if page_key(url) in keys and url != start]

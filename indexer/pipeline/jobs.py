@@ -16,6 +16,7 @@ from cala_core.errors import CalaError
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.urls import normalize, origin, page_key
 from indexer.config import Config
+from indexer.sources.host_patterns import matching
 from indexer.sources.scope import Scope
 from indexer.sources.settings import CrawlSettings
 from indexer.workspace.records import SiteRecord
@@ -222,6 +223,7 @@ def _continues(job: Job, other: Job) -> bool:
     from indexer.sources.warc import Warc
 
     try:
-        return Warc([Path(job.source)]).scope.key == Warc([Path(other.source)]).scope.key
+        first, second = (Warc([Path(each.source)]).scope for each in (job, other))
+        return first.key == second.key or bool(matching(job.crawl.host_patterns(), second.root))
     except CalaError:
         return True  # a part without pages adds redirects at most; a damaged one must keep the whole from being indexed

@@ -48,6 +48,12 @@ def indexed_as(job: Job, database: Connection) -> str:
     return site.key if site else ""
 
 
+def known_estate(job: Job, database: Connection) -> SiteRecord | None:
+    """The job's site, if that has further hosts. They can be refreshed while its own host is down."""
+    own = (site for site in read_sites(database) if site.source == job.name and not job.is_neighbour(site))
+    return next((site for site in own if site.outline.further_hosts and job.crawl.host_patterns(site.hosts)), None)
+
+
 def pages_and_folders(job: Job, database: Connection) -> list[Job]:
     """Split `cala index /a.html /b.html /news/`: single pages are refreshed together, and each folder is crawled."""
 
@@ -74,10 +80,12 @@ def former_sites(job: Job, store: SiteStore, contents: Contents, database: Conne
                 yield former
 
 
-def absorbed_sites(job: Job, store: SiteStore, contents: Contents, database: Connection) -> Iterator[SiteStore]:
+def absorbed_sites(
+    job: Job, scope: Scope, store: SiteStore, contents: Contents, database: Connection
+) -> Iterator[SiteStore]:
     """The parts that were indexed before the whole, and that it has now reached."""
     is_public = not any(copy.private for copy in contents.copies.values())
-    for part in inner_sites(store.key, database):
+    for part in inner_sites(store.key, scope, database):
         assert part.record
         if job.is_neighbour(part.record) or (part.record.listed and not job.listed):
             continue
@@ -92,10 +100,25 @@ def absorbed_sites(job: Job, store: SiteStore, contents: Contents, database: Con
             yield part
 
 
-def inner_sites(key: str, database: Connection) -> list[SiteStore]:
-    return [
-        SiteStore(database, site.key) for site in read_sites(database) if site.key != key and site.key.startswith(key)
-    ]
+def inner_sites(key: str, scope: Scope, database: Connection) -> list[SiteStore]:
+    """Those in its folder, or on the further hosts of `scope`."""
+    others = (site for site in read_sites(database) if site.key != key)
+    return [SiteStore(database, site.key) for site in others if site.key.startswith(key) or scope.is_further(site.root)]
+
+
+def with_hosts(scope: Scope, job: Job, store: SiteStore, database: Connection) -> Scope:
+    """A whole site's scope with its further hosts. Listed and private sites there stay apart, as do others' hosts."""
+    if store.key != scope.key:
+        return scope
+    sites = read_sites(database)
+    same = [site for site in sites if site.key == store.key or (site.source == job.name and not job.is_neighbour(site))]
+    others = [site for site in sites if site not in same]
+    apart = (
+        *(other.key or f"{page_key(other.name).rstrip('/')}/" for other in job.neighbours),
+        *(site.key for site in others if site.private or site.listed),
+        *(f"{host}/" for site in others for host in site.outline.further_hosts),
+    )
+    return Scope(scope.root, job.crawl.host_patterns(same[-1].hosts if same else ()), apart)
 
 
 def outer_sites(key: str, database: Connection) -> list[SiteStore]:
@@ -105,6 +128,8 @@ def outer_sites(key: str, database: Connection) -> list[SiteStore]:
 def _may_hold(site: SiteRecord, job: Job) -> bool:
     if site.source == job.name:  # it has moved into one of its own folders
         return False
+    if job.crawl.has_credentials and job.is_url and host_key(job.base_url or job.source) != host_key(site.start):
+        return False  # a private host would make the whole estate private
     return site.source == job.listed if job.listed else not _are_separate_folders(site.source, job.name)
 
 

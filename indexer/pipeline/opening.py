@@ -14,6 +14,7 @@ from indexer.pipeline.jobs import Job, with_secrets
 from indexer.sources import Source
 from indexer.sources.folder import Folder
 from indexer.sources.http.pace import Pace
+from indexer.sources.scope import Scope
 from indexer.workspace import read_sites
 from indexer.workspace.store import SiteStore, find_copy
 
@@ -36,13 +37,16 @@ def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
     elif path.is_file():
         from indexer.sources.warc import Warc
 
-        yield _whole(job, database, Warc([path, *map(Path, job.more)], job.base_url, job.start))
+        opened = _whole(job, database, warc := Warc([path, *map(Path, job.more)], job.base_url, job.start))
+        warc.scope = neighbours.with_hosts(warc.scope, job, opened.store, database)
+        yield opened
     else:
         raise CalaError(f"{job.source.rpartition('@')[2]} does not exist; an address begins with http:// or https://.")
 
 
 def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
     from indexer.sources.crawl.crawler import Crawl
+    from indexer.sources.crawl.estate import EstateCrawl
     from indexer.sources.crawl.landing import land
     from indexer.sources.crawl.page_refresh import PageRefresh, land_on_page
     from indexer.sources.http.fetcher import Fetcher
@@ -50,14 +54,26 @@ def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
     with Fetcher(job.source, with_secrets(job.crawl), paces) as fetcher:
         site = neighbours.enclosing_site(job, database)
         if not (landing := site and land_on_page(fetcher)):
-            landing = land(fetcher, partial(find_copy, database), private=job.crawl.has_credentials)
+            try:
+                landing = land(fetcher, partial(find_copy, database), private=job.crawl.has_credentials)
+            except CalaError as error:
+                if not (estate := neighbours.known_estate(job, database)):
+                    raise
+                store = SiteStore(database, estate.key)
+                scope = neighbours.with_hosts(Scope(estate.root), job, store, database)
+                yield _whole(job, database, EstateCrawl(scope, estate.start, error, fetcher, job.crawl))
+                return
             is_elsewhere = page_key(landed := landing.response.url) != page_key(job.source)
             site = neighbours.enclosing_site(job, database, landed) if is_elsewhere else None
         if site:
             pages = PageRefresh(fetcher, job.crawl, landing, site, job.base_url, job.more)
             yield OpenSource(pages, SiteStore(database, site.key), is_pages=True, notes=[])
         else:
-            yield _whole(job, database, Crawl(fetcher, job.crawl, landing, job.base_url, job.start, job.more))
+            crawl = Crawl(fetcher, job.crawl, landing, job.base_url, job.start, job.more)
+            opened = _whole(job, database, crawl)
+            if (scope := neighbours.with_hosts(crawl.scope, job, opened.store, database)).hosts:
+                opened = opened._replace(source=EstateCrawl(scope, crawl.start, crawl, fetcher, job.crawl))
+            yield opened
 
 
 def _open_folder(job: Job, database: Connection) -> OpenSource:

@@ -1,6 +1,7 @@
 """From a mined site to the workspace and the search back ends."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from sqlite3 import Connection
@@ -12,7 +13,7 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
 from cala_core.overrides.unmet import unmet
-from cala_core.urls import page_key
+from cala_core.urls import host_key, page_key
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.embedding.cache import forget_site
@@ -110,13 +111,15 @@ def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
     absent = (fault for fault in faults if fault.may_be_elsewhere)
     not_found = [one for one in absent if one.setting != "import" or page_key(one.name).startswith(("/", site.key))]
     unplaced = [root for root in tree.roots() if not tree.is_placed(root)]
+    hosts, home = Counter(host_key(page.key) for page in pages), host_key(tree.home)
     return SiteSummary(
         pages=len(pages),
         depth=max(depth for depth, _ in nodes),
-        main_menu=tuple(page.name for page in pages if page.main_menu),
+        main_menu=tuple(page.name for page in pages if page.main_menu and host_key(page.parent or page.key) == home),
         subsites=tuple(node.name for _, node in nodes if node.key == node.subsite != tree.home),
         unmet_pins=tuple(str(fault) for fault in faults if not fault.may_be_elsewhere),
         not_found=tuple(not_found),
+        further_hosts={host: count for host, count in hosts.most_common() if host != home},
         unmatched_selectors=site.unmatched_selectors,
         hidden=sum(not page.indexed for page in pages),
         unplaced=sum(bool(node.url) for root in unplaced for _, node in tree.walk(root)),

@@ -12,7 +12,8 @@ from indexer.workspace.store import SiteStore
 
 class PageChoice:
     def __init__(self, settings: CrawlSettings, store: SiteStore) -> None:
-        self._filter = Filter(settings.include, settings.exclude)
+        has_hosts = bool(settings.host_patterns(store.record.hosts if store.record else ()))
+        self._filter = Filter(settings.include, settings.exclude, by_host=has_hosts)
         self._focus = None
         self.classes: bytes | None = None  # that the choice is made by, as JSON
         if settings.only_class or settings.skip_class:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
+from copy import copy as shallow_copy
 from typing import NamedTuple
 
 from msgspec import Struct, msgpack
@@ -71,17 +72,44 @@ class FetchLog:
         self.admits = admits  # whether the owner's patterns and classes let a URL in
         self.before = store.contents()
         self.earlier = {url: copy for url, copy in store.live.items() if scope.own(url) and admits(url)}
+        self.is_forced = force  # whether every answer is believed
+        self._mode, self._mode_digest = mode, digest(msgpack.encode(mode))
+        self._selectors, self._extractor = selectors, extractor_version(selectors)
+        self._begin()
+
+    def _begin(self) -> None:
         self.contents = Contents()
         self.gone: dict[str, str] = {}  # URLs that hold no page, each with the reason that it was skipped for, if any
         self.refusals: set[str] = set()  # those of them that answered something else than "not found"
         self.soft_404s: dict[str, StoredCopy] = {}  # the pages that say "not found" with status 200
         self.held: set[str] = set()  # known pages whose answer was not believed
-        self.is_forced = force  # whether every answer is believed
         self.is_complete = True  # whether a page that was not met can be taken for gone
         self.doubt = ""  # why this may be an outage rather than the site's new state
-        self._mode, self._mode_digest = mode, digest(msgpack.encode(mode))
-        self._selectors, self._extractor = selectors, extractor_version(selectors)
         self._new: list[tuple[StoredCopy, Extraction]] = []
+
+    def of_host(self, scope: Scope, earlier: dict[str, StoredCopy]) -> "FetchLog":
+        """An empty log for one of the site's hosts. Nothing in it counts until it is absorbed."""
+        part = shallow_copy(self)
+        part.scope, part.earlier, part.report = scope, earlier, IndexReport(source=self.report.source)
+        part._begin()
+        return part
+
+    def absorb(self, part: "FetchLog") -> None:
+        self.contents.copies |= part.contents.copies
+        self.contents.redirects |= part.contents.redirects
+        self.contents.leads |= part.contents.leads
+        self.gone |= part.gone
+        self.held |= part.held
+        self.is_complete &= part.is_complete
+        self.report.add(part.report)
+
+    def spare_host(self, part: "FetchLog") -> None:
+        """Keep all that is stored of the host of `part`, whatever it has answered."""
+        before, now, own = self.before, self.contents, part.scope.own
+        for url in part.earlier:
+            self.spare(url)
+        now.redirects |= {url: target for url, target in before.redirects.items() if own(url)}
+        now.leads |= {source: urls for source, urls in before.leads.items() if any(map(own, urls))}
 
     def known(self, url: str) -> StoredCopy | None:
         """The newest stored copy, if its page need not be fetched again while it is unchanged."""

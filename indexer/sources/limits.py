@@ -8,5 +8,6 @@ MAX_EXTRACTION_TIME = 60  # seconds to extract a page or document
 MAX_PDF_PAGES = 5000
 MAX_UNPACKED_BYTES = 200 * 2**20  # of the XML in an office document
 MAX_SITEMAPS = 1000
+MAX_HOSTS = 1000  # a wildcard in the DNS can make up any number
 
 TOO_LARGE = f"larger than {MAX_BYTES // 2**20} MB"

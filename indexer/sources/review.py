@@ -244,6 +244,6 @@ class Review:
 
     @cached_property
     def _template(self) -> notices.Terms:
-        urls = sorted(self._log.store.live)
+        urls = sorted(filter(self._log.scope.on_host, self._log.store.live))
         sample = (self._log.store.live[url] for url in urls[:: 1 + len(urls) // _SAMPLE])
         return notices.common_terms(list(map(self._log.store.page, sample)))

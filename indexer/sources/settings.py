@@ -3,6 +3,9 @@
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from indexer.sources.host_patterns import parse_patterns
 
 # Headers that ask for a form of the page and say nothing of who is asking.
 _PUBLIC_HEADERS = ("user-agent", "accept", "accept-language", "from")
@@ -10,6 +13,7 @@ _DAY = 24 * 3600
 
 
 class CrawlSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    hosts: tuple[str, ...] | str | None = None  # None leaves a site those that it was last indexed with
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     only_class: tuple[str, ...] = ()
@@ -27,6 +31,18 @@ class CrawlSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     auth: str | None = None  # user:password
     proxy: str | None = None
     ca_bundle: str | None = None
+
+    def __post_init__(self) -> None:
+        self.host_patterns()
+
+    def host_patterns(self, remembered: tuple[str, ...] = ()) -> tuple[str, ...]:
+        if self.hosts is None:
+            return remembered
+        return parse_patterns([self.hosts] if isinstance(self.hosts, str) else self.hosts)
+
+    def without_credentials(self) -> "CrawlSettings":
+        headers = {name: value for name, value in self.headers.items() if name.lower() in _PUBLIC_HEADERS}
+        return replace(self, headers=headers, cookies={}, auth=None)
 
     @property
     def has_credentials(self) -> bool:

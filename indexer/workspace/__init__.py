@@ -140,5 +140,6 @@ def found_nowhere(sites: list[SiteRecord]) -> list[Unmet]:
 
 
 def sites_holding(sites: list[SiteRecord], key: str) -> list[SiteRecord]:
-    """The innermost first."""
-    return sorted((site for site in sites if key.startswith(site.key)), key=lambda site: -len(site.key))
+    """The innermost first, and last those that have its host as a further one."""
+    around = sorted((site for site in sites if key.startswith(site.key)), key=lambda site: -len(site.key))
+    return around + [site for site in sites if key.partition("/")[0] in site.outline.further_hosts]

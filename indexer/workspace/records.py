@@ -22,6 +22,7 @@ class SiteSummary(Struct, frozen=True):
     unmet_pins: tuple[str, ...] = ()  # each with its reason
     not_found: tuple[Unmet, ...] = ()  # what the owner has named, and only another site can have
     unmatched_selectors: tuple[str, ...] = ()
+    further_hosts: dict[str, int] = {}  # the `host_key` of each beside the home page's, and its pages
 
 
 class SiteRecord(Struct, frozen=True, kw_only=True):
@@ -35,6 +36,7 @@ class SiteRecord(Struct, frozen=True, kw_only=True):
     focused: bool = False  # only some URL classes were fetched, so the classes are not learnt anew
     listed: bool = False  # it has an entry of its own in `cala.toml`, so it never becomes a part of another site
     ignore_noindex: bool = False
+    hosts: tuple[str, ...] = ()  # the patterns of `--hosts`
 
     @property
     def root(self) -> str:

@@ -8,9 +8,10 @@ import re
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from itertools import islice
 from multiprocessing.pool import AsyncResult, ThreadPool
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -21,6 +22,7 @@ from cala_core.urls import moved, normalize, origin, resolve
 from indexer.extraction.file_types import is_page
 from indexer.extraction.messages import Extraction
 from indexer.extraction.packing import unpack_page
+from indexer.sources.crawl.company import WAITING, Company
 from indexer.sources.crawl.frontier import Frontier
 from indexer.sources.crawl.landing import Landing, conditions
 from indexer.sources.crawl.outage import Outage
@@ -30,6 +32,7 @@ from indexer.sources.crawl.soft_404 import ABOUT_ERRORS, PROBE, Soft404
 from indexer.sources.crawl.traps import Traps
 from indexer.sources.crawl.window import Window
 from indexer.sources.fetch_log import CLOSED, MISSING, FetchLog, FetchStep, refusal
+from indexer.sources.host_patterns import related_hosts
 from indexer.sources.http.fetcher import FORBIDDEN, Fetcher, FetchError, Refused, Response
 from indexer.sources.limits import MAX_REDIRECTS
 from indexer.sources.review import Answer, Review
@@ -38,115 +41,123 @@ from indexer.sources.settings import CrawlSettings
 from indexer.workspace.records import StoredCopy
 
 _LARGE = 2**18  # bytes of a body; few such pages are held at once
-_SITEMAPS = "sitemaps"  # among the sources of `Contents.leads`
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_]?o(?:ut|ff)", re.IGNORECASE)
 
+T = TypeVar("T")
 
-class _Visit(Struct, gc=False):
+
+class Visit(Struct, gc=False):
     response: Response | None = None  # without its body; None if no request was needed, or it failed
     extraction: Future[Extraction] | None = None
     error: FetchError | None = None
     is_large: bool = False
 
 
-def _page_of(visit: _Visit) -> Page | None:
+def _page_of(visit: Visit) -> Page | None:
     extraction = visit.extraction.result() if visit.extraction else None
     return unpack_page(extraction.page, extraction.shared) if extraction and extraction.page else None
 
 
-class Crawl:
-    """Works in the site's public URLs, and turns them into a staging site's only to fetch them."""
+class HostCrawl:
+    """The crawl of one host. It works in public URLs, and turns them into a staging site's only to fetch them."""
 
-    def __init__(
-        self,
-        fetcher: Fetcher,
-        settings: CrawlSettings,
-        landing: Landing,
-        base_url: str | None = None,
-        start: str | None = None,
-        seeds: Sequence[str] = (),
-    ) -> None:
+    def __init__(self, fetcher: Fetcher, settings: CrawlSettings, fetched: Scope, base_url: str | None = None) -> None:
         self._fetcher = fetcher
         self._settings = settings
-        self._landing = landing
+        self._fetched = fetched
         if not settings.has_cookies:  # a session may be renewed as it goes
             fetcher.freeze_cookies()
-        self.scope = Scope.at(base_url) if base_url else landing.scope
-        self.move = (landing.scope.root, self.scope.root) if base_url else None
-        self._back = (self.scope.root, landing.scope.root) if base_url else None
-        self._first = moved(landing.response.url, self.move)
-        self._seeds = [self._public(url) for seed in seeds if (url := normalize(seed))]
-        self.start = self._first
-        if start:
-            self.start = self.scope.own(self._public(resolve(landing.response.url, start) or "")) or ""
-            if not self.start:
-                raise CalaError(f"The start page {start} is outside {self.scope.root}.")
+        self.scope = Scope.at(base_url) if base_url else fetched
+        self.move = (fetched.root, self.scope.root) if base_url else None
+        self._back = (self.scope.root, fetched.root) if base_url else None
+        self.start = ""  # it is fetched even if it is excluded
+        self._sitemap_leads = "sitemaps"  # among the sources of `Contents.leads`
         self._hops: dict[str, int] = {}
         self._render: Callable[[Response], bytes] | None = None
 
-    def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
-        self._log = log
+    def begin(self, log: FetchLog, company: Company) -> None:
+        self._log, self._company = log, company
         traps = Traps(self.scope.root, lambda url: _page_of(self._fetch(url, None)))
-        self._frontier = frontier = Frontier(
-            self.scope, self._objection, traps, log.report, obey_nofollow=not self._settings.ignore_nofollow
+        self._frontier = Frontier(
+            self.scope, self._objection, traps, log.report, company, obey_nofollow=not self._settings.ignore_nofollow
         )
         self._outage = Outage(self._fetcher, self._health_url, log)
         self._review = Review(log, self._look)
         self._resumed = recently_staged(log.store)
         self._soft_404: Soft404 | None = None
         self._asked = 0
-        for url, target in self._landing.redirects.items():
-            if self._public(url) != self._first:
-                log.redirect(self._public(url), self._public(target))
+
+    def extend(self, urls: Sequence[str]) -> Generator[FetchStep, None, None]:
+        """Go on from `urls`, to which other hosts lead."""
+        with self._working() as threads:
+            yield from self._extend(threads, urls)
+
+    def assess(self) -> None:
+        """Enter in the fetch log any doubt about the whole host."""
+        self._outage.assess()
+
+    def conclude(self) -> None:
+        self._frontier.close()
+        self._review.conclude()
+        del self._frontier, self._review  # they refer back to this crawl, so would wait for the cycle collector
+
+    @property
+    def _health_url(self) -> str:
+        """The page that shows whether the site is up, as it is fetched."""
+        raise NotImplementedError
+
+    @contextmanager
+    def _working(self) -> Iterator[ThreadPool]:
         with ExitStack() as stack:
             if self._settings.render:
                 from indexer.sources.crawl.browser import Browser
 
                 self._render = stack.enter_context(Browser(self._fetcher, self._settings.timeout)).render
             # Unlike an executor's, this pool's threads never keep Ctrl-C waiting for a slow server.
-            threads = stack.enter_context(ThreadPool(self._settings.connections))
-            frontier.begin(self._first)
-            yield from self._explore(threads)
-            self._conclude()
+            yield stack.enter_context(ThreadPool(self._settings.connections))
 
-    @property
-    def _health_url(self) -> str:
-        """The page that shows whether the site is up, as it is fetched."""
-        return self._landing.response.url
+    def _await(self, result: AsyncResult[T]) -> Generator[FetchStep, None, T]:
+        while self._company.hand_over and not result.ready():
+            yield WAITING
+        return result.get()
 
-    def _explore(self, threads: ThreadPool) -> Iterator[FetchStep]:
-        log, frontier, most = self._log, self._frontier, self._settings.max_pages
-        yield from self._crawl(threads, until=1)
-        self._soft_404 = self._probe(log.contents.copies.get(self._first))
-        is_part = log.store.key != self.scope.key
-        sitemaps = Sitemaps(self._fetcher, self._landing.scope, self.scope)
-        listed = [self._public(url) for url in islice(sitemaps.pages(), most)]
+    def _crawl_with_sitemaps(self, threads: ThreadPool, seeds: list[str], is_part: bool = False) -> Iterator[FetchStep]:
+        log, sitemaps = self._log, Sitemaps(self._fetcher, self._fetched, self.scope)
+        pages = map(self._public, islice(sitemaps.pages(), self._settings.max_pages))
+        listed: list[str] = yield from self._await(threads.apply_async(list, (pages,)))
         log.report.failed |= sitemaps.failed
         # The pages of a part may be linked only from the rest of the site.
-        frontier.add([self.start, *self._seeds, *listed, *(sorted(log.earlier) if is_part else ())])
-        yield from self._crawl(threads, until=most)
+        self._frontier.add([*seeds, *listed, *(sorted(log.earlier) if is_part else ())])
+        yield from self._crawl(threads)
+        unlisted = [] if is_part else self._listed_before(listed, sitemaps)
         if not is_part:
-            log.contents.leads[_SITEMAPS] = [*listed, *self._listed_before(listed, sitemaps)]
-            frontier.add(log.contents.leads[_SITEMAPS][len(listed) :])
-            yield from self._crawl(threads, until=most)
+            log.contents.leads[self._sitemap_leads] = [*listed, *unlisted]
+        yield from self._exhaust(threads, unlisted)
+
+    def _extend(self, threads: ThreadPool, urls: Sequence[str]) -> Iterator[FetchStep]:
+        yield from self._exhaust(threads, urls)
+
+    def _exhaust(self, threads: ThreadPool, urls: Sequence[str]) -> Iterator[FetchStep]:
+        """Crawl on from `urls`, and from the known pages that only a failed one would have led to."""
+        log, frontier = self._log, self._frontier
+        frontier.add(urls)
+        yield from self._crawl(threads)
         while True:
             asked = self._asked
             frontier.add(self._review.examine())
-            yield from self._crawl(threads, until=most)
+            yield from self._crawl(threads)
             if self._asked == asked:
                 break
-        if frontier.pop():
-            log.is_complete = False
+        if frontier.pop() and log.is_complete:
+            log.is_complete, most = False, self._settings.max_pages
             log.report.notes.append(f"The crawl stopped at --max-pages {most:,}; raise it to reach the rest.")
-        if self.start in log.report.broken:
-            raise CalaError(f"The start page {self.start} does not exist.")
 
     def _listed_before(self, listed: list[str], sitemaps: Sitemaps) -> list[str]:
         """If the sitemaps have failed or list nothing, the known pages that they used to lead to."""
         log = self._log
         if log.is_forced or (listed and not sitemaps.failed):
             return []
-        before = log.before.leads.get(_SITEMAPS)
+        before = log.before.leads.get(self._sitemap_leads)
         if before is None:  # it was not recorded
             before = [url for url in log.earlier if sitemaps.failed and not log.has_met(url)]
         known = log.earlier.keys() | log.before.redirects.keys()
@@ -158,21 +169,23 @@ class Crawl:
             )
         return missing
 
-    def _crawl(self, threads: ThreadPool, until: int) -> Iterator[FetchStep]:
-        """Empty the frontier, or stop once the run has asked for `until` URLs."""
-        in_flight: deque[tuple[str, AsyncResult[_Visit]]] = deque()
+    def _crawl(self, threads: ThreadPool, until: int | None = None) -> Iterator[FetchStep]:
+        """Empty the frontier, or stop once the run has asked for `until` URLs, or else for as many as it may."""
+        company, until = self._company, until or self._settings.max_pages
+        in_flight: deque[tuple[str, AsyncResult[Visit]]] = deque()
         with Window() as window:
             while True:
-                while window.has_room and self._asked < until:
+                while window.has_room and company.asked < until:
                     if not (url := self._frontier.pop(suspects=window.has_room_for_a_suspect)):
                         break
                     in_flight.append((url, threads.apply_async(self._visit_within, (url, window, window.asked))))
                     window.asked += 1
                     self._asked += 1
+                    company.asked += 1
                 if not in_flight:
                     return
                 url, visit = in_flight.popleft()
-                copy = self._take(url, visit.get())
+                copy = self._take(url, (yield from self._await(visit)))
                 yield self._log.step(self._asked - len(in_flight), self._asked + len(self._frontier))
                 if copy:
                     self._follow(copy)
@@ -188,21 +201,17 @@ class Crawl:
             self._log.soft_404s[copy.url] = copy
         return is_missing
 
-    def _visit_within(self, url: str, window: Window, position: int) -> _Visit:
+    def _visit_within(self, url: str, window: Window, position: int) -> Visit:
         if (visit := self._visit(url)).is_large:
             window.await_narrow(position)
         return visit
 
-    def _visit(self, url: str) -> _Visit:
+    def _visit(self, url: str) -> Visit:
         """Fetch, and hand to the workers. This alone runs on many threads, so it changes nothing."""
         known = self._log.known(url)
-        if url != self._first:
-            return _Visit() if known and url in self._resumed else self._fetch(url, known)
-        response = self._landing.response
-        is_usable = response.status != 304 or conditions(known) == self._landing.conditions
-        return self._fetch(url, known, response if is_usable else None)
+        return Visit() if known and url in self._resumed else self._fetch(url, known)
 
-    def _fetch(self, url: str, known: StoredCopy | None, response: Response | None = None) -> _Visit:
+    def _fetch(self, url: str, known: StoredCopy | None, response: Response | None = None) -> Visit:
         """The visit has no page if that is still the `known` one. A `response` saves the request."""
         try:
             if response is None:
@@ -213,7 +222,7 @@ class Crawl:
             if response.status in MISSING and is_trouble(title := html_title(response.body)):
                 raise FetchError(url, f'status {response.status}, titled "{title}"')
             if response.status != 200 or not is_page(response.content_type):
-                return _Visit(response)
+                return Visit(response)
             if not response.body.strip():  # as when a script crashes
                 raise FetchError(url, "empty answer")
             extraction, is_large = self._extract(known, response, response.body), len(response.body) > _LARGE
@@ -224,9 +233,9 @@ class Crawl:
             if is_large:
                 extraction.result()  # or large bodies would pile up before the workers
             response.body = b""
-            return _Visit(response, extraction, is_large=is_large)
+            return Visit(response, extraction, is_large=is_large)
         except FetchError as error:
-            return _Visit(error=error)
+            return Visit(error=error)
 
     def _extract(
         self, known: StoredCopy | None, response: Response, body: bytes, content_type: str = ""
@@ -234,7 +243,7 @@ class Crawl:
         task = self._log.task(response.url, content_type or response.content_type, known, body, response.directives)
         return self._log.pool.submit(task, len(body))
 
-    def _take(self, url: str, visit: _Visit) -> StoredCopy | None:
+    def _take(self, url: str, visit: Visit) -> StoredCopy | None:
         """Enter a visit into the fetch log, and return the copy whose links are to be followed."""
         log, response = self._log, visit.response
         if isinstance(visit.error, Refused):
@@ -290,14 +299,10 @@ class Crawl:
             self._log.gone[url] = ""
         return reason
 
-    def _probe(self, copy: StoredCopy | None) -> Soft404 | None:
-        """`copy` is the start page's."""
-        if not copy:
-            return None
-        home, url = self._log.store.page(copy), self.scope.root + PROBE
-        visit = self._fetch(url, None)
+    def _probe_beside(self, home: Page) -> Soft404:
+        visit = self._fetch(self.scope.root + PROBE, None)
         target = visit.response and visit.response.location
-        is_error = target and PROBE not in target and ABOUT_ERRORS.search(target, len(self._landing.scope.origin))
+        is_error = target and PROBE not in target and ABOUT_ERRORS.search(target, len(self._fetched.origin))
         return Soft404(home, _page_of(visit), self._public(target) if target and is_error else None)
 
     def _look(self, url: str) -> Answer | None:
@@ -316,18 +321,83 @@ class Crawl:
             return Answer()
         return None if response.status in MISSING else Answer(refusal=refusal(response.status))
 
-    def _conclude(self) -> None:
+    def _public(self, url: str) -> str:
+        return moved(self._fetched.on_host(url) or url, self.move)
+
+
+class Crawl(HostCrawl):
+    """The crawl of the host that a start URL has landed on."""
+
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        settings: CrawlSettings,
+        landing: Landing,
+        base_url: str | None = None,
+        start: str | None = None,
+        seeds: Sequence[str] = (),
+    ) -> None:
+        super().__init__(fetcher, settings, landing.scope, base_url)
+        self._landing = landing
+        self._first = moved(landing.response.url, self.move)
+        self._seeds = [self._public(url) for seed in seeds if (url := normalize(seed))]
+        self.start = self._first
+        if start:
+            self.start = self.scope.own(self._public(resolve(landing.response.url, start) or "")) or ""
+            if not self.start:
+                raise CalaError(f"The start page {start} is outside {self.scope.root}.")
+
+    def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
+        self.begin(log, company := Company())
+        yield from self.explore()
+        self.assess()
+        self.conclude()
+        if log.store.key == self.scope.key:
+            log.report.notes += related_hosts(self.scope.root, (), company.linked)
+        log.trace_broken_links()
+
+    def explore(self) -> Generator[FetchStep, None, None]:
+        for url, target in self._landing.redirects.items():
+            if self._public(url) != self._first:
+                self._log.redirect(self._public(url), self._public(target))
+        self._frontier.begin(self._first)
+        with self._working() as threads:
+            yield from self._explore(threads)
+
+    def assess(self) -> None:
+        super().assess()
+        self._check_start_page()
+
+    def conclude(self) -> None:
+        super().conclude()
         log, notes = self._log, self._log.report.notes
-        self._frontier.close()
         if log.report.skipped.get("nofollow", 0) > len(log.contents.copies) == 1:
             notes.append("The start page says nofollow; if the site is yours, see --ignore-nofollow.")
-        if self._settings.has_credentials and origin(self._fetcher.url) != self._landing.scope.origin:
-            notes.append(f"{self._landing.scope.origin} was sent no credentials; start from there if it needs them.")
-        self._outage.assess()
-        self._check_start_page()
-        self._review.conclude()
-        log.trace_broken_links()
-        del self._frontier, self._review  # they refer back to this crawl, so would wait for the cycle collector
+        if self._settings.has_credentials and origin(self._fetcher.url) != self._fetched.origin:
+            notes.append(f"{self._fetched.origin} was sent no credentials; start from there if it needs them.")
+
+    @property
+    def _health_url(self) -> str:
+        return self._landing.response.url
+
+    def _explore(self, threads: ThreadPool) -> Iterator[FetchStep]:
+        log = self._log
+        yield from self._crawl(threads, until=1)
+        self._soft_404 = self._probe(log.contents.copies.get(self._first))
+        yield from self._crawl_with_sitemaps(threads, [self.start, *self._seeds], log.store.key != self.scope.key)
+        if self.start in log.report.broken:
+            raise CalaError(f"The start page {self.start} does not exist.")
+
+    def _visit(self, url: str) -> Visit:
+        if url != self._first:
+            return super()._visit(url)
+        known, response = self._log.known(url), self._landing.response
+        is_usable = response.status != 304 or conditions(known) == self._landing.conditions
+        return self._fetch(url, known, response if is_usable else None)
+
+    def _probe(self, copy: StoredCopy | None) -> Soft404 | None:
+        """`copy` is the start page's."""
+        return self._probe_beside(self._log.store.page(copy)) if copy else None
 
     def _check_start_page(self) -> None:
         """Pages that went are believed only while the start page stays."""
@@ -337,6 +407,3 @@ class Crawl:
             return
         if self._review.shows_notice(log.store.page(copy), self._look(url)):
             log.doubt = "stopped showing even its start page, as when a session ends or a firewall steps in"
-
-    def _public(self, url: str) -> str:
-        return moved(self._landing.scope.on_host(url) or url, self.move)

@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from cala_core.model.page import Page
+from cala_core.urls import origin
 from indexer.report import IndexReport
+from indexer.sources.crawl.company import Company
 from indexer.sources.crawl.traps import Traps, turns_page
 from indexer.sources.limits import MAX_URL_LENGTH
 from indexer.sources.scope import NOT_A_PAGE, OUTSIDE, Scope
@@ -35,6 +37,7 @@ class Frontier:
         objection: Callable[[str], str | None],
         traps: Traps,
         report: IndexReport,
+        company: Company,
         *,
         obey_nofollow: bool,
     ) -> None:
@@ -42,11 +45,13 @@ class Frontier:
         self._scope = scope
         self._objection = objection
         self._report = report
+        self._company = company
         self._obey_nofollow = obey_nofollow
         self._traps = traps
         self._queue: deque[str] = deque()
         self._seen: set[str] = set()
         self._followed: set[bytes] = set()  # blocks, so that a menu is walked once
+        self._origins: dict[bytes, set[str]] = {}  # the other ones that each block links to
         self._suspects: dict[str, _Suspicion] = {}
         self._asked: dict[str, _Suspicion] = {}  # suspects that have been handed out
         self._cut: set[str] = set()
@@ -74,6 +79,9 @@ class Frontier:
                     self._nofollow.add(link.url)
                 elif link.url:
                     urls.append(link.url)
+                    if not link.url.startswith(self._scope.root):
+                        self._origins.setdefault(block.packed, set()).add(origin(link.url))
+        self._company.linked.update({site for block in page.blocks for site in self._origins.get(block.packed, ())})
         if self._obey_nofollow and page.nofollow:
             self._nofollow.update(named)
         else:
@@ -126,7 +134,8 @@ class Frontier:
             url = self._scope.own(given)
             if url is None:
                 self._seen.add(given)
-                self._report.skip(OUTSIDE)
+                if not (self._company.hand_over and self._company.hand_over(given)):
+                    self._report.skip(OUTSIDE)
             elif url in self._suspects:
                 new.append(url)
             elif url not in self._seen:

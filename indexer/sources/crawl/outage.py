@@ -10,6 +10,12 @@ _IN_A_ROW = 10  # failures, after which the start page is asked whether the site
 _FEW = 10  # failures that prove nothing about a site seen for the first time
 
 
+class WentDown(CalaError):
+    def __init__(self, url: str, failure: str) -> None:
+        super().__init__(f"{url} went down during the crawl ({failure}); the index was left as it was.")
+        self.reason = f"it went down during the crawl ({failure})"
+
+
 class Outage:
     def __init__(self, fetcher: Fetcher, start: str, log: FetchLog) -> None:
         self._fetcher = fetcher
@@ -24,11 +30,11 @@ class Outage:
         self._in_a_row = 0
 
     def failed(self, reason: str) -> None:
-        """Raises `CalaError` if the whole site has gone down, rather than wait for each of its pages."""
+        """Raises `WentDown` if the whole site has gone down, rather than wait for each of its pages."""
         self._failures[reason] += 1
         self._in_a_row += 1
         if self._in_a_row % _IN_A_ROW == 0 and not self._is_up():
-            raise CalaError(f"{self._start} went down during the crawl ({reason}); the index was left as it was.")
+            raise WentDown(self._start, reason)
 
     def assess(self) -> None:
         """Cast doubt on a first crawl if most of it failed. A later one is set against the known pages."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from multiprocessing.pool import ThreadPool
 
 from cala_core.errors import CalaError
-from cala_core.urls import moved, origin, page_key
+from cala_core.urls import host_key, moved, origin, page_key
 from indexer.extraction.file_types import is_page
 from indexer.sources.crawl.crawler import Crawl
 from indexer.sources.crawl.landing import Landing
@@ -42,7 +42,9 @@ class PageRefresh(Crawl):
         base_url: str | None,
         others: Sequence[str],
     ) -> None:
-        if not base_url:  # so that the page keeps the scheme and host that the site is stored under
+        if not base_url and host_key(landing.scope.root) in site.outline.further_hosts:
+            landing.scope = Scope(f"{landing.scope.origin}/")
+        elif not base_url:  # so that the page keeps the scheme and host that the site is stored under
             landing.scope = Scope(landing.scope.origin + site.root[len(origin(site.root)) :])
             base_url = None if landing.scope.root == site.root else site.root
         super().__init__(fetcher, settings, landing, base_url, None, others)

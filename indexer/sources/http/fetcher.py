@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import cached_property
 from typing import Self
 
 from requests.cookies import RequestsCookieJar
@@ -14,6 +15,7 @@ from cala_core.urls import normalize, origin, split, without_www
 from indexer.sources.http.hosts import NOT_PUBLIC, is_loopback, is_public, is_same_site
 from indexer.sources.http.pace import Pace
 from indexer.sources.http.robots import Robots
+from indexer.sources.http.routes import proxy_for
 from indexer.sources.http.transport import Dropped, FetchError, Form, Refused, Response, Transport
 from indexer.sources.limits import MAX_REDIRECTS, MAX_WAIT
 from indexer.sources.settings import CrawlSettings
@@ -33,13 +35,20 @@ class Fetcher:
     Fetchers that follow each other on one host keep its pace if they are given the same `paces`.
     """
 
-    def __init__(self, url: str, settings: CrawlSettings | None = None, paces: dict[str, Pace] | None = None) -> None:
+    def __init__(
+        self,
+        url: str,
+        settings: CrawlSettings | None = None,
+        paces: dict[str, Pace] | None = None,
+        *,
+        must_be_public: bool = False,
+    ) -> None:
         if not (address := normalize(url)):
             raise CalaError(f"{url.rpartition('@')[2]} is not an http or https address.")
         self.url = address
         self.requests = 0  # sent so far: robots.txt, redirects and second tries too
         self._settings = settings or CrawlSettings()
-        self._transport = Transport(address, self._settings)
+        self._transport = Transport(address, self._settings, must_be_public=must_be_public)
         self._paces = {} if paces is None else paces
         self._robots: dict[str, Robots] = {}
         self._robots_lock = threading.Lock()
@@ -51,7 +60,23 @@ class Fetcher:
 
     def __exit__(self, *_: object) -> None:
         self._stopped = "the run has ended"
+        self.hang_up()
+
+    def hang_up(self) -> None:
+        """Close the connections that were kept alive."""
         self._transport.close()
+
+    def for_host(self, site: str, *, is_named: bool) -> "Fetcher":
+        """One without credentials, for a further host of the site.
+
+        A wildcard must not lead from a public site into the intranet behind it: such a host has to be named.
+        """
+        must_be_public = not is_named and self._is_on_the_internet
+        return Fetcher(site, self._settings.without_credentials(), self._paces, must_be_public=must_be_public)
+
+    @cached_property
+    def _is_on_the_internet(self) -> bool:
+        return not proxy_for(self.url, self._settings) and is_public(self.url)
 
     def get(self, url: str) -> Response:
         """Follow redirects within the site. Any status is an answer; where there is none, raise `FetchError`."""

@@ -14,7 +14,12 @@ def is_loopback(url: str) -> bool:
     try:
         return ip_address(name).is_loopback
     except ValueError:
-        return name.rpartition(".")[2] == "localhost"
+        return name == "localhost" or is_below_localhost(url)
+
+
+def is_below_localhost(url: str) -> bool:
+    """Such a name means this machine (RFC 6761). Browsers know that, and not every system's resolver does."""
+    return _name(url).endswith(".localhost")
 
 
 def is_same_site(url: str, other: str) -> bool:
@@ -30,6 +35,8 @@ def is_public(url: str) -> bool:
 
 def public_addresses(url: str) -> list[str]:
     """The host's addresses; none if it is unknown, or if any of them is private."""
+    if is_loopback(url):
+        return []
     try:
         addresses = [str(found[4][0]) for found in socket.getaddrinfo(_name(url), None, type=socket.SOCK_STREAM)]
         return addresses if all(map(_is_global, addresses)) else []

@@ -16,7 +16,7 @@ from urllib3.exceptions import ConnectTimeoutError, ProxyError
 
 from cala_core.errors import CalaError
 from cala_core.urls import split
-from indexer.sources.http.hosts import NOT_PUBLIC, is_same_site, public_addresses
+from indexer.sources.http.hosts import NOT_PUBLIC, is_below_localhost, is_same_site, public_addresses
 from indexer.sources.http.reply import Reply
 from indexer.sources.settings import CrawlSettings
 
@@ -32,11 +32,16 @@ class NoRoute(Exception):
 class Route:
     def __init__(self, adapter: HTTPAdapter, site: str, settings: CrawlSettings, *, is_foreign: bool) -> None:
         request, verify = requests.Request("GET", f"{site}/").prepare(), settings.ca_bundle or True
-        proxies = {"all": settings.proxy} if settings.proxy else requests.utils.get_environ_proxies(site)
-        self._has_proxy = bool(requests.utils.select_proxy(site, proxies))
+        proxies = {"all": proxy} if (proxy := proxy_for(site, settings)) else {}
+        self._has_proxy = bool(proxy)
         try:
             if is_foreign and not self._has_proxy:
-                pool = _public_pool(adapter, request, verify)
+                # The very address that was checked: a second look-up of the name might give a private one.
+                if not (addresses := public_addresses(site)):
+                    raise NoRoute(NOT_PUBLIC)
+                pool = _pool_at(addresses[0], adapter, request, verify)
+            elif is_below_localhost(site) and not self._has_proxy:
+                pool = _pool_at("localhost", adapter, request, verify)
             else:
                 pool = adapter.get_connection_with_tls_context(request, verify, proxies)
         except requests.exceptions.InvalidSchema as error:
@@ -84,11 +89,12 @@ class Route:
 
 
 class Routes:
-    def __init__(self, url: str, settings: CrawlSettings) -> None:
-        """Hosts other than that of `url` are reached only at public addresses."""
+    def __init__(self, url: str, settings: CrawlSettings, *, must_be_public: bool) -> None:
+        """Hosts other than that of `url` are reached only at public addresses; with `must_be_public`, that one too."""
         if settings.ca_bundle and not Path(settings.ca_bundle).exists():
             raise CalaError(f"The CA bundle {settings.ca_bundle} does not exist.")
         self._url = url
+        self._must_be_public = must_be_public
         self._settings = settings
         self._adapter = HTTPAdapter(pool_maxsize=settings.connections)
         self._routes: dict[str, Route] = {}
@@ -96,12 +102,18 @@ class Routes:
     def to(self, site: str) -> Route:
         if route := self._routes.get(site):
             return route
-        route = Route(self._adapter, site, self._settings, is_foreign=not is_same_site(site, self._url))
+        is_foreign = self._must_be_public or not is_same_site(site, self._url)
+        route = Route(self._adapter, site, self._settings, is_foreign=is_foreign)
         return self._routes.setdefault(site, route)
 
     def close(self) -> None:
         while self._routes:
             self._routes.popitem()[1].close()
+        self._adapter.close()  # or it would hand out the closed pools again
+
+
+def proxy_for(url: str, settings: CrawlSettings) -> str | None:
+    return settings.proxy or requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
 
 
 def root_cause(error: BaseException) -> BaseException:
@@ -110,13 +122,10 @@ def root_cause(error: BaseException) -> BaseException:
     return next((root_cause(cause) for cause in inner if isinstance(cause, BaseException)), error)
 
 
-def _public_pool(adapter: HTTPAdapter, request: requests.PreparedRequest, verify: str | bool) -> Any:
-    """Connects to the very address that was checked: a second look-up of the name might give a private one."""
-    if not (addresses := public_addresses(str(request.url))):
-        raise NoRoute(NOT_PUBLIC)
+def _pool_at(address: str, adapter: HTTPAdapter, request: requests.PreparedRequest, verify: str | bool) -> Any:
     host, options = adapter.build_connection_pool_key_attributes(request, verify)
     named = {**options, "server_hostname": host["host"]}
-    return adapter.poolmanager.connection_from_host(addresses[0], host["port"], host["scheme"], named)
+    return adapter.poolmanager.connection_from_host(address, host["port"], host["scheme"], named)
 
 
 @cache

@@ -79,13 +79,13 @@ def _escaped(header: str) -> str:
 
 
 class Transport:
-    def __init__(self, url: str, settings: CrawlSettings) -> None:
+    def __init__(self, url: str, settings: CrawlSettings, *, must_be_public: bool) -> None:
         self.accepts_cookies = True
         self._settings = settings
         self._trusted = origin(url)
         self._credentials = _credentials(url, settings)
         self._jar = RequestsCookieJar()
-        self._routes = Routes(url, settings)
+        self._routes = Routes(url, settings, must_be_public=must_be_public)
         self._headers = {
             "User-Agent": CaseInsensitiveDict(settings.headers).get("User-Agent", USER_AGENT),
             "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",

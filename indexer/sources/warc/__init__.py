@@ -1,6 +1,6 @@
 """A site that was recorded in WARC or WACZ files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from indexer.extraction.file_types import is_html
 from indexer.extraction.messages import Task
 from indexer.sources.crawl.soft_404 import is_titled_missing
 from indexer.sources.fetch_log import FetchLog, FetchStep
+from indexer.sources.host_patterns import related_hosts
 from indexer.sources.scope import EXCLUDED, OUTSIDE, Scope
 from indexer.sources.warc.captures import Capture, last_captures, read_bodies
 from indexer.sources.warc.home import likeliest_home, site_pages, top_page
@@ -44,6 +45,8 @@ class Warc:
         copies = log.contents.copies
         candidates = (log.store.page(copies[url]) for url in self._candidates if url in copies)
         self.start = likeliest_home(candidates) or self.start
+        recorded = Counter(origin(capture.url) for capture in self._captures if capture.body is not None)
+        log.report.notes += related_hosts(self.scope.root, self.scope.hosts, recorded) if not self.move else []
         log.trace_broken_links()
         # A recorder also asks for what no page links to, such as robots.txt.
         log.report.broken = {url: pages for url, pages in log.report.broken.items() if pages}
@@ -60,7 +63,7 @@ class Warc:
     def _enter(self, log: FetchLog, capture: Capture) -> bool:
         """Enter what a capture tells into the fetch log, and return whether it has a page that is yet to be read."""
         url = moved(capture.url, self.move)
-        if not self._recorded.own(capture.url):
+        if not (self._recorded.own(capture.url) or self.scope.is_further(url)):
             log.report.skip(OUTSIDE)
         elif not (log.admits(url) or url == self.start):
             log.report.skip(EXCLUDED)

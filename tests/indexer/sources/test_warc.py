@@ -145,3 +145,15 @@ def test_the_home_page_is_the_sites_own_wherever_it_was_recorded(read, data, rec
     read(*records)
     assert next(export(data)).url == BASE + home
     assert found(data, "page not found") == []
+
+
+def test_further_hosts_are_read_from_one_file_or_several(tmp_path, data):
+    lab, art = "https://lab.site.test/", "https://art.site.test/"
+    first, second = tmp_path / "1.warc", tmp_path / "2.warc"
+    foreign = answer("https://other.test/", page("Other"))
+    first.write_bytes(answer("/", page("Home", lab, art)) + answer(lab, page("Lab")) + foreign)
+    second.write_bytes(answer(art, page("Art")))
+    [report] = index(first, data=data)
+    assert report.notes == ["Related hosts were left out: lab.site.test. To take them in, add --hosts 'lab.site.test'"]
+    index(first, second, data=data, hosts="*.site.test")
+    assert {(one.site, one.url) for one in export(data)} == {("site.test/", url) for url in (f"{BASE}/", lab, art)}

@@ -1,0 +1,146 @@
+"""A crawl with `--hosts`."""
+
+import threading
+
+import pytest
+
+from indexer.pipeline import IndexingFailed, index
+from indexer.workspace import Workspace
+from indexer.workspace.export import export
+from tests.indexer.live_site import Reply, flat_site, page, redirect
+from tests.indexer.university import PASSWORD, University
+
+PATTERN = "*.uni.localhost"
+
+
+@pytest.fixture
+def university(serve):
+    return University(serve)
+
+
+def names(university, data):
+    return {university.name(exported.url) for exported in export(data)}
+
+
+def hosts(university, data):
+    return {name.partition("/")[0] for name in names(university, data)}
+
+
+def through_proxy(serve, pages):
+    """Serves any host, so that no name is looked up."""
+    proxy = serve(pages)
+    return proxy, {"proxy": proxy.origin, "delay": 0}
+
+
+def test_without_the_option_related_hosts_are_named_and_left_alone(university, data):
+    [report] = index(university.home, data=data)
+    assert hosts(university, data) == {"www"}
+    assert [host for host, server in university.servers.items() if server.log] == ["www"]
+    [note] = report.notes
+    assert note.index("news.uni.localhost") < note.index("physics.uni.localhost")
+    index(university.home, data=data, hosts=note.split("'")[1])
+    assert hosts(university, data) == {"www", "physics", "history", "news", "files"}
+
+
+def test_each_host_has_its_own_robots_txt_and_sitemap_and_only_the_first_gets_credentials(university, data):
+    servers = university.servers
+    servers["physics"].routes["/robots.txt"] = Reply("User-agent: *\nDisallow: /research/p", content_type="text/plain")
+    servers["history"].routes |= {"/sitemap.xml": university.url("history/unlinked"), "/unlinked": page("Unlinked")}
+    secrets = {"auth": PASSWORD, "cookies": {"session": "1"}, "headers": {"X-Key": "1", "From": "me@example.org"}}
+    index(university.home, data=data, hosts=[PATTERN], **secrets)
+    assert {"history/unlinked", "physics/research/optics"} <= names(university, data)
+    assert "/research/plasma" not in servers["physics"].requested()
+    assert sorted(servers["files"].requested()) == ["/docs/a1.pdf", "/docs/b2.pdf", "/robots.txt"]
+    for host, server in servers.items():
+        sent = {name for entry in server.log for name in entry.headers} & {"Authorization", "Cookie", "X-Key", "From"}
+        assert sent == ({"Authorization", "Cookie", "X-Key", "From"} if host == "www" else {"From"})
+
+
+def test_a_host_that_keeps_the_crawl_waiting_holds_up_no_other(serve, data):
+    done, was_done_first = threading.Event(), []
+    chain = {f"/{number}": page(f"Step {number}", f"/{number + 1}") for number in range(5)}
+    quick = serve({**chain, "/5": lambda _: done.set() or page("Last")})
+    slow = serve({"/": lambda _: was_done_first.append(done.wait(20)) or page("Slow")})
+    main = serve({"/": page("Home", slow.url, f"{quick.url}0")})
+    [report] = index(main.url, data=data, hosts="127.0.0.1")
+    assert was_done_first == [True]
+    assert report.outline.pages == 8
+    assert list(report.broken) == []  # nothing links to the quick host's missing home page
+
+
+@pytest.mark.parametrize(
+    ("host", "answer"),
+    [("physics", Reply(status=503)), ("physics", Reply(status=404)), ("www", Reply(status=500)), ("files", None)],
+)
+def test_a_host_that_is_down_keeps_its_pages_and_what_they_lead_to_and_stops_no_other(university, data, host, answer):
+    index(university.home, data=data, hosts=PATTERN)
+    before, down, news = names(university, data), university.servers[host], university.servers["news"]
+    down.routes, down.fallback = {}, lambda _: answer
+    news.routes |= {"/": page("Gazette", "/s/1", "/s/2", "/s/3", "/s/4"), "/s/4": page("Fourth")}
+    with pytest.raises(IndexingFailed, match=f"{university.at[host]} keeps its . pages as they were"):
+        index(university.home, data=data)
+    assert names(university, data) == before | {"news/s/4"}
+
+
+def test_a_dead_link_to_a_host_that_was_never_indexed_is_only_listed(university, data):
+    university.servers["history"].fallback = Reply(status=503)
+    [report] = index(university.home, data=data, hosts=PATTERN)
+    assert list(map(university.name, report.failed)) == ["history/"]
+
+
+def test_hosts_are_remembered_until_others_are_given(university, data):
+    index(university.home, data=data, hosts=PATTERN)
+    [report] = index(university.home, data=data)
+    assert (report.published, report.unchanged) == (False, 26)
+    index(university.home, data=data, exclude=[university.url("news/")])
+    assert hosts(university, data) == {"www", "physics", "history", "files"}
+    index(university.home, data=data, hosts=university.at["history"])
+    assert hosts(university, data) == {"www", "history"}
+    index(university.home, data=data, hosts="")
+    assert hosts(university, data) == {"www"}
+
+
+def test_a_page_or_a_whole_further_host_is_refreshed_within_its_site(university, data):
+    index(university.home, data=data, hosts=PATTERN)
+    before, server = names(university, data), university.servers["physics"]
+    server.routes |= {"/new": page("New"), "/people/": page("People", "/", "/people/ada"), "/people/ada": page("Ada")}
+    index(university.url("physics/new"), data=data)
+    assert names(university, data) == before | {"physics/new"}
+    index(university.url("physics/"), data=data)
+    assert names(university, data) == before | {"physics/new", "physics/people/ada"}
+    assert len(Workspace(data).sites()) == 1
+
+
+def test_a_host_that_was_indexed_alone_is_taken_in_unless_it_is_private(university, data):
+    index(university.url("history/"), data=data)
+    index(university.url("staff/"), data=data, auth=PASSWORD)
+    university.servers["staff"].log.clear()
+    index(university.home, data=data, hosts=PATTERN)
+    assert {university.name(site.start): site.private for site in Workspace(data).sites()} == {
+        "www/": False,
+        "staff/": True,
+    }
+    assert not university.servers["staff"].log
+
+
+def test_max_pages_counts_for_all_hosts_together(university, data):
+    [report] = index(university.home, data=data, hosts=PATTERN, max_pages=12)
+    assert 0 < report.outline.pages <= 12
+    assert sum("--max-pages" in note for note in report.notes) == 1
+
+
+def test_a_further_host_is_crawled_under_the_spelling_that_it_redirects_to(serve, data):
+    lab = {f"http://www.lab.example.org{path}": body for path, body in flat_site(2).items()}
+    pages = {"http://example.org/": page("Home", "http://lab.example.org/", "http://example.com/"), **lab}
+    proxy, options = through_proxy(serve, pages | {"http://lab.example.org/": redirect("http://www.lab.example.org/")})
+    index("http://example.org/", data=data, hosts="*.example.org", **options)
+    assert {exported.url for exported in export(data)} == {"http://example.org/", *lab}
+    assert not any("example.com" in path for path in proxy.requested())
+
+
+def test_a_wildcard_does_not_lead_from_a_public_site_to_a_private_address(university, data, monkeypatch):
+    monkeypatch.setattr("indexer.sources.http.fetcher.is_public", lambda url: url == university.home)
+    [report] = index(university.home, data=data, hosts=[PATTERN, "news.uni.localhost"])
+    assert hosts(university, data) == {"www", "news"}
+    assert "not public" in report.failed[university.url("physics/")]
+    assert not university.servers["physics"].log
