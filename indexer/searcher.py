@@ -7,14 +7,16 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
+from msgspec.structs import replace
+
 from cala_core.errors import CalaError
-from cala_core.model.tree import Hierarchy
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.patterns.classes import UrlClasses
 from cala_core.search.catalog import Catalog
 from cala_core.search.query.addresses import site_named
 from cala_core.search.query.filters import Filters
 from cala_core.search.query.request import SearchRequest
-from cala_core.search.results import Placement, Results, answer
+from cala_core.search.results import PageLink, Placement, Results, answer, links
 from cala_core.search.semantic import SemanticSettings
 from cala_core.search.settings import SearchSettings
 from cala_core.search.snapshot import SiteInfo, Superseded
@@ -107,6 +109,21 @@ class Searcher:
         catalog = self._catalog()
         return site_named(catalog, name, list(catalog.sites))
 
+    @_reading
+    def node(self, site: str, urls: Sequence[str]) -> Node | None:
+        """The first of these that is a page of `site`, or a heading's key. It does not read the whole tree."""
+        catalog = self._catalog_with(site)
+        found = catalog.find(urls, [site])
+        return next((catalog.nodes([found[url]])[0].node for url in urls if url in found), None)
+
+    @_reading
+    def other_links(self, site: str, url: str, shown: int) -> tuple[list[PageLink], list[PageLink]]:
+        """What could stand under a page in place of its children: the top-ranked pages, and the learnt links."""
+        catalog = self._catalog()
+        if not (ref := catalog.find([url], catalog.sites.keys() & {site}).get(url)):
+            return [], []
+        return links.top_links(catalog, ref, shown), links.learnt_links(catalog, [ref], shown)[0]
+
     def sites(self) -> Mapping[str, SiteInfo]:
         return self._catalog().sites
 
@@ -129,6 +146,11 @@ class Searcher:
         snapshot, catalog = self.backend.snapshot(), self._latest
         if catalog is None or catalog.snapshot is not snapshot:
             catalog = self._latest = Catalog(snapshot, self._encoders, self._semantic.least_similarity)
+        if names := self.settings.site_names:
+            catalog = copy(catalog)  # it shares what has been read
+            catalog.sites = {
+                key: replace(site, title=names.get(key) or site.title) for key, site in catalog.sites.items()
+            }
         return catalog
 
 

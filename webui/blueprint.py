@@ -9,16 +9,17 @@ from werkzeug.exceptions import HTTPException
 from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy, Node
 from indexer.config import Config
+from indexer.edits.applier import EditApplier
 from indexer.edits.history import History
 from indexer.searcher import Searcher
 from webui import api
 from webui.api import augment
 from webui.views import audit, classes, explorer, failures, search, sign_in, study
-from webui.views.desk import history, tuning
+from webui.views.desk import correcting, history, review, tuning
 from webui.web.access import MIN_TOKEN_LENGTH, OwnerPages
 from webui.web.failures import answer_cala_error, answer_http_error
 from webui.web.headers import add_headers
-from webui.web.live_settings import beside, configured, follow_the_file
+from webui.web.live_settings import beside, configured, follow_the_edits, follow_the_file
 from webui.web.service import Service, current
 from webui.web.session_store import SessionStore
 
@@ -26,7 +27,7 @@ from webui.web.session_store import SessionStore
 SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (search.pages, "Search"),
     (explorer.pages, "Explore"),
-    (explorer.review, "Review"),
+    (review.pages, "Review"),
     (audit.pages, "Audit"),
     (failures.pages, "Queries"),
     (tuning.pages, "Tune"),
@@ -34,6 +35,7 @@ SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (classes.pages, "Classes"),
     (search.comparison, "Compare"),
     (study.pages, "Logs"),
+    (correcting.pages, None),
     (api.routes, None),
     (api.open_routes, None),
     (augment.routes, None),
@@ -63,6 +65,7 @@ def create_blueprint(
         searcher=searcher,
         data=Path(data),
         history=searcher.history,
+        applier=EditApplier(Path(data), config, searcher.backend),
         **configured(Path(data), config),
         token=token,
         sessions=SessionStore(Path(data), token) if token else None,
@@ -81,6 +84,7 @@ def create_blueprint(
 
     blueprint.record_once(lambda state: state.app.extensions.update(cala=service))
     blueprint.before_request(follow_the_file)
+    blueprint.before_request(follow_the_edits)
     blueprint.before_request(sign_in.sign_in_by_link)
     blueprint.after_request(add_headers)
     blueprint.register_error_handler(HTTPException, answer_http_error)

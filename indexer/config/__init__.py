@@ -19,7 +19,7 @@ class Config:
     def __init__(self, tables: dict[str, Any] | None = None, path: Path = DEFAULT_PATH) -> None:
         self._tables = tables or {}
         self.path = path
-        self._source: tuple[Path | None, object] | None = None  # what `load` was given, and the file's state then
+        self._loaded_at: object = None  # the state of the file, if it was loaded
         for name in self._tables:
             if name not in TABLES:
                 raise CalaError(f"{path} has an unknown table [{name}]; the tables are {', '.join(TABLES)}.")
@@ -29,16 +29,14 @@ class Config:
         """Read `path`, or else the current folder's `cala.toml` if there is one."""
         state = _state(path or DEFAULT_PATH)
         config = cls(_read(path or DEFAULT_PATH), path or DEFAULT_PATH) if path or state else cls()
-        config._source = path, state
+        config._loaded_at = state
         return config
 
     def latest(self) -> "Config":
         """Itself, unless it was loaded from a file that has changed since."""
-        if self._source and self._source[1] != _state(self.path):
-            return self.load(self._source[0])
-        return self
+        return self if self._loaded_at in (None, _state(self.path)) else self.load(self.path)
 
-    def as_toml(self, *, alone: bool = False, **tables: msgspec.Struct) -> str:
+    def as_toml(self, tables: dict[str, msgspec.Struct], *, alone: bool = False) -> str:
         """With `tables` in place of its own of those names, or these `alone`. Comments are lost."""
         import tomli_w
 
@@ -63,9 +61,10 @@ def _read(path: Path) -> dict[str, Any]:
         raise CalaError(f"{path} is not TOML in UTF-8: {error}.") from error
 
 
-def _state(path: Path) -> tuple[int, ...] | None:
+def _state(path: Path) -> tuple[int, ...]:
+    """Empty if there is no such file."""
     try:
         status = path.stat()
     except OSError:
-        return None
+        return ()
     return status.st_ino, status.st_mtime_ns, status.st_size

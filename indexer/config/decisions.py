@@ -35,6 +35,11 @@ class Decisions(Struct, frozen=True):
         """With `edits` in place of any earlier ones."""
         return replace(self, overrides=overrides_for(site, self.written, edits))
 
+    def need_mining_after(self, earlier: "Decisions") -> bool:
+        """Whether they differ from `earlier` in more than what is laid over the mined tree."""
+        now, before = ((one.content, one.classes, one.semantic, one.overrides.readings) for one in (self, earlier))
+        return now != before
+
     @property
     def pins(self) -> dict[str, str | None]:
         """Page and parent."""

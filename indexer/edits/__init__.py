@@ -1,10 +1,14 @@
 """What editors change on the owner's pages. An edit sets entries of a table of `cala.toml`, and overrules the file."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from copy import deepcopy
 from typing import Any, ClassVar, TypeVar
 
 from msgspec import Struct
+
+from cala_core.overrides import Overrides
+from cala_core.search.settings import SearchSettings
+from indexer.config import Config
 
 T = TypeVar("T", bound=Struct)
 
@@ -33,3 +37,9 @@ def edited(table: T, edits: Iterable[Edit]) -> T:
         if isinstance(table, edit.table):
             edit.write(getattr(table, edit.setting))
     return table
+
+
+def edited_tables(config: Config, edits: Collection[Edit]) -> dict[str, Struct]:
+    """By name, all the tables that edits can change."""
+    shapes: dict[str, type[Struct]] = {"hierarchy": Overrides, "search": SearchSettings}
+    return {name: edited(config.table(name, shape), edits) for name, shape in shapes.items()}

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from cala_core.errors import CalaError
 from indexer.edits import Edit
-from indexer.edits.search import ChildLinks, Promotion, Synonyms
+from indexer.edits.search import ChildLinks, Promotion, SiteName, Synonyms
 from indexer.edits.tree import Hide, KindName, Move, Rename, Reorder, Verdict
 
 FILE_NAME = "edits.sqlite"
@@ -34,7 +34,7 @@ class Row(Struct, frozen=True):
 
 
 _decode = msgspec.json.Decoder(
-    Undo | Synonyms | Promotion | ChildLinks | Move | Reorder | Rename | Hide | KindName | Verdict
+    Undo | Synonyms | Promotion | ChildLinks | SiteName | Move | Reorder | Rename | Hide | KindName | Verdict
 ).decode
 
 

@@ -37,6 +37,16 @@ class Promotion(Edit, frozen=True):
             setting[self.query] = results
 
 
+class SiteName(Edit, frozen=True):
+    table, setting = SearchSettings, "site_names"
+
+    site: str
+    name: str | None
+
+    def entries(self) -> dict[str, Any]:
+        return {self.site: self.name}
+
+
 class ChildLinks(Edit, frozen=True):
     table, setting = SearchSettings, "child_links"
 

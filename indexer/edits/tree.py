@@ -63,7 +63,7 @@ class KindName(TreeEdit, frozen=True):
     setting = "kinds"
 
     kind: str  # or the key of a URL class
-    name: str | None  # None leaves it to cala again
+    name: str  # "" for none
 
     def entries(self) -> dict[str, Any]:
         return {self.kind: self.name}

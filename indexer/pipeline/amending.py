@@ -1,41 +1,93 @@
-"""Changes to a published site's tree that show at once. Nothing is fetched or mined."""
+"""Brings published sites up to date with the owner's edits: in place where that is possible, or else by mining."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cala_core.errors import CalaError
-from cala_core.model.tree_edit import TreeEdit
+from cala_core.overrides.applying import as_shown, overrule
 from cala_core.search.indexing.amendment import Amendment
 from cala_core.search.indexing.stored_site import StoredSite
+from indexer.config import Config
 from indexer.config.decisions import Decisions
-from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters
-from indexer.pipeline.republishing import changing
+from indexer.edits import Edit
+from indexer.edits.history import History
+from indexer.edits.tree import concerns
+from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher, as_overruled
+from indexer.pipeline.republishing import changing, decisions_for, mine_again
+from indexer.workspace import SiteRecord, Workspace, decode_hierarchy
+from indexer.workspace.database import FILE_NAME
 from indexer.workspace.partial_store import PartialStore
 
-_PATIENCE = 5  # seconds to wait for another writer, which may be only another edit
+_PATIENCE = 2  # seconds to wait for another writer, which may be only another edit
 
 
-def edit_tree(
+def apply_edits(
     data: Path,
-    site: str,
-    edit: Callable[[TreeEdit], None],
-    decisions: Decisions | None = None,
+    config: Config,
+    earlier_config: Config | None = None,
     clusters: NamedClusters = NO_CLUSTERS,
+    *,
+    resend: bool = False,
+    on_mining: Callable[[], object] = lambda: None,
 ) -> list[str]:
-    """Let `edit` move, rename, reorder, hide or show pages, in the workspace and in every back end.
+    """Return a sentence for each cluster that is left behind. Raises `Busy` while a run is writing.
 
-    The tree is read only where `edit` looks: `walk` and `find` would read all of it. The cost is that of the changed
-    pages, their siblings, and the branches that move; in a cluster also of those below a renamed page.
-
-    The next full run mines the site again, and keeps only what the owner's `decisions` say. Give those, if the edit
-    is now among them. Raises `Busy` while a run is writing. Returns a sentence for each cluster that is left behind.
+    The edits lie over the settings that a site was last published with, since `config` may be another file. It counts
+    only where it differs from `earlier_config`. With `resend`, a cluster that has missed a change gets the site again.
     """
+    if not (data / FILE_NAME).is_file():
+        return []
+    workspace, edits = Workspace(data), History(data).in_force().values()
+
+    def due() -> dict[str, Decisions]:
+        stored = ((site, workspace.decisions(site.key)) for site in workspace.sites())
+        wanted = ((site, now, _wanted(site, now, edits, config, earlier_config)) for site, now in stored)
+        return {site.key: decisions for site, now, decisions in wanted if decisions and (resend or decisions != now)}
+
+    if not due():  # without the lock, which would keep a nightly run from starting
+        return []
     with changing(data, clusters, _PATIENCE) as publisher:
-        store = PartialStore(publisher.database, site)
-        if not (store.record and store.record.fingerprint):
-            raise CalaError(f"{site} is not published as {data} has it; run `cala publish` first.")
-        published = StoredSite(publisher.embedded.snapshot(), site)
-        edit(tree := TreeEdit(published.tree))
-        amendment = Amendment(site, tree.changed, tree.removed)
-        publisher.amend(store, amendment, lambda record: store.amend(record, amendment, decisions=decisions))
+        edits = History(data).in_force().values()  # another process may have applied later ones meanwhile
+        for key, decisions in due().items():
+            store = PartialStore(publisher.database, key)
+            is_behind = resend and store.record and publisher.clusters.are_behind(store.record)
+            if is_behind or not _amend(publisher, store, decisions):
+                on_mining()
+                mine_again(publisher, key, decisions)
         return publisher.finish()
+
+
+def _wanted(
+    site: SiteRecord, stored: Decisions | None, edits: Collection[Edit], config: Config, earlier: Config | None
+) -> Decisions | None:
+    """None for a site that an earlier cala published, and that nobody has decided on since."""
+    has_changed = earlier and decisions_for(site, earlier) != decisions_for(site, config)
+    if has_changed or (not stored and any(concerns(edit, site.key) for edit in edits)):
+        stored = decisions_for(site, config)
+    return stored and stored.edited(site.key, edits)
+
+
+def _amend(publisher: Publisher, store: PartialStore, decisions: Decisions) -> bool:
+    """Change only the nodes that differ. Returns False, with nothing changed, if the site has to be mined."""
+    stored, packed = store.decisions(), store.mined("hierarchy")
+    if not (stored and packed and store.record and store.record.fingerprint) or decisions.need_mining_after(stored):
+        return False
+    before = decode_hierarchy(packed)
+    tree = overrule(before, decisions.overrides, decisions.imported)
+    nodes = {key: node for key, node in tree.nodes.items() if node != before.nodes[key]}
+    outline = as_overruled(store.record.outline, store.key, tree, decisions)
+    try:
+        published = StoredSite(publisher.embedded.snapshot(), store.key)
+        renamed = (key for key, node in nodes.items() if node.title != before.nodes[key].title and node.overruled.title)
+        shown = (as_shown(document, nodes[key]) for key in renamed if (document := published.document(key)))
+        amendment = Amendment(store.key, nodes, documents={document.url: document for document in shown if document})
+        publisher.amend(
+            store,
+            amendment,
+            lambda record: store.amend(replace(record, outline=outline), amendment, decisions=decisions),
+        )
+    except CalaError:  # the index is damaged or of an older format, or lacks the text of a page that was hidden
+        return False
+    return True

@@ -12,10 +12,12 @@ from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
+from cala_core.model.tree import Hierarchy
 from cala_core.overrides.unmet import unmet
 from cala_core.urls import host_key, page_key
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
+from indexer.config.decisions import Decisions
 from indexer.embedding.cache import forget_site
 from indexer.pipeline.clusters import Clusters
 from indexer.pipeline.version import SiteVersion
@@ -106,22 +108,31 @@ def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
     tree = site.tree
     nodes = list(tree.walk())
     pages = [node for _, node in nodes if node.url]
-    faults = [*unmet(tree, version.decisions.overrides, version.decisions.imported), *site.unmet]
-    # A CMS may list the pages of many other sites.
-    absent = (fault for fault in faults if fault.may_be_elsewhere)
-    not_found = [one for one in absent if one.setting != "import" or page_key(one.name).startswith(("/", site.key))]
-    unplaced = [root for root in tree.roots() if not tree.is_placed(root)]
     hosts, home = Counter(host_key(page.key) for page in pages), host_key(tree.home)
-    return SiteSummary(
+    summary = SiteSummary(
         pages=len(pages),
-        depth=max(depth for depth, _ in nodes),
         main_menu=tuple(page.name for page in pages if page.main_menu and host_key(page.parent or page.key) == home),
         subsites=tuple(node.name for _, node in nodes if node.key == node.subsite != tree.home),
+        further_hosts={host: count for host, count in hosts.most_common() if host != home},
+        unused=site.unmet,
+        unmatched_selectors=site.unmatched_selectors,
+        classes=tuple(url_class.name for url_class in site.classes.classes),
+    )
+    return as_overruled(summary, site.key, tree, version.decisions)
+
+
+def as_overruled(summary: SiteSummary, site: str, tree: Hierarchy, decisions: Decisions) -> SiteSummary:
+    """With the figures that the owner's overrides can change."""
+    faults = [*unmet(tree, decisions.overrides, decisions.imported), *summary.unused]
+    # A CMS may list the pages of many other sites.
+    absent = (fault for fault in faults if fault.may_be_elsewhere)
+    not_found = [one for one in absent if one.setting != "import" or page_key(one.name).startswith(("/", site))]
+    unplaced = [root for root in tree.roots() if not tree.is_placed(root)]
+    return replace(
+        summary,
+        depth=max(depth for depth, _ in tree.walk()),
         unmet_pins=tuple(str(fault) for fault in faults if not fault.may_be_elsewhere),
         not_found=tuple(not_found),
-        further_hosts={host: count for host, count in hosts.most_common() if host != home},
-        unmatched_selectors=site.unmatched_selectors,
-        hidden=sum(not page.indexed for page in pages),
+        hidden=sum(bool(node.url) and not node.indexed for node in tree.nodes.values()),
         unplaced=sum(bool(node.url) for root in unplaced for _, node in tree.walk(root)),
-        classes=tuple(url_class.name for url_class in site.classes.classes),
     )

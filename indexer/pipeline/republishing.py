@@ -19,7 +19,7 @@ from indexer.report import IndexReport
 from indexer.sources.fetch_log import FetchStep
 from indexer.workspace import read_sites, require_workspace
 from indexer.workspace.database import writing
-from indexer.workspace.records import Contents
+from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
 
 
@@ -44,7 +44,15 @@ def reduce_to(contents: Contents, store: SiteStore, publisher: Publisher, config
 
     It is written whole, so that nothing of what goes stays below a layer.
     """
-    run_pipeline(_Stored(store, contents, store.decisions() or _decisions(store, config)), publisher, force, whole=True)
+    run_pipeline(
+        _Stored(store, contents, store.decisions() or decisions_for(store.record, config)), publisher, force, whole=True
+    )
+
+
+def mine_again(publisher: Publisher, site: str, decisions: Decisions) -> None:
+    store, started = SiteStore(publisher.database, site), time.time()
+    report = run_pipeline(_Stored(store, store.contents(), decisions), publisher, force=False)
+    publisher.runs.add(report, started, fetched=False)
 
 
 def republish(
@@ -63,7 +71,7 @@ def republish(
         for key in keys:
             store, started = SiteStore(publisher.database, key), time.time()
             publisher.clusters.add(key)
-            intake = _Stored(store, store.contents(), _decisions(store, config or Config()))
+            intake = _Stored(store, store.contents(), decisions_for(store.record, config or Config()))
             reports.append(run_pipeline(intake, publisher, force=True))
             publisher.runs.add(reports[-1], started, fetched=False)
         if faults := publisher.finish():
@@ -79,6 +87,6 @@ def changing(data: Path, named: NamedClusters, patience: float = 0) -> Iterator[
         yield Publisher(data, database, named)
 
 
-def _decisions(store: SiteStore, config: Config) -> Decisions:
-    assert store.record
-    return replace(Decisions.load(config), content=content_for(store.record, config))
+def decisions_for(site: SiteRecord | None, config: Config) -> Decisions:
+    assert site
+    return replace(Decisions.load(config), content=content_for(site, config))

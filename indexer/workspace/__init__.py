@@ -15,6 +15,7 @@ from cala_core.model.tree import Hierarchy, Node
 from cala_core.overrides.unmet import Unmet
 from cala_core.patterns.classes import UrlClasses
 from cala_core.urls import page_key
+from indexer.config.decisions import Decisions
 from indexer.extraction.packing import Unpacker
 from indexer.workspace.amendments import amended
 from indexer.workspace.database import FILE_NAME, connect
@@ -66,6 +67,11 @@ class Workspace:
         """By site. One that lies in another's folder comes first, so that its own classes are tried first."""
         keys = sorted((site.key for site in self.sites()), key=lambda key: -key.count("/"))
         return {key: self.url_classes(key) for key in keys}
+
+    def decisions(self, site: str) -> Decisions | None:
+        with self._reading() as database:
+            is_kept = database.execute("SELECT 1 FROM sqlite_master WHERE name='decisions'").fetchone()
+            return read_decisions(database, site) if is_kept else None
 
     def redirects(self, site: str) -> dict[str, str]:
         return msgpack.decode(self._mined(site, "redirects")[0], type=dict[str, str])
@@ -125,6 +131,12 @@ def read_sites(database: sqlite3.Connection) -> list[SiteRecord]:
 def read_mined(database: sqlite3.Connection, site: str, name: str) -> bytes | None:
     row = database.execute("SELECT value FROM mined WHERE site=? AND name=?", (site, name)).fetchone()
     return amended(database, site, name, row[0]) if row else None
+
+
+def read_decisions(database: sqlite3.Connection, site: str) -> Decisions | None:
+    """Those that a site was last published with. Format 1 kept none."""
+    row = database.execute("SELECT value FROM decisions WHERE site=?", (site,)).fetchone()
+    return msgpack.decode(row[0], type=Decisions) if row else None
 
 
 def read_blocks(database: sqlite3.Connection, site: str) -> dict[bytes, bytes]:

@@ -21,6 +21,7 @@ class SiteSummary(Struct, frozen=True):
     hidden: int = 0  # pages that are kept out of results
     unmet_pins: tuple[str, ...] = ()  # each with its reason
     not_found: tuple[Unmet, ...] = ()  # what the owner has named, and only another site can have
+    unused: tuple[Unmet, ...] = ()  # those of both that only mining can tell: readings and class patterns
     unmatched_selectors: tuple[str, ...] = ()
     further_hosts: dict[str, int] = {}  # the `host_key` of each beside the home page's, and its pages
 

@@ -15,7 +15,7 @@ from indexer.compression import zstd
 from indexer.config.decisions import Decisions
 from indexer.extraction.messages import Extraction
 from indexer.extraction.packing import PageOnDisk, Unpacker, unpack_page
-from indexer.workspace import encode_hierarchy, read_blocks, read_mined, read_sites
+from indexer.workspace import encode_hierarchy, read_blocks, read_decisions, read_mined, read_sites
 from indexer.workspace.amendments import clear_amendments
 from indexer.workspace.records import Contents, SiteRecord, StoredCopy
 
@@ -74,8 +74,7 @@ class SiteStore:
 
     def decisions(self) -> Decisions | None:
         """Those that it was last published with."""
-        row = self._database.execute("SELECT value FROM decisions WHERE site=?", (self.key,)).fetchone()
-        return msgpack.decode(row[0], type=Decisions) if row else None
+        return read_decisions(self._database, self.key)
 
     def given_classes(self) -> bytes | None:
         """A site that was fetched only in part keeps the URL classes that it was fetched by."""

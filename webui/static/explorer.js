@@ -22,27 +22,57 @@ async function unfold(item) {
   return items[0];
 }
 
+/** Show the page that `link` leads to beside the tree. Returns its heading, unless another has been chosen since. */
 async function select(link) {
   selected = link;
   const page = await pageBehind(link);
-  if (!page || selected !== link) return;
+  if (!page || selected !== link) return null;
   document.querySelector(".detail").replaceWith(page.querySelector(".detail"));
   document.title = page.title;
-  history.replaceState(null, "", link.href);
+  if (location.href !== link.href) history.pushState(null, "", link.href);
   tree.querySelector("[aria-current]")?.removeAttribute("aria-current");
   link.setAttribute("aria-current", "true");
   link.nextElementSibling?.setAttribute("open", "");
-  // On a narrow screen the details stand above the tree, out of sight.
-  const detail = document.querySelector(".detail");
-  if (getComputedStyle(detail).position === "static" && !link.nextElementSibling) detail.querySelector("h2").focus();
+  link.scrollIntoView({ block: "nearest" });
+  return document.querySelector(".detail h2");
+}
+
+function visibleLinks() {
+  return [...tree.querySelectorAll("li > a")].filter((link) => !link.closest("details:not([open])"));
+}
+
+/** Where an arrow key leads from `link`. Those to the sides first open or close its branch. */
+function step(link, key) {
+  const links = visibleLinks();
+  const branch = link.nextElementSibling;
+  if (key === "ArrowUp" || key === "ArrowDown") return links[links.indexOf(link) + (key === "ArrowUp" ? -1 : 1)];
+  const isInward = (key === "ArrowRight") !== (document.dir === "rtl");
+  if (!branch || branch.open === isInward) return isInward ? branch?.querySelector("a") : link.closest("details")?.previousElementSibling;
+  branch.open = isInward;
+  return link;
 }
 
 tree.addEventListener("click", async (event) => {
   const link = event.target.closest("a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  if (link.matches(".node")) select(link);
-  else (await unfold(link.parentElement))?.firstElementChild.focus();
+  if (!link.matches(".node")) return (await unfold(link.parentElement))?.firstElementChild.focus();
+  const heading = await select(link);
+  if (!event.detail) heading?.focus({ preventScroll: true }); // by keyboard, the rest of the tree would lie between
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  if (event.key === "Escape" && event.target.closest(".detail")) tree.querySelector("[aria-current]")?.focus();
+  if (!event.key.startsWith("Arrow") || !event.target.matches(".tree li > a")) return;
+  event.preventDefault();
+  step(event.target, event.key)?.focus();
+});
+
+addEventListener("popstate", () => {
+  const link = visibleLinks().find((link) => link.matches(".node") && link.href === location.href);
+  if (link) select(link);
+  else location.reload();
 });
 
 // "toggle" doesn't bubble, so it is caught on its way down.
@@ -55,5 +85,4 @@ tree.addEventListener(
   true,
 );
 
-const current = tree.querySelector("[aria-current]");
-if (getComputedStyle(document.querySelector(".detail")).position === "sticky") current.scrollIntoView({ block: "nearest" });
+if (!document.querySelector(".match")) tree.querySelector("[aria-current]").scrollIntoView({ block: "nearest" });

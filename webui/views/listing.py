@@ -1,6 +1,8 @@
 """Results arranged as a page shows them."""
 
+from collections.abc import Sequence
 from math import ceil
+from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -8,6 +10,8 @@ from msgspec.structs import replace
 from cala_core.search.query.request import MAX_OFFSET
 from cala_core.search.results import Branch, Count, Crumb, Hit, Placement, Results
 from cala_core.study.failures import outcome_of
+
+T = TypeVar("T")
 
 PAGE_SIZE = 10
 LAST_PAGE = MAX_OFFSET // PAGE_SIZE + 1
@@ -41,6 +45,10 @@ class Pager(Struct):
     def within(cls, wanted: int, last: int) -> "Pager":
         """A list that has shrunk shows its last page."""
         return cls(max(1, min(wanted, last)), last)
+
+    def of(self, items: Sequence[T], size: int) -> Sequence[T]:
+        """Those on the current page."""
+        return items[(self.current - 1) * size : self.current * size]
 
     @property
     def numbers(self) -> range:

@@ -42,7 +42,9 @@ def count() -> tuple[str, int]:
 
 @comparison.get("/compare", endpoint="index")
 def compare() -> str:
-    return render("compare.html", listing=_listing(links="both"), counts=current().counts)
+    searcher = current().searcher
+    values = {"other_links": searcher.other_links, "most": searcher.settings.links_shown, "counts": current().counts}
+    return render("compare.html", listing=_listing(links="children"), **values)
 
 
 def _render(template: str, **values: object) -> str:

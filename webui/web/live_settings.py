@@ -1,20 +1,24 @@
-"""The parts of the service that come from `cala.toml`, and follow it when it changes."""
+"""The parts of the service that come from `cala.toml`, and how a running server follows that file and the edits."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from flask import current_app
+from flask import current_app, g
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from cala_core.search.settings import SearchSettings
 from indexer.config import Config
+from indexer.config.decisions import Decisions
 from indexer.logs.search_counts import SearchCounts
 from indexer.logs.settings import LogSettings
 from webui.settings import UiSettings
+from webui.web.access import is_owner
 from webui.web.service import current
 from webui.web.words import Translations
+
+_UNNOTICED = 0.1  # seconds: what takes no longer is not worth a notice
 
 
 def configured(data: Path, config: Config) -> dict[str, Any]:
@@ -36,6 +40,7 @@ def follow_the_file() -> None:
         if (config := service.config.latest()) is service.config:
             return
         parts = configured(service.data, config)
+        Decisions.load(config)
         service.searcher.file_settings = config.table("search", SearchSettings)
     except CalaError as error:
         if str(error) != service.config_fault:
@@ -43,6 +48,16 @@ def follow_the_file() -> None:
         current_app.extensions["cala"] = replace(service, config_fault=str(error))
     else:
         current_app.extensions["cala"] = replace(service, **parts, config_fault="")
+
+
+def follow_the_edits(*, retry: bool = False) -> None:
+    """Before each request, since another process may have been killed after saving an edit."""
+    service = current()
+    if service.token:  # a server without the owner's pages leaves the workspace alone
+        service.applier.catch_up(len(service.history.rows()), service.config, retry=retry)
+        if is_owner():
+            service.applier.wait(_UNNOTICED)
+            g.edits_state = service.applier.state  # as it is before the view reads the index
 
 
 def beside(config: Config, name: str, kind: str, exists: Callable[[Path], bool]) -> Path | None:

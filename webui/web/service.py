@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from cala_core.model.tree import Hierarchy
 from indexer.config import Config
+from indexer.edits.applier import EditApplier
 from indexer.edits.history import History
 from indexer.logs.search_counts import SearchCounts
 from indexer.searcher import Searcher
@@ -19,6 +20,7 @@ class Service(Struct, frozen=True, kw_only=True):
     searcher: Searcher
     data: Path  # the workspace
     history: History  # of the edits
+    applier: EditApplier
     config: Config
     config_fault: str = ""  # why the settings file, as it is now, is not in force
     settings: UiSettings

@@ -45,6 +45,7 @@ def test_it_listens_on_loopback_and_prints_a_link_for_the_owner(harbour_data):
 def test_a_prefix_works_whether_or_not_the_proxy_strips_it_and_a_chosen_token_is_not_printed(harbour_data):
     with serving(harbour_data, "--prefix", "tools/search/", CALA_TOKEN=TOKEN) as (address, owner_link):
         assert TOKEN not in owner_link
+        assert 'name="token"' in requests.get(owner_link).text
         for base in (address, address.removesuffix("tools/search/")):
             assert 'action="/tools/search/compare"' in requests.get(f"{base}compare", headers=OWNER).text
 

@@ -1,4 +1,7 @@
+import pytest
+
 from cala_core.mining.witnesses import WITNESSES
+from cala_core.model.tree import Claim
 from tests.indexer.backends.contract.sites import HOST, P
 from tests.webui.harbour import OWNER, client_for, href, publish, read, texts
 
@@ -6,7 +9,8 @@ from tests.webui.harbour import OWNER, client_for, href, publish, read, texts
 def test_the_tree_is_open_along_the_path_and_shows_sizes(client):
     page = read(client, "/explore", at=f"{HOST}/e/anchor")
     assert texts(page, ".node") == [
-        *("Home 18", "Boats 11", "Guide 3", "Changelog", "Examples 1", "Anchoring", "Fees 2", "<Component> & co")
+        *("Home 18", "Boats 11", "Guide 3", "Changelog", "Examples 1", "Anchoring", "Fees 2", "<Component> & co"),
+        "Other pages 1",
     ]
     assert texts(page, ".node[aria-current]") == ["Anchoring"]
     assert texts(page, ".detail .trail li") == ["Home", "Guide", "Examples"]
@@ -35,12 +39,41 @@ def test_evidence_is_for_the_owner_alone(client):
 
 
 def test_the_owner_sees_pages_without_a_place_and_doubtful_ones(client):
-    assert "Lost property" not in texts(read(client, "/explore"), ".node")
-    page = read(client, "/review", headers=OWNER)
-    assert texts(page, "tbody a") == ["Lost property", "Fees"]
-    assert texts(read(client, href(page, "Least certain"), headers=OWNER), "tbody tr:last-child a") == [
-        *("Changelog", "Fees")
-    ]
+    page = read(client, "/review", headers=OWNER, page=2)
+    assert texts(page, ".doubts p a") == ["Lost property", "Fees"]
+    doubtful = read(client, href(page, "Least certain"), headers=OWNER)
+    assert texts(doubtful, ".doubts li:last-child p a") == ["Changelog", "Fees"]
+
+
+def test_a_branch_without_a_place_is_shown_whole_and_not_offered_to_its_own_child(tmp_path):
+    rivals = {"rivals": (Claim(f"{HOST}/b", 0.4, ("link",)),)}
+    client = client_for(
+        publish(tmp_path, [P("/a", "Apples", parent=None, node=rivals), P("/b", "Bramley", parent="/a")])
+    )
+    page = read(client, href(read(client, "/explore").cssselect(".tree")[0], "Other pages"))
+    assert texts(page, ".node") == ["Home", "Other pages 2", "Apples 2"]
+    assert texts(read(client, "/explore", at="/b"), ".detail .trail li") == ["Other pages", "Apples"]
+    assert texts(read(client, "/review", headers=OWNER), ".doubts p a") == ["Apples"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "selector", "found"),
+    [
+        ("anchoring", ".detail h2", ["Anchoring"]),
+        ("Examples", ".detail h2", ["Examples"]),
+        ("changelog", ".match", ["Home Guide Changelog", "Home Fees Changelog"]),
+        ("ancoring", ".match a", ["Anchoring"]),
+        ("/e/ancor", ".match a", ["Anchoring"]),
+    ],
+)
+def test_a_page_is_found_by_its_title_and_despite_a_typo(client, typed, selector, found):
+    assert texts(read(client, "/explore", at=typed), selector)[: len(found)] == found
+
+
+def test_the_owner_gets_from_a_result_to_its_place(client):
+    assert "Show in the tree" not in client.get("/?q=sand").text
+    address = href(read(client, "/", headers=OWNER, q="sand"), "Show in the tree")
+    assert texts(read(client, address), ".node[aria-current]") == ["Anchoring"]
 
 
 def test_a_huge_section_is_shown_a_window_at_a_time(tmp_path):
@@ -64,3 +97,5 @@ def test_each_site_has_its_own_tree(tmp_path):
     assert texts(read(client, "/explore", site="b.test"), ".node") == ["Home 2", "Beans"]
     assert texts(read(client, "/explore", at="https://b.test/b"), ".detail h2") == ["Beans"]
     assert len(read(client, "/explore").cssselect(".sites a")) == 2
+    form = read(client, "/explore", site="b.test").cssselect(".tree form")[0]
+    assert texts(read(client, form.action, **{**form.fields, "at": "/"}), ".node") == ["Home 2", "Beans"]

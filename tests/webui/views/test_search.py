@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import html
 
+from indexer.backends.embedded import EmbeddedBackend
 from indexer.logs.search_counts import own_search_report
 from tests.indexer.backends.contract.sites import HOST, P
 from tests.webui.harbour import BOATS, OWNER, client_for, href, publish, read, texts
@@ -230,3 +231,13 @@ def test_a_path_names_the_section_of_the_site_that_asks(tmp_path):
         page = read(client_for(tmp_path), "/dialog", headers={"Origin": host}, q="parking", section="/info")
         assert [link.get("href") for link in page.cssselect("[data-hit]")] == [f"{host}/info"]
     assert texts(read(client_for(tmp_path), "/dialog", site="https://other.test/"), ".starts h3") == ["Home"]
+
+
+def test_learnt_links_are_compared_under_their_own_name_and_all_are_equally_many(tmp_path):
+    client = client_for(publish(tmp_path))
+    EmbeddedBackend(tmp_path).set_learnt_links(
+        "example.test", {f"{HOST}/guide": [f"{HOST}/lost", f"{HOST}/markup", f"{HOST}/"]}
+    )
+    hit = read(client, "/compare", headers=OWNER, q="arrive").cssselect(".hit")[0]
+    assert [len(hit.cssselect(f".{kind} a")) for kind in ("children", "top", "learnt")] == [2, 2, 2]
+    assert texts(hit, ".learnt a")[0] == "Lost property" != texts(hit, ".top a")[0]

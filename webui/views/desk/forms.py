@@ -1,21 +1,25 @@
 """What the desk's forms share: reading their fields, and saving the edit that they make."""
 
 from collections.abc import Callable
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from flask import redirect, request
 from msgspec import Struct
 from werkzeug.wrappers import Response
 
 from cala_core.errors import CalaError
+from cala_core.search.results import Results
 from indexer.edits import Edit
 from indexer.edits.history import Undo
 from webui.views.sign_in import return_address
+from webui.web.live_settings import follow_the_edits
 from webui.web.rendering import render
 from webui.web.service import current
 
 LONGEST_TEXT = 500  # characters
 LONGEST_ADDRESS = 2000
+
+_PATIENCE = 3  # seconds
 
 
 class Refused(CalaError):
@@ -25,7 +29,8 @@ class Refused(CalaError):
 class Proposal(Struct):
     change: Edit | Undo
     summary: str  # for the history
-    query: str = ""  # that shows what it does
+    search: dict[str, str] = {}  # the parameters of one that shows what it does
+    foreseen: Callable[[Results], Results] = lambda results: results  # what it will do there by changing the index
 
 
 Form = Callable[[], Proposal]  # reads the request
@@ -41,6 +46,12 @@ def text(name: str, missing: str = "", longest: int = LONGEST_TEXT) -> str:
     return value
 
 
+def catch_up(*, retry: bool = False) -> None:
+    """Have the edits applied. What takes long goes on in the background."""
+    follow_the_edits(retry=retry)
+    current().applier.wait(_PATIENCE)
+
+
 def save(form: Form) -> Response:
     """Add the form's edit to the history, and go to the page that its field `next` names."""
     try:
@@ -50,5 +61,8 @@ def save(form: Form) -> Response:
             render("desk/refused.html", reason=str(refusal), back=return_address()), 400, mimetype="text/html"
         )
     number = current().history.add(proposal.change, proposal.summary)
-    path, _, query = return_address().partition("?")
-    return redirect(f"{path}?{urlencode({**dict(parse_qsl(query)), 'saved': number})}", 303)
+    catch_up()
+    address = urlsplit(return_address())
+    return redirect(
+        address._replace(query=urlencode({**dict(parse_qsl(address.query)), "saved": number})).geturl(), 303
+    )

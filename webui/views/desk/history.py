@@ -2,16 +2,19 @@
 
 from math import ceil
 
-from flask import Response, request
+from flask import Response, redirect, request
 from werkzeug import wrappers
 
-from indexer.edits import Edit
+from indexer.edits import Edit, edited_tables
 from indexer.edits.history import Undo
-from webui.views.desk.forms import Proposal, Refused, save
+from indexer.edits.stale import stale_edits
+from webui.views.desk.forms import Proposal, Refused, catch_up, save
 from webui.views.listing import Pager
+from webui.views.sign_in import return_address
 from webui.web.access import OwnerPages
+from webui.web.notices import Notices
 from webui.web.parameters import page_number
-from webui.web.rendering import render
+from webui.web.rendering import json_response, render
 from webui.web.service import current
 
 pages = OwnerPages("edits", __name__)
@@ -21,11 +24,23 @@ _ROWS = 50  # on one page
 
 @pages.get("/edits")
 def index() -> str:
-    history = current().history
-    rows = history.rows()[::-1]
+    service = current()
+    rows, in_force = service.history.rows()[::-1], service.history.in_force()
+    stale = stale_edits(service.searcher, service.data, in_force) if Notices().state == "done" else {}
     pager = Pager.within(page_number(), ceil(len(rows) / _ROWS))
-    shown = rows[(pager.current - 1) * _ROWS :][:_ROWS]
-    return render("desk/history.html", rows=shown, in_force=history.in_force(), pager=pager)
+    values = {"rows": pager.of(rows, _ROWS), "stale": [(row, stale[row.id]) for row in rows if row.id in stale]}
+    return render("desk/history.html", **values, in_force=in_force, pager=pager)
+
+
+@pages.get("/edits/state")
+def state() -> Response:
+    return json_response({"state": current().applier.state, "faults": current().applier.faults})
+
+
+@pages.post("/edits/retry")
+def retry() -> wrappers.Response:
+    catch_up(retry=True)
+    return redirect(return_address(), 303)
 
 
 @pages.post("/edits/undo")
@@ -36,7 +51,8 @@ def undo() -> wrappers.Response:
 @pages.get("/edits/cala.toml")
 def download() -> Response:
     """Only the tables that edits change: the others may hold credentials."""
-    text = current().config.as_toml(alone=True, search=current().searcher.settings)
+    config, edits = current().config, current().history.in_force().values()
+    text = config.as_toml(edited_tables(config, edits), alone=True)
     return Response(text, mimetype="application/toml", headers={"Content-Disposition": "attachment"})
 
 

@@ -1,4 +1,4 @@
-"""Tuning the search: synonyms, promoted results and the links under a result, each tried before it is saved."""
+"""Tuning the search: synonyms, promoted results, the links under a result, and names, each tried before it is saved."""
 
 import re
 from contextlib import suppress
@@ -12,6 +12,7 @@ from cala_core.search.text.analysis import words
 from cala_core.urls import normalize, resolve
 from indexer.edits import Edit, edited
 from indexer.edits.search import ChildLinks, Promotion, Synonyms
+from webui.views.desk import naming
 from webui.views.desk.forms import LONGEST_ADDRESS, Form, Proposal, Refused, save, text
 from webui.web.access import OwnerPages
 from webui.web.parameters import search_request
@@ -38,10 +39,12 @@ def index() -> str:
             values = {"refusal": str(refusal)}
         else:
             assert isinstance(proposal.change, Edit)
-            asked = search_request({"q": request.args.get("q") or proposal.query, "limit": _PREVIEWED})
-            after = searcher.trying(edited(settings, [proposal.change])).search(asked)
-            values = {"proposal": proposal, "before": searcher.search(asked), "after": after}
-    return render(f"desk/{kind}.html", kind=kind, tuned=settings, find_page=_find_page, **values)
+            asked = {**proposal.search, "limit": _PREVIEWED, **({"q": q} if (q := request.args.get("q")) else {})}
+            tried = searcher.trying(edited(settings, [proposal.change]))
+            before, after = (one.search(search_request(asked)) for one in (searcher, tried))
+            values = {"proposal": proposal, "before": before, "after": proposal.foreseen(after), "tried": tried.sites()}
+    values |= {"sites": searcher.sites(), "kinds": naming.kinds, "find_page": _find_page}
+    return render(f"desk/{kind}.html", kind=kind, tuned=settings, **values)
 
 
 @pages.post("/tune/<kind>", endpoint="save")
@@ -57,10 +60,10 @@ def _synonyms() -> Proposal:
         raise Refused(f"That is too long: a list of synonyms takes {LONGEST_ADDRESS:,} characters.")
     listed = " and ".join(f"“{phrase}”" for phrase in phrases)
     if phrases and "remove" in request.values:
-        return Proposal(Synonyms(phrases, is_removal=True), f"{listed} are no longer synonyms.", phrases[0])
+        return Proposal(Synonyms(phrases, is_removal=True), f"{listed} are no longer synonyms.", {"q": phrases[0]})
     if len(phrases) < 2:
         raise Refused("Give two or more different words or phrases, with commas between them.")
-    return Proposal(Synonyms(phrases), f"{listed} mean the same.", phrases[0])
+    return Proposal(Synonyms(phrases), f"{listed} mean the same.", {"q": phrases[0]})
 
 
 def _promotion() -> Proposal:
@@ -70,14 +73,16 @@ def _promotion() -> Proposal:
     if "remove" in request.values:
         with suppress(ValueError):
             edit = Promotion(query, Promoted(address), is_removal=True)
-            return Proposal(edit, f"{address} is no longer promoted for “{query}”.", query)
+            return Proposal(edit, f"{address} is no longer promoted for “{query}”.", {"q": query})
     page, title = _find_page(address), text("title")
     if not page and not normalize(address):
         raise Refused(f"No page has the address {address}. For another site, give the whole address, with https://.")
     if not page and not title:
         raise Refused("That page is not in the index, so it needs a title.")
     result = Promoted(page.url if page else address, title, text("text"))
-    return Proposal(Promotion(query, result), f"“{title or (page and page.title)}” comes first for “{query}”.", query)
+    return Proposal(
+        Promotion(query, result), f"“{title or (page and page.title)}” comes first for “{query}”.", {"q": query}
+    )
 
 
 def _links() -> Proposal:
@@ -91,7 +96,7 @@ def _links() -> Proposal:
     if wrong := [link for link in links if link.site != page.site or link.url == page.url]:
         raise Refused(f"{wrong[0].url} cannot be linked there: choose other pages of the same site.")
     summary = f"The links under “{page.title}” are {', '.join(f'“{link.title}”' for link in links)}."
-    return Proposal(ChildLinks(page.url, [link.url for link in links]), summary, page.title)
+    return Proposal(ChildLinks(page.url, [link.url for link in links]), summary, {"q": page.title})
 
 
 def _find_page(address: str) -> Placement | None:
@@ -106,4 +111,10 @@ def _page(address: str) -> Placement:
     raise Refused(f"No page has the address {address}.")
 
 
-_FORMS: dict[str, Form] = {"synonyms": _synonyms, "promotion": _promotion, "links": _links}
+_FORMS: dict[str, Form] = {
+    "synonyms": _synonyms,
+    "promotion": _promotion,
+    "links": _links,
+    "kind": naming.kind_name,
+    "site": naming.site_name,
+}

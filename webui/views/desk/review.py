@@ -1,0 +1,102 @@
+"""Places to review, one by one or all with one cause, and the readings of the template behind them."""
+
+from collections import Counter
+from math import ceil
+
+from flask import abort, request
+from werkzeug.wrappers import Response
+
+from cala_core.model.tree import Hierarchy, Node
+from cala_core.overrides.doubts import Doubt, doubtful, unplaced
+from indexer.edits.tree import Move, Verdict
+from webui.views.desk.correcting import named_node, named_tree
+from webui.views.desk.forms import Proposal, Refused, save
+from webui.views.listing import Pager
+from webui.views.tree_window import view_of
+from webui.web.access import OwnerPages, chosen_site, visible_sites
+from webui.web.parameters import page_number
+from webui.web.rendering import render
+from webui.web.service import current
+
+pages = OwnerPages("review", __name__)
+
+_ROWS = 50  # on one page
+_MOST_CAUSES = 8
+_MOST_ALTERNATIVES = 3
+
+
+@pages.get("/review")
+def index() -> str:
+    tree = current().searcher.hierarchy(site := chosen_site())
+    sizes = view_of(tree, for_owner=True).sizes
+    lists = {"unplaced": sorted(unplaced(tree), key=lambda node: -sizes[node.key]), "doubtful": doubtful(tree)}
+    shown = request.args.get("list") or ("doubtful" if lists["doubtful"] and not lists["unplaced"] else "unplaced")
+    doubts = [Doubt.of(tree, node) for node in lists.get(shown, ())]
+    causes = Counter(doubt.cause for doubt in doubts if doubt.cause)
+    if cause := request.args.get("cause"):
+        doubts, groups = [doubt for doubt in doubts if doubt.cause == cause], [(cause, causes[cause])]
+    else:
+        groups = [(name, count) for name, count in causes.most_common(_MOST_CAUSES) if count > 1]
+    pager = Pager.within(page_number(), ceil(len(doubts) / _ROWS))
+    values = {"lists": lists, "shown": shown, "groups": groups, "sizes": sizes, "pager": pager}
+    return render("review.html", sites=visible_sites(), site=site, tree=tree, doubts=pager.of(doubts, _ROWS), **values)
+
+
+@pages.get("/review/reading")
+def reading() -> str:
+    """The pages that go by one reading, and the readings that would put them elsewhere."""
+    tree = current().searcher.hierarchy(site := chosen_site())
+    name = request.args.get("name") or abort(404)
+    doubts = [Doubt.of(tree, node) for node in tree.nodes.values() if node.reading == name]
+    others = Counter(doubt.otherwise.reading for doubt in doubts if doubt.otherwise)
+    alternatives = [(other, count) for other, count in others.most_common() if other not in ("", name)]
+    pager = Pager.within(page_number(), ceil(len(doubts) / _ROWS))
+    values = {"name": name, "total": len(doubts), "alternatives": alternatives[:_MOST_ALTERNATIVES], "pager": pager}
+    return render("desk/reading.html", site=site, tree=tree, doubts=pager.of(doubts, _ROWS), **values)
+
+
+@pages.post("/review/places")
+def decide() -> Response:
+    return save(_decision)
+
+
+@pages.post("/review/reading")
+def judge() -> Response:
+    return save(_verdict)
+
+
+def _decision() -> Proposal:
+    """On one `page`, or on all of a `list` that have one `cause`. They must still be as the editor saw them."""
+    (site, tree), form = named_tree(), request.form
+    if "page" in form:
+        doubts = [Doubt.of(tree, named_node(tree))]
+        is_as_seen = doubts[0].parent_if(accepted=True) == form.get("proposed")
+    else:
+        doubts = [doubt for node in _listed(tree) if (doubt := Doubt.of(tree, node)).cause == form.get("cause")]
+        is_as_seen = len(doubts) == form.get("count", type=int)
+    if not doubts or not is_as_seen:
+        raise Refused("The list has changed since it was shown. Look at it again.")
+    accepted = form.get("answer") == "accept"
+    parents = {doubt.node.key: doubt.parent_if(accepted=accepted) for doubt in doubts}
+    if len(doubts) > 1:
+        summary = f"{len(doubts):,} places were {'accepted' if accepted else 'rejected'} that go by {doubts[0].cause}."
+    else:
+        node, parent = doubts[0].node, tree.nodes.get(*parents.values())
+        summary = f"“{node.name}” " + (f"belongs under “{parent.name}”." if parent else "has no place in the tree.")
+    return Proposal(Move(site, parents), summary)
+
+
+def _listed(tree: Hierarchy) -> list[Node]:
+    return doubtful(tree) if request.form.get("list") == "doubtful" else unplaced(tree)
+
+
+def _verdict() -> Proposal:
+    (site, tree), name = named_tree(), request.form.get("name")
+    if not name or not any(
+        name in (node.reading, *(one.reading for one in node.rivals)) for node in tree.nodes.values()
+    ):
+        raise Refused("No page goes by that any more.")
+    is_right = request.form.get("answer") == "right"
+    return Proposal(
+        Verdict(site, name, is_right), f"All of {site} {'goes' if is_right else 'no longer goes'} by {name}."
+    )
