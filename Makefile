@@ -4,7 +4,7 @@ OLDEST := .venv/oldest
 # A quick part of the suite that has every dependency at work.
 OLDEST_TESTS := tests/test_dependencies.py tests/cala_core tests/indexer/sources tests/indexer/logs \
 	tests/indexer/elastic tests/indexer/backends/test_embedded.py tests/indexer/pipeline/test_many_sites.py \
-	tests/indexer/pipeline/test_embedding.py \
+	tests/indexer/pipeline/test_embedding.py tests/cala_cli/test_mcp.py tests/cala_cli/test_static.py \
 	tests/cala_cli/test_patterns_and_classify.py tests/webui/web tests/webui/test_api.py \
 	tests/webui/views/test_search.py tests/webui/server/test_server.py
 
@@ -19,7 +19,7 @@ test: .venv/installed-dev
 # With the lowest version of each dependency that pyproject.toml allows.
 test-oldest: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(OLDEST)
-	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable '.[cluster,opensearch,render,semantic]'
+	$(BIN)/uv pip install --quiet --python $(OLDEST) --resolution lowest-direct --editable '.[cluster,mcp,opensearch,render,semantic,static]'
 	$(BIN)/uv pip install --quiet --python $(OLDEST) hypothesis psutil pysocks pytest pytest-xdist
 	$(OLDEST)/bin/pytest -n auto $(OLDEST_TESTS)
 

@@ -17,6 +17,8 @@ COMMANDS = {
     "explain": "Say why a page stands where it does.",
     "audit": "Find broken links, orphans and other faults of structure.",
     "export": "Write every page as a line of JSON, in tree order.",
+    "static": "Write a search that needs no server.",
+    "mcp": "Offer the search, the pages' text and the tree to an assistant.",
     "remove": "Take a page or a site out at once.",
     "publish": "Publish the workspace again, or to a cluster.",
     "augment": "Add ancestors, children and class to someone else's index.",

@@ -17,6 +17,7 @@ _TRACKING = re.compile(
 )
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/?]*", re.IGNORECASE)
 _INDEX_FILE = re.compile(r"/(?:index\.(?:x?html?|php)|default\.aspx?)$", re.IGNORECASE)
+_SAFE_IN_FRAGMENT = "!$&'()*+,;=:@/?%"
 _CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
 CURRENT_VERSIONS = ("stable", "current", "latest")
 UNRELEASED_VERSIONS = ("next", "dev", "devel", "main", "master", "nightly", "beta", "unstable", "canary", "trunk")
@@ -141,3 +142,7 @@ def moved(url: str, move: tuple[str, str] | None) -> str:
     if move and (url.startswith(move[0]) or url == move[0][:-1]):
         return move[1] + url[len(move[0]) :]
     return url
+
+
+def with_fragment(url: str, anchor: str) -> str:
+    return f"{url}#{quote(anchor, _SAFE_IN_FRAGMENT)}" if anchor else url

@@ -18,10 +18,12 @@ from indexer.pipeline import index
 from indexer.pipeline.removal import remove
 from indexer.pipeline.republishing import republish as publish
 from indexer.searcher import Searcher
+from indexer.text_export import export_text
 from indexer.workspace import Workspace
 from indexer.workspace.export import export
 from webui.app import create_app
 from webui.blueprint import create_blueprint
+from webui.serverless import write_static
 
 if TYPE_CHECKING:
     from cala_core.study.report import Report
@@ -44,12 +46,14 @@ __all__ = [
     "create_app",
     "create_blueprint",
     "export",
+    "export_text",
     "hierarchy",
     "index",
     "publish",
     "remove",
     "search",
     "study",
+    "write_static",
 ]
 
 

@@ -16,7 +16,7 @@ from cala_core.search.catalog import Catalog
 from cala_core.search.query.addresses import site_named
 from cala_core.search.query.filters import Filters
 from cala_core.search.query.request import SearchRequest
-from cala_core.search.results import PageLink, Placement, Results, answer, links
+from cala_core.search.results import PageLink, Placement, Results, answer, links, pages
 from cala_core.search.semantic import SemanticSettings
 from cala_core.search.settings import SearchSettings
 from cala_core.search.snapshot import SiteInfo, Superseded
@@ -102,6 +102,18 @@ class Searcher:
         """The place of each page, named by any of its URLs; None for one that is not known."""
         catalog = self._catalog()
         return answer.locate(catalog, urls, self.settings, _visible(catalog, include_private))
+
+    @_reading
+    def places(self, urls: Sequence[str], include_private: bool) -> list[Placement | None]:
+        """As `locate`, but telling no more than a search would."""
+        catalog = self._catalog()
+        return pages.places(catalog, urls, _visible(catalog, include_private), self.settings.links_shown)
+
+    @_reading
+    def contents(self, urls: Sequence[str], include_private: bool) -> list[pages.Content | None]:
+        """As `places`, with each page's own text."""
+        catalog = self._catalog()
+        return pages.contents(catalog, urls, _visible(catalog, include_private), self.settings.links_shown)
 
     @_reading
     def site_named(self, name: str) -> str | None:

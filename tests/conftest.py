@@ -4,7 +4,7 @@ import signal
 import pytest
 
 pytest.register_assert_rewrite("tests.indexer.backends.contract")
-pytest_plugins = ["tests.cluster.fixtures", "tests.semantic"]
+pytest_plugins = ["tests.cluster.fixtures", "tests.secretive", "tests.semantic"]
 
 # Only the tests of search by meaning load a model, through the fixture `semantic`.
 os.environ["CALA_SEMANTIC"] = "off"

@@ -14,7 +14,7 @@ from indexer.edits.history import History
 from indexer.searcher import Searcher
 from webui import api
 from webui.api import augment
-from webui.views import audit, classes, explorer, failures, search, sign_in, study
+from webui.views import audit, classes, explorer, failures, search, sign_in, study, trails
 from webui.views.desk import correcting, history, review, tuning
 from webui.web.access import MIN_TOKEN_LENGTH, OwnerPages
 from webui.web.failures import answer_cala_error, answer_http_error
@@ -39,6 +39,7 @@ SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (api.routes, None),
     (api.open_routes, None),
     (augment.routes, None),
+    (trails.pages, None),
     (sign_in.pages, None),
 )
 

@@ -56,6 +56,9 @@ class ForeignSearcher(Searcher):
     def locate(self, urls: Sequence[str], include_private: bool = True) -> list[Placement | None]:
         return super().locate(urls, include_private) if self._has_workspace() else [None] * len(urls)
 
+    def places(self, urls: Sequence[str], include_private: bool) -> list[Placement | None]:
+        return super().places(urls, include_private) if self._has_workspace() else [None] * len(urls)
+
     def site_named(self, name: str) -> str | None:
         return super().site_named(name) if self._has_workspace() else None
 

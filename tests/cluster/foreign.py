@@ -61,11 +61,15 @@ def html_pages(pages=PAGES):
     }
 
 
-def workspace(folder, pages=PAGES):
-    for path, html in html_pages(pages).items():
-        file = folder / "site" / (f"{path}index.html" if path.endswith("/") else path)[1:]
+def write_site(folder, html_by_path):
+    for path, html in html_by_path.items():
+        file = folder / (f"{path}index.html" if path.endswith("/") else path)[1:]
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(f"<meta charset=utf-8>{html}", encoding="utf-8")
+        file.write_text(html, encoding="utf-8-sig")
+
+
+def workspace(folder, pages=PAGES):
+    write_site(folder / "site", html_pages(pages))
     index(folder / "site", data=folder / "data", base_url=ORIGIN)
     return folder / "data"
 

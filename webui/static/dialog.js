@@ -2,6 +2,7 @@
 // Ctrl-K opens it, and so does a click on an element with `data-cala-search`. Nothing more is loaded until then.
 
 (() => {
+  const IS_STATIC = false; // `cala static` changes this in its copy
   const PATIENCE_MS = 10000;
   // The one phrase that cannot come from the server.
   const UNAVAILABLE = {
@@ -32,12 +33,18 @@
     return new URLSearchParams(Object.entries({ site, section, subsite, language, kind, sort, locale }).filter(([, value]) => value));
   }
 
-  async function load() {
+  async function markup() {
+    if (IS_STATIC) return (await import(new URL("static.js", server))).dialog(firstParameters());
     const response = await fetch(new URL(`dialog?${firstParameters()}`, server), { signal: AbortSignal.timeout(PATIENCE_MS) });
     if (!response.ok) throw Object.assign(new Error(`${response.url} answered ${response.status}`), { status: response.status });
+    return response.text();
+  }
+
+  async function load() {
+    const html = await markup();
     // A browser remembers that a module failed to load, so each attempt has an address of its own.
     const { LiveSearch, parse } = await import(new URL(attempts++ ? `live.js?${attempts}` : "live.js", script.src));
-    const content = parse(await response.text(), server);
+    const content = parse(html, server);
     const styled = [...content.querySelectorAll("link")].map(
       (link) => new Promise((done) => (link.onload = link.onerror = done)),
     );
@@ -69,6 +76,7 @@
     const keepInside = (event) => (dialog.open || event.defaultPrevented) && event.stopPropagation();
     for (const type of ["keydown", "keypress", "keyup"]) dialog.addEventListener(type, keepInside);
     addEventListener("popstate", () => leaving || dialog.close());
+    if (IS_STATIC) await search.restore(firstParameters());
     return { host: root.host, dialog, search };
   }
 

@@ -10,8 +10,10 @@ const PATIENCE_MS = 15000;
 export function parse(html, base) {
   const template = document.createElement("template");
   template.innerHTML = html;
-  for (const element of template.content.querySelectorAll("[href^='/']")) {
-    element.href = new URL(element.getAttribute("href"), base);
+  for (const name of ["href", "src"]) {
+    for (const element of template.content.querySelectorAll(`[${name}^='/'], [${name}^='./']`)) {
+      element[name] = new URL(element.getAttribute(name), base);
+    }
   }
   return template.content;
 }
@@ -49,10 +51,7 @@ export class LiveSearch {
   async show(parameters = new URLSearchParams(new FormData(this.form))) {
     const { signal } = this.#await();
     try {
-      const patient = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]);
-      const response = await fetch(`${this.address}?${parameters}`, { signal: patient });
-      if (!response.ok) throw new Error(response.statusText);
-      const html = await response.text();
+      const html = await this.#ask(parameters, signal);
       signal.throwIfAborted();
       this.#replace(parse(html, this.address));
     } catch {
@@ -84,6 +83,18 @@ export class LiveSearch {
       this.counter.count();
       (this.results.querySelector("[data-hit=best]") ?? this.results.querySelector("[data-hit]"))?.click();
     }
+  }
+
+  /** In a static build, a script answers in the server's place. */
+  get isStatic() {
+    return this.address.pathname.endsWith(".js");
+  }
+
+  async #ask(parameters, signal) {
+    if (this.isStatic) return (await import(this.address)).answer(parameters);
+    const response = await fetch(`${this.address}?${parameters}`, { signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]) });
+    if (!response.ok) throw new Error(response.statusText);
+    return response.text();
   }
 
   get #isBusy() {

@@ -60,6 +60,10 @@ class Translation:
             forms = {form: single}
         return _filled(forms.get(form) or forms["other"], {"count": self.number(count), **values})
 
+    def forms(self, one: str, many: str) -> dict[str, str]:
+        """What `count` says for each plural form, for a script to put the number in."""
+        return {self._locale.plural_form(n): str(self.count(one, many, n, count="{count}")) for n in range(100)}
+
     def number(self, number: int) -> str:
         return format_decimal(number, locale=self._locale)
 

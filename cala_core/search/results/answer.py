@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
-from urllib.parse import quote
 
 from cala_core.search.catalog import Catalog
 from cala_core.search.query.filters import Filters
@@ -13,8 +12,7 @@ from cala_core.search.results.hits import page_of_results, placed
 from cala_core.search.results.snippets import Highlighter
 from cala_core.search.settings import SearchSettings
 from cala_core.search.text.spelling import as_written
-
-_SAFE_IN_FRAGMENT = "!$&'()*+,;=:@/?%"
+from cala_core.urls import with_fragment
 
 
 def search(
@@ -52,7 +50,7 @@ def search(
         children = links.child_links(record, ranks, shown) if with_children else []
         linked = {link.title for link in top[position] or children}
         snippet = highlighter.snippet(text, node.title, linked, passages.get(ref))
-        target = f"{node.key}#{quote(snippet.anchor, _SAFE_IN_FRAGMENT)}" if snippet.anchor else None
+        target = with_fragment(node.key, snippet.anchor) if snippet.anchor else None
         copies = catalog.nodes([(site, page_id) for page_id in record.copies if page_id != record.id])
         copies = [copy for copy in copies if copy.edition != record.edition]
         hits.append(

@@ -1,11 +1,14 @@
 import os
 import shutil
+from urllib.parse import quote, unquote
 
 import pytest
-from flask import Flask
+from flask import Flask, request, send_from_directory
 from playwright.sync_api import expect, sync_playwright
 
+from cala_cli.example_site.app import create_app as create_example_site
 from indexer.config import Config
+from indexer.pipeline import index
 from tests.webui.harbour import publish, running
 from webui.blueprint import create_blueprint
 
@@ -75,3 +78,35 @@ def origins(tmp_path_factory):
         data = publish(tmp_path_factory.mktemp("dialog"), host=indexed)
         app.register_blueprint(create_blueprint(data, Config()), url_prefix="/tools")
         yield indexed, f"{search}/tools", stranger
+
+
+@pytest.fixture(scope="session")
+def town(tmp_path_factory):
+    """The example site's origin and workspace. Its pages end with the HTML of the cookie `end`, and it serves the
+    folder `published` beside the workspace as /project/."""
+    folder, site = tmp_path_factory.mktemp("town"), create_example_site()
+
+    @site.get("/project/<path:path>")
+    def published(path):
+        return send_from_directory(folder / "published", f"{path}index.html" if path.endswith("/") else path)
+
+    @site.after_request
+    def with_end(response):
+        if request.endpoint in ("page", "find"):
+            response.data += unquote(request.cookies.get("end", "")).encode()
+        return response
+
+    with running(site) as origin:
+        index(origin, data=folder / "data")
+        yield origin, folder / "data"
+
+
+@pytest.fixture
+def visit_town(town):
+    """Opens a page of the example site, to which its owner has added `html`."""
+
+    def visit(page, path, html):
+        page.context.add_cookies([{"name": "end", "value": quote(html), "url": town[0]}])
+        page.goto(town[0] + path)
+
+    return visit

@@ -1,0 +1,52 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from cala_cli.main import main
+from tests.cluster.foreign import ORIGIN
+from tests.recipes import run_commands
+from tests.secretive import LONG
+
+OWL = f"{ORIGIN}/birds/owl.html"
+
+
+@pytest.fixture(autouse=True)
+def _beside_the_workspace(secretive, monkeypatch):
+    monkeypatch.chdir(secretive.parent)
+
+
+def rows(output):
+    return [json.loads(line) for line in output.splitlines()]
+
+
+def export(*arguments):
+    return CliRunner().invoke(main, ["export", *arguments])
+
+
+def test_the_manuals_commands_give_pages_and_parts_with_their_trails():
+    whole, split = run_commands("assistants.md", "cala export")
+    pages = {page["title"]: page for page in rows(whole)}
+    assert list(pages) == ["Zoo", "Birds", "Owl", "Heron", "Kite", "Swift", "Mammals", "Otter", "Mole"]
+    assert pages["Owl"]["text"] == f"Owl\nIt hunts mice at night.\n\nFacts\n{LONG}"
+    assert [step["title"] for step in pages["Swift"]["ancestors"]] == ["Zoo", "Birds"]
+    assert (pages["Swift"]["sections"], pages["Mole"]["nosnippet"]) == ({"lvl0": "Birds"}, True)
+
+    parts = [part for part in rows(split) if part["page"] == OWL]
+    assert [(part["url"], part["heading"], part["text"]) for part in parts] == [
+        (OWL, "Owl", "It hunts mice at night."),
+        (f"{OWL}#facts", "Facts", LONG),
+    ]
+    assert [part["ancestors"] for part in parts] == [pages["Owl"]["ancestors"]] * 2
+    assert "secret" not in (whole + split).lower()
+
+
+def test_private_sites_come_only_on_request():
+    assert "--private: secret-staff.test" in export("--text").stderr
+    asked = export("--text", "--private", "--site", "secret-staff.test")
+    assert ([page["title"] for page in rows(asked.stdout)], asked.stderr) == (["Home", "Secret pay"], "")
+
+
+def test_a_mistake_is_named():
+    assert "--split needs --text" in export("--split").stderr
+    assert "holds no site else.test" in export("--text", "--site", "else.test").stderr

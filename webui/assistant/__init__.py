@@ -1,0 +1,1 @@
+"""`cala mcp`: the search as tools of the Model Context Protocol."""
