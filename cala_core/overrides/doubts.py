@@ -1,7 +1,10 @@
 """The places that are worth an editor's look, and what accepting or rejecting each would mean."""
 
+from collections import Counter
+
 from msgspec import Struct
 
+from cala_core.mining.witnesses import ECHOES
 from cala_core.model.tree import Claim, Hierarchy, Node
 
 WORTH_A_LOOK = 0.75  # a place with less confidence
@@ -26,6 +29,24 @@ class Doubt(Struct, frozen=True, gc=False):
         """Empty for none. A page that has no place keeps none when its proposed parent is rejected."""
         claim = self.proposed if accepted else self.otherwise if self.node.parent else None
         return claim.parent if claim else ""
+
+
+def placed_by(tree: Hierarchy, reading: str) -> list[Doubt]:
+    return [Doubt.of(tree, node) for node in tree.nodes.values() if node.reading == reading]
+
+
+def movable(doubts: list[Doubt], parent: str | None) -> list[Doubt]:
+    """Those below `parent` that have somewhere else to go."""
+    return [doubt for doubt in doubts if doubt.node.parent == parent and doubt.otherwise]
+
+
+def alternatives(tree: Hierarchy, reading: str) -> list[tuple[str, int, int]]:
+    """The readings that lost to this one, each with how many of its pages it would move, and how many others."""
+    own, others = Counter[str](), Counter[str]()
+    for node in (node for node in tree.nodes.values() if not node.is_pinned):
+        losers = (rival for rival in node.rivals if not ECHOES.issuperset(rival.witnesses))
+        (own if node.reading == reading else others).update({rival.reading for rival in losers} - {"", node.reading})
+    return [(name, count, others[name]) for name, count in own.most_common()]
 
 
 def unplaced(tree: Hierarchy) -> list[Node]:

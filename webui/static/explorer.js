@@ -33,7 +33,7 @@ async function select(link) {
   tree.querySelector("[aria-current]")?.removeAttribute("aria-current");
   link.setAttribute("aria-current", "true");
   link.nextElementSibling?.setAttribute("open", "");
-  link.scrollIntoView({ block: "nearest" });
+  if (matchMedia("(width < 800px)").matches) link.scrollIntoView({ block: "nearest" }); // or the details may cover it
   return document.querySelector(".detail h2");
 }
 

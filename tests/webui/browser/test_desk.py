@@ -29,7 +29,7 @@ def correct_the_tree(page):
     press(page, "Move…", "link")
     expect(page.locator(".saved")).to_contain_text("Choose the page or heading")
     open_place(page, "Advice")
-    press(page, "Put “Contact” under “Advice”")
+    press(page, "Put it under “Advice”")
     saved(page, "“Contact” was moved under “Advice”.")
     press(page, "Up")
     saved(page, "“Contact” comes after “Pruning”.")

@@ -14,7 +14,7 @@ from indexer.searcher import Searcher
 from indexer.workspace import Workspace
 from indexer.workspace.database import sole_writer
 from tests.indexer.backends.contract.sites import HOST, P
-from tests.webui.harbour import OWNER, TOKEN, client_for, publish, read, texts
+from tests.webui.harbour import OWNER, TOKEN, client_for, href, publish, read, texts
 from tests.webui.nursery import SHOP, SITE, hits, index_shop, write_shop
 from webui.app import create_app
 
@@ -174,3 +174,14 @@ def test_a_page_that_is_to_have_no_place_leaves_the_review(data):
     correct(client := client_for(data), "move", "/contact/", parent="")
     assert texts(read(client, "/review", headers=OWNER), ".subjects a")[0] == "Without a place · 0"
     assert texts(read(client, "/explore", at="/contact/"), ".detail .trail li") == ["Other pages"]
+
+
+@pytest.mark.parametrize("choice", ["Stop going by this", "Move only these"])
+def test_a_misreading_can_be_dropped_or_overruled_for_one_parent_and_that_undone(data, choice):
+    client = client_for(data)
+    address = href(read(client, "/explore", headers=OWNER, at="/plant/variety1/"), "Correct it for the whole site")
+    [form] = [form for form in read(client, address, headers=OWNER).forms if form.text_content().strip() == choice]
+    client.post(form.action, data=dict(form.fields), headers=OWNER)
+    assert hits(settled(client), '"only variety2"') == ["Herbs > Variety2"]
+    client.post("/edits/undo", data={"target": 1}, headers=OWNER)
+    assert hits(settled(client), '"only variety2"') == ["Sale > Variety2"]

@@ -6,8 +6,8 @@ from math import ceil
 from flask import abort, request
 from werkzeug.wrappers import Response
 
-from cala_core.model.tree import Hierarchy, Node
-from cala_core.overrides.doubts import Doubt, doubtful, unplaced
+from cala_core.model.tree import Hierarchy
+from cala_core.overrides.doubts import Doubt, alternatives, doubtful, movable, placed_by, unplaced
 from indexer.edits.tree import Move, Verdict
 from webui.views.desk.correcting import named_node, named_tree
 from webui.views.desk.forms import Proposal, Refused, save
@@ -47,11 +47,10 @@ def reading() -> str:
     """The pages that go by one reading, and the readings that would put them elsewhere."""
     tree = current().searcher.hierarchy(site := chosen_site())
     name = request.args.get("name") or abort(404)
-    doubts = [Doubt.of(tree, node) for node in tree.nodes.values() if node.reading == name]
-    others = Counter(doubt.otherwise.reading for doubt in doubts if doubt.otherwise)
-    alternatives = [(other, count) for other, count in others.most_common() if other not in ("", name)]
+    doubts, shown = placed_by(tree, name), tree.nodes.get(request.args.get("at", ""))
     pager = Pager.within(page_number(), ceil(len(doubts) / _ROWS))
-    values = {"name": name, "total": len(doubts), "alternatives": alternatives[:_MOST_ALTERNATIVES], "pager": pager}
+    values = {"name": name, "total": len(doubts), "siblings": movable(doubts, shown.parent) if shown else []}
+    values |= {"alternatives": alternatives(tree, name)[:_MOST_ALTERNATIVES], "pager": pager}
     return render("desk/reading.html", site=site, tree=tree, doubts=pager.of(doubts, _ROWS), **values)
 
 
@@ -66,13 +65,13 @@ def judge() -> Response:
 
 
 def _decision() -> Proposal:
-    """On one `page`, or on all of a `list` that have one `cause`. They must still be as the editor saw them."""
+    """On one `page`, or on a group with one `cause`. They must still be as the editor saw them."""
     (site, tree), form = named_tree(), request.form
     if "page" in form:
         doubts = [Doubt.of(tree, named_node(tree))]
         is_as_seen = doubts[0].parent_if(accepted=True) == form.get("proposed")
     else:
-        doubts = [doubt for node in _listed(tree) if (doubt := Doubt.of(tree, node)).cause == form.get("cause")]
+        doubts = _group(tree, form.get("cause", ""))
         is_as_seen = len(doubts) == form.get("count", type=int)
     if not doubts or not is_as_seen:
         raise Refused("The list has changed since it was shown. Look at it again.")
@@ -86,8 +85,12 @@ def _decision() -> Proposal:
     return Proposal(Move(site, parents), summary)
 
 
-def _listed(tree: Hierarchy) -> list[Node]:
-    return doubtful(tree) if request.form.get("list") == "doubtful" else unplaced(tree)
+def _group(tree: Hierarchy, cause: str) -> list[Doubt]:
+    """Those `under` one parent, or else those of a `list`."""
+    if parent := request.form.get("under"):
+        return movable(placed_by(tree, cause), parent)
+    nodes = doubtful(tree) if request.form.get("list") == "doubtful" else unplaced(tree)
+    return [doubt for node in nodes if (doubt := Doubt.of(tree, node)).cause == cause]
 
 
 def _verdict() -> Proposal:
