@@ -7,7 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from cala_cli.main import main
+from cala_search import export_text
 from tests.cluster.foreign import PAGES, html_pages, workspace, write_site
+from webui.serverless.rendering import PHRASES
+from webui.web.words import Translations
 
 
 def cala(*arguments):
@@ -38,8 +41,20 @@ def test_a_build_takes_the_place_of_an_earlier_one_and_of_nothing_else(secretive
     refused = cala("static", "--data", secretive, "--site", "secret-staff.test", "--out", out)
     assert (refused.exit_code, "no public page" in refused.stderr) == (1, True)
     assert [path.name for path in out.iterdir()] == ["CNAME"]
+    (tmp_path / "site/cala-static.json").touch()  # as if the site had been written over a build
     refused = cala("static", "--data", secretive, "--out", tmp_path / "site")
     assert (refused.exit_code, "has its own index.html" in refused.stderr) == (1, True)
+
+
+def test_a_build_within_the_sites_folder_changes_no_page_of_the_next_run(tmp_path):
+    data = workspace(tmp_path)
+    before = list(export_text(data))
+    assert cala("static", "--data", data, "--out", tmp_path / "site/search").exit_code == 0
+    assert list(export_text(workspace(tmp_path))) == before
+
+
+def test_the_scripts_phrases_are_among_those_that_are_translated():
+    assert all(map(Translations({}).find("de").has, PHRASES))
 
 
 def test_links_to_a_made_up_address_are_warned_of(tmp_path):

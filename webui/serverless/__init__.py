@@ -25,11 +25,11 @@ from indexer.sources.folder import made_up_address
 from indexer.text_export import chosen_sites, findable_pages
 from indexer.workspace import Workspace
 from webui.serverless.pagefind_index import build_index, document
-from webui.serverless.rendering import Renderer
+from webui.serverless.rendering import ANSWERER, Renderer
 from webui.serverless.sections import Sections
 
 MANIFEST = "cala-static.json"
-_OWN = (MANIFEST, "index.html", "static.js", "assets", "hits", "pagefind")
+_OWN = ("index.html", "static.js", "assets", "hits", "pagefind", MANIFEST)
 _HITS_A_FILE = 8  # a page of results needs up to ten such files
 _LEAST_SHARE, _LEAST_PAGES = 0.1, 50  # a language with either has an index of its own
 
@@ -109,13 +109,15 @@ def _languages(pages: list[Node]) -> list[str]:
 
 
 def _check_is_ours(out: Path) -> None:
-    if not (out / MANIFEST).exists() and (taken := [name for name in _OWN if (out / name).exists()]):
+    page = out / "index.html"
+    is_ours = ANSWERER.encode() in page.read_bytes() if page.is_file() else (out / MANIFEST).exists()
+    if not is_ours and (taken := [name for name in _OWN if (out / name).exists()]):
         raise CalaError(f"{out} has its own {taken[0]}. Give the search a folder for itself, such as {out / 'search'}.")
 
 
 def _clear(out: Path) -> None:
     """An earlier build may hold pages that have since gone, or turned private."""
-    for path in (out / name for name in reversed(_OWN)):
+    for path in (out / name for name in _OWN):
         if path.is_dir():
             shutil.rmtree(path)
         else:

@@ -16,9 +16,10 @@ from webui.views.listing import Listing
 from webui.web.rendering import render
 from webui.web.service import Service
 
+ANSWERER = 'data-results="./static.js"'  # by which a build's search page is known
 _STATIC = Path(__file__).parents[1] / "static"
 _NEEDING_A_SERVER = ".masthead nav, .start > .muted, .applied, form [type=hidden], .links .all"
-_PHRASES = (
+PHRASES = (
     *("Sections", "Everywhere", "Narrow the results", "Skip to the filters", "Remove this filter", "Search everywhere"),
     *("No results", "Nothing found for “{query}”", "Check the spelling, or try fewer or more general words."),
     *("Pages", "Previous", "Next"),
@@ -41,6 +42,7 @@ class Renderer:
         self, data: Path, config: Config, searcher: Searcher, site: str | None, relative_roots: Mapping[str, str]
     ) -> None:
         self._app = create_app(data, config, searcher=searcher)
+        self._app.testing = True  # a fault in the owner's templates must not be written as an error page
         self._service: Service = self._app.extensions["cala"]
         self._site = site or ""
         self._replacements = {**relative_roots, "/own.css": "./assets/own.css", "/": "./"}
@@ -56,7 +58,7 @@ class Renderer:
     def interface(self, language: str) -> Interface:
         words = self._service.translations.choose([self._parameters(language)["locale"]])
         parts = lxml.html.fragment_fromstring(self._page("/dialog", language), create_parent=True)
-        phrases = {phrase: str(words.say(phrase)) for phrase in _PHRASES}
+        phrases = {phrase: str(words.say(phrase)) for phrase in PHRASES}
         return Interface(
             self._serialised(parts), words.language, phrases, words.forms("{count} result", "{count} results")
         )
@@ -64,6 +66,8 @@ class Renderer:
     def search_page(self, language: str) -> str:
         page = lxml.html.document_fromstring(self._page("/", language))
         page.set("lang", language)  # Pagefind chooses its index by this
+        for links in page.cssselect(".starts"):  # the next `cala index` of the folder could take them for a menu
+            links.drop_tree()
         page.xpath("head")[0].append(page.makeelement("meta", name="robots", content="noindex"))
         return f"<!doctype html>\n{self._serialised(page)}"
 

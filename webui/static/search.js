@@ -29,7 +29,7 @@ const search = new LiveSearch(document.querySelector("main"), location.href, (pa
   document.title = answer.dataset.title;
 });
 
-if (search.isStatic && location.search) search.restore(inAddress());
+if (search.isStatic) search.restore(inAddress());
 
 search.form.addEventListener("submit", (event) => {
   if (!search.failure.hidden) return; // a whole page can say what is wrong
