@@ -9,7 +9,7 @@ from cala_core.search.query.concordance import Concordance
 from cala_core.search.query.syntax import MAX_LENGTH, MAX_PIECES, QueryPart, pieces, subdivided
 from cala_core.search.query.terms import Term, TermBuilder
 from cala_core.search.text import frequencies, languages
-from cala_core.search.text.analysis import Phrase, encode, is_unspaced, symbols, whole_identifier, words
+from cala_core.search.text.analysis import Phrase, encode, symbols, whole_identifier, words
 from cala_core.search.text.lexicon import Lexicon
 from cala_core.search.text.spelling import Correction, Speller
 
@@ -170,7 +170,7 @@ def is_in_words(meaning: Meaning, lexicon: Lexicon) -> bool:
     """Whether at least half of it is words of the sites or their languages. A model finds sense even in `asdfgh`."""
 
     def is_a_word(word: str) -> bool:
-        if lexicon.pages_with(word) or is_unspaced(word):
+        if lexicon.pages_with(word):
             return True
         return any(frequencies.zipf_if_rare(name, word) >= _RAREST_WORD for name in (*lexicon.spoken[:2], "en"))
 

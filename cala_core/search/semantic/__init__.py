@@ -3,7 +3,7 @@
 This module and `passages` need no library. The others need NumPy, and are imported only where there is an `Encoder`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Annotated, Protocol
 
 from msgspec import Meta, Struct
@@ -30,7 +30,7 @@ class Model(Struct, frozen=True):
     dimensions: int
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     @property
     def model(self) -> Model: ...
 

@@ -1,9 +1,11 @@
 """The pages that lie near a query in meaning."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from cala_core.search.catalog import Catalog, Ref, by_site
@@ -21,16 +23,26 @@ from cala_core.search.semantic.vectors import (
 _CANDIDATES = 50  # over all sites
 _FEWEST_OF_A_SITE = 5
 _BEHIND_THE_BEST = 0.12  # a page that is further off is not about the query, if another is
+# A model gives much the same vector to all that it does not know. Pages with little to say lie near that one.
+_GIBBERISH = ("xqzv", "jkhg", "mnbvc", "uuuu")
+
+
+class _Nearness(NamedTuple):
+    similarity: float
+    passage: int  # the nearest
+    prior: float
+    to_gibberish: float
 
 
 class Weights(NamedTuple):
     least_similarity: float
+    above_gibberish: float  # how much nearer a hit must be to the query than to that
     share: float  # of the best word score
     strength: float  # of a page's own
 
 
 # By whether the model is the English one. The multilingual one finds more things alike, and is right less often.
-_WEIGHTS = {True: Weights(0.28, 0.0, 0.08), False: Weights(0.40, 0.30, 0.02)}
+_WEIGHTS = {True: Weights(0.28, 0.0, 0.0, 0.08), False: Weights(0.40, 0.1, 0.30, 0.02)}
 
 
 class Neighbours:
@@ -47,7 +59,7 @@ class Neighbours:
         self._vectors: dict[Model, Vector] = {
             model: as_vectors(one.encode(query), model.dimensions)[0] for model, one in by_model.items()
         }
-        self._read: dict[Ref, tuple[float, int, float]] = {}  # similarity, nearest passage and prior
+        self._read: dict[Ref, _Nearness] = {}
 
         limit = max(_FEWEST_OF_A_SITE, _CANDIDATES // visible)
         nearest = {
@@ -57,25 +69,31 @@ class Neighbours:
         self._measure(self.candidates)
         self.related: set[Ref] = set()  # near enough to be hits without a word of the query
         for site, refs in nearest.items():
+            read = ((ref, self._read[ref]) for ref in refs)
             # To be prominent brings a page no nearer to a query that it has nothing to do with.
-            similarity = {ref: self._read[ref][0] + min(self._read[ref][2], 0) for ref in refs}
+            similarity = {
+                ref: near.similarity + min(near.prior, 0)
+                for ref, near in read
+                if near.similarity >= near.to_gibberish + _WEIGHTS[self._models[site].is_english].above_gibberish
+            }
             least = max(self._least(site), max(similarity.values(), default=0) - _BEHIND_THE_BEST)
-            self.related.update(ref for ref in refs if similarity[ref] >= least)
+            self.related.update(ref for ref in similarity if similarity[ref] >= least)
         largest = max(encoders, key=lambda site: catalog.sites[site].pages)
         self.weights = _WEIGHTS[self._models[largest].is_english]
 
     def scores(self, refs: Sequence[Ref]) -> dict[Ref, float]:
         """How far each is above the least similarity of a hit. A page without vectors is taken to be just there."""
         self._measure(refs)
-        known = ((ref, *self._read[ref]) for ref in refs if ref in self._read)
-        return dict.fromkeys(refs, 0.0) | {ref: own + prior - self._least(ref[0]) for ref, own, _, prior in known}
+        known = ((ref, self._read[ref]) for ref in refs if ref in self._read)
+        above = {ref: near.similarity + near.prior - self._least(ref[0]) for ref, near in known}
+        return dict.fromkeys(refs, 0.0) | above
 
     def passages(self, refs: Sequence[Ref]) -> dict[Ref, Passage]:
         """The nearest of each page, for those that are `related`."""
         found = {}
         for site, keys in by_site(self.related.intersection(refs)).items():
             for key, record in self._catalog.snapshot.records(site, PASSAGES, keys).items():
-                found[site, int(key)] = unpack_passages(record)[self._read[site, int(key)][1]]
+                found[site, int(key)] = unpack_passages(record)[self._read[site, int(key)].passage]
         if first := next((ref for ref in refs if ref in found), None):  # to do this for all would take too long
             found[first] = self._from_its_nearest_part(first[0], found[first])
         return found
@@ -91,9 +109,11 @@ class Neighbours:
 
     def _measure(self, refs: Sequence[Ref]) -> None:
         for site, keys in by_site(ref for ref in refs if ref not in self._read and ref[0] in self._models).items():
+            queries = np.stack([self._vector(site), _gibberish(self._encoders[site])])
             for key, record in self._catalog.snapshot.records(site, PASSAGE_VECTORS, keys).items():
                 page = unpack_passage_vectors(record)
-                self._read[site, int(key)] = *page.similarity(self._vector(site)), page.prior
+                (similarity, to_gibberish), passage = page.similarities(queries)
+                self._read[site, int(key)] = _Nearness(similarity, passage, page.prior, to_gibberish)
 
     def _vector(self, site: str) -> Vector:
         return self._vectors[self._models[site]]
@@ -101,3 +121,9 @@ class Neighbours:
     def _least(self, site: str) -> float:
         chosen = self._catalog.least_similarity
         return _WEIGHTS[self._models[site].is_english].least_similarity if chosen is None else chosen
+
+
+@cache
+def _gibberish(encoder: Encoder) -> Vector:
+    total: Vector = as_vectors(b"".join(map(encoder.encode, _GIBBERISH)), encoder.model.dimensions).sum(axis=0)
+    return total / np.float32(np.linalg.norm(total))

@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from cala_core.model.document import Document
 from cala_core.model.tree import Hierarchy
 from cala_core.search.semantic import Passage
-from cala_core.search.text import languages
+from cala_core.search.text import frequencies, languages
 from cala_core.search.text.analysis import encode, fold
 
 _LENGTH = 450  # bytes, which come to about a hundred tokens in any script
@@ -19,6 +20,10 @@ _SENTENCE = re.compile(r"[^\n]{1,300}?(?:[.!?] |[。！？]|$)|[^\n]{1,300}", re
 
 _MOSTLY = 0.75  # of a site's pages
 _NO_ACCIDENT = 0.05  # of them detected in one language
+_SAMPLE = 100  # pages
+_WORD = re.compile(r"[^\W\d_]{3,}")
+_FEWEST_WORDS = 30
+_LEAST_ENGLISH = 0.5  # of their words; a catalogue of plants has 0.8, and a French shop 0.4
 
 
 def texts_to_embed(document: Document, tree: Hierarchy) -> list[tuple[Passage, str]]:
@@ -77,6 +82,8 @@ def _sentences(*parts: str) -> str:
 
 def pages_not_in_english(documents: Iterable[Document]) -> frozenset[str] | None:
     """Their URLs, on a site that is mostly in English. None for any other site."""
+    if _has_few_english_words(documents):
+        return None
     spoken = {document.url: _languages(document) for document in documents}
     detected = Counter(language for _, language in spoken.values())
 
@@ -90,7 +97,17 @@ def pages_not_in_english(documents: Iterable[Document]) -> frozenset[str] | None
     return foreign if len(foreign) <= (1 - _MOSTLY) * with_a_sign else None
 
 
+def _has_few_english_words(documents: Iterable[Document]) -> bool:
+    """So it is with the languages that are not detected, or that share some short words with English."""
+    english = frequencies.as_written("en")
+    sample = [word for document in islice(documents, _SAMPLE) for word in _WORD.findall(_opening(document).lower())]
+    return len(sample) >= _FEWEST_WORDS and sum(word in english for word in sample) < _LEAST_ENGLISH * len(sample)
+
+
 def _languages(document: Document) -> tuple[str, str]:
     """As declared, and as detected."""
-    text = " ".join(f"{section.heading} {section.text[:_LONGEST_LEAD]}" for section in document.sections[:20])
-    return languages.primary(document.language), languages.detect(fold(encode(text)))
+    return languages.primary(document.language), languages.detect(fold(encode(_opening(document))))
+
+
+def _opening(document: Document) -> str:
+    return " ".join(f"{section.heading} {section.text[:_LONGEST_LEAD]}" for section in document.sections[:20])

@@ -30,10 +30,10 @@ class PassageVectors(Struct, array_like=True, gc=False):
     vectors: bytes
     prior: float  # what the page's place in its site adds to its similarity
 
-    def similarity(self, query: Vector) -> tuple[float, int]:
-        """Of the page, and which passage is the nearest."""
-        each = as_vectors(self.vectors, len(query)) @ query
-        return float(_BEST_PASSAGE * each.max() + (1 - _BEST_PASSAGE) * each[0]), int(each.argmax())
+    def similarities(self, queries: Vector) -> tuple[list[float], int]:
+        """Of the page to each row of `queries`, and which passage is the nearest to the first."""
+        each = queries @ as_vectors(self.vectors, queries.shape[1]).T
+        return (_BEST_PASSAGE * each.max(axis=1) + (1 - _BEST_PASSAGE) * each[:, 0]).tolist(), int(each[0].argmax())
 
 
 unpack_passage_vectors = msgpack.Decoder(PassageVectors).decode

@@ -115,6 +115,13 @@ def test_the_pages_of_an_english_site_that_are_in_another_language_are_left_out(
     assert pages_not_in_english(documents(5, 5)) is None
 
 
+@pytest.mark.parametrize("declared", ["", "en"])
+def test_a_language_that_is_not_detected_is_not_taken_for_english(declared):
+    text = "Thư viện mở cửa hằng ngày, học sinh được mượn sách trong hai tuần."
+    documents = [Document(str(n), "", declared, "", (Section("", "", text),), (), ()) for n in range(5)]
+    assert pages_not_in_english(documents) is None
+
+
 def test_a_crawl_embeds_before_it_is_over(serve, tmp_path, embedded, monkeypatch):
     monkeypatch.setattr(steps, "_FIRST_DRAFT", 3)
     monkeypatch.setattr(embedding, "_LEAST_WAIT", 0)

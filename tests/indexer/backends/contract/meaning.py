@@ -1,9 +1,13 @@
 """Pages are found by what they mean, and all that holds for other hits holds for those."""
 
+import os
+import struct
+from unittest.mock import patch
+
 from msgspec.structs import replace
 
 from cala_core.search.query.request import SearchRequest
-from cala_core.search.semantic import Embedding
+from cala_core.search.semantic import Embedding, Model
 from indexer.config import Config
 from indexer.searcher import Searcher
 from tests.indexer.backends.contract.counting import checked_counts
@@ -28,7 +32,22 @@ class Embedded(Published):
         self.searcher = Searcher(backend)
 
 
+class KnowsOneThing:
+    """Like a real model, it gives one vector to all that it does not know."""
+
+    model = Model("one-thing", "1", False, 2)
+
+    def encode(self, text):
+        return struct.pack("<2e", *((1, 0) if "wifi" in text or "wireless" in text else (0, 1)))
+
+
 class ByMeaning:
+    def test_words_that_the_model_does_not_know_are_near_no_page(self, backend):
+        Embedded(backend, encoder := KnowsOneThing(), *AIRLINE)
+        with patch("indexer.embedding.load_encoder", return_value=encoder), patch.dict(os.environ, CALA_SEMANTIC="on"):
+            totals = [Searcher(backend).search(SearchRequest(query=query)).total for query in ("wifi", "blah")]
+        assert totals == [1, 0]
+
     def test_a_page_without_the_words_is_found_and_shows_the_passage_that_answers(self, backend, semantic):
         airline = Embedded(backend, semantic, *AIRLINE)
         results = airline.results("can I bring my puppy on the plane?")
