@@ -8,7 +8,7 @@ from cala_core.model.fields import TextField
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.query.clauses import Best, Bool, Fixed, Words
 from cala_core.search.query.filters import Filters
-from cala_core.search.text import names
+from cala_core.search.text import names, respelling
 from cala_core.search.text.analysis import Phrase, encode, is_unspaced, words
 
 MOST_SUGGESTIONS = 5
@@ -27,6 +27,13 @@ def suggest(catalog: Catalog, filters: Filters, query: str) -> list[str]:
     typed = words(query) if _SHORTEST_QUERY <= len(query) <= _LONGEST and not re.search(r'["“„«]|\s-', query) else ()
     if not typed or not filters.keys:
         return []
+    spellings = typed, *respelling.spellings(query, catalog.lexicon(filters.keys).spoken)
+    found = (wording for spelling in spellings for wording in _continuations(catalog, filters, query, spelling))
+    return list(dict.fromkeys(found))[:MOST_SUGGESTIONS]
+
+
+def _continuations(catalog: Catalog, filters: Filters, query: str, typed: Phrase) -> list[str]:
+    """`typed` holds the query's words, in one of their spellings."""
     *head, last = typed
     is_unfinished = query[-1].isalnum() and not is_unspaced(last)
     endings = [last, *(catalog.lexicon(filters.keys).completions(last) if is_unfinished else ())]
@@ -45,8 +52,7 @@ def suggest(catalog: Catalog, filters: Filters, query: str) -> list[str]:
             scores[words(wording)] += worth * (_AT_THE_START if at == 0 else 1)
             wordings.setdefault(words(wording), wording)
     scores.pop(typed, None)
-    best = sorted(scores, key=lambda phrase: (-scores[phrase], len(phrase), phrase))
-    return [wordings[phrase] for phrase in best[:MOST_SUGGESTIONS]]
+    return [wordings[phrase] for phrase in sorted(scores, key=lambda phrase: (-scores[phrase], len(phrase), phrase))]
 
 
 def _lines(catalog: Catalog, refs: list[Ref], typed: Phrase) -> Iterator[tuple[str, int]]:

@@ -23,6 +23,7 @@ _COMPLETION = 0.35
 _SCATTERED = 0.3
 
 _HYPHENATED = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)+")
+_PLURAL = re.compile(r"[a-z]{2,}[a-rt-z]s")
 _ORDINARY_WORD = 3.5  # Zipf frequency, above which a word in small letters is not taken for an acronym
 _FEW_TERMS = 8  # a longer query is not searched for words to join
 
@@ -152,10 +153,17 @@ class TermBuilder:
         if len(parts) > 1 and self._concordance.holds(parts):  # MultiStop, multi_stop
             self._add(term, [parts], _RESPELLED)
         self._add_compounds(term)
-        if len(word) in acronyms.LENGTHS and (phrases := self._concordance.spelled_out(word)):
-            is_rare = len(word) > 2 and frequencies.zipf(lexicon.spoken[0], word) < _ORDINARY_WORD
-            if term.text.isupper() or is_rare or self._is_written_in_capitals(word):
-                self._add(term, phrases, _ACRONYM)
+        self._add(term, self._spelled_out(word, term.text), _ACRONYM)
+        if "en" in lexicon.spoken and not lexicon.pages_with(word) and _PLURAL.fullmatch(word):  # websites, FAQs
+            self._add(term, self._regrouped((word[:-1],)), _REGROUPED)
+            self._add(term, self._spelled_out(word[:-1], term.text.rstrip("sS")), _ACRONYM)
+
+    def _spelled_out(self, word: str, typed: str) -> Sequence[Phrase]:
+        """What a word stands for, if it is meant as an acronym."""
+        if len(word) not in acronyms.LENGTHS or not (phrases := self._concordance.spelled_out(word)):
+            return ()
+        is_rare = len(word) > 2 and frequencies.zipf(self._lexicon.spoken[0], word) < _ORDINARY_WORD
+        return phrases if typed.isupper() or is_rare or self._is_written_in_capitals(word) else ()
 
     def _part_of_a_compound(self, part: str) -> Term:
         term = self.inflected(part)
@@ -163,7 +171,8 @@ class TermBuilder:
         return term
 
     def _add_compounds(self, term: Term) -> None:
-        found = ((other,) for other in compounds.containing("".join(term.words), self._lexicon))
+        spellings = (term.words, *respelling.spellings(term.text, self._lexicon.spoken))
+        found = ((other,) for one in spellings for other in compounds.containing("".join(one), self._lexicon))
         forms, spoken = [form for form in found if form not in term.forms], compounds.written_in(self._lexicon)
         self._add(term, forms, _COMPOUND)
         if len(spoken) < len(self._lexicon.spoken):

@@ -9,7 +9,8 @@ _COMPOUNDING = frozenset(("de", "nl", "sv", "da", "no", "nb", "nn", "fi", "is", 
 _LINKS = ("", "s", "n", "e", "en", "es")  # Arbeit-s-amt
 _SHORTEST_PART = 3
 _SHORTEST_STEM = 5
-_COMMONEST_PART = 5.3  # Zipf frequency: commoner words are found within others by chance
+# Zipf frequencies: commoner words are found within others by chance. `Zeit` and `Platz` are parts; `Tag` may be none.
+_COMMONEST_PART, _COMMONEST_SHORTEST_PART = 6.0, 5.3
 _NO_ACCIDENT = 5  # letters: so long a part, beside so long a rest, is not there by chance
 _LONGEST_COMPOUND = 40
 _MOST_TRIED = 200
@@ -21,7 +22,7 @@ def containing(word: str, lexicon: Lexicon) -> list[str]:
     language = _language(lexicon)
     if not language or len(word) < _SHORTEST_PART or not word.isalpha():
         return []
-    if frequencies.zipf(language, word) > _COMMONEST_PART:
+    if frequencies.zipf(language, word) > (_COMMONEST_PART if len(word) > _SHORTEST_PART else _COMMONEST_SHORTEST_PART):
         return []
     [stem] = languages.stems(language, [word])
     part = stem if len(stem) >= _SHORTEST_STEM and word.startswith(stem) else word

@@ -7,8 +7,11 @@ from itertools import groupby, pairwise
 from cala_core.search.text import frequencies
 
 _HAN, _HIRAGANA, _KATAKANA = "々㐀-鿿\U00020000-\U000323af", "ぁ-ゟ", "ァ-ヺー-ヿｦ-ﾟ"
-# Katakana spell loan words and names, which end where the script does.
-_RUN = re.compile(f"(?P<native>[{_HAN}{_HIRAGANA}]+)|[{_KATAKANA}]+|[^{_HAN}{_HIRAGANA}{_KATAKANA}、。，？！・]+")
+# Katakana spell loan words and names, which end where the script does. So do hiragana with the long-vowel mark: ぷーる.
+_RUN = re.compile(
+    f"(?P<native>(?:[{_HAN}]|[{_HIRAGANA}]++(?!ー))+)|[{_HIRAGANA}]+ー[{_HIRAGANA}ー]*|[{_KATAKANA}]+"
+    f"|[^{_HAN}{_HIRAGANA}{_KATAKANA}、。，？！・]+"
+)
 _IDEOGRAPHIC = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]")
 _KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
 _ONLY_HIRAGANA = re.compile(f"[{_HIRAGANA}]+")
@@ -39,8 +42,10 @@ def segments(text: str, spoken: Sequence[str]) -> Iterator[tuple[int, str, bool]
     """
     is_japanese = _KANA.search(text) or next((name for name in spoken if name in ("ja", "zh")), "") == "ja"
     for run in _RUN.finditer(text):
-        start = run.start()
-        for word in _words(run[0], "ja" if is_japanese else "zh") if run["native"] else [run[0]]:
+        start, words = run.start(), list(_words(run[0], "ja" if is_japanese else "zh")) if run["native"] else [run[0]]
+        if _ONLY_HIRAGANA.fullmatch(text) and all(map(_is_function_word, words)):
+            words = [text]  # grammar alone is no query, so this is a word that the list lacks
+        for word in words:
             yield start, word, _is_function_word(word)
             start += len(word)
 

@@ -130,6 +130,27 @@ class Wording:
         assert marked(site.first("Ausweis beantragen")) == ["Personalausweis", "beantragen"]
         assert site.paths("Arbeitsamt") == ["/4"]
 
+    def test_a_compound_is_found_by_a_common_noun_and_by_two_letters_for_an_umlaut(self, backend):
+        site = Published(backend, P("/a", "Seite", "Die Öffnungszeiten für den Sperrmüll", language="de"))
+        assert site.paths("Zeit ") == site.paths("Muell ") == ["/a"]
+
+    def test_a_plural_finds_the_split_form_and_the_words_of_an_acronym(self, backend):
+        site = Published(backend, P("/a", "Frequently Asked Questions", "This is the web site of the town."))
+        assert site.paths("websites ") == site.paths("FAQs ") == ["/a"]
+
+    def test_a_word_in_hiragana_is_not_cut_into_grammar(self, backend):
+        site = Published(
+            backend, P("/a", "プール", "市民のプールです。"), P("/b", "センター", "あなたのふるさとへようこそ。")
+        )
+        assert (site.paths("ぷーる"), site.paths("けーき"), site.paths("ぬふあうえ")) == (["/a"], [], [])
+
+    def test_suggestions_take_the_same_letters_as_one(self, backend):
+        site = Published(
+            backend, P("/a", "ゴミの出し方"), P("/b", "Bürgerservice", "Das ist die Stadt.", language="de")
+        )
+        suggested = [site.searcher.suggest(SearchRequest(query=query)) for query in ("ごみ", "Buerger")]
+        assert suggested == [["ゴミの出し方"], ["Bürgerservice"]]
+
     def test_a_long_compound_is_found_by_any_part_and_only_in_its_own_language(self, backend):
         german = P("/de", "Seite", "Die Donau\u00addampf\u00adschifffahrts\u00adgesellschaft", language="de")
         english = [P(f"/{n}", "Page", "An airport with a platform.", language="en") for n in range(2)]
