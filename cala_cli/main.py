@@ -16,6 +16,7 @@ COMMANDS = {
     "tree": "Show the hierarchy, or write it as a map or a sitemap.",
     "explain": "Say why a page stands where it does.",
     "audit": "Find broken links, orphans and other faults of structure.",
+    "edits": "List the edits made on the owner's pages, or write them as cala.toml.",
     "export": "Write every page as a line of JSON, in tree order.",
     "static": "Write a search that needs no server.",
     "mcp": "Offer the search, the pages' text and the tree to an assistant.",

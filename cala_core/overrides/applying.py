@@ -85,19 +85,26 @@ class _Draft:
                     self._set(parent, children=tuple(children), keeps_order=True)
 
     def rename(self, overrides: Overrides) -> None:
-        for name, title in overrides.titles.items():
-            if title.strip() and (node := find_node(self._mined, name)):
-                self._set(node.key, title=title, label="")
+        titles = {node.key: title for name, title in overrides.titles.items() if (node := find_node(self._mined, name))}
+        for key, title in titles.items():
+            if title.strip():
+                self._set(key, title=title, label="")
         kinds = overrides.kinds
         for node in self._mined.nodes.values() if kinds else ():
             if (kind := kinds.get(node.url_class or "", kinds.get(node.kind or ""))) is not None:
                 self._set(node.key, kind=kind or None)
 
     def hide(self, overrides: Overrides) -> None:
-        named = {node.key: extent for name, extent in overrides.hidden.items() if (node := self._place(name))}
-        branches = [self._nodes[key] for key, extent in named.items() if extent == "branch"]
-        below = (node.key for branch in branches for _, node in self.tree.walk(branch))
-        hidden = {key for key in (*named, *below) if named.get(key, True)}
+        entries = [(node.key, extent) for name, extent in overrides.hidden.items() if (node := self._place(name))]
+        hidden, exempt, settled = set[str](), set[str](), set[str]()
+        for key, extent in reversed(entries):  # an exemption counts only against earlier entries
+            if not extent and key not in settled:
+                exempt.add(key)
+            stack = [key] if extent and key not in settled else []
+            while stack:
+                hidden.add(below := stack.pop())
+                stack += (child for child in self._nodes[below].children if extent == "branch" and child not in exempt)
+            settled.add(key)
         for node in self._mined.nodes.values() if hidden else ():
             if (node.continues or node.key) in hidden:
                 self._set(node.key, indexed=False)

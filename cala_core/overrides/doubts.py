@@ -31,13 +31,14 @@ class Doubt(Struct, frozen=True, gc=False):
         return claim.parent if claim else ""
 
 
-def placed_by(tree: Hierarchy, reading: str) -> list[Doubt]:
-    return [Doubt.of(tree, node) for node in tree.nodes.values() if node.reading == reading]
+def placed_by(tree: Hierarchy, reading: str) -> list[Node]:
+    return [node for node in tree.nodes.values() if node.reading == reading]
 
 
-def movable(doubts: list[Doubt], parent: str | None) -> list[Doubt]:
-    """Those below `parent` that have somewhere else to go."""
-    return [doubt for doubt in doubts if doubt.node.parent == parent and doubt.otherwise]
+def movable(tree: Hierarchy, reading: str, parent: str | None) -> list[Doubt]:
+    """The pages that a reading puts below `parent`, and that have somewhere else to go."""
+    doubts = (Doubt.of(tree, node) for node in placed_by(tree, reading) if node.parent == parent)
+    return [doubt for doubt in doubts if doubt.otherwise]
 
 
 def alternatives(tree: Hierarchy, reading: str) -> list[tuple[str, int, int]]:

@@ -63,7 +63,7 @@ def _why_not_moved(tree: Hierarchy, name: str, parent_name: str | None, *, is_im
         return "it is a later page of a list, and stands where the first does" if parent else None
     if node.parent == (parent and parent.key) or (is_imported and tree.parent_page(node) == parent):
         return None
-    return why_not_below(tree, node, parent) or "another pin names the same page"
+    return why_not_below(tree, node, parent) or "another pin or an edit names the same page"
 
 
 def _why_not_after(tree: Hierarchy, name: str, before_name: str) -> str | None:

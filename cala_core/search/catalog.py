@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache, lru_cache, partial
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from cala_core.model.tree import Hierarchy
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.search.indexing import format_1
 from cala_core.search.indexing.records import NodeRecord, PageText, unpack_id, unpack_node, unpack_text
+from cala_core.search.layered import LayeredSnapshot
 from cala_core.search.results import Crumb
 from cala_core.search.semantic import Encoder, Encoders
 from cala_core.search.snapshot import SiteInfo, Snapshot
@@ -83,8 +85,16 @@ def _node_table(site: SiteInfo) -> tuple[str, Callable[[bytes], NodeRecord]]:
 
 def _hierarchy(snapshot: Snapshot, site: str) -> Hierarchy:
     table, unpack = _node_table(snapshot.sites[site])
-    records = sorted(map(unpack, snapshot.scan(site, table)), key=lambda record: record.position)
-    return Hierarchy.of(snapshot.sites[site].home, (record.node for record in records))
+
+    def decode(packed: bytes) -> tuple[str, tuple[int, Node]]:
+        record = unpack(packed)
+        return str(record.id), (record.position, record.node)
+
+    if isinstance(snapshot, LayeredSnapshot):  # after an edit, only the changed nodes are read again
+        placed = snapshot.decoded(site, table, decode)
+    else:
+        placed = [decode(packed)[1] for packed in snapshot.scan(site, table)]
+    return Hierarchy.of(snapshot.sites[site].home, (node for _, node in sorted(placed, key=itemgetter(0))))
 
 
 def crumb(record: NodeRecord) -> Crumb:

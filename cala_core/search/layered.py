@@ -4,13 +4,15 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from cala_core.search.indexing.layers import Layer, unpack_layer
 from cala_core.search.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from cala_core.search.semantic.vectors import VectorScan
+
+T = TypeVar("T")
 
 _SMALL_LAYER = 32  # pages; such a layer is merged with the next however small that is
 _MOST_SPARE_NEIGHBOURS = 500
@@ -41,6 +43,8 @@ class LayeredSnapshot:
         self.sites = {**engine.sites, **{site: layers[-1].info for site, layers in self._layers.items() if layers}}
         scans = previous._scans if previous else {}
         self._scans: dict[str, VectorScan] = {base: scans[base] for base, *_ in stacks.values() if base in scans}
+        decoded = previous._decoded if previous else {}
+        self._decoded: dict[str, dict[str, Any]] = {base: decoded.get(base, {}) for base, *_ in stacks.values()}
         self._changed_words: dict[str, list[str]] = {}
         self._changed_vectors: dict[str, tuple[set[int], VectorScan]] = {}
 
@@ -77,6 +81,15 @@ class LayeredSnapshot:
         superseded = set(self._engine.records(site, table, list(changed)).values())
         yield from (value for value in self._engine.scan(site, table) if value not in superseded)
         yield from filter(None, changed.values())
+
+    def decoded(self, site: str, table: str, decode: Callable[[bytes], tuple[str, T]]) -> list[T]:
+        """Every record of a table, which `decode` turns into its key and a value. A table has only one `decode`."""
+        tables = self._decoded[self.stacks[site][0]]
+        if table not in tables:
+            tables[table] = dict(map(decode, self._engine.scan(site, table)))
+        changed = self._changed(site, table)
+        kept = (value for key, value in tables[table].items() if key not in changed)
+        return [*kept, *(decode(record)[1] for record in changed.values() if record)]
 
     def words(self, site: str, prefix: str) -> Mapping[str, int]:
         if not (layers := self._layers[site]):

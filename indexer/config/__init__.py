@@ -36,11 +36,14 @@ class Config:
         """Itself, unless it was loaded from a file that has changed since."""
         return self if self._loaded_at in (None, _state(self.path)) else self.load(self.path)
 
-    def as_toml(self, tables: dict[str, msgspec.Struct], *, alone: bool = False) -> str:
-        """With `tables` in place of its own of those names, or these `alone`. Comments are lost."""
+    def with_tables(self, tables: dict[str, Any]) -> "Config":
+        """These take the place of its own of the same names."""
+        return Config(self._tables | msgspec.to_builtins(tables), self.path)
+
+    def as_toml(self) -> str:
         import tomli_w
 
-        return tomli_w.dumps({**({} if alone else self._tables), **msgspec.to_builtins(tables)})
+        return tomli_w.dumps(self._tables)
 
     def table(self, name: str, shape: type[T]) -> T:
         """Return table `name` as a `shape`, or an empty `shape` where the file has no such table."""

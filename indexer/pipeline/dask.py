@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,8 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from indexer.config import Config
 from indexer.digests import digest
+from indexer.edits import edited_tables
+from indexer.edits.history import History
 from indexer.pipeline import run_jobs
 from indexer.pipeline.jobs import Job
 from indexer.pipeline.publishing import NamedClusters
@@ -57,7 +58,8 @@ def run_on_cluster(
 
 def _task(job: Job, data: Path, config: Config, clusters: NamedClusters, force: bool) -> Callable[[], IndexReport]:
     """A call without arguments, because Dask logs the arguments of a task that fails, and these may hold secrets."""
-    job, config = _with_whole_paths(job), copy(config)
+    edits = History(data).in_force().values()  # a worker has a workspace of its own
+    job, config = _with_whole_paths(job), config.with_tables(edited_tables(config, edits))
     config.path = config.path.absolute()
     readable = "-".join(re.findall(r"[\w.]+", job.source.rpartition("://")[2]))[-_LONGEST_NAME:]
     folder = data.absolute() / "sites" / f"{readable}-{digest(job.source.encode())[:4].hex()}"

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import msgpack
@@ -36,6 +36,11 @@ class Workspace:
             if sites := read_sites(database):
                 return sites
         raise _nothing_in(self.folder)
+
+    def holds(self, site: str) -> bool:
+        with suppress(CalaError):
+            return any(record.key == site for record in self.sites())
+        return False
 
     def site_of(self, url: str) -> SiteRecord | None:
         """The site whose host and folder hold `url`; the innermost, if several do."""

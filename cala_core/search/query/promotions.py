@@ -20,9 +20,9 @@ def promoted_words(settings: SearchSettings) -> list[list[str]]:
 def promotions(
     catalog: Catalog, filters: Filters, settings: SearchSettings, asked: Phrase
 ) -> dict[Ref | str, Promoted]:
-    """By page, or by address where the index has no such page. Those for more of the query's words come first."""
+    """By page, or by address where the index has no such page. Those for more words come first, then the later."""
     spoken = catalog.lexicon(filters.keys).spoken
-    queries = [query for query in settings.pinned if _is_asked(query, asked, spoken)]
+    queries = [query for query in reversed(settings.pinned) if _is_asked(query, asked, spoken)]
     found: dict[Ref | str, Promoted] = {}
     for query in sorted(queries, key=lambda query: -len(words(query))):
         for result in map(Promoted.of, settings.pinned[query]):

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
-from urllib.parse import urljoin
 
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.indexing.records import NodeRecord
 from cala_core.search.results import Child, PageLink
 from cala_core.search.settings import SearchSettings
-from cala_core.urls import page_key
+from cala_core.urls import page_key, resolve
 
 MOST_CHILDREN = 50  # listed under a hit
 
@@ -27,10 +26,12 @@ def child_links(record: NodeRecord, ranks: Mapping[int, int], shown: int) -> lis
 def chosen_links(catalog: Catalog, refs: Sequence[Ref], settings: SearchSettings) -> list[list[PageLink]]:
     """What the owner chose for each page, less the pages that have gone since."""
     homes = {catalog.sites[site].home for site, _ in refs}
-    chosen = {page_key(urljoin(home, page)): links for home in homes for page, links in settings.child_links.items()}
+    chosen = {
+        page_key(resolve(home, page) or page): links for home in homes for page, links in settings.child_links.items()
+    }
 
     def links_of(ref: Ref, url: str) -> list[PageLink]:
-        urls = [urljoin(url, link) for link in chosen.get(page_key(url), ())]
+        urls = [resolve(url, link) or link for link in chosen.get(page_key(url), ())]
         found = catalog.find(urls, [ref[0]])
         return _page_links(catalog, [found[url] for url in urls if url in found], ref, len(urls))
 

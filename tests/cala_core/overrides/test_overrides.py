@@ -97,6 +97,19 @@ def test_hiding_a_branch_takes_its_later_pages_and_spares_exceptions():
     assert [node.title for node in tree.nodes.values() if node.indexed] == ["/a11", "/b", "/t"]
 
 
+@pytest.mark.parametrize(
+    ("hidden", "shown"),
+    [
+        ({"/a11": False, "/a": "branch"}, []),
+        ({"/a": "branch", "/a1": False}, ["/a1", "/a11"]),
+        ({"/a1": "branch", "/a": "branch", f"{HOST}/a": False}, ["/a", "/a2", "/a?page=2"]),
+    ],
+)
+def test_showing_a_page_again_reveals_only_what_was_hidden_with_it(hidden, shown):
+    tree, _ = overruled(hidden=hidden)
+    assert [node.title for node in tree.nodes.values() if node.indexed and node.title.startswith("/a")] == shown
+
+
 def test_the_owners_order_beats_the_dates():
     tree = mined()
     tree.nodes[f"{HOST}/a1"].date, tree.nodes[f"{HOST}/a2"].date = "2020-01-01", "2021-01-01"

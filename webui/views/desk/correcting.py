@@ -7,8 +7,9 @@ from cala_core.mining.witnesses import WITNESSES
 from cala_core.model.place import linked_children
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.overrides import Hidden
-from cala_core.overrides.doubts import WORTH_A_LOOK
+from cala_core.overrides.doubts import WORTH_A_LOOK, placed_by
 from indexer.edits.tree import Hide, Move, Rename, Reorder
+from indexer.workspace import Workspace
 from webui.views.desk.forms import Form, Proposal, Refused, save, text
 from webui.web.access import OwnerPages
 from webui.web.service import current
@@ -34,7 +35,8 @@ def corrections_for(site: str, key: str) -> dict[str, object]:
     settings = current().searcher.settings
     children = [child.key for child in linked_children(tree, page)[: settings.links_shown]]
     return values | {
-        "placed_alike": sum(node.reading == page.reading for node in tree.nodes.values()) if page.reading else 0,
+        "placed_alike": len(placed_by(tree, page.reading)) if page.reading else 0,
+        "has_workspace": Workspace(current().data).holds(site),
         "first_links": settings.child_links.get(key, children),
         "is_hiding": not page.url and any(node.overruled.indexed for node in tree.child_pages(page)),
     }

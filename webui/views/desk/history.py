@@ -5,6 +5,7 @@ from math import ceil
 from flask import Response, redirect, request
 from werkzeug import wrappers
 
+from indexer.config import Config
 from indexer.edits import Edit, edited_tables
 from indexer.edits.history import Undo
 from indexer.edits.stale import stale_edits
@@ -52,7 +53,7 @@ def undo() -> wrappers.Response:
 def download() -> Response:
     """Only the tables that edits change: the others may hold credentials."""
     config, edits = current().config, current().history.in_force().values()
-    text = config.as_toml(edited_tables(config, edits), alone=True)
+    text = Config().with_tables(edited_tables(config, edits)).as_toml()
     return Response(text, mimetype="application/toml", headers={"Content-Disposition": "attachment"})
 
 

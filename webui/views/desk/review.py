@@ -47,11 +47,12 @@ def reading() -> str:
     """The pages that go by one reading, and the readings that would put them elsewhere."""
     tree = current().searcher.hierarchy(site := chosen_site())
     name = request.args.get("name") or abort(404)
-    doubts, shown = placed_by(tree, name), tree.nodes.get(request.args.get("at", ""))
-    pager = Pager.within(page_number(), ceil(len(doubts) / _ROWS))
-    values = {"name": name, "total": len(doubts), "siblings": movable(doubts, shown.parent) if shown else []}
+    nodes, shown = placed_by(tree, name), tree.nodes.get(request.args.get("at", ""))
+    pager = Pager.within(page_number(), ceil(len(nodes) / _ROWS))
+    doubts = [Doubt.of(tree, node) for node in pager.of(nodes, _ROWS)]
+    values = {"name": name, "total": len(nodes), "siblings": movable(tree, name, shown.parent) if shown else []}
     values |= {"alternatives": alternatives(tree, name)[:_MOST_ALTERNATIVES], "pager": pager}
-    return render("desk/reading.html", site=site, tree=tree, doubts=pager.of(doubts, _ROWS), **values)
+    return render("desk/reading.html", site=site, tree=tree, doubts=doubts, **values)
 
 
 @pages.post("/review/places")
@@ -88,7 +89,7 @@ def _decision() -> Proposal:
 def _group(tree: Hierarchy, cause: str) -> list[Doubt]:
     """Those `under` one parent, or else those of a `list`."""
     if parent := request.form.get("under"):
-        return movable(placed_by(tree, cause), parent)
+        return movable(tree, cause, parent)
     nodes = doubtful(tree) if request.form.get("list") == "doubtful" else unplaced(tree)
     return [doubt for node in nodes if (doubt := Doubt.of(tree, node)).cause == cause]
 
