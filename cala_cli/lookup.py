@@ -17,8 +17,11 @@ class NamedPage(NamedTuple):
     node: Node
 
 
-def find_page(workspace: Workspace, name: str) -> NamedPage:
-    """`name` is a URL in any of its spellings, a site's key, or a path as the home page would link to it."""
+def find_page(workspace: Workspace, name: str, *, joined: bool = True) -> NamedPage:
+    """`name` is a URL in any of its spellings, a site's key, or a path as the home page would link to it.
+
+    If `joined`, the tree goes on into the sites that the page's own is joined with.
+    """
     holder = workspace.site_of(name)
     trees = [(site, workspace.hierarchy(site.key)) for site in ([holder] if holder else workspace.sites())]
     found = [
@@ -28,6 +31,10 @@ def find_page(workspace: Workspace, name: str) -> NamedPage:
     ]
     if len(found) > 1:
         raise CalaError(f"Several sites have {name}; name one of {', '.join(match.node.key for match in found)}.")
+    if found and joined and len(workspace.sites()) > 1:
+        site, _, node = found[0]
+        tree = workspace.estates(private_children=True)[site.key]
+        return NamedPage(site, tree, tree.nodes[node.key])
     if found:
         return found[0]
     urls = [node.url for _, tree in trees for node in tree.nodes.values() if node.url]

@@ -108,6 +108,12 @@ def page_key(url: str) -> str:
     return host_key(url) + path_key(url)
 
 
+def folder_keys(url: str) -> list[str]:
+    """`https://example.org/a/b` gives `example.org`, `example.org/a` and `example.org/a/b`."""
+    parts = page_key(url).partition("?")[0].rstrip("/").split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+
+
 def host_key(url: str) -> str:
     """How its `page_key` begins, and so alike for the URLs of one host."""
     return _plain_host(split(url)[0])

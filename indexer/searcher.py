@@ -145,6 +145,12 @@ class Searcher:
         return self._catalog_with(site).hierarchy(site)
 
     @_reading
+    def estate(self, site: str, include_private: bool = True) -> Hierarchy:
+        """As `hierarchy`, joined with the sites that it hangs in and that hang in it."""
+        catalog = self._catalog_with(site)
+        return catalog.estate(site, _visible(catalog, include_private))
+
+    @_reading
     def url_classes(self, site: str) -> UrlClasses:
         return UrlClasses.from_json(self._catalog_with(site).snapshot.records(site, "site", ["classes"])["classes"])
 

@@ -9,6 +9,7 @@ import pytest
 
 import cala_search
 from cala_cli.main import COMMANDS, main
+from cala_core.estate.profiles import Profile
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.mining.witnesses import WITNESSES
 from cala_core.overrides import Overrides
@@ -26,6 +27,7 @@ SETTINGS = {
     "crawl": CrawlSettings,
     "content": ContentSelectors,
     "hierarchy": Overrides,
+    "estate": Profile,
     "search": SearchSettings,
     "semantic": SemanticSettings,
     "ui": UiSettings,

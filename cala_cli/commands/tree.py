@@ -32,16 +32,15 @@ def command(url: str | None, data: Path, form: str | None, depth: int | None, ou
     form = _FORMATS.choose(form, out)
     workspace, forest = Workspace(data), Forest()
     if url:
-        site, tree, top = find_page(workspace, url)
+        site, tree, top = find_page(workspace, url, joined=form != "sitemap")
         keys = [site.key]
         if top.key == tree.home:
             forest.add_site(tree, depth)
         else:
             forest.add_branch(tree, top, depth)
     else:
-        keys = [site.key for site in workspace.sites()]
-        for key in keys:
-            tree = workspace.hierarchy(key)
+        keys = list(estates := workspace.estates(private_children=True))
+        for tree in dict.fromkeys(estates.values()):
             forest.add_site(tree, depth)
 
     if form != "sitemap":

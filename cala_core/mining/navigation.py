@@ -18,7 +18,7 @@ from cala_core.site.template import HEADING, LinkSet, PlacedBlock
 from cala_core.urls import path_key
 
 HOME = 0
-_MOST_SHOWINGS_OF_A_LIST = 3
+MOST_SHOWINGS_OF_A_LIST = 3
 _MOST_SHOWINGS_OF_A_LONG_LIST = 6
 _SITE_WIDE = 0.7  # of the pages in one language
 _NUMBERED = re.compile(r"#[^.#:\s]*\d[^.#:\s]*")  # an id such as "#item-785"
@@ -91,7 +91,7 @@ class Navigation:
             pages = sorted({first_page[page] for page in links.pages})
             if len(pages) == 1 and HEADING in targets:
                 self._resolve_own_entry(pages[0], links.links, targets)
-            heads, logo = _heads(links.links), -1
+            heads, logo = entry_heads(links.links), -1
             if max(heads) >= 0:
                 self._resolve_section_entries(links.links, targets, heads)
                 last_root = len(heads) - 1 - heads[::-1].index(-1)
@@ -165,7 +165,7 @@ class Navigation:
     @staticmethod
     def is_own(outline: Outline) -> bool:
         """Whether a block belongs to the pages that show it rather than to a template."""
-        return len(outline.pages) <= _MOST_SHOWINGS_OF_A_LIST
+        return len(outline.pages) <= MOST_SHOWINGS_OF_A_LIST
 
     @cached_property
     def linked_from(self) -> list[list[Outline]]:
@@ -230,7 +230,8 @@ def _runs_of(shown: ShownBlock) -> dict[str, list[PlacedLink]]:
     return runs
 
 
-def _heads(links: tuple[Link, ...]) -> tuple[int, ...]:
+def entry_heads(links: tuple[Link, ...]) -> tuple[int, ...]:
+    """The index of the entry that each is nested under, or -1."""
     if not any(map(_depth_of, links)):
         return (-1,) * len(links)
     heads = []

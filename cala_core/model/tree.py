@@ -1,6 +1,7 @@
 """A site's pages as an ordered forest."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from msgspec import UNSET, Struct, UnsetType
 
@@ -17,6 +18,15 @@ class Claim(Struct, frozen=True, array_like=True, gc=False):
     reading: str = ""  # the weightiest behind it
 
 
+class Elsewhere(NamedTuple):
+    """A parent in another site, which counts wherever that site is indexed too."""
+
+    url: str
+    witness: str
+    confidence: float
+    label: str = ""  # what that trail calls the child
+
+
 class Overruled(Struct, frozen=True, omit_defaults=True, gc=False):
     """What was mined for those fields of a node that the owner has changed."""
 
@@ -31,6 +41,7 @@ class Overruled(Struct, frozen=True, omit_defaults=True, gc=False):
     indexed: bool | UnsetType = UNSET
     subsite: str | UnsetType = UNSET
     kind: str | UnsetType | None = UNSET
+    elsewhere: Elsewhere | UnsetType | None = UNSET
 
 
 NOTHING_OVERRULED = Overruled()
@@ -55,6 +66,8 @@ class Node(PageFields, omit_defaults=True):
     breadcrumb: tuple[str, ...] | None = None
     aliases: tuple[str, ...] = ()
     indexed: bool = True
+    elsewhere: Elsewhere | None = None  # only on a node without a parent
+    weight: float = 1.0  # the owner's factor on its scores
     overruled: Overruled = NOTHING_OVERRULED
 
     def __repr__(self) -> str:

@@ -52,6 +52,9 @@ class TreeEdit(Hierarchy):
         self.removed.add(key)
         self._prune(node.parent)
 
+    def result(self) -> Hierarchy:
+        return Hierarchy.of(self.home, (node for key, node in self.nodes.items() if key not in self.removed))
+
     def _detach(self, key: str, *successors: str) -> None:
         if parent := self.nodes[key].parent:
             siblings = self.nodes[parent].children

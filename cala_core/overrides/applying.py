@@ -1,16 +1,17 @@
 """Lays the owner's overrides over a mined tree. Each node that they change keeps what was mined, in `overruled`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 from msgspec import UNSET
 from msgspec.structs import asdict, replace
 
 from cala_core.model.document import Document
-from cala_core.model.tree import NOTHING_OVERRULED, Hierarchy, Node
+from cala_core.model.tree import NOTHING_OVERRULED, Elsewhere, Hierarchy, Node
 from cala_core.overrides import Overrides, Pins
+from cala_core.overrides.crossing import crossing_pins
 from cala_core.overrides.names import find_node, find_place
 from cala_core.overrides.parents import parents_with
 
@@ -43,11 +44,12 @@ def as_shown(document: Document, node: Node) -> Document | None:
 
 
 class ShownDocuments:
-    def __init__(self, documents: Iterable[Document], tree: Hierarchy) -> None:
-        self._documents, self._tree = documents, tree
+    def __init__(self, by_host: Sequence[Iterable[Document]], tree: Hierarchy) -> None:
+        self._by_host, self._tree = by_host, tree
 
     def __iter__(self) -> Iterator[Document]:
-        return filter(None, (as_shown(document, self._tree.nodes[document.url]) for document in self._documents))
+        documents = chain.from_iterable(self._by_host)
+        return filter(None, (as_shown(document, self._tree.nodes[document.url]) for document in documents))
 
 
 class _Draft:
@@ -58,6 +60,7 @@ class _Draft:
 
     def move(self, overrides: Overrides, imported: Pins) -> None:
         pinned, in_order = self._pinned(overrides, imported)
+        pinned |= self._move_out(overrides, imported)
         parents = parents_with(self._mined, pinned)
         moved = [key for key, parent in parents.items() if parent != self._nodes[key].parent]
         arrivals: dict[str | None, list[str]] = defaultdict(list)
@@ -125,6 +128,18 @@ class _Draft:
                 if name not in overrides.moves:
                     in_order[node.key] = rank
         return pinned, in_order
+
+    def _move_out(self, overrides: Overrides, imported: Pins) -> dict[str, None]:
+        """Note the parents in other sites. Returns the pages that then have none in this one."""
+        home = self._mined.nodes[self.tree.home]
+        if home.elsewhere and any(not up and self._place(name) is home for name, up in overrides.pins({}).items()):
+            self._set(home.key, elsewhere=None)
+        leaving: dict[str, None] = {}
+        for node, url in crossing_pins(self._mined, overrides.pins(imported)):
+            self._set(node.key, elsewhere=Elsewhere(url, "pin", 1.0, node.elsewhere.label if node.elsewhere else ""))
+            leaving[node.key] = None
+        leaving.pop(home.key, None)
+        return leaving
 
     def _confirm(self, key: str) -> None:
         parent = self._nodes[key].parent

@@ -58,7 +58,8 @@ def _why_not_moved(tree: Hierarchy, name: str, parent_name: str | None, *, is_im
     if not node:
         return NO_SUCH_PAGE
     if parent_name and not parent:
-        return f"its parent {parent_name} was not indexed"
+        leaves = node.elsewhere and node.elsewhere.witness == "pin"  # this site cannot tell what the other has
+        return None if leaves else f"its parent {parent_name} was not indexed"
     if node.continues:
         return "it is a later page of a list, and stands where the first does" if parent else None
     if node.parent == (parent and parent.key) or (is_imported and tree.parent_page(node) == parent):

@@ -54,7 +54,13 @@ class UrlClasses(Struct, frozen=True):
     paging: tuple[str, ...] = ()  # path endings, such as `/page/{number}`, that leave a URL's class as it is
     preferred: tuple[str, ...] = ()  # the patterns tried before all others: the owner's, and exceptions within them
     relationships: tuple[Relationship, ...] = ()
+    further_hosts: tuple["UrlClasses", ...] = ()  # of a site on several
     format: int = FORMAT
+
+    @property
+    def names(self) -> dict[str, str]:
+        """Of the classes on all its hosts, by key."""
+        return {entry.key: entry.name for host in (*self.further_hosts, self) for entry in host.classes}
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)
@@ -69,8 +75,9 @@ class UrlClasses(Struct, frozen=True):
             loaded = msgspec.json.decode(text, type=cls)
         except ValueError as error:
             raise CalaError(f"{source} is not a set of URL classes: {error}.") from error
-        for pattern in (*loaded.paging, *(pattern for entry in loaded.classes for pattern in entry.patterns)):
-            check(pattern)
+        for host in (loaded, *loaded.further_hosts):
+            for pattern in (*host.paging, *(pattern for entry in host.classes for pattern in entry.patterns)):
+                check(pattern)
         return loaded
 
 

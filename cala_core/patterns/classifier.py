@@ -18,7 +18,7 @@ class Classifier:
         self._keys: list[str | None] = [None]  # by group number
         self._seen: list[dict[str, str]] = [{}]  # likewise: the key of each page that the site's classes list
         branches = []
-        for site in sites:
+        for site in (host for each in sites for host in (each, *each.further_hosts)):
             rules = ordered_patterns(site)
             self._seen += [{page: entry.key for entry in site.classes for page in entry.pages}] * len(rules)
             self._keys += [key for key, _ in rules]

@@ -1,10 +1,13 @@
 """A snapshot's records as values, read in batches as they are needed."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache, lru_cache, partial
+from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
+from functools import cache, cached_property, lru_cache, partial
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
+from cala_core.estate.sites import as_joined, join_sites, may_hang_in, without_loops
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.search.indexing import format_1
 from cala_core.search.indexing.records import NodeRecord, PageText, unpack_id, unpack_node, unpack_text
@@ -33,6 +36,7 @@ class Catalog:
         # Caching methods would make a cycle, and a replaced index would stay on disk until it was collected.
         self.lexicon = lru_cache(maxsize=64)(partial(Lexicon, snapshot))
         self.hierarchy = cache(partial(_hierarchy, snapshot))
+        self._estates: dict[tuple[str, ...], dict[str, Hierarchy]] = {}
 
     def encoders(self, sites: Iterable[str]) -> dict[str, Encoder]:
         """Of those sites that can be searched by meaning."""
@@ -55,14 +59,62 @@ class Catalog:
         return [unpack_text(records[site][str(page_id)]) for site, page_id in refs]
 
     def trails(self, refs: Sequence[Ref]) -> list[list[NodeRecord]]:
-        """The ancestors of each, root first."""
-        trails: list[list[NodeRecord]] = [[] for _ in refs]
-        climbing = list(enumerate(self.nodes(refs)))
-        while steps := [(i, (refs[i][0], record.above)) for i, record in climbing if record.above is not None]:
-            climbing = list(zip((i for i, _ in steps), self.nodes([ref for _, ref in steps]), strict=True))
-            for i, record in climbing:
-                trails[i].append(record)
-        return [trail[::-1] for trail in trails]
+        """The ancestors of each, root first. They go on into the site that its own hangs in."""
+        return list(map(self.nodes, self.ancestors(refs)))
+
+    def ancestors(self, refs: Sequence[Ref]) -> list[list[Ref]]:
+        return self._climb(refs, self.joins)
+
+    def with_joined_children(self, refs: Sequence[Ref], sites: Container[str]) -> list[NodeRecord]:
+        """Their records, whose children end with those that hang below them from any of `sites`."""
+        records = dict(zip(refs, self.nodes(refs), strict=True))
+        for child, parent in self.joins.items():
+            if parent in records and child[0] in sites and (node := self._records[child].node).indexed:
+                children = [*records[parent].children, (child[1], node.key, node.name)]
+                records[parent] = replace(records[parent], children=children)
+        return [records[ref] for ref in refs]
+
+    def estate(self, site: str, sites: Collection[str]) -> Hierarchy:
+        """The whole tree that `site` is in, as far as that consists of `sites`."""
+        joined = {ref[0] for pair in self.joins.items() for ref in pair if pair[0][0] in sites}
+        if site not in joined:
+            return self.hierarchy(site)
+        if (keys := tuple(sorted(joined))) not in self._estates:
+            private = [key for key in keys if self.sites[key].private]
+            self._estates[keys] = join_sites({key: self.hierarchy(key) for key in keys}, private)
+        return self._estates[keys][site]
+
+    @cached_property
+    def joins(self) -> dict[Ref, Ref]:
+        """Each root that hangs in another site, and its parent there."""
+        private, wishes = {key for key, site in self.sites.items() if site.private}, []
+        for site in sorted(self.sites) if len(self.sites) > 1 else ():
+            roots = self.nodes([(site, page_id) for page_id in self.sites[site].hang_elsewhere])
+            for _, page_id, url in sorted((r.node.key, r.id, r.node.elsewhere.url) for r in roots if r.node.elsewhere):
+                if parent := self._place(url, may_hang_in(site, self.sites, private)):
+                    wishes.append(((site, page_id), parent, (*self._climb([parent], {})[0], parent)[0]))
+        joins = without_loops(wishes)
+        for ref in joins:
+            self._records[ref] = replace(self._records[ref], node=as_joined(self._records[ref].node))
+        return joins
+
+    def _place(self, url: str, sites: Sequence[str]) -> Ref | None:
+        """The later pages of a list share the place of its first."""
+        ref = self.find([url], sites).get(url)
+        first = self.nodes([ref])[0].node.continues if ref else None
+        return self.find([first], [ref[0]])[first] if ref and first else ref
+
+    def _climb(self, refs: Sequence[Ref], joins: Mapping[Ref, Ref]) -> list[list[Ref]]:
+        paths = climbing = [[ref] for ref in refs]
+        while climbing:
+            steps = [
+                (path, joins.get(path[-1]) if record.above is None else (path[-1][0], record.above))
+                for path, record in zip(climbing, self.nodes([path[-1] for path in climbing]), strict=True)
+            ]
+            climbing = [path for path, above in steps if above]
+            for path, above in steps:
+                path += [above] if above else []
+        return [path[:0:-1] for path in paths]
 
     def find(self, urls: Collection[str], sites: Iterable[str]) -> dict[str, Ref]:
         """The nodes that `urls` name, by key or under any spelling or alias."""

@@ -30,6 +30,8 @@ class SiteInfo(Struct, frozen=True, kw_only=True):
     model: Model | None = None  # that embedded its pages
     kinds: tuple[str, ...] = ()
     years: tuple[int, ...] = ()  # that its pages are dated in
+    hang_elsewhere: tuple[int, ...] = ()  # the ids of the roots that name a parent in another site
+    is_weighted: bool = False  # the owner has given some of its pages a weight
 
 
 class Match(Struct, frozen=True, gc=False):

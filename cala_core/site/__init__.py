@@ -27,12 +27,12 @@ class Site:
         known += reversed([(page.url, number) for number, page in enumerate(pages)])
         self._by_url: dict[str, int | None] = dict(known)
         self._by_key = {page_key(url): number for url, number in known}
-        self._hosts = {key.partition("/")[0] for key in self._by_key}
+        self.hosts = {key.partition("/")[0] for key in self._by_key}
 
     def number(self, url: str) -> int | None:
         """The page that `url` names, under any of its spellings and aliases."""
         if url not in self._by_url:
-            is_here = host_key(url) in self._hosts  # most of the others are not, and this is sooner told
+            is_here = host_key(url) in self.hosts  # most of the others are not, and this is sooner told
             self._by_url[url] = self._by_key.get(page_key(url)) if is_here else None
         return self._by_url[url]
 

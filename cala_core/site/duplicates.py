@@ -8,7 +8,7 @@ from functools import cached_property
 from cala_core.model.boxes import Kind, unpack_boxes
 from cala_core.model.page import LINK_LINE, Page
 from cala_core.site.lines import comparable_lines, repeated_lines, words
-from cala_core.urls import edition, page_key, path_key
+from cala_core.urls import edition, host_key, page_key, path_key
 
 _MOST_NEW_SHARE = 0.3  # of a page's own text, that its canonical page may lack
 _LONGEST_DETAIL = 100  # characters; under one title, room for another price, colour or date
@@ -40,11 +40,12 @@ class _Deduplicator:
         self._fold_copies()
         self._fold_items()
 
-    def _preference(self, page: Page) -> tuple[bool, bool, bool, bool, int, int, str]:
+    def _preference(self, page: Page) -> tuple[bool, bool, bool, bool, bool, int, int, str]:
         """Among duplicates, keep a readable URL that the site links to, and the one that it uses most."""
         url, links = page.url, self._times_linked[page.url]
         is_poor = not links or bool(_OPAQUE.search(path_key(url)))
-        return bool(page.refresh), page.noindex, url != self._start, is_poor, -links, len(url), url
+        is_further = host_key(url) != host_key(self._start)
+        return bool(page.refresh), page.noindex, url != self._start, is_further, is_poor, -links, len(url), url
 
     @cached_property
     def _times_linked(self) -> Counter[str]:
@@ -131,7 +132,8 @@ class _Deduplicator:
                 first = firsts.setdefault(edition(copy.url), copy)
                 if first is copy or copy.text != first.text:
                     continue
-                if not self._extra_links(copy, first) and not self._extra_links(first, copy):
+                is_mirror = host_key(copy.url) != host_key(first.url)  # its links stay on its own host
+                if is_mirror or not (self._extra_links(copy, first) or self._extra_links(first, copy)):
                     self._moves[copy.url] = first
 
     def _fold_items(self) -> None:

@@ -37,9 +37,10 @@ class Matcher:
         if removed.is_empty():
             workspace.sites()  # raises if there are none
         self._trees = {site: workspace.hierarchy(site) for site in is_private}
+        self._estates = workspace.estates() if len(is_private) > 1 else self._trees
         self._visibility = Visibility(is_private, self._trees, removed)
         self._find = self._visibility.find
-        self._origins = list(dict.fromkeys(origin(tree.home) for tree in self._trees.values()))
+        self._origins = list(dict.fromkeys(origin(key) for tree in self._trees.values() for key in tree.nodes))
         self._hosts = set(map(host_key, self._origins))
         self._mismatches: dict[str, Mismatch] = {}
 
@@ -62,7 +63,7 @@ class Matcher:
         match, restriction = self._visibility.of_document(readings, old)
         if match and not restriction.removed:
             site, page = match
-            place = Place.within(site, self._trees[site], page)
+            place = Place.within(site, self._estates[site], self._estates[site].nodes[page.key])
             if restriction.private:
                 # Their index may be public, and hold just those of the site's pages that need no login.
                 place.children = [child for child in place.children if child.url in self._pages_in_index]

@@ -10,7 +10,7 @@ from webencodings import decode
 from cala_core.errors import CalaError
 
 DEFAULT_PATH = Path("cala.toml")
-TABLES = ("sites", "crawl", "content", "hierarchy", "classes", "search", "semantic", "ui", "logs")
+TABLES = ("sites", "crawl", "content", "hierarchy", "estate", "classes", "search", "semantic", "ui", "logs")
 
 T = TypeVar("T")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cala_core.estate.profiles import Profile, by_key
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.overrides import Overrides
 from cala_core.search.semantic import SemanticSettings
@@ -22,6 +23,7 @@ class Decisions(Struct, frozen=True):
     imported: dict[str, str | None] = {}  # page and parent, from a CMS
     written: Overrides = Overrides()  # as in `cala.toml`
     overrides: Overrides = Overrides()  # those with the edits
+    profiles: dict[str, Profile] = {}  # by site or host
 
     @classmethod
     def load(cls, config: Config) -> "Decisions":
@@ -29,7 +31,8 @@ class Decisions(Struct, frozen=True):
         content, semantic = config.table("content", ContentSelectors), config.table("semantic", SemanticSettings)
         written = config.table("hierarchy", Overrides)
         imported = read_pins(config.path.parent / written.import_from) if written.import_from else {}
-        return cls(content, load_own_classes(config), semantic, imported, written, written)
+        profiles = by_key(config.table("estate", dict[str, Profile]))
+        return cls(content, load_own_classes(config), semantic, imported, written, written, profiles)
 
     def edited(self, site: str, edits: Iterable[Edit]) -> "Decisions":
         """With `edits` in place of any earlier ones."""
@@ -37,7 +40,9 @@ class Decisions(Struct, frozen=True):
 
     def need_mining_after(self, earlier: "Decisions") -> bool:
         """Whether they differ from `earlier` in more than what is laid over the mined tree."""
-        now, before = ((one.content, one.classes, one.semantic, one.overrides.readings) for one in (self, earlier))
+        now, before = (
+            (one.content, one.classes, one.semantic, one.profiles, one.overrides.readings) for one in (self, earlier)
+        )
         return now != before
 
     @property

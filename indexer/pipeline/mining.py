@@ -5,6 +5,10 @@ from itertools import chain
 
 from msgspec.structs import replace
 
+from cala_core.estate.hosts import split_by_host
+from cala_core.estate.joining import join_hosts
+from cala_core.estate.profiles import apply_profiles, name_of
+from cala_core.estate.ties import MinedHost
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.facts import add_facts
 from cala_core.mining import mine
@@ -13,30 +17,54 @@ from cala_core.overrides.applying import ShownDocuments, overrule
 from cala_core.overrides.unmet import NO_SUCH_READING, NO_SUCH_URL, Unmet
 from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.patterns.classifier import Classifier
-from cala_core.patterns.evidence import gather
+from cala_core.patterns.evidence import gather, host_of
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import Site
 from cala_core.site.content import Documents
+from cala_core.urls import host_key
 from indexer.pipeline.version import SiteVersion
 
 
 def mine_site(site: Site, version: SiteVersion) -> MinedSite:
-    given = version.classes
-    classes = UrlClasses.from_json(given) if given else learn_classes(site, version.decisions.classes)
-    verdicts = version.decisions.overrides.readings.get(version.record.key, {})
-    tree, roles, readings = mine(site, verdicts, Classifier(classes))
-    add_facts(site, tree, classes)
-    tree = overrule(tree, version.decisions.overrides, version.decisions.imported)
+    key, decisions = version.record.key, version.decisions
+    verdicts = decisions.overrides.readings.get(key, {})
+    hosts: list[MinedHost] = []
+    classes, readings = [], set()
+    for part in split_by_host(site):
+        classes.append(_classes_of(part, version, is_first=not hosts))
+        structure = mine(part, verdicts, Classifier(classes[-1]))
+        add_facts(part, structure.tree, classes[-1])
+        hosts.append(MinedHost(part, structure.tree, structure.roles))
+        readings |= structure.readings
+    tree = join_hosts(site, hosts)
+    homes = {host_key(host.tree.home): host.tree.home for host in hosts[1:]}
+    apply_profiles(tree, {key: tree.home, **homes}, decisions.profiles)
+    tree = overrule(tree, decisions.overrides, decisions.imported)
+
+    unused = [set(_unused_patterns(host.site, own)) for host, own in zip(hosts, classes, strict=True)]
     unmet = [Unmet("readings", name, NO_SUCH_READING) for name in verdicts if name not in readings]
-    unmet += (Unmet("classes", pattern, NO_SUCH_URL) for pattern in _unused_patterns(site, classes))
-    documents, name = (
-        ShownDocuments(Documents(site, roles), tree),
-        version.decisions.content.site_name or str(site.name),
-    )
-    unmatched = _unmatched(site, version.decisions.content)
+    unmet += (Unmet("classes", pattern, NO_SUCH_URL) for pattern in sorted(set.intersection(*unused)))
     return MinedSite(
-        version.record.key, tree, site.link_graph, classes, documents, version.is_private, name, unmatched, tuple(unmet)
+        key,
+        tree,
+        site.link_graph,
+        replace(classes[0], further_hosts=tuple(classes[1:])),
+        ShownDocuments([Documents(host.site, host.roles) for host in hosts], tree),
+        version.is_private,
+        name_of(key, decisions.profiles) or decisions.content.site_name or str(hosts[0].site.name),
+        _unmatched(site, decisions.content),
+        tuple(unmet),
     )
+
+
+def _classes_of(host: Site, version: SiteVersion, *, is_first: bool) -> UrlClasses:
+    """Those that are given, if any are for this host."""
+    if version.classes:
+        given = UrlClasses.from_json(version.classes)
+        further = (one for one in given.further_hosts if one.host == host_of(host.pages[0].url))
+        if own := replace(given, further_hosts=()) if is_first else next(further, None):
+            return own
+    return learn_classes(host, version.decisions.classes)
 
 
 def _unused_patterns(site: Site, classes: UrlClasses) -> Iterator[str]:

@@ -6,13 +6,16 @@ from sqlite3 import Connection
 
 from msgspec.structs import replace
 
+from cala_core.estate.sites import may_hang_in
+from cala_core.model.mined_site import MinedSite
 from cala_core.model.page import Page
+from cala_core.overrides.unmet import Unmet
 from cala_core.site.lines import plain_lines
 from cala_core.urls import host_key, moved, page_key
 from indexer.pipeline.jobs import Job
 from indexer.sources.folder import made_up_address
 from indexer.sources.scope import Scope
-from indexer.workspace import read_sites, sites_holding
+from indexer.workspace import decode_hierarchy, read_mined, read_sites, sites_holding
 from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
 
@@ -107,7 +110,10 @@ def inner_sites(key: str, scope: Scope, database: Connection) -> list[SiteStore]
 
 
 def with_hosts(scope: Scope, job: Job, store: SiteStore, database: Connection) -> Scope:
-    """A whole site's scope with its further hosts. Listed and private sites there stay apart, as do others' hosts."""
+    """A whole site's scope with its further hosts. Listed and private sites there stay apart, as do others' hosts.
+
+    A private site takes in no other, which would become private with it.
+    """
     if store.key != scope.key:
         return scope
     sites = read_sites(database)
@@ -115,7 +121,7 @@ def with_hosts(scope: Scope, job: Job, store: SiteStore, database: Connection) -
     others = [site for site in sites if site not in same]
     apart = (
         *(other.key or f"{page_key(other.name).rstrip('/')}/" for other in job.neighbours),
-        *(site.key for site in others if site.private or site.listed),
+        *(site.key for site in others if site.private or site.listed or job.crawl.has_credentials),
         *(f"{host}/" for site in others for host in site.outline.further_hosts),
     )
     return Scope(scope.root, job.crawl.host_patterns(same[-1].hosts if same else ()), apart)
@@ -123,6 +129,17 @@ def with_hosts(scope: Scope, job: Job, store: SiteStore, database: Connection) -
 
 def outer_sites(key: str, database: Connection) -> list[SiteStore]:
     return [SiteStore(database, site.key) for site in sites_holding(read_sites(database), key) if site.key != key]
+
+
+def waiting_pins(site: MinedSite, database: Connection) -> Iterator[Unmet]:
+    """The pins into another site that lead to no page, or to one that this site may not hang below."""
+    pins = [(root.key, to.url) for root in site.tree.roots() if (to := root.elsewhere) and to.witness == "pin"]
+    private = {other.key: other.private for other in read_sites(database)} | {site.key: site.private}
+    others = may_hang_in(site.key, private, [key for key in private if private[key]]) if pins else []
+    trees = [decode_hierarchy(tree) for key in others if (tree := read_mined(database, key, "hierarchy"))]
+    for page, parent in pins:
+        if not any(tree.find(parent) for tree in trees):
+            yield Unmet("parents", page, f"its parent {parent} is in no {'' if site.private else 'public '}site yet")
 
 
 def _may_hold(site: SiteRecord, job: Job) -> bool:

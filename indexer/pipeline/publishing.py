@@ -20,6 +20,7 @@ from indexer.backends.embedded import EmbeddedBackend
 from indexer.config.decisions import Decisions
 from indexer.embedding.cache import forget_site
 from indexer.pipeline.clusters import Clusters
+from indexer.pipeline.neighbours import waiting_pins
 from indexer.pipeline.version import SiteVersion
 from indexer.workspace.records import SiteRecord, SiteSummary
 from indexer.workspace.runs import RunLog
@@ -63,7 +64,7 @@ class Publisher:
                 store.save_record(replace(store.record, fingerprint=b""))
             store.save()
             (self.embedded.publish if whole else self.embedded.update)(site)
-            record = replace(record, outline=_summary(site, version))
+            record = replace(record, outline=_summary(site, version, self.database))
         store.commit(record, contents, version.decisions, site)
         if site:
             self.clusters.send(site, record.fingerprint, list(filter(None, due)), whole=whole)
@@ -104,7 +105,7 @@ class Publisher:
         return self.clusters.take_faults()
 
 
-def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
+def _summary(site: MinedSite, version: SiteVersion, database: Connection) -> SiteSummary:
     tree = site.tree
     nodes = list(tree.walk())
     pages = [node for _, node in nodes if node.url]
@@ -114,7 +115,7 @@ def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
         main_menu=tuple(page.name for page in pages if page.main_menu and host_key(page.parent or page.key) == home),
         subsites=tuple(node.name for _, node in nodes if node.key == node.subsite != tree.home),
         further_hosts={host: count for host, count in hosts.most_common() if host != home},
-        unused=site.unmet,
+        unused=(*site.unmet, *waiting_pins(site, database)),
         unmatched_selectors=site.unmatched_selectors,
         classes=tuple(url_class.name for url_class in site.classes.classes),
     )
@@ -127,7 +128,7 @@ def as_overruled(summary: SiteSummary, site: str, tree: Hierarchy, decisions: De
     # A CMS may list the pages of many other sites.
     absent = (fault for fault in faults if fault.may_be_elsewhere)
     not_found = [one for one in absent if one.setting != "import" or page_key(one.name).startswith(("/", site))]
-    unplaced = [root for root in tree.roots() if not tree.is_placed(root)]
+    unplaced = [root for root in tree.roots() if not (tree.is_placed(root) or root.elsewhere)]
     return replace(
         summary,
         depth=max(depth for depth, _ in tree.walk()),

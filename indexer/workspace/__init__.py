@@ -9,6 +9,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
+from cala_core.estate.sites import join_sites
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.page import Page
 from cala_core.model.tree import Hierarchy, Node
@@ -64,6 +65,13 @@ class Workspace:
 
     def hierarchy(self, site: str) -> Hierarchy:
         return decode_hierarchy(*self._mined(site, "hierarchy"))
+
+    def estates(self, *, private_children: bool = False) -> dict[str, Hierarchy]:
+        """The joined tree that each site is in. A public site's has no private one, unless with `private_children`."""
+        trees = {site.key: self.hierarchy(site.key) for site in self.sites()}
+        private = {site.key for site in self.sites() if site.private}
+        public = {} if private_children else {key: tree for key, tree in trees.items() if key not in private}
+        return join_sites(trees, private) | (join_sites(public, ()) if private else {})
 
     def url_classes(self, site: str) -> UrlClasses:
         return UrlClasses.from_json(self._mined(site, "url_classes")[0])

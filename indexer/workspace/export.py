@@ -34,21 +34,24 @@ class ExportedPage(PageRow, kw_only=True):
 def export(data: str | Path = "cala-data", site: str | None = None) -> Iterator[ExportedPage]:
     """The pages of every site, or of the one with that key, in tree order."""
     workspace = Workspace(data)
-    for key in [site] if site else [record.key for record in workspace.sites()]:
-        tree, graph, classes = workspace.structure(key)
-        numbers = {url: number for number, url in enumerate(graph.urls)}
-        names = {entry.key: entry.name for entry in classes.classes}
-        for _, node in tree.walk():
+    keys = [record.key for record in workspace.sites()]
+    estates = workspace.estates() if len(keys) > 1 else {}
+    for key in [site] if site else keys:
+        own, graph, classes = workspace.structure(key)
+        numbers, names = {url: number for number, url in enumerate(graph.urls)}, classes.names
+        for _, node in own.walk():
             if node.url:
-                parent = tree.parent_page(node)
+                tree = estates[key] if key in estates and node.key in estates[key].nodes else own
+                placed = tree.nodes[node.key]
+                parent = tree.parent_page(placed)
                 yield ExportedPage(
                     url=node.url,
                     title=node.title,
                     parent=parent.url if parent else None,
-                    children=[child.key for child in tree.child_pages(node)],
-                    ancestors=[Ancestor(step.url, step.name) for step in tree.ancestors(node)],
-                    confidence=round(node.confidence, 3),
-                    witnesses=node.witnesses,
+                    children=[child.key for child in tree.child_pages(placed)],
+                    ancestors=[Ancestor(step.url, step.name) for step in tree.ancestors(placed)],
+                    confidence=round(placed.confidence, 3),
+                    witnesses=placed.witnesses,
                     main_menu=node.main_menu,
                     breadcrumb=node.breadcrumb,
                     class_name=names.get(node.url_class or ""),

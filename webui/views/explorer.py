@@ -52,7 +52,7 @@ def _place(at: str) -> tuple[str, TreeView, Node | None]:
 
 
 def _view(site: str) -> TreeView:
-    return view_of(current().searcher.hierarchy(site), for_owner=is_owner())
+    return view_of(current().searcher.estate(site, sees_private_sites()), for_owner=is_owner())
 
 
 def _matches(site: str, view: TreeView, typed: str) -> list[Node]:

@@ -15,7 +15,7 @@ from cala_core.site.menu_variants import EXTRA_STEP
 from cala_core.site.template import HEADING, PlacedBlock
 
 TELLING_NAME = re.compile("crumb|brotkrum|ariane", re.IGNORECASE)
-_MOST_ENTRIES = 18  # ten levels, and other links in the same container
+MOST_ENTRIES = 18  # ten levels, and other links in the same container
 _DEEPEST_CRUMB = 3  # elements below its block
 
 _Showing = tuple[Outline, tuple[int, ...], str]  # a block, which of its entries, and its region
@@ -80,7 +80,7 @@ def _showings(navigation: Navigation) -> Iterator[tuple[str, dict[int, _Showing]
 
 def _could_be_a_trail(outline: Outline) -> bool:
     links = outline.links
-    return len(links) <= _MOST_ENTRIES and max(outline.targets) >= HOME and PROSE not in [link.lead for link in links]
+    return len(links) <= MOST_ENTRIES and max(outline.targets) >= HOME and PROSE not in [link.lead for link in links]
 
 
 class _Selections:

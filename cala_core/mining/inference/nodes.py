@@ -11,11 +11,11 @@ from cala_core.mining.weights import WEIGHTS
 from cala_core.model.tree import Claim, Hierarchy, Node
 from cala_core.search.text.languages import primary
 
-_MOST_RIVALS = 3
+MOST_RIVALS = 3
 _FAINT = 0.1  # evidence
 _LEAST_SHOWN = 0.001  # confidence; 0 means that none is known
 _NAMING = ("trail", "client menu", "server menu", "main menu", "local menu")
-_LONGEST_NAME = 60
+LONGEST_NAME = 60
 
 
 def build_hierarchy(
@@ -43,7 +43,7 @@ def build_hierarchy(
         rivals = [one for one in inference.candidates[number] if one is not chosen and one.support >= _FAINT]
         node.rivals = tuple(
             Claim(urls[rival.parent], round(rival.confidence, 3), _witnesses(rival), _reading(rival))
-            for rival in rivals[:_MOST_RIVALS]
+            for rival in rivals[:MOST_RIVALS]
         )
     for subsite in subsites:
         if subsite.root == HOME and (menu := subsite.main_menu):
@@ -77,13 +77,17 @@ def _reading(chosen: Candidate) -> str:
 def _label(chosen: Candidate, title: str) -> str:
     """What a menu or a trail calls the page. A list's label may be a date or "Read more"."""
     labels = (edge.label for reading, edge in chosen.edges if KINDS[reading.kind].witness in _NAMING)
-    label = next((label for label in labels if 1 < len(label) <= _LONGEST_NAME), "")
+    label = next((label for label in labels if 1 < len(label) <= LONGEST_NAME), "")
     return "" if label == title else label
 
 
 def _headings(chosen: Candidate | None, parent: Node) -> tuple[str, ...]:
     believed = (edge.headings for reading, edge in (chosen.edges if chosen else ()) if reading.belief >= _FAINT)
     return tuple(heading for heading in next(filter(None, believed), ()) if heading not in (parent.name, parent.title))
+
+
+def heading_key(page: str, headings: tuple[str, ...]) -> str:
+    return f"{page}#heading-{crc32(ascii(headings).encode()):08x}"
 
 
 def _adopt(pages: list[Node], parent: int, children: list[int], inference: Inference) -> list[Node]:
@@ -96,9 +100,7 @@ def _adopt(pages: list[Node], parent: int, children: list[int], inference: Infer
 
     def attach(node: Node, path: tuple[str, ...]) -> None:
         if path not in nodes:
-            nodes[path] = Node(
-                f"{pages[parent].key}#heading-{crc32(ascii(path).encode()):08x}", path[-1], indexed=False
-            )
+            nodes[path] = Node(heading_key(pages[parent].key, path), path[-1], indexed=False)
             nodes[path].confidence, nodes[path].witnesses = surest[path].confidence, surest[path].witnesses
             attach(nodes[path], path[:-1])
         node.parent = nodes[path].key

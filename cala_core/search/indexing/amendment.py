@@ -233,6 +233,8 @@ class _Amender:
         no_roots |= {record.id for record in self._changed.values() if record.above or not record.node.children}
         old_home = self._old.record(info.home) or home
         roots = (one for one in info.sections if one not in no_roots and one not in old_home.sections)
+        touched = {record.id for record in (*self._removed, *self._changed.values())}
+        still_hanging = (one for one in info.hang_elsewhere if one not in touched)
         return replace(
             info,
             pages=info.pages + shown - len(gone),
@@ -245,6 +247,7 @@ class _Amender:
                 key: self._nodes[key].name if key in self._nodes else name for key, name in info.subsites.items()
             },
             sections=(*home.sections, *roots),
+            hang_elsewhere=(*still_hanging, *(one.id for one in self._changed.values() if one.node.elsewhere)),
             top_pages={key: [one for one in ids if one not in gone] for key, ids in info.top_pages.items()},
         )
 

@@ -154,7 +154,7 @@ class Publication:
         urls = (url for node in nodes.values() if node.url for url in (node.url, *node.aliases))
         subsites = dict.fromkeys(record.node.subsite for record in self._found if record.node.subsite)
         roots = [record for record in self._records.values() if record.above is None]
-        class_names = {url_class.key: url_class.name for url_class in self._site.classes.classes}
+        class_names = self._site.classes.names
         mainly = Counter(record.written_in[0] for record in self._found if record.written_in)
         also = {language for record in self._found for language in record.written_in}
         return SiteInfo(
@@ -173,6 +173,8 @@ class Publication:
             most_copies=max(map(len, self._copies.values()), default=1),
             sections=(*home.sections, *_largest(self._tree, [root for root in roots if root is not home])),
             top_pages=self._top_pages(),
+            hang_elsewhere=tuple(root.id for root in roots if root.node.elsewhere),
+            is_weighted=any(node.weight != 1 for node in nodes.values()),
             kinds=tuple(filter(None, dict.fromkeys(record.node.kind for record in self._found))),
             years=tuple(sorted({int(record.node.date[:4]) for record in self._found if record.node.date})),
         )

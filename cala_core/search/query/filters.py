@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from itertools import islice
 
 from cala_core.model.fields import FILTERS, IdField, keywords_of
 from cala_core.search.catalog import Catalog, Ref, crumb
-from cala_core.search.indexing.records import NodeRecord
 from cala_core.search.query.addresses import node_named, site_named
 from cala_core.search.query.chronology import between
 from cala_core.search.query.clauses import Bool, Is, Query, Within
 from cala_core.search.query.request import BadRequest, SearchRequest
+from cala_core.search.query.sections import Section, Sections
 from cala_core.search.results import Count, Crumb, Facets
 from cala_core.search.snapshot import MatchCounts
 from cala_core.search.text.languages import primary
@@ -23,11 +24,6 @@ def pages(field: IdField, refs: Iterable[Ref]) -> Query:
     for site, page_id in refs:
         by_site.setdefault(site, []).append(Within(field, page_id, page_id + 1))
     return Bool(should=tuple(Bool((Is("site", site), Bool(should=tuple(one)))) for site, one in by_site.items()))
-
-
-def section_of(record: NodeRecord) -> Within:
-    """Matches a page and all below it."""
-    return Within("section_ids", record.id, record.section_end)
 
 
 def classes_meant(wanted: str, names: Mapping[str, str]) -> list[str]:
@@ -48,15 +44,17 @@ class Filters:
             if not (named := site_named(catalog, request.site, keys)):
                 raise BadRequest(f"There is no site {request.site!r} in the index.")
             keys = (named,)
-        sections: Iterable[int] = catalog.sites[keys[0]].sections if len(keys) == 1 else ()
+        self._sections = sections = Sections(catalog, keys)
         if request.section:
             ref = node_named(catalog, request.section, keys)
-            if ref is None or _is_unlisted(catalog, ref):  # its trail would name it
+            if ref is None or _is_unlisted(catalog, sections.at(ref)):  # its trail would name it
                 raise BadRequest(f"There is no section {request.section!r} in the index.")
-            [record], [above] = catalog.nodes([ref]), catalog.trails([ref])
-            keys, sections = (ref[0],), record.sections
-            self.trail = [*map(crumb, above), crumb(record)]
-            filters.append(section_of(record))
+            section, [above] = sections.at(ref), catalog.trails([ref])
+            keys, self._offered = section.sites, sections.below(ref)
+            self.trail = [*map(crumb, above), crumb(section.record)]
+            filters.append(Bool(should=section.ranges))
+        else:
+            self._offered = sections.topmost(keys)
         filters += self.on_sites(keys)
         filters += (Is("fields", keyword) for keyword in keywords_of({**request.fields}))
         if request.after or request.before:
@@ -76,7 +74,6 @@ class Filters:
         self.clauses = tuple(filters)
         self.keys = keys
         self.sites = [catalog.sites[key] for key in keys]
-        self._sections = catalog.nodes([(keys[0], page_id) for page_id in sections])
 
     def on_sites(self, keys: Sequence[str]) -> tuple[Query, ...]:
         """The filters that leave only these sites."""
@@ -93,17 +90,19 @@ class Filters:
         choices = [keyword for keyword, values in titles.items() if len(values) > 1]
         titles["kind"] = {kind: kind for site in sites for kind in site.kinds}
         choices += ["kind"] * bool(titles["kind"]) + ["fields"] * bool(self._counted_fields)
-        offered = self._sections
-        counts = self._catalog.snapshot.count(query, choices, list(map(section_of, offered)), originals)
-        if len(matching := list(counts.values.get("site", ()))) == 1:  # as if it were the only site
-            offered = self._catalog.nodes([(matching[0], page) for page in self._catalog.sites[matching[0]].sections])
-            counts.ranges = self._catalog.snapshot.count(query, (), list(map(section_of, offered)), originals).ranges
+        offered = self._offered
+        counts = self._catalog.snapshot.count(query, choices, _ranges(offered), originals)
+        matching = list(counts.values.get("site", ()))
+        if not self.trail and (topmost := self._sections.topmost(matching)) not in ([], offered):
+            offered = topmost  # as if the sites that match were the only ones
+            counts.ranges = self._catalog.snapshot.count(query, (), _ranges(offered), originals).ranges
 
         def facet(keyword: str) -> list[Count]:
             found = sorted(counts.values.get(keyword, {}).items(), key=lambda item: (-item[1], item[0]))
             return [Count(value, titles[keyword][value], count) for value, count in found if value in titles[keyword]]
 
-        sections = zip(offered, counts.ranges, strict=True)
+        in_ranges = iter(counts.ranges)
+        sections = ((section.record, sum(islice(in_ranges, len(section.ranges)))) for section in offered)
         return counts, Facets(
             sections=[Count(record.node.key, record.node.name, count) for record, count in sections if count],
             sites=facet("site"),
@@ -122,12 +121,16 @@ class Filters:
         return [Count(str(year), str(year), count) for year, count in zip(years, counts, strict=True) if count][::-1]
 
 
-def _is_unlisted(catalog: Catalog, section: Ref) -> bool:
+def _ranges(sections: Iterable[Section]) -> list[Within]:
+    return [within for section in sections for within in section.ranges]
+
+
+def _is_unlisted(catalog: Catalog, section: Section) -> bool:
     """Whether neither it nor anything below it can be found, as with a `noindex` draft."""
-    [record] = catalog.nodes([section])
-    if record.node.url and record.node.indexed:
+    if section.record.node.url and section.record.node.indexed:
         return False
-    return not catalog.snapshot.count(Bool((Is("site", section[0]), section_of(record)))).pages
+    on_sites = Bool(should=tuple(Is("site", site) for site in section.sites))
+    return not catalog.snapshot.count(Bool((on_sites, Bool(should=section.ranges)))).pages
 
 
 def field_facets(keywords: Mapping[str, int], names: Sequence[str]) -> dict[str, list[Count]]:

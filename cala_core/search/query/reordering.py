@@ -23,7 +23,7 @@ _MANY = 3
 # A page's word score is added to its similarity twice: as a share of the best, and by its strength. That is the score
 # over the query's rarity, which is high where the page defines or names the words.
 _MOST_STRENGTH = 10
-_RECENCY = 0.05  # times the logarithm of that factor
+_FACTOR = 0.05  # times the logarithm of the factor for its recency and its weight
 
 
 def reordered(
@@ -37,19 +37,19 @@ def reordered(
     """`scores` are the engine's, and `coverage` is the share of the query that each page holds."""
     nodes = {ref: record.node for ref, record in records.items()}
     classes = chronology.classes(scores, nodes, meaning.words, today)
-    recency = {ref: chronology.recency(node, today) for ref, node in nodes.items()}
+    factors = {ref: chronology.recency(node, today) * node.weight for ref, node in nodes.items()}
     own = {
         ref: score % ranking.CLASS * records[ref].boost * (coverage[ref] + _LEAST_COVERAGE) ** _COVERAGE
         for ref, score in scores.items()
     }
-    final = {ref: score * recency[ref] for ref, score in _with_sections(own, records).items()}
+    final = {ref: score * factors[ref] for ref, score in _with_sections(own, records).items()}
     if neighbours:
         best, similarity = max(final.values(), default=0) or 1, neighbours.scores(list(final))
         final = {
             ref: similarity[ref]
             + neighbours.weights.share * score / best
             + neighbours.weights.strength * min(score / meaning.rarity, _MOST_STRENGTH)
-            + _RECENCY * log(recency[ref])
+            + _FACTOR * log(factors[ref])
             for ref, score in final.items()
         }
     return sorted(final, key=lambda ref: (classes[ref], final[ref]), reverse=True)

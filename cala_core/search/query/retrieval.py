@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from cala_core.search.semantic.neighbours import Neighbours
 
 _REORDERED = 30  # the same on every page of results, so that paging neither skips nor repeats
+_REWEIGHTED = 200  # in its place where sites have weights, since a light one may have all the first thirty
 _NEWEST = 10  # that join them, where most are dated
 _MOST_MATCHING_CHILDREN = 1000
 BROAD = 10_000  # pages
@@ -60,7 +61,8 @@ class Retrieval:
         self._partial = partial and self._or_pinned(partial)
         self._copies = max((site.most_copies for site in filters.sites), default=1)
         needed = request.offset + request.limit
-        self._limit = max(needed, _REORDERED) * self._copies + 1
+        self._reordered = _REWEIGHTED if any(site.is_weighted for site in filters.sites) else _REORDERED
+        self._limit = max(needed, self._reordered) * self._copies + 1
         self._coverage: dict[Ref, float] = {}
         self._is_listing = request.is_listing
 
@@ -110,7 +112,7 @@ class Retrieval:
                 for ref, score in self._top(tier, evidence, self._limit + len(seen)).items()
                 if ref not in seen
             }
-            best = dict(islice(found.items(), _REORDERED))
+            best = dict(islice(found.items(), self._reordered))
             if joining := [ref for ref in (*self._newest(tier, found), *near) if ref not in best and ref not in seen]:
                 best |= self._top(Bool((pages("id", joining), self._partial or self._complete)), evidence, len(joining))
             records = dict(zip(best, self._catalog.nodes([*best]), strict=True))

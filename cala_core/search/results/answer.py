@@ -1,6 +1,6 @@
 """A search from request to results, and the same knowledge of the site for another engine's results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 
 from cala_core.search.catalog import Catalog
@@ -23,7 +23,8 @@ def search(
     ranked = promoted.among(retrieval.ranked, {} if request.is_narrowed else retrieval.promoted)
     listed = ranked[request.offset : request.offset + request.limit]
     refs = [target for target in listed if not isinstance(target, str)]
-    records, trails, texts = catalog.nodes(refs), catalog.trails(refs), catalog.texts(refs)
+    records = catalog.with_joined_children(refs, filters.visible)
+    trails, texts = catalog.trails(refs), catalog.texts(refs)
 
     mode, shown = request.links or settings.links, settings.links_shown
     with_children = mode in ("auto", "children", "both")
@@ -88,13 +89,14 @@ def _correction(typed: str, searched: str, hits: Sequence[Hit]) -> str | None:
 
 
 def locate(
-    catalog: Catalog, urls: Sequence[str], settings: SearchSettings, sites: Iterable[str]
+    catalog: Catalog, urls: Sequence[str], settings: SearchSettings, sites: Collection[str]
 ) -> list[Placement | None]:
     found = catalog.find(urls, sites)
     refs = list(found.values())
+    records = catalog.with_joined_children(refs, sites)
     placements = {
         url: placed(Placement, (site, [*trail, record]), links.child_links(record, {}, settings.links_shown))
-        for url, (site, _), record, trail in zip(found, refs, catalog.nodes(refs), catalog.trails(refs), strict=True)
+        for url, (site, _), record, trail in zip(found, refs, records, catalog.trails(refs), strict=True)
         if record.node.url
     }
     return [placements.get(url) for url in urls]

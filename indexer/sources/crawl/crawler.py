@@ -352,7 +352,7 @@ class Crawl(HostCrawl):
         yield from self.explore()
         self.assess()
         self.conclude()
-        if log.store.key == self.scope.key:
+        if log.store.key == self.scope.key and not self._settings.has_credentials:
             log.report.notes += related_hosts(self.scope.root, (), company.linked)
         log.trace_broken_links()
 

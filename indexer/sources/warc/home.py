@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from cala_core.model.page import Page
-from cala_core.urls import host_key, origin, page_key, path_key
+from cala_core.urls import folder_keys, host_key, origin, page_key, path_key
 from indexer.extraction.file_types import is_html
 from indexer.sources.crawl.soft_404 import is_error_title
 from indexer.sources.fetch_log import end_of
@@ -35,7 +35,7 @@ def top_page(pages: Sequence[str], captures: Sequence[Capture]) -> str | None:
     """The page at the root of the host, or where that redirects to, or at the top of a folder that holds most pages."""
     redirects = {capture.url: capture.location for capture in captures if capture.location}
     known = set(pages)
-    in_folder = Counter(folder for url in pages for folder in _folders(url))
+    in_folder = Counter(folder for url in pages for folder in folder_keys(url))
     for url in sorted((*pages, *redirects), key=lambda url: (len(path_key(url)), url not in known, len(url))):
         if 2 * in_folder[page_key(url).rstrip("/")] > len(pages) and (end := end_of(redirects, url)) in known:
             return end
@@ -54,9 +54,3 @@ def likeliest_home(pages: Iterable[Page]) -> str | None:
         if key in urls and votes >= _FEWEST_VOTES and 2 * votes > len(urls):
             return urls[key]
     return next(iter(first_links), None)
-
-
-def _folders(url: str) -> list[str]:
-    """`https://example.org/a/b` gives `example.org`, `example.org/a` and `example.org/a/b`."""
-    parts = page_key(url).partition("?")[0].rstrip("/").split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
