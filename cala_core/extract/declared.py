@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from lxml import etree
@@ -15,7 +16,7 @@ from cala_core.model.page import Page
 _RELATIONS = {"canonical": "canonical", "up": "up", "prev": "prev", "previous": "prev", "next": "next"}
 _NO_SNIPPET = re.compile(r"\bnosnippet\b|max-snippet:\s*0\b", re.IGNORECASE)
 _LONGEST_TITLE = 500
-_MARKED_UP_LISTS = etree.XPath("//*[contains(@itemtype, 'BreadcrumbList') or contains(@typeof, 'BreadcrumbList')]")
+_MARKED_UP_LISTS = etree.XPath("(//*/@itemtype | //*/@typeof)[contains(., 'BreadcrumbList')]/..")
 _MARKED_UP_ITEMS = etree.XPath(".//*[contains(@itemtype, 'ListItem') or contains(@typeof, 'ListItem')]")
 _ITEM_URL = etree.XPath("string((.//@href | .//@itemid | .//@resource)[1])")
 _ITEM_POSITION = etree.XPath("string(.//*[@itemprop = 'position' or contains(@property, 'position')]/@content)")
@@ -64,9 +65,9 @@ def _read_meta(page: Page, meta: etree._Element, resolve: Resolver) -> None:
             page.refresh = resolve(href)
 
 
-def declared_trail(root: etree._Element, resolve: Resolver) -> tuple[str, ...]:
+def declared_trail(root: etree._Element, scripts: list[etree._Element], resolve: Resolver) -> tuple[str, ...]:
     """The URLs of the page's first BreadcrumbList, root first."""
-    for items in (*_json_ld_lists(root), *_marked_up_lists(root)):
+    for items in chain(_json_ld_lists(scripts), _marked_up_lists(root)):
         if all(position.isdecimal() for position, _ in items):
             items.sort(key=lambda item: float(item[0]))
         if trail := tuple(url for _, href in items if href and (url := resolve(href))):
@@ -74,7 +75,7 @@ def declared_trail(root: etree._Element, resolve: Resolver) -> tuple[str, ...]:
     return ()
 
 
-def _json_ld_lists(root: etree._Element) -> Iterator[list[tuple[str, str]]]:
+def _json_ld_lists(scripts: list[etree._Element]) -> Iterator[list[tuple[str, str]]]:
     found: list[dict[str, Any]] = []
 
     def note(thing: dict[str, Any]) -> dict[str, Any]:
@@ -82,7 +83,7 @@ def _json_ld_lists(root: etree._Element) -> Iterator[list[tuple[str, str]]]:
             found.append(thing)
         return thing
 
-    for script in root.iter("script"):
+    for script in scripts:
         if "ld+json" in script.get("type", ""):
             try:
                 json.loads(script.text or "", object_hook=note, strict=False)

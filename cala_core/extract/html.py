@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from itertools import islice
+from collections.abc import Iterable
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -32,7 +32,6 @@ _KINDS = {
     **dict.fromkeys(("title", "meta", "link"), "head"),
     **dict.fromkeys(("ul", "ol"), "list"),
     **dict.fromkeys(LANDMARK_TAGS, "container"),
-    **{tag: tag for tag in ("base", "h1", "script", "wbr")},
 }
 
 
@@ -45,7 +44,7 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     source = markers.with_switches(source)
     if (root := parse(source)) is None:
         return page
-    found = _by_kind(root)
+    found = _by_kind(root.iter(*_KINDS, "base", "h1", "script", "wbr"))
     if found["wbr"]:
         etree.strip_tags(root, "wbr")  # libxml2 takes it for a container of whatever follows
     markers.drop_icon_words(root, source)
@@ -56,7 +55,7 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     page.selected = {name: values for name, one in selectors.named.items() if (values := _values(root, one))}
     page.noindex |= bool(_FEED.match(source))
     if b"BreadcrumbList" in source:
-        page.declared_trail = declared_trail(root, resolver)
+        page.declared_trail = declared_trail(root, found["script"], resolver)
 
     given = {part: meaning for meaning, one in selectors.given.items() for part in _select(root, (one,))}
     around_given = {element for part in given for element in part.iterancestors("ul", "ol")}
@@ -71,9 +70,10 @@ def extract(url: str, body: bytes, content_type: str = "", selectors: ContentSel
     parts = markers.withhold(root, source, found["container"], kept=kept, ignored=ignored)
     metadata = read_metadata(root, found["head"], found["script"], has_items=b"itemtype" in source)
     page.metadata = replace(metadata, image=resolver(metadata.image) or "") if metadata.image else metadata
-    page.pictures = find_pictures(parts.iter("img"), resolver)
-    page.times = tuple((text_of(time), time.get("datetime", "")) for time in islice(parts.iter("time"), _MOST_TIMES))
-    page.readings = "".join(map(_reading, parts.iter("rt")))
+    shown = _by_kind(parts.iter("img", "time", "rt"))
+    page.pictures = find_pictures(shown["img"], resolver)
+    page.times = tuple((text_of(time), time.get("datetime", "")) for time in shown["time"][:_MOST_TIMES])
+    page.readings = "".join(map(_reading, shown["rt"]))
     page.text, page.boxes = page_text(parts, groups, found["container"])
     page.needs_script = bool(found["script"]) and not groups and len(page.text) < _SHELL_LENGTH and not page.refresh
     return page
@@ -93,9 +93,9 @@ def _reading(annotation: Element) -> str:
     return text_of(annotation) + (" " if next(annotation.itersiblings("rt"), None) is None else "")
 
 
-def _by_kind(root: Element) -> dict[str, list[Element]]:
-    """One walk of the tree serves all who look for a few of its elements."""
+def _by_kind(elements: Iterable[Element]) -> dict[str, list[Element]]:
+    """One walk of the tree serves all who look for a few of its elements. A tag that has no kind is its own."""
     found: dict[str, list[Element]] = defaultdict(list)
-    for element in root.iter(*_KINDS):
-        found[_KINDS[str(element.tag)]].append(element)
+    for element in elements:
+        found[_KINDS.get(tag := str(element.tag), tag)].append(element)
     return found

@@ -30,7 +30,7 @@ _ON = re.compile(rb"<!--\s*(?:(?:google|cludo)on:\s*(?:index|all)|/(?:htdig_)?no
 _SWITCH_OFF, _SWITCH_ON = b'<link cala="off">', b'<link cala="on">'
 
 _HAS_HIDDEN = re.compile(rb" hidden[ >=/\n]")
-_HIDDEN = etree.XPath("//body//*[@hidden]")
+_HIDDEN = etree.XPath("body/descendant::*/@hidden/..")
 _OPENED_BY_A_CONTROL = etree.XPath("//@aria-controls | //@data-target | //@data-bs-target")
 _PANEL = re.compile(r"until-found|region|panel|accordion|collaps|tab-|answer", re.IGNORECASE)
 

@@ -52,7 +52,10 @@ _META_NAMES = {
     "keywords": ("keywords", "news_keywords"),
 }
 _OPEN_GRAPH_TYPES = {"product": "Product", "event": "Event"}
-_OUTERMOST_ITEMS = etree.XPath("//*[@itemtype][not(@itemprop) or @itemprop = 'mainEntity' or @itemprop = 'blogPost']")
+_OUTERMOST_ITEMS = etree.XPath(
+    "//*/@itemtype/parent::*[not(@itemprop) or @itemprop = 'mainEntity' or @itemprop = 'blogPost']"
+)
+_PROPERTIES_BELOW = etree.XPath("descendant::*/@itemprop/..")
 _DEEPEST_ITEM = 3
 
 
@@ -117,16 +120,16 @@ def _value(thing: Thing, path: str, by_id: dict[str, Thing]) -> str:
 def _item(scope: Element, depth: int = 0) -> Thing:
     """A microdata item as JSON-LD would have it."""
     thing: Thing = {"@type": scope.get("itemtype", "")}
-    waiting = list(reversed(scope))
-    while waiting:
-        element = waiting.pop()
-        is_item = element.get("itemscope") is not None
-        for name in element.get("itemprop", "").split():
-            if name not in thing and depth < _DEEPEST_ITEM:
-                thing[name] = _item(element, depth + 1) if is_item else stated_value(element)
-        if not is_item:
-            waiting += reversed(element)
+    for element in _PROPERTIES_BELOW(scope) if depth < _DEEPEST_ITEM else ():
+        if next(outer for outer in element.iterancestors() if outer is scope or _is_item(outer)) is scope:
+            for name in element.get("itemprop", "").split():
+                if name not in thing:
+                    thing[name] = _item(element, depth + 1) if _is_item(element) else stated_value(element)
     return thing
+
+
+def _is_item(element: Element) -> bool:
+    return element.get("itemscope") is not None
 
 
 def stated_value(element: Element) -> str:

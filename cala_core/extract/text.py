@@ -77,9 +77,9 @@ class Parts(NamedTuple):
     kept: list[etree._Element]  # if there are any, nothing else is read
     unquoted: list[etree._Element]
 
-    def iter(self, tag: str) -> Iterator[etree._Element]:
+    def iter(self, *tags: str) -> Iterator[etree._Element]:
         for part in self.kept or [self.root]:
-            yield from part.iter(tag)
+            yield from part.iter(*tags)
 
 
 @cache
@@ -119,20 +119,20 @@ def page_text(parts: Parts, groups: list[AnchorGroup], containers: list[etree._E
 def _text_and_boxes(marked: Iterable[str], kind_of_all: Kind) -> tuple[str, bytes]:
     lines: list[str] = []
     boxes: list[Box] = []
-    opened = [Box(0, 0, kind_of_all)]
+    opened = [(0, _BOX, Kind.PLAIN)]  # each with its first line, its names, and its kind if they say nothing
     for line in marked:
         if line[0] != _BOX:
             if line := _tidy(line) if DETAIL_END in line else line:
                 lines.append(line)
         elif line == _BOX_END:
-            box = opened.pop()
-            box.end = len(lines)
-            if box.end - box.start > (0 if box.kind else 1):  # a plain element with one line divides nothing
-                boxes.append(box)
+            start, names, kind = opened.pop()
+            # Many hold no text, and a plain element with one line divides nothing.
+            if start < len(lines) and ((kind := kind_of(names[1:]) or kind) or len(lines) - start > 1):
+                boxes.append(Box(start, len(lines), kind))
         elif line == _NAVIGATION:
-            opened[-1].kind = opened[-1].kind or Kind.BESIDE  # what shares a box with a menu is mostly a sidebar
+            opened[-1] = *opened[-1][:2], Kind.BESIDE  # what shares a box with a menu is mostly a sidebar
         else:
-            opened.append(Box(len(lines), 0, kind_of(line[1:])))
+            opened.append((len(lines), line, Kind.PLAIN))
     return "\n".join(lines), pack([*boxes, Box(0, len(lines), kind_of_all)])
 
 

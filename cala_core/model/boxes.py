@@ -40,12 +40,13 @@ _NAMES = {
     ),
     Kind.BESIDE: r"^(?:aside|form)/|complementary|header|masthead|footer|banner|promo|cookie|dialog|modal|menu|nav",
 }
-_PATTERNS = {kind: re.compile(pattern, re.IGNORECASE) for kind, pattern in _NAMES.items()}
+_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _NAMES.items()}
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 14)
 def kind_of(names: str) -> Kind:
     """`names` are an element's tag, role, classes and id, as in "div/alert/box wide top"."""
+    names = names.lower()
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(names)), Kind.PLAIN)
 
 

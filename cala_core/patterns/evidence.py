@@ -45,7 +45,8 @@ class Fetched:
 
     def read_parts(self) -> Parts:
         """The regions of its blocks, and every class and id on the way to them."""
-        return Parts().union(*(_parts_of(placed.region, placed.block.path) for placed in self._blocks))
+        steps = set(" ".join([placed.block.path for placed in self._blocks]).split())  # most are on many paths
+        return Parts([placed.region for placed in self._blocks]).union(*map(_names_in, steps))
 
     def own_links(self) -> set[str]:
         """The URLs that it links to outside the site's menus."""
@@ -53,11 +54,7 @@ class Fetched:
         return {link.url for links in own for link in links.links}
 
 
-@lru_cache(maxsize=4096)
-def _parts_of(region: str, path: str) -> Parts:
-    return Parts([region, *_NAME.findall(path)])
-
-
+_names_in = lru_cache(maxsize=1 << 14)(_NAME.findall)
 _decode = partial(unquote_plus, errors=KEEP_BYTES)
 
 

@@ -110,16 +110,9 @@ def _fixed_tokens(shown_on: Mapping[Block, list[int]], least: int) -> set[str]:
     on /tea:  <li class="item active"><a href="/tea">      elsewhere:  <li class="item"><a href="/tea">
     """
     tokens_of = cache(lambda path: frozenset(TOKEN.findall(path)))
-    pages_with: dict[str, set[int]] = defaultdict(set)
-    common: set[str] = set()
     first_seen: dict[bytes, Block] = {}
     comes_and_goes: set[str] = set()
-    for block, pages in shown_on.items():
-        for token in tokens_of(block.path).union(*map(tokens_of, block.styles)) - common:
-            pages_with[token].update(pages)
-            if len(pages_with[token]) >= least:
-                common.add(token)
-                del pages_with[token]
+    for block in shown_on:
         if (first := first_seen.setdefault(block.packed, block)) is block:
             continue
         if first.path != block.path and first.path.rpartition(" ")[0] == block.path.rpartition(" ")[0]:
@@ -127,4 +120,20 @@ def _fixed_tokens(shown_on: Mapping[Block, list[int]], least: int) -> set[str]:
         elif first.styles != block.styles and len(block.styles) <= _MOST_STYLES and first.path == block.path:
             for before, now in set(zip(first.link_styles, block.link_styles, strict=True)):
                 comes_and_goes |= tokens_of(first.styles[before]) ^ tokens_of(block.styles[now])
-    return common - comes_and_goes
+    return _common_tokens(shown_on, least) - comes_and_goes
+
+
+def _common_tokens(shown_on: Mapping[Block, list[int]], least: int) -> set[str]:
+    """Those that `least` pages use. Steps are counted first, since a site has far fewer of them than of paths."""
+    pages_with_step: dict[str, set[int]] = defaultdict(set)
+    common_steps: set[str] = set()
+    for block, pages in shown_on.items():
+        for step in set("".join((block.path, *block.styles)).split()) - common_steps:
+            pages_with_step[step].update(pages)
+            if len(pages_with_step[step]) >= least:
+                common_steps.add(step)
+    pages_with: dict[str, set[int]] = defaultdict(set)
+    for step, holders in pages_with_step.items():
+        for token in TOKEN.findall(step):
+            pages_with[token] |= holders
+    return {token for token, holders in pages_with.items() if len(holders) >= least}
