@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from heapq import heappop, heappush
 from itertools import accumulate, count
+from typing import Any
+from urllib.parse import quote_plus, unquote_plus
+from zlib import crc32
 
 from msgspec import Struct
 
@@ -32,6 +35,7 @@ _BOTS = (
     "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko; compatible; GPTBot/1.2; +https://openai.com/gptbot)",
 )
 _ASSETS = ("/static/site.css?v=3", "/static/site.js", "/static/logo.svg")
+_SEARCH = "/search?q="
 
 
 class Request(Struct, frozen=True, order=True, gc=False):
@@ -48,6 +52,7 @@ class Habits(Struct, frozen=True):
     taste: float = 0  # how much each page's visitors differ on its links: the spread of their logarithmic weights
     assets: float = 0.7  # the chance that a page view fetches each of three assets
     seconds_apart: int = 30  # between one visit and the next
+    searching: float = 0  # the chance of using the site's search in place of a link
 
 
 def visits(
@@ -80,7 +85,17 @@ def visits(
                     heappush(pending, Request(at + 1, address, asset, page, agent))
             if not links[page] or rng.random() > 0.6:
                 break
-            referrer, (page,) = page, rng.choices(links[page], cum_weights=weights[page])
+            if habits.searching and rng.random() < habits.searching:
+                # The results show the wanted page, or half of the time only its parent.
+                wanted = hierarchy.nodes[rng.choices(pages, cum_weights=landings)[0]]
+                results = _SEARCH + quote_plus(" ".join(wanted.name.lower().split()[-2:]))
+                heappush(pending, Request(at := at + rng.randint(5, 30), address, results, page, agent))
+                referrer, page = site + results, wanted.key
+                if (parent := hierarchy.parent_page(wanted)) and rng.random() < 0.5:
+                    heappush(pending, Request(at := at + 4, address, parent.key.removeprefix(site), referrer, agent))
+                    referrer = parent.key
+            else:
+                referrer, (page,) = page, rng.choices(links[page], cum_weights=weights[page])
             at += rng.randint(5, 120)
 
 
@@ -117,6 +132,45 @@ def iis(requests: Iterable[Request], host: str) -> Iterator[str]:
             f"{datetime.fromtimestamp(request.at, UTC):%Y-%m-%d %H:%M:%S} GET {path} {query or '-'} {request.address} "
             f"{request.agent.replace(' ', '+')} {request.referrer or '-'} {host} {request.status}\n"
         )
+
+
+def ga4(requests: Iterable[Request], host: str) -> Iterator[str]:
+    """BigQuery's JSON lines, which have whole numbers as text. Each page view is followed by another event."""
+    for request in filter(_is_tracked, requests):
+        texts = {"page_location": f"https://{host}{request.target}", "page_referrer": request.referrer}
+        parameters = [{"key": key, "value": {"string_value": text}} for key, text in texts.items() if text]
+        for name in ("page_view", "user_engagement"):
+            event = {
+                "event_date": f"{datetime.fromtimestamp(request.at, UTC):%Y%m%d}",
+                "event_timestamp": f"{request.at}000000",
+                "event_name": name,
+                "event_params": [{"key": "engaged_session_event", "value": {"int_value": "1"}}, *parameters],
+                "user_pseudo_id": f"{crc32(request.address.encode())}.{crc32(request.agent.encode())}",
+            }
+            yield json.dumps(event, separators=(",", ":")) + "\n"
+
+
+def matomo(requests: Iterable[Request], host: str) -> list[dict[str, Any]]:
+    """The visit log of a site two hours east of Greenwich, the latest visit first."""
+    visits: list[dict[str, Any]] = []
+    latest: dict[str, dict[str, Any]] = {}
+    for request in filter(_is_tracked, requests):
+        visitor = f"{crc32(request.address.encode()):08x}{crc32(request.agent.encode()):08x}"
+        if visitor not in latest or request.at - latest[visitor]["lastActionTimestamp"] > 1800:
+            visit = {"idVisit": len(visits) + 1, "visitorId": visitor, "actionDetails": []}
+            latest[visitor] = visit | {"firstActionTimestamp": request.at, "referrerUrl": request.referrer}
+            visits.append(latest[visitor])
+        action = {"type": "action", "url": f"https://{host}{request.target}"}
+        if request.target.startswith(_SEARCH):
+            action = {"type": "search", "siteSearchKeyword": unquote_plus(request.target.removeprefix(_SEARCH))}
+        latest[visitor]["actionDetails"].append(action | {"timestamp": request.at + 7200})
+        latest[visitor]["lastActionTimestamp"] = request.at
+    return visits[::-1]
+
+
+def _is_tracked(request: Request) -> bool:
+    """Only a page that a browser shows runs a tracker's script."""
+    return request.status == 200 and request.agent not in _BOTS and request.target not in _ASSETS
 
 
 def _size(request: Request) -> int:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from cala_core.model.tree import Hierarchy
 from cala_core.urls import origin, page_key, path_key, split
 
+RESULTS_AS_TYPED = "/results"  # below wherever cala is served: what its script fetches while a visitor types
 _COMMON_ASSETS = "css js mjs map json xml txt png jpg jpeg gif svg webp avif ico woff woff2 ttf eot otf mp4 pdf zip"
 _ENDING = re.compile(r"\.([a-z][a-z0-9]{0,4}|7z|webmanifest)$", re.IGNORECASE)
 _PAGE_ENDING = re.compile(r"[sxp]?html?|php\d?|aspx?|jsp|jsf|cfm|cgi|do", re.IGNORECASE)
@@ -48,7 +49,8 @@ class PageFinder:
     def find(self, url: str) -> str | None:
         """The page's key in the hierarchy, or else its `path_key`; None for assets, feeds and calls by scripts."""
         path, query = _path_and_query(url)
-        if known := self._known(path, query):
+        # IIS logs a space as a plus.
+        if known := self._known(path, query) or ("+" in path and self._known(path.replace("+", "%20"), query)):
             return known
         ending = _ENDING.search(path)
         if not path.startswith("/") or (ending and not _PAGE_ENDING.fullmatch(ending[1])):

@@ -25,6 +25,9 @@ LEFT_OUT = {
     "other_methods": "other methods, partial answers",
     "bots": "bots",
     "other_hosts": "other hosts",
+    "prefetches": "prefetches",
+    "other_events": "events that are no page views",
+    "without_visitor": "page views without a visitor",
 }
 
 

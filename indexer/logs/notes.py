@@ -1,6 +1,6 @@
 """What a reader of the report should know about the logs behind it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from indexer.logs.database import Database
 from indexer.logs.hosts import Hosts
@@ -9,6 +9,9 @@ from indexer.logs.views import Views
 
 _NO_REFERRERS = (
     "The logs have no referrers: the search figures are unknown, and each page is taken to lead to the next. "
+)
+_IN_TABLES = "In a table, they are a column named referrer."
+_IN_SERVERS = (
     'To log them, use the "combined" format in Apache or nginx; tick Referer in IIS; in Traefik set '
     "accessLog.fields.headers.names.Referer=keep; in Cloudflare Logpush add ClientRequestReferer. "
     "An AWS load balancer cannot log them: use the logs of the servers behind it, or CloudFront's."
@@ -35,21 +38,24 @@ def on_files(tally: Tally) -> Iterator[str]:
             yield f"{file.skipped:,} of the {file.lines:,} lines of {file.name} do not fit {file.formats[0]}."
 
 
-def on_visitors(db: Database, hosts: Hosts, views: Views) -> Iterator[str]:
+def on_visitors(db: Database, hosts: Hosts, views: Views, tables: Collection[int]) -> Iterator[str]:
     """Call it while the table `requests` is there."""
-    requests, private, with_agent = db.rows(
-        "SELECT count(*), count_if(is_private), count_if(agent NOT IN ('', '-')) FROM requests WHERE fate = 'page'"
+    requests, private, with_agent, with_seconds = db.rows(
+        """SELECT count(*), count_if(is_private), count_if(agent NOT IN ('', '-')), count_if("at" % 60000000 <> 0)
+        FROM requests WHERE fate = 'page'"""
     )[0]
     if not requests:
         return
     if not views.has_referrers:
-        yield _NO_REFERRERS
+        yield _NO_REFERRERS + (_IN_TABLES if tables else _IN_SERVERS)
     elif views.files_without_referrers:
         yield f"{len(views.files_without_referrers)} of the files have no referrers, so their searches are not counted."
     if views.hides_sources:
         site = _some(hosts.own) or "the site"
         yield f"No referrer says which page of {site} a click came from, so each page is taken to lead to the next."
-    if not with_agent:
+    if tables and not with_seconds:
+        yield "The times have no seconds, so page views within a minute may be out of order."
+    if not with_agent and not tables:
         yield "The logs have no user agents: bots are counted as people, and a visitor is an address."
     if private > requests / 2:
         yield "Most visitors have private addresses. If those are a proxy's, log X-Forwarded-For to tell them apart."

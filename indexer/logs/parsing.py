@@ -11,11 +11,12 @@ _PRIVATE = (
 )
 # Only a row whose fate is 'page' has the columns from `at` to `agent`, and only a skipped one keeps its `line`.
 SCHEMA = rf"""
-    CREATE TYPE fate AS ENUM ('page', 'asset', 'redirect', 'error', 'method', 'skipped');
+    CREATE TYPE fate AS ENUM (
+        'page', 'asset', 'redirect', 'error', 'method', 'prefetch', 'event', 'anonymous', 'skipped');
     CREATE TABLE requests (
         file INT, fate fate, fingerprint UBIGINT,
-        "at" BIGINT, visitor UBIGINT, is_private BOOL, host TEXT, request TEXT, referrer TEXT, agent TEXT,
-        line TEXT
+        "at" BIGINT, visitor UBIGINT, forwarded_visitor UBIGINT, is_private BOOL,
+        host TEXT, request TEXT, referrer TEXT, agent TEXT, line TEXT
     );
     CREATE MACRO is_private(address) AS regexp_matches(address, '{_PRIVATE}');
     CREATE MACRO first_public(addresses) AS
@@ -31,15 +32,16 @@ SCHEMA = rf"""
         epoch_us(try_strptime(trim(time, '[]'), [
             '%d/%b/%Y:%H:%M:%S %z', '%d/%b/%Y:%H:%M:%S.%f %z', '%Y-%m-%d %H:%M:%S %z', '%Y-%m-%d %H:%M:%S.%f %z'])));
 """
+# A CDN's addresses are public, and so are visitors' own proxies. But nearly all that a CDN sends is forwarded.
+TRUST_FORWARDING = """
+    UPDATE requests SET visitor = forwarded_visitor WHERE forwarded_visitor IS NOT NULL
+        AND file IN (SELECT file FROM requests GROUP BY file HAVING count(forwarded_visitor) > count(visitor) / 2)
+"""
 _PLAUSIBLE_TIMES = "631152000000000 AND 4102444800000000"  # 1990 to 2100
 
 
-def insert_requests(lines: str, layout: Layout, asset_endings: Iterable[str], fingerprints: bool) -> str:
-    """`lines` is a query for `file` and `line`.
-
-    Most lines of a log are for assets. Their request is all that is looked at, which halves the work.
-    """
-    fields = layout.fields
+def cut_lines(lines: str, layout: Layout) -> str:
+    """`lines` is a query for `file` and `line`."""
     # A log that was emptied while its server wrote to it begins with zero bytes.
     tidy = f"""CASE WHEN line < '!' THEN ltrim(line, ' \t' || chr(0))
         WHEN strlen(line) > {LONGEST_LINE} THEN 'A line too long to read' ELSE line END"""
@@ -47,17 +49,28 @@ def insert_requests(lines: str, layout: Layout, asset_endings: Iterable[str], fi
     source = f"SELECT file, line, line AS raw FROM ({lines}) WHERE line <> '' AND NOT starts_with(line, '#')"
     for unwrap in layout.unwrap:
         source = f"SELECT file, {unwrap} AS line, raw FROM ({source})"
+    return f"SELECT file, raw, raw AS content, {layout.parts} AS parts FROM ({source})"
+
+
+def cut_rows(rows: str, file: int) -> str:
+    """`rows` is a query for a table's page views. Any of its cells could name a visitor, so none is shown."""
+    return f"SELECT {file} AS file, 'A row without a time or a URL' AS raw, parts AS content, parts FROM ({rows}) parts"
+
+
+def insert_requests(cut: str, layout: Layout, asset_endings: Iterable[str], fingerprints: bool) -> str:
+    """Most lines of a log are for assets. Their request is all that is looked at, which halves the work."""
+    fields = layout.fields
     asset = literal(rf"^\w+ [^? ]*\.(?:{'|'.join(asset_endings)})(?:[? ]|$)")
-    time = (
-        f"epoch_us(try_strptime(time, {literal(layout.time_format)}))" if layout.time_format else "microseconds(time)"
-    )
+    time = "time" if layout.is_timed else "microseconds(time)"
+    if layout.time_format:
+        time = f"epoch_us(try_strptime(time, {literal(layout.time_format)}))"
     return f"""
         INSERT INTO requests
-        WITH cut AS (SELECT file, raw, {layout.parts} AS parts FROM ({source})),
+        WITH cut AS ({cut}),
         outlined AS (SELECT *, CASE WHEN {layout.fits} THEN {fields.request} END AS request FROM cut),
         sorted AS (SELECT *, NOT regexp_matches(request, {asset}) AS wanted FROM outlined),
         fields AS (
-            SELECT file, raw, request, wanted, parts,
+            SELECT file, raw, content, request, wanted, parts,
                 CASE WHEN wanted THEN {fields.time} END AS time,
                 CASE WHEN wanted THEN try_cast({fields.status} AS USMALLINT) END AS status,
                 CASE WHEN wanted THEN {fields.address} END::TEXT AS address
@@ -70,7 +83,7 @@ def insert_requests(lines: str, layout: Layout, asset_endings: Iterable[str], fi
                 WHEN status BETWEEN 300 AND 399 AND status <> 304 THEN 'redirect'::fate
                 WHEN status NOT BETWEEN 100 AND 399 THEN 'error'::fate
                 WHEN status NOT IN (200, 304) OR NOT starts_with(request, 'GET ') THEN 'method'::fate
-                ELSE 'page'::fate END AS fate
+                ELSE coalesce(({fields.aside})::fate, 'page'::fate) END AS fate
             FROM timed),
         flagged AS (SELECT *, fate = 'page'::fate AS is_page FROM fated),
         pages AS (
@@ -78,9 +91,10 @@ def insert_requests(lines: str, layout: Layout, asset_endings: Iterable[str], fi
                 CASE WHEN is_page THEN {_client(layout)} END AS client,
                 CASE WHEN is_page THEN coalesce({fields.agent}, '') END::TEXT AS agent
             FROM flagged)
-        SELECT file, fate, {"hash(raw)" if fingerprints else "NULL"},
+        SELECT file, fate, {"hash(content)" if fingerprints else "NULL"},
             "at",
             CASE WHEN is_page THEN hash(client, agent) END,
+            CASE WHEN is_page THEN {_forwarded_visitor(layout)} END,
             is_private(client),
             CASE WHEN is_page THEN coalesce({fields.host},
                 CASE WHEN starts_with(request, 'GET http') THEN split_part(request, '/', 3) END) END,
@@ -90,6 +104,14 @@ def insert_requests(lines: str, layout: Layout, asset_endings: Iterable[str], fi
             CASE WHEN fate = 'skipped'::fate THEN raw END
         FROM pages
     """
+
+
+def _forwarded_visitor(layout: Layout) -> str:
+    forwarded = layout.fields.forwarded
+    if forwarded == "NULL":
+        return "NULL"
+    return f"""CASE WHEN {forwarded} NOT IN ('', '-') AND NOT is_private(address)
+        THEN hash(without_port(coalesce(first_public({forwarded}), client)), agent) END"""
 
 
 def _client(layout: Layout) -> str:

@@ -1,12 +1,14 @@
-"""A log file as pieces that DuckDB can read, each in one format."""
+"""A log file as pieces that DuckDB can read, each in one format, or as one table."""
 
 import re
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from indexer.logs.files import LogFile, open_log
@@ -14,12 +16,15 @@ from indexer.logs.formats.keyed import W3C_HEADER, w3c_layout
 from indexer.logs.formats.layout import Layout
 from indexer.logs.formats.recognition import recognise
 from indexer.logs.masking import masked
+from indexer.logs.tables.containers import Table, candidates, stored, table_in
+from indexer.logs.tables.headings import why_unfit
 from indexer.text_blocks import LONGEST_LINE, blocks_of_lines
 
 SAMPLE = 100  # lines that a format is recognised from
 CHUNK = 1 << 20
+ADVICE_ON_FORMAT = "If it is a log, give its Apache or nginx format string with --format."
 _SAMPLES = 10  # a server may say much else before its first request
-_ARCHIVE = re.compile(r"PK\x03\x04|.{257}ustar[\0 ]", re.DOTALL)
+_ARCHIVE = re.compile(rb"PK\x03\x04|.{257}ustar[\0 ]", re.DOTALL)
 
 
 class NotALog(CalaError):
@@ -31,13 +36,26 @@ class Piece(Struct, frozen=True):
     content: Path | str  # the file itself, where it is read in place
 
 
-def pieces(file: LogFile, given: tuple[Layout, ...], in_place: bool, reached: Callable[[int], None]) -> Iterator[Piece]:
+def pieces(
+    file: LogFile, given: tuple[Layout, ...], in_place: bool, scratch: Path, reached: Callable[[int], None]
+) -> Iterator[Piece | Table]:
     """An empty file has none. `reached` is told how many of the file's bytes there are so far, once decompressed."""
     with open_log(file) as (stream, plain_path):
-        rest = blocks_of_lines(_chunks(stream, reached))
+        later = _chunks(stream, reached)
+        chunks = chain([first := next(later, b"")], later)
+        if _ARCHIVE.match(first):
+            is_workbook = b"xl/" in first
+            advice = "a spreadsheet: save it as CSV" if is_workbook else "a zip or tar archive: unpack it"
+            raise NotALog(f"{file.name} is {advice} first.")
+        if not given and (table := table_in(file.name, first)):
+            if in_place and plain_path and not first.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)):
+                reached(plain_path.stat().st_size)
+                yield replace(table, path=plain_path)
+            else:
+                yield stored(table, chunks, scratch / "table")
+            return
+        rest = blocks_of_lines(chunks)
         head = next(rest, "")
-        if _ARCHIVE.match(head):
-            raise NotALog(f"{file.name} is a zip or tar archive: unpack it first.")
         blocks = chain([head], rest)
         if not given and (header := W3C_HEADER.search(head)):
             yield from _w3c_pieces(file, header[1], blocks)
@@ -73,9 +91,13 @@ def _layouts(file: LogFile, head: str, given: tuple[Layout, ...]) -> tuple[Layou
         return ()
     if not lines or "\0" in lines[0]:
         raise NotALog(f"{file.name} is not an access log: it is no text in UTF-8, or in UTF-16 with a byte-order mark.")
+    if reason := next(filter(None, (why_unfit(table.columns) for table in candidates(file.name, head))), None):
+        raise NotALog(f"{file.name} {reason}")
+    if "<actionDetails>" in head:
+        raise NotALog(f"{file.name} is a visit log of Matomo in XML. Export it as JSON or CSV.")
     raise NotALog(
-        f"{file.name} is not an access log in a known format. It begins: {masked(lines[0])[:80]}\n"
-        "If it is one, give its Apache or nginx format string with --format."
+        f"{file.name} is not an access log in a known format, nor a table of page views. "
+        f"It begins: {masked(lines[0])[:80]}\n{ADVICE_ON_FORMAT}"
     )
 
 

@@ -8,14 +8,19 @@ from pathlib import Path
 from uuid import uuid4
 
 import duckdb
+from msgspec.structs import replace
 
+from cala_core.errors import CalaError
 from indexer.logs.database import Database
 from indexer.logs.files import LogFile, TooLarge
 from indexer.logs.formats.format_strings import layouts_of
 from indexer.logs.formats.layout import Layout, literal
 from indexer.logs.formats.recognition import recognise
-from indexer.logs.parsing import SCHEMA, insert_requests
+from indexer.logs.parsing import SCHEMA, TRUST_FORWARDING, cut_lines, cut_rows, insert_requests
 from indexer.logs.pieces import CHUNK, SAMPLE, NotALog, Piece, pieces
+from indexer.logs.settings import LogSettings
+from indexer.logs.tables import page_views
+from indexer.logs.tables.containers import Table
 
 _MOST_COPIED = 64 << 20  # characters of decoded lines that wait in the scratch folder
 # Decoding may treble a chunk, which then joins the start of its first line.
@@ -36,16 +41,18 @@ class LogReader:
         db: Database,
         files: Sequence[LogFile],
         asset_endings: Iterable[str],
-        format: str | None,
+        settings: LogSettings,
         limit_mb: int | None,
     ) -> None:
         self.formats: list[dict[str, None]] = [{} for _ in files]  # the names of each file's, in order
         self.refusals: dict[str, NotALog] = {}  # by the name of the file
         self.not_utf8: dict[str, None] = {}  # the names of files that have such bytes
+        self.tables: set[int] = set()  # the files that are tables of page views
         self._db = db
         self._files = files
         self._asset_endings = sorted(asset_endings)
-        self._given = layouts_of(format) if format else ()
+        self._given = layouts_of(settings.format) if settings.format else ()
+        self._date_order = settings.date_order
         self._limit_mb = limit_mb
         self._sizes: dict[int, int] = {}
         self._in_place: _Batches = defaultdict(dict)
@@ -73,14 +80,38 @@ class LogReader:
             mixed = f"FROM requests WHERE fate = 'skipped' GROUP BY file HAVING count(*) >= {_LINES_OF_A_FORMAT}"
             for (number,) in self._db.rows(f"SELECT file {mixed}"):
                 self._read_other_formats(number)
+        self._db.run(TRUST_FORWARDING)
 
     def _open(self, number: int, in_place: bool) -> None:
         file = self._files[number]
         try:
-            for piece in pieces(file, self._given, in_place, partial(self._check_size, number)):
-                self._add(number, piece)
+            for piece in pieces(file, self._given, in_place, self._db.scratch, partial(self._check_size, number)):
+                if isinstance(piece, Table):
+                    self._read_table(number, piece)
+                else:
+                    self._add(number, piece)
         except NotALog as refusal:
             self.refusals[file.name] = refusal
+
+    def _read_table(self, number: int, table: Table) -> None:
+        try:
+            views = page_views(self._db, table, self._date_order)
+            self._insert_cut(cut_rows(views.rows, number), views.layout)
+        except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.BinderException) as error:
+            # The quick ways take only UTF-8, and only whole rows. They have inserted nothing.
+            if table.path == self._files[number].path:
+                return self._open(number, in_place=False)
+            if table.container == "CSV" and not table.is_ragged:
+                return self._read_table(number, replace(table, is_ragged=True))
+            # DuckDB's message may quote a row, with its visitor.
+            raise CalaError(f"{table.name} is damaged or cut short: it is no whole {table.container}.") from error
+        self.formats[number][views.layout.name] = None
+        self.tables.add(number)
+        if table.path != self._files[number].path and self._db.value(
+            f"SELECT bool_or(contains(request, chr(65533))) FROM requests WHERE file = {number}"
+        ):
+            self.not_utf8[table.name] = None
+        return None
 
     def _check_size(self, number: int, size: int) -> None:
         self._sizes[number] = size
@@ -117,7 +148,10 @@ class LogReader:
         self._insert(f"SELECT {[*paths]}[file_index::INT + 1] AS file, line FROM {source}", layout)
 
     def _insert(self, lines: str, layout: Layout) -> None:
-        self._db.run(insert_requests(lines, layout, self._asset_endings, fingerprints=len(self._files) > 1))
+        self._insert_cut(cut_lines(lines, layout), layout)
+
+    def _insert_cut(self, cut: str, layout: Layout) -> None:
+        self._db.run(insert_requests(cut, layout, self._asset_endings, fingerprints=len(self._files) > 1))
 
     def _try_again(self, numbers: Iterable[int], layout: Layout) -> None:
         skipped = f"requests WHERE fate = 'skipped' AND file IN ({', '.join(map(str, numbers))})"

@@ -24,6 +24,7 @@ from indexer.logs.tally import Tally, tally
 from indexer.logs.views import Views
 
 _HOSTS_LISTED = 20
+_RARER_FATES = {"prefetch": "prefetches", "event": "other_events", "anonymous": "without_visitor"}
 
 
 class Study(Struct):
@@ -45,14 +46,14 @@ def study_logs(
     hierarchy = site.hierarchy if site else None
     finder = PageFinder(hierarchy, settings.site_search)
     with scratch_database(settings.memory_mb) as db:
-        reader = LogReader(db, files, finder.asset_endings, settings.format, limit_mb)
+        reader = LogReader(db, files, finder.asset_endings, settings, limit_mb)
         reader.read(progress)
         lines = tally(db, files, reader)
         progress("Following the visits")
         bots = remove_bots(db)
         hosts = keep_own_hosts(db, hierarchy, settings.hosts)
         views = Views(db, hierarchy, finder, hosts.own)
-        remarks = [*notes.on_files(lines), *notes.on_visitors(db, hosts, views)]
+        remarks = [*notes.on_files(lines), *notes.on_visitors(db, hosts, views, reader.tables)]
         visits = count_visits(db, views)
 
     progress("")
@@ -90,7 +91,8 @@ def _counts(lines: Tally, bots: dict[str, int], hosts: Hosts, visits: Visits, re
             "other_methods": fates["method"],
             "bots": by_bots,
             "other_hosts": to_others,
-        },
+        }
+        | {reason: fates[fate] for fate, reason in _RARER_FATES.items() if fates[fate]},
         bots=bots,
         hosts=hosts.own,
         other_hosts=dict(islice(hosts.others.items(), _HOSTS_LISTED)),

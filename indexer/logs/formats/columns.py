@@ -22,6 +22,7 @@ _is_endpoint = re.compile(r"[\d.]{7,15}:\d+|\[?[\da-f:]+\]?:\d+").fullmatch
 _is_url = re.compile(r"[a-z][a-z+.-]*://.*").fullmatch
 _is_agent = re.compile(r"(?![A-Z]+ /|HTTP/|\w+://|/).*[A-Za-z]/\d.*").fullmatch
 _is_host = re.compile(r"(?:(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]+|localhost)(?::\d+)?", re.IGNORECASE).fullmatch
+_is_purpose = re.compile(r"prefetch(?:;.*)?").fullmatch
 _STATUSES = {str(status.value) for status in HTTPStatus} | {"444", "460", "499"}
 
 # An Application Load Balancer logs its target's address and a redirect's URL, which look like a client and a referrer.
@@ -59,6 +60,19 @@ def guess_format(lines: Sequence[str]) -> tuple[str, int] | None:
             if _name_balancer_columns(columns) or _name_columns(columns, spaced=separator == " "):
                 return separator.join(column.template() for column in columns), len(rows)
     return None
+
+
+def header_role(values: Sequence[str]) -> str | None:
+    """Which request header has these values, if it is one that the study needs."""
+    column = _Column("", "", [value for value in values if value not in ("", "-")])
+    tests = {
+        "referrer": _is_url,
+        "agent": _is_agent,
+        "forwarded": _is_address,
+        "host": _is_host,
+        "purpose": _is_purpose,
+    }
+    return next((role for role, test in tests.items() if column.holds(test)), None)
 
 
 def _tokens(line: str, token: re.Pattern[str]) -> list[tuple[str, str, str]] | None:
@@ -123,6 +137,7 @@ def _name_columns(columns: list[_Column], spaced: bool) -> bool:
         name("http_user_agent", _is_agent, texts)
     if "http_x_forwarded_for" not in named:
         name("http_x_forwarded_for", _is_address, [c for c in columns if c in texts or len(set(c.values)) > 1])
+    name("http_sec_purpose", _is_purpose)
     name("host", _is_host, [column for column in columns if column not in before_time[1:]])
     return True
 

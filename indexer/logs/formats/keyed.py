@@ -13,7 +13,7 @@ from indexer.logs.formats.layout import Layout, LogFields, by_role, fields_of, l
 W3C_HEADER = re.compile(r"#Fields:(?<![^\r\n\ufeff]#Fields:)([^\r\n]*)")  # at a line's start, or a joined file's
 
 # Caddy and Traefik leave out a header that the request lacks, so the sampled lines may not show it.
-_HEADERS = ("Referer", "User-Agent", "X-Forwarded-For")
+_HEADERS = ("Referer", "User-Agent", "X-Forwarded-For", "Sec-Purpose", "Purpose")
 _UNSEEN = {
     "request.uri": {f"request.headers.{header}": f'$.request.headers."{header}"[0]' for header in _HEADERS},
     "RequestPath": {f"request_{header}": f'$."request_{header}"' for header in _HEADERS},

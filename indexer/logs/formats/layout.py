@@ -7,7 +7,7 @@ from msgspec import Struct
 
 # Lower case without punctuation, best first. They cover nginx's variables, W3C fields and common JSON keys.
 _NAMES = {
-    "time": "timeiso8601 timelocal msec startutc edgestarttimestamp ts timestamp starttime time datetime",
+    "time": "timeiso8601 timelocal msec startutc edgestarttimestamp ts timestamp timestampms starttime time datetime",
     "date": "date",
     "status": "status scstatus downstreamstatus edgeresponsestatus statuscode responsestatus responsecode httpstatus",
     "request": "request requestline",
@@ -18,10 +18,12 @@ _NAMES = {
     "address": "clientip remoteaddr cip clienthost remoteip remoteaddress clientaddr sourceip ip client remotehost",
     "endpoint": "endpoint",  # address:port, with no brackets around an IPv6 address
     "forwarded": "httpxforwardedfor xforwardedfor csxforwardedfor requestxforwardedfor proxyaddxforwardedfor xff"
-    " forwardedfor httpcfconnectingip httpxrealip xrealip",
+    " forwardedfor httpcfconnectingip cfconnectingip trueclientip httpxrealip xrealip",
     "host": "xhostheader httphost requesthost clientrequesthost cshost vhost host servername domain",
     "referrer": "httpreferer httpreferrer csreferer csreferrer requestreferer clientrequestreferer referer referrer",
     "agent": "httpuseragent csuseragent requestuseragent clientrequestuseragent useragentoriginal useragent agent ua",
+    "purpose": "httpsecpurpose requestsecpurpose cssecpurpose secpurpose",
+    "old_purpose": "httppurpose requestpurpose purpose httpxmoz xmoz xpurpose",
 }
 _MEANINGS = {name: (role, rank) for role, names in _NAMES.items() for rank, name in enumerate(names.split())}
 
@@ -37,6 +39,7 @@ class LogFields(Struct, frozen=True):
     host: str = "NULL"
     referrer: str = "NULL"
     agent: str = "NULL"
+    aside: str = "NULL"  # the fate of a request that looks like a page view and is none
 
 
 class Layout(Struct, frozen=True):
@@ -46,6 +49,7 @@ class Layout(Struct, frozen=True):
     fields: LogFields
     time_format: str | None = None  # for strptime, where the time is in none of the usual notations
     unwrap: tuple[str, ...] = ()  # SQL over `line` for each wrapper around the server's line, outermost first
+    is_timed: bool = False  # the time is in microseconds already
 
 
 def literal(text: str) -> str:
@@ -59,7 +63,11 @@ def role_of(name: str) -> str | None:
 def by_role(columns: Mapping[str, str]) -> dict[str, str]:
     """Of a format's columns by name, keep the best for each role."""
     worst_first = sorted(columns, key=lambda name: -_meaning(name)[1])
-    return {role: columns[name] for name in worst_first if (role := role_of(name))}
+    names = {role: name for name in worst_first if (role := role_of(name))}
+    # A date completes only the `time` beside it: not a `timestamp`, and not as the `Date` header of a response.
+    if names.get("date", "").lower().removesuffix("date") + "time" != names.get("time", "").lower():
+        names.pop("date", None)
+    return {role: columns[name] for role, name in names.items()}
 
 
 def missing_roles(roles: Mapping[str, str]) -> list[str]:
@@ -75,11 +83,13 @@ def missing_roles(roles: Mapping[str, str]) -> list[str]:
 def fields_of(roles: Mapping[str, str]) -> LogFields:
     """Compose the fields from the SQL for each role. There must be no `missing_roles`."""
     endpoint = "endpoint" in roles and rf"regexp_replace({roles['endpoint']}, ':\d+$', '')"
+    purposes = ", ".join(roles[role] for role in ("purpose", "old_purpose") if role in roles)
     return LogFields(
         time=f"{roles['date']} || ' ' || {roles['time']}" if "date" in roles else roles["time"],
         status=roles["status"],
         request=_request(roles),
         address=roles.get("address") or endpoint or roles["forwarded"],
+        aside=f"CASE WHEN contains(concat({purposes}), 'prefetch') THEN 'prefetch' END" if purposes else "NULL",
         **{role: roles[role] for role in ("forwarded", "host", "referrer", "agent") if role in roles},
     )
 

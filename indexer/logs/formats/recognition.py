@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from indexer.logs.formats.columns import guess_format
 from indexer.logs.formats.format_strings import layouts_of
+from indexer.logs.formats.haproxy import haproxy_layout
 from indexer.logs.formats.keyed import json_layout, json_object
 from indexer.logs.formats.layout import Layout, literal
 
@@ -19,6 +20,8 @@ _PREFIXES = (
     ("Docker Compose", r"(?:\x1b\[[\d;]*m)?[\w.@-]+ +\|(?:\x1b\[0m)? (?:\x1b\[0m)?"),
     ("Docker", rf"{_STAMP}Z "),
 )
+# Caddy's console format has the time and the level before its JSON, between tabs.
+_CONSOLE, _CONSOLE_AS_JSON = r'^(\d[^\t"]*)\t[^{]*\t\{', r'{"ts":"\1",'
 _ENVELOPES = (("Docker", "log"), ("the journal", "MESSAGE"), ("JSON", "message"))
 _DEEPEST_WRAPPING = 3
 
@@ -40,8 +43,9 @@ def _recognise(lines: Sequence[str], at_least: int, given: tuple[Layout, ...], d
             )
     if given:
         return given
-    if (keyed := json_layout(lines)) and keyed[1] >= at_least:
-        return (keyed[0],)
+    for layout_of in (json_layout, haproxy_layout):
+        if (found := layout_of(lines)) and found[1] >= at_least:
+            return (found[0],)
     if (guess := guess_format(lines)) and guess[1] >= at_least:
         return layouts_of(guess[0])
     return ()
@@ -52,6 +56,8 @@ def _unwrappings(lines: Sequence[str]) -> Iterator[tuple[str, str, list[str]]]:
     for name, prefix in _PREFIXES:
         inner = [line[found.end() :] for line in lines if (found := re.match(prefix, line))]
         yield name, f"regexp_replace(line, {literal('^' + prefix)}, '')", inner
+    inner = [re.sub(_CONSOLE, _CONSOLE_AS_JSON, line) for line in lines if re.match(_CONSOLE, line)]
+    yield "Caddy's console format", f"regexp_replace(line, {literal(_CONSOLE)}, {literal(_CONSOLE_AS_JSON)})", inner
     records = [record for line in lines if (record := json_object(line))]
     for name, key in _ENVELOPES:
         inner = [record[key].rstrip("\r\n") for record in records if isinstance(record.get(key), str)]

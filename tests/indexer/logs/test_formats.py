@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 
 from cala_core.errors import CalaError
-from tests.indexer.logs.logs import BROWSER, GOOGLE, SITE, START, line, moves, study, views
+from tests.indexer.logs.logs import BROWSER, GOOGLE, SITE, START, line, moves, site, study, views
 
 TABLET = 'Mozilla/5.0 (Linux; Android 13; Tab 10" Pro) Chrome/139.0.0.0'
 VISITS = [
@@ -34,6 +34,7 @@ def fields(target, minute, referrer, address, agent, status):
         "iso": local.isoformat(),
         "date": f"{time:%Y-%m-%d}",
         "time": f"{time:%H:%M:%S}",
+        "utc": f"{time:%d/%b/%Y:%H:%M:%S}",
         "epoch": int(time.timestamp()),
         "target": target,
         "path": path,
@@ -50,7 +51,12 @@ def fields(target, minute, referrer, address, agent, status):
 
 
 COMBINED = '{ip} - - [{clf}] "{request}" {status} 512 "{ref}" "{ua}"'
+HAPROXY = (
+    "Jun  9 20:00:05 lb haproxy[31]: {{ip}}:33317 [{{utc}}.655] in~ web/a 10/0/30/69/109 {{status}} 512 - - ---- "
+    '1/1/1/1/0 0/0 {}"{{request}}"'
+)
 TEXT = {
+    "haproxy": HAPROXY.format("{{www.example.org|{hex}|{ref}}} {{text/html}} "),
     "apache": COMBINED,
     "nginx": COMBINED.replace("{ua}", "{hex}"),
     "vhost": "www.example.org:443 " + COMBINED,
@@ -101,6 +107,19 @@ JSON = {
             "headers": {"User-Agent": [f["bare"]]} | ({"Referer": [f["ref"]]} if f["ref"] != "-" else {}),
         },
         "status": f["status"],
+        "resp_headers": {"Date": ["Sat, 02 Jan 2027 18:41:17 GMT"]},
+    },
+    "cloudfront": lambda f: {
+        "timestamp(ms)": f"{f['epoch']}000",
+        "date": f["date"],
+        "time": f["time"],
+        "x-edge-location": "LHR61",
+        "c-ip": f["ip"],
+        "cs-uri-stem": f["twice"][0],
+        "cs-uri-query": f["query"],
+        "sc-status": str(f["status"]),
+        "cs(Referer)": f["twice"][1],
+        "cs(User-Agent)": f["twice"][2],
     },
     "traefik": lambda f: {
         "ClientAddr": f"10.0.0.1:{f['epoch'] % 60000}",
@@ -235,3 +254,37 @@ def test_only_a_private_address_gives_way_to_the_forwarded_one(tmp_path):
 
 def test_a_proxy_without_forwarded_addresses_is_pointed_out(tmp_path):
     assert any("X-Forwarded-For" in note for note in study(tmp_path, [line("/a", address="172.18.0.2")]).notes)
+
+
+def test_behind_a_cdn_the_forwarded_client_is_the_visitor(tmp_path):
+    visit = [("/a", 0, GOOGLE), ("/a/1", 1, "/a")]
+    lines = [line(*view, f"203.0.113.{n}{view[1]}") + f' "192.0.2.{n}"' for n in range(1, 4) for view in visit]
+    report = study(tmp_path, lines)
+    assert (report.sessions, report.search_sessions_continued) == (3, 3)
+
+
+@pytest.mark.parametrize("header", ["Sec-Purpose", "Purpose"])
+def test_a_prefetch_is_no_click(tmp_path, header):
+    records = [JSON["caddy"](fields(*visit)) for visit in [VISITS[0]] * 200 + [VISITS[2]]]
+    records[-1]["request"]["headers"][header] = ["prefetch;prerender"]
+    report = study(tmp_path, map(json.dumps, records))
+    assert (report.page_views, report.left_out["prefetches"], moves(report)) == (200, 1, {})
+
+
+def test_haproxy_needs_no_captured_headers(tmp_path):
+    report = study(tmp_path, written(HAPROXY.format("")))
+    assert (report.requests, report.page_views, report.search_sessions) == (9, 7, None)
+
+
+def test_caddy_may_write_for_the_console(tmp_path):
+    def console(row):
+        record = JSON["caddy"](row)
+        del record["ts"]
+        return f"{row['date'].replace('-', '/')} {row['time']}.925\t\x1b[34mINFO\x1b[0m\thandled\t{json.dumps(record)}"
+
+    assert_is_the_clickstream(study(tmp_path, [console(fields(*visit)) for visit in VISITS]))
+
+
+def test_a_plus_in_a_path_is_a_space_unless_a_page_has_the_plus(tmp_path):
+    known = site(tmp_path, {"/": None, "/my%20page": "/", "/c++": "/"})
+    assert views(study(tmp_path, [line("/my+page"), line("/c++")], site=known)) == {"/my%20page": 1, "/c++": 1}
