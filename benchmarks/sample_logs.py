@@ -17,7 +17,7 @@ FILES = (("1-apache.log.gz", combined, 16_000), ("2-caddy.log.gz", caddy, 7_000)
 def main() -> None:
     origin = f"https://{HOST}"
     site = assemble((extract(origin + path, body) for path, body in example_site.pages().items()), {}, f"{origin}/")
-    habits = Habits(child_preference=7, taste=1.0, assets=0.1, seconds_apart=190)
+    habits = Habits(child_preference=7, taste=1.0, assets=0.1, seconds_apart=190, searching=0.08)
     requests = visits(example_site.true_tree(origin), site.link_graph, habits)
     folder = Path(__file__).parents[1] / "sample_logs"
     for name, write, lines in FILES:

@@ -7,9 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 import click
 
 from cala_cli.terminal import plain
+from cala_core.study import wording
+from cala_core.study.periods import MEASURES
 from cala_core.study.report import PageGroup, Report
 from cala_core.study.shortcuts import LINKS_SHOWN
 from cala_core.study.wording import LEFT_OUT, WAY_NAMES, channels, percent, period, preference_rows, ratio, whole
+from indexer.logs.saved import ListedStudy
 
 _ROWS = 8
 _NAME_WIDTH = 44
@@ -19,16 +22,21 @@ def summary(report: Report) -> str:
     headline, *findings = report.verdict
     parts = [
         [click.style(_wrapped(headline), bold=True), *map(_wrapped, findings)],
+        [click.style("What to do first", bold=True)] * bool(report.advice)
+        + [_wrapped(f"{number}. {step}", indent=3) for number, step in enumerate(report.advice, 1)],
         _overview(report),
+        _change(report),
+        _weeks(report),
         _table(
-            ["Against a page's other links", "clicks", "pooled", "page by page"],
+            ["Against a page's other links", "clicks", "page by page", "pooled"],
             [
-                [name, whole(row.clicks), ratio(row.ratio), ratio(row.stratified_ratio, row.stratified_interval)]
+                [name, whole(row.clicks), ratio(row.stratified_ratio, row.stratified_interval), ratio(row.ratio)]
                 for name, row in preference_rows(report)
                 if row.clicks
             ],
         ),
         _shortcuts(report),
+        _site_searches(report),
         _groups("Section", report.sections),
         _groups("URL class", report.classes),
         _table(
@@ -47,6 +55,43 @@ def summary(report: Report) -> str:
         [_wrapped(f"Note: {note}") for note in report.notes],
     ]
     return "\n\n".join(text for lines in parts if (text := "\n".join(lines)))
+
+
+def listing(studies: Sequence[ListedStudy]) -> str:
+    rows = [[study.name, period(study.report), whole(study.report.page_views)] for study in studies]
+    return "\n".join(_table(["Study", "period", "page views"], rows)) or "No logs of this site have been studied yet."
+
+
+def _change(report: Report) -> Iterator[str]:
+    rows = [
+        [
+            MEASURES[shift.measure].label,
+            *(wording.measured(shift, value) for value in (shift.before, shift.after)),
+            wording.difference(shift),
+        ]
+        for shift in (report.change.shifts if report.change else ())
+    ]
+    return _table(["The two periods", "before", "after", "difference"], rows)
+
+
+def _weeks(report: Report) -> Iterator[str]:
+    rows = [
+        [str(week.monday), *map(whole, (week.days, week.page_views, week.sessions, week.search_sessions))]
+        for week in (report.weeks[-_ROWS:] if len(report.weeks) > 1 else ())
+    ]
+    return _table(["Week from", "days", "views", "sessions", "from engines"], rows)
+
+
+def _site_searches(report: Report) -> Iterator[str]:
+    rows = [
+        [
+            f"{term.term} → {term.ended_on.title}" if term.ended_on else term.term,
+            whole(term.searches),
+            wording.FOUND_AS.get(term.found_as or "", ""),
+        ]
+        for term in (report.site_searches.terms[:_ROWS] if report.site_searches else ())
+    ]
+    return _table(["Searched for → ended on", "times", "in cala" * any(row[2] for row in rows)], rows)
 
 
 def _overview(report: Report) -> Iterator[str]:

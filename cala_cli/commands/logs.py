@@ -8,10 +8,12 @@ from typing import Any
 import click
 import msgspec
 
-from cala_cli.cluster_options import backends_for, cluster_options
+from cala_cli.cluster_options import backends_for, cluster_options, refuse_given
 from cala_cli.options import FILE, FOLDER, config_option
-from cala_cli.study_summary import summary
+from cala_cli.study_summary import listing, summary
 from cala_cli.terminal import plain
+from cala_core.search.settings import SearchSettings
+from cala_core.study.periods import Question
 from cala_core.study.report import Report
 from cala_core.study.tables import csv_tables
 from indexer.backends import Backend
@@ -19,19 +21,31 @@ from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.logs.files import find_logs
-from indexer.logs.saved import applied, save_study
+from indexer.logs.keeping import Studies
+from indexer.logs.learnt_links import what_visitors_see
+from indexer.logs.saved import delete_study, list_studies
 from indexer.logs.search_counts import own_search_report
 from indexer.logs.settings import LogSettings
 from indexer.logs.sites import site_in_file, site_in_workspace
 from indexer.logs.study import study_logs
 
+_ABOUT_A_REPORT = ("files", "name", "add", "since", "until", "compare", "html", "csv", "apply")
+
 
 @click.command("logs")
 @click.argument("files", nargs=-1)
-@click.option("--data", type=FOLDER, help="The workspace that holds the site. It keeps the report for `cala serve`.")
+@click.option("--data", type=FOLDER, help="The workspace that holds the site. It keeps the study for `cala serve`.")
 @click.option("--site", "site_name", metavar="KEY", help="Which of the workspace's sites, if it has several.")
 @click.option("--hierarchy", type=FILE, help="The site as `cala export` writes it, in place of a workspace.")
+@click.option("--since", metavar="DAY", help="The first day to report on, such as 2030-05-01.")
+@click.option("--until", metavar="DAY", help="The last day to report on.")
+@click.option("--compare", metavar="DAY", help="Compare the time from this day on with the time before; or DAY..DAY.")
+@click.option("--study", "name", metavar="NAME", help="Name the new study. Without FILES, report on this kept one.")
+@click.option("--add", metavar="NAME", help="Add the logs to this study, which is made if there is none.")
+@click.option("--list", "list_all", is_flag=True, help="List the kept studies.")
+@click.option("--delete", metavar="NAME", help="Delete this kept study.")
 @click.option("--format", metavar="STRING", help="The Apache or nginx format string.  [default: recognised]")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read a table's 09/06/2030.")
 @click.option("--host", "hosts", metavar="NAME", multiple=True, help="A host name of the site.  [default: inferred]")
 @click.option(
     "--memory", "memory_mb", metavar="MB", type=click.IntRange(200), help="Spill to disk past this.  [default: 500]"
@@ -48,6 +62,13 @@ def command(
     data: Path | None,
     site_name: str | None,
     hierarchy: Path | None,
+    since: str | None,
+    until: str | None,
+    compare: str | None,
+    name: str | None,
+    add: str | None,
+    list_all: bool,
+    delete: str | None,
     as_json: bool,
     html: Path | None,
     csv: Path | None,
@@ -57,46 +78,67 @@ def command(
     config_path: Path | None,
     **overrides: Any,
 ) -> None:
-    """Study access logs: where visitors go after a search.
+    """Study access logs or an analytics export: where visitors go after a search.
 
-    FILES are logs (plain, gzip, bzip2, xz or zstd), folders, globs, or - for standard input. With neither --data nor
-    --hierarchy, URL folders stand in for the site's tree.
+    FILES are logs, exports of Google Analytics 4 or Matomo, or tables of page views (plain, gzip, bzip2, xz or zstd);
+    folders; globs; or - for standard input. With neither --data nor --hierarchy, URL folders stand in for the site's
+    tree.
     """
     if data and hierarchy:
         raise click.UsageError("Give --data or --hierarchy, not both.")
-    if not data and (apply or unapply or site_name):
-        raise click.UsageError("--apply, --unapply and --site need --data.")
+    if name and add:
+        raise click.UsageError("Give --study or --add, not both.")
+    if not data and (apply or unapply or site_name or name or add or list_all or delete):
+        raise click.UsageError("--site, --study, --add, --list, --delete, --apply and --unapply need --data.")
     if to and not (apply or unapply):
         raise click.UsageError("--to needs --apply or --unapply.")
-    if unapply and (files or apply):
-        raise click.UsageError("--unapply takes neither FILES nor --apply.")
-    if not files and not unapply and sys.stdin.isatty():
-        raise click.UsageError("Name the logs to study, or pipe them in.")
+    if list_all or delete or unapply:
+        refuse_given("does not go with --list, --delete or --unapply.", *_ABOUT_A_REPORT)
+    elif not files and not name and sys.stdin.isatty():
+        raise click.UsageError("Name the logs to study, pipe them in, or name a kept study with --study.")
 
+    question, config = Question.parse(since, until, compare), Config.load(config_path)
     clusters = list(backends_for(to).values())
-    given = {name: value for name, value in overrides.items() if value}
-    settings = msgspec.structs.replace(Config.load(config_path).table("logs", LogSettings), **given)
-    site = site_in_workspace(data, site_name) if data else site_in_file(hierarchy) if hierarchy else None
-    if unapply and data and site:
-        _apply(data, site.key, {}, clusters)
-        return
+    given = {key: value for key, value in overrides.items() if value}
+    settings = msgspec.structs.replace(config.table("logs", LogSettings), **given)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that copied lines go when it is killed, too
-    logs = find_logs(files or ["-"])
-    study = study_logs(logs, site, settings, progress=_show_progress if sys.stderr.isatty() else lambda _: None)
-    report = study.report
-    if data:
-        report.own_search = own_search_report(data)
+    progress = _show_progress if sys.stderr.isatty() else lambda _: None
+    if not data:
+        known = site_in_file(hierarchy) if hierarchy else None
+        study = study_logs(find_logs(files or ["-"]), known, settings, progress=progress, question=question)
+        _show(study.report, as_json, html, csv)
+        return
+
+    site = site_in_workspace(data, site_name, config)
+    if delete:
+        delete_study(data, site.key, delete)
+        click.echo(plain(f"Deleted the study {delete}."), err=True)
+    if list_all:
+        listed = list_studies(data, site.key)
+        click.echo(msgspec.json.encode(listed) if as_json else listing(listed))
+    if unapply:
+        _apply(data, site.key, {}, clusters, config)
+    if delete or list_all or unapply:
+        return
+    studies = Studies(data, site, settings)
+    if name and not files:
+        saved = studies.ask(name, question)
+    else:
+        saved = studies.keep(find_logs(files or ["-"]), name or add, bool(add), question, progress=progress)
+        click.echo(plain(f"Kept as the study {saved.name}."), err=True)
+    saved.report.own_search = own_search_report(data, site.key)
+    _show(saved.report, as_json, html, csv)
+    if apply and not saved.learnt_links:
+        raise click.ClickException("No page has enough clicks to learn links from, so nothing was applied.")
+    if apply:
+        _apply(data, site.key, saved.learnt_links, clusters, config)
+
+
+def _show(report: Report, as_json: bool, html: Path | None, csv: Path | None) -> None:
     click.echo(msgspec.json.encode(report) if as_json else summary(report))
     for note in report.notes if as_json else ():
         click.echo(plain(note), err=True)
     _write(report, html, csv)
-    if data and site:
-        learnt_links = study.choices.learnt_links()
-        save_study(data, site.key, report, learnt_links)
-        if apply and not learnt_links:
-            raise click.ClickException("No page has enough clicks to learn links from, so nothing was applied.")
-        if apply:
-            _apply(data, site.key, learnt_links, clusters)
 
 
 def _show_progress(step: str) -> None:
@@ -117,8 +159,8 @@ def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
         raise click.ClickException(f"Cannot write {error.filename}: {error.strerror}.") from error
 
 
-def _apply(data: Path, site: str, links: dict[str, list[str]], clusters: "list[ClusterBackend]") -> None:
+def _apply(data: Path, site: str, links: dict[str, list[str]], clusters: list[ClusterBackend], config: Config) -> None:
     backends: list[Backend] = [*clusters, EmbeddedBackend(data)]
     for backend in backends:
         backend.set_learnt_links(site, links)
-    click.echo(applied(links), err=True)
+    click.echo(what_visitors_see(len(links), config.table("search", SearchSettings).links), err=True)

@@ -1,5 +1,6 @@
 """Four ways to choose the links under a search result, each from the traffic of one period."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from heapq import nsmallest
@@ -19,7 +20,7 @@ class Choices:
     def __init__(self, site: SiteMap, period: Period) -> None:
         self._site = site
         self._views = period.views
-        self._clicks = period.clicks
+        self._votes = period.votes or period.clicks
         pages = sorted(node.key for node in site.hierarchy.nodes.values() if node.url)
         ranked = sorted(pages, key=self._views.__getitem__, reverse=True)
         self._rank = {page: rank for rank, page in enumerate(ranked)}
@@ -41,7 +42,7 @@ class Choices:
         child_share = self._child_share if children else 0.0
         expected: dict[str, float] = dict(self._next.get(page, {}))
         for group, share in ((children, child_share), (sorted(others), 1 - child_share)):
-            appeal = {link: (self._views[link] + 1) * (1 if link in links else _UNLINKED) for link in group}
+            appeal = {link: (self._received[link] + 1) * (1 if link in links else _UNLINKED) for link in group}
             total = sum(appeal.values())
             expected |= {link: expected.get(link, 0) + PRIOR_CLICKS * share * appeal[link] / total for link in group}
         return nsmallest(MOST_LINKS, expected, key=lambda link: (-expected[link], self._rank[link]))
@@ -55,7 +56,14 @@ class Choices:
 
     @cached_property
     def _next(self) -> dict[str, dict[str, int]]:
-        return by_source(self._clicks)
+        return by_source(self._votes)
+
+    @cached_property
+    def _received(self) -> Counter[str]:
+        received: Counter[str] = Counter()
+        for (_, target), votes in self._votes.items():
+            received[target] += votes
+        return received
 
     @cached_property
     def _child_share(self) -> float:

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from urllib.parse import unquote
+from unicodedata import normalize
+from urllib.parse import unquote, unquote_plus
 
 from cala_core.model.tree import Hierarchy
 from cala_core.urls import origin, page_key, path_key, split
@@ -13,11 +14,13 @@ _ENDING = re.compile(r"\.([a-z][a-z0-9]{0,4}|7z|webmanifest)$", re.IGNORECASE)
 _PAGE_ENDING = re.compile(r"[sxp]?html?|php\d?|aspx?|jsp|jsf|cfm|cgi|do", re.IGNORECASE)
 _FOR_PROGRAMS = re.compile(
     r"[/?&=](?:feed|rss\d*|atom)(?:=\w*)?/?(?:$|[?&])|[/-]ajax[/.]|/(?:wp-json|graphql|cdn-cgi|\.well-known)\b"
-    r"|[?&](?:_rsc|callback|jsonp)=|/(?:healthz?|server-status)$"
+    r"|[?&](?:_rsc|callback|jsonp)=|/(?:healthz?|server-status)$|/api/(?:search|suggest)\b"
 )
-_SEARCH_PARAMETER = re.compile(
-    r"(?:q|s|query|search(?:_?(?:term|text|query|word))?|keywords?|keys)=[^/]*", re.IGNORECASE
+_SEARCH_PARAMETERS = (
+    r"q|s|query|search(?:_?(?:term|text|query|word|api_fulltext))?|keywords?|keys|\w+(?:\[|%5B)(?:q|sword)(?:\]|%5D)"
 )
+_OTHER_SEARCH_PARAMETER = re.compile(r"(?:k|terms?|text|words?|phrase)=", re.IGNORECASE)  # on a known page of results
+_AS_TYPED = re.compile(rf"(?:{RESULTS_AS_TYPED}\?(?:.*&)?q=|/dialog\?)")
 _SEARCH_PATH = re.compile(r"/search(?:\.\w+)?/?$", re.IGNORECASE)
 _IDENTIFYING = re.compile(r"(?:p|page|title|cat|tag|(?:\w+_)?id)=", re.IGNORECASE)
 _PERSONAL = re.compile(r"[\w-]*(?:token|secret|password|session|e-?mail|signature|_key)=|(?:key|ip|sid|auth)=|.*@")
@@ -27,8 +30,12 @@ _ESCAPED_BYTE = re.compile(r"\\x(?=[0-9A-Fa-f]{2})")
 class PageFinder:
     """Takes the target of a request, or a referrer of the site's own. Their host makes no difference."""
 
-    def __init__(self, hierarchy: Hierarchy | None, site_search: Iterable[str] = ()) -> None:
+    def __init__(
+        self, hierarchy: Hierarchy | None, site_search: Iterable[str] = (), search_parameter: str | None = None
+    ) -> None:
         self._hierarchy = hierarchy
+        own = f"{re.escape(search_parameter)}|" if search_parameter else ""
+        self._is_search_parameter = re.compile(f"(?:{own}{_SEARCH_PARAMETERS})=[^/]*", re.IGNORECASE).fullmatch
         self._origin = origin(hierarchy.home) if hierarchy else ""
         self._site_search = tuple(path_key(url) if url.startswith("/") else page_key(url) for url in site_search)
         self._parameters: dict[str, set[str]] = {}  # for each path, those that tell its pages apart
@@ -65,19 +72,40 @@ class PageFinder:
                 return known
             if "/api/" in path:
                 return None
-        kept = (part for part in parts if not _SEARCH_PARAMETER.fullmatch(part) and not _PERSONAL.match(unquote(part)))
+        kept = (part for part in parts if not self._is_search_parameter(part) and not _PERSONAL.match(unquote(part)))
         return path_key(f"{path}?{'&'.join(kept)}")
 
     def is_site_search(self, url: str, own_host: bool) -> bool:
         """Whether `url` is a page of results of the site's own search."""
-        if self._site_search and (
-            page_key(url).startswith(self._site_search) or (own_host and path_key(url).startswith(self._site_search))
-        ):
+        if self._named_search(url, own_host):
             return True
         path, query = _path_and_query(url)
         if not own_host or not query or self._known(path, query):
             return False
-        return bool(_SEARCH_PATH.search(path)) or any(map(_SEARCH_PARAMETER.fullmatch, query.split("&")))
+        return bool(_SEARCH_PATH.search(path)) or any(map(self._is_search_parameter, query.split("&")))
+
+    def is_typing(self, url: str) -> bool:
+        """Whether cala's script has asked for `url`, to show results on the page that the visitor is on."""
+        return bool(_AS_TYPED.search(url)) and not (
+            self._known(_path_and_query(url)[0], "") or self._named_search(url, own_host=True)
+        )
+
+    def search_term(self, url: str, own_host: bool) -> str | None:
+        """What a page of results was asked for, as it was typed."""
+        if not (self._site_search or "?" in url) or not self.is_site_search(url, own_host):
+            return None
+        parts = _path_and_query(url)[1].split("&")
+        named = [*filter(self._is_search_parameter, parts), *filter(_OTHER_SEARCH_PARAMETER.match, parts)]
+        typed = [unquote_plus(part.partition("=")[2]) for part in sorted(named, key=lambda part: part[:2] == "s=")]
+        if (rest := self._named_search(url, own_host)) and rest.startswith("/"):  # as in /search/barn+owl
+            typed.append(rest[1:].partition("?")[0].partition("/")[0].replace("+", " "))
+        return next((term for text in typed if (term := normalize("NFC", " ".join(text.split())))), None)
+
+    def _named_search(self, url: str, own_host: bool) -> str | None:
+        """If it begins as the settings say that results do: the rest of it, or else a question mark."""
+        keys = (page_key(url), path_key(url) * own_host) if self._site_search else ()
+        rests = (key.removeprefix(start) for key in keys for start in self._site_search if key.startswith(start))
+        return next((rest or "?" for rest in rests), None)
 
     def _known(self, path: str, query: str) -> str | None:
         node = self._hierarchy and self._hierarchy.find(self._origin + path + (query and f"?{query}"))

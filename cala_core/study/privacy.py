@@ -1,9 +1,12 @@
 """Keeping what identifies a person, or is a secret, out of the addresses and queries that a report shows."""
 
 import re
+from collections.abc import Callable
 from urllib.parse import unquote
+from zlib import crc32
 
 MASK = "…"
+_APART = "\x1f"  # between the parts of a stand-in
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"[0-3]\d"
 # Not `index.html@p=2`, which is how mirrors spell a query.
@@ -38,6 +41,8 @@ def is_personal(text: str) -> bool:
 
 def masked_address(address: str) -> str:
     """A path and query to show: `/reset/…` for `/reset/9f86d081884c7d659a2feaa0c55ad015`."""
+    if _APART in address:
+        return address.partition(_APART)[0]
     path = address.partition("?")[0]
     # Slashes may cut a token into short pieces, so where the path has a secret only its plain words are shown.
     is_wary = _is_secret(path) or _is_random(path.replace("/", ""))
@@ -53,6 +58,22 @@ def masked_address(address: str) -> str:
         return name + _without_numbers(value)
 
     return _PART.sub(mask, address)
+
+
+def stand_in(address: str, classify: Callable[[str], str | None]) -> str:
+    """What a kept study may call an address: itself, or else its masked form with its class.
+
+    Two bytes of a checksum tell most such pages apart, and are too few to tell what was masked.
+    """
+    address = address.replace(_APART, "")
+    if (masked := masked_address(address)) == address:
+        return address
+    return _APART.join((masked, f"{crc32(address.encode()) & 0xFFFF:x}", classify(address) or ""))
+
+
+def class_of(page: str, classify: Callable[[str], str | None]) -> str | None:
+    """For a page that may be a `stand_in`."""
+    return page.rpartition(_APART)[2] or None if _APART in page else classify(page)
 
 
 def _without_numbers(text: str) -> str:

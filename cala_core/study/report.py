@@ -3,6 +3,8 @@
 None means unknown or undefined, never zero. Nothing here tells of a single visitor.
 """
 
+from datetime import date
+
 from msgspec import Struct
 
 from cala_core.study.estimates import Interval, Share
@@ -157,6 +159,83 @@ class Unclicked(Struct):
     children: list[PageName]
 
 
+class Week(Struct):
+    monday: date
+    days: int  # that have page views
+    page_views: int
+    sessions: int
+    search_sessions: int | None
+    search_sessions_continued: int | None
+    child_share: float | None  # of clicks
+    site_searches: int
+
+
+class Span(Struct):
+    first: date
+    last: date
+    days: int  # that have page views
+    sessions: int
+
+
+class Shift(Struct):
+    """One measure in two periods."""
+
+    measure: str
+    before: float
+    after: float
+    interval: Interval | None  # of the difference; None with too few visits
+
+    @property
+    def is_clear(self) -> bool:
+        return bool(self.interval and not self.interval[0] <= 0 <= self.interval[1])
+
+
+class Change(Struct):
+    before: Span
+    after: Span
+    shifts: list[Shift]
+    changed: list[str]  # the measures whose intervals rule out no difference
+    allows_for_days: bool  # whether both periods were long enough to tell how days differ
+
+
+class SearchTerm(Struct):
+    term: str
+    searches: int
+    followed: int  # those that led to a page
+    ended_on: PageName | None  # most often
+    ended_there: int
+    found_as: str | None = None  # where cala's results have that page: a field of `Replay`
+
+
+class Replay(Struct):
+    """The searches that led to a page, by where cala's results have the page that the visitor ended on."""
+
+    searches: int = 0
+    first_hit: int = 0
+    child_link: int = 0  # under one of the first three hits
+    other_hit: int = 0  # the second or third
+    missed: int = 0
+    clicks: int = 0  # that visitors made from the results to that page
+    clicks_saved: int = 0  # had the first hit or a child link taken them there
+
+
+class SiteSearches(Struct):
+    searches: int
+    followed: int
+    unlisted: int  # searches for terms that are rare or look personal
+    terms: list[SearchTerm]
+    replay: Replay | None  # None without an index
+
+
+class Outline(Struct):
+    """As much of a `Report` as a list of studies shows."""
+
+    page_views: int
+    first_view: str | None
+    last_view: str | None
+    fits: bool = True
+
+
 class Report(Counts, kw_only=True):
     site: str
     tree_from: str  # "hierarchy", or "folders" where URLs stood in for one
@@ -177,6 +256,11 @@ class Report(Counts, kw_only=True):
     detours: list[Detour]
     unclicked: list[Unclicked]
     own_search: OwnSearch | None = None
+    advice: list[str] = []  # what to do, the most useful first
+    fits: bool = True  # False where the logs seem to be of another site, or of no people
+    weeks: list[Week] = []
+    change: Change | None = None
+    site_searches: SiteSearches | None = None
 
     def __repr__(self) -> str:
         return f"<Study of {self.page_views:,} page views: {' '.join(self.verdict)}>"

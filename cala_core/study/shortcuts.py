@@ -39,9 +39,9 @@ class Contest:
         return points
 
     def against_the_rest(self, way: str) -> list[Comparison]:
-        return [self._compare(way, other) for other in self._ways if other != way]
+        return [self.compare(way, other) for other in self._ways if other != way]
 
-    def _compare(self, first: str, second: str) -> Comparison:
+    def compare(self, first: str, second: str) -> Comparison:
         one, other = self._ways.index(first), self._ways.index(second)
         wins = sum(count for places, count in self._places.items() if places[one] < LINKS_SHOWN <= places[other])
         losses = sum(count for places, count in self._places.items() if places[other] < LINKS_SHOWN <= places[one])

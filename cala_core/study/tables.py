@@ -22,6 +22,7 @@ def csv_tables(report: Report) -> dict[str, bytes]:
 def _tables(report: dict[str, Any]) -> dict[str, list[Row]]:
     figures = {name: value for name, value in report.items() if not isinstance(value, list | dict)}
     figures |= dict(_cells({name: report[name] for name in ("left_out", "moves")}))
+    figures |= dict(_cells((report["site_searches"] or {}).get("replay") or {}, "replay."))
     own_search = report["own_search"] or {}
     return {
         "summary": [{"figure": name, "value": value} for name, value in figures.items()],
@@ -39,7 +40,9 @@ def _tables(report: dict[str, Any]) -> dict[str, list[Row]]:
         ],
         **{name: [_without(group, "pages") for group in report[name]] for name in ("sections", "classes")},
         "pages": [{"section": group["name"], **page} for group in report["sections"] for page in group["pages"]],
-        **{name: report[name] for name in ("shortcuts", "arrivals", "flows", "detours", "unmatched")},
+        **{name: report[name] for name in ("shortcuts", "arrivals", "flows", "detours", "unmatched", "weeks")},
+        "change": (report["change"] or {}).get("shifts", []),
+        "search_terms": (report["site_searches"] or {}).get("terms", []),
         **{name: own_search.get(name, []) for name in ("top_queries", "queries_without_results", "links")},
     }
 

@@ -11,6 +11,7 @@ class Period(Struct):
     views: Counter[str] = field(default_factory=Counter)
     clicks: Clicks = field(default_factory=Counter)
     first_clicks: Clicks = field(default_factory=Counter)  # from the landing page, after a search engine
+    votes: Clicks = field(default_factory=Counter)  # the clicks, where one visitor's count once for each link
 
 
 class Traffic(Struct):

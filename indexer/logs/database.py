@@ -21,8 +21,8 @@ class Database:
         self._connection = connection
         self.scratch = scratch
 
-    def run(self, sql: str) -> None:
-        self._connection.execute(sql)
+    def run(self, sql: str, *parameters: object) -> None:
+        self._connection.execute(sql, parameters or None)
 
     def rows(self, sql: str) -> list[tuple[Any, ...]]:
         return self._connection.execute(sql).fetchall()

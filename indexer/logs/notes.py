@@ -1,12 +1,16 @@
 """What a reader of the report should know about the logs behind it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
+from cala_core.study.referrers import THE_SITE
+from cala_core.study.report import Arrivals
 from indexer.logs.database import Database
 from indexer.logs.hosts import Hosts
+from indexer.logs.open_visits import Seam
 from indexer.logs.tally import Tally
 from indexer.logs.views import Views
 
+_SHARE_MIDWAY, _FEWEST_MIDWAY = 1 / 3, 10  # tabs that were left open explain far fewer
 _NO_REFERRERS = (
     "The logs have no referrers: the search figures are unknown, and each page is taken to lead to the next. "
 )
@@ -16,6 +20,7 @@ _IN_SERVERS = (
     "accessLog.fields.headers.names.Referer=keep; in Cloudflare Logpush add ClientRequestReferer. "
     "An AWS load balancer cannot log them: use the logs of the servers behind it, or CloudFront's."
 )
+SAMPLES = "simulated/"  # how the example site's logs are named in a report
 FOLDERS = (
     "No hierarchy was given, so URL folders stand in for the tree, children are in alphabetical order, and a page's "
     "links are those that somebody followed. Index the site for figures that rest on its real menus and links."
@@ -23,6 +28,8 @@ FOLDERS = (
 
 
 def on_files(tally: Tally) -> Iterator[str]:
+    if any(file.name.startswith(SAMPLES) for file in tally.files):
+        yield "These logs are of simulated visits to an invented site."
     if tally.no_logs:
         yield f"Left out, for not being an access log in a known format: {_some(tally.no_logs)}."
     if duplicates := sum(file.duplicates for file in tally.files):
@@ -60,7 +67,31 @@ def on_visitors(db: Database, hosts: Hosts, views: Views, tables: Collection[int
     if private > requests / 2:
         yield "Most visitors have private addresses. If those are a proxy's, log X-Forwarded-For to tell them apart."
     if hosts.others:
-        yield f"Requests to other hosts were left out ({_some(list(hosts.others))}). --host names the site's own."
+        yield f"Requests to other hosts were left out ({_some(list(hosts.others))}). Set hosts to keep them."
+
+
+def on_adding(tally: Tally, seam: Seam) -> Iterator[str]:
+    """These hold for one addition to a study, and are not kept for the next."""
+    if tally.read_before:
+        yield f"The study already holds {_some(tally.read_before)}, so that was not counted again."
+    if seam.counted_before:
+        yield (
+            f"{seam.counted_before:,} page views fall in time that the study already covers, and were left out. "
+            "If they are another server's, make a new study, and add all servers' logs of a day together."
+        )
+    if seam.is_earlier:
+        yield "These logs are older than the study's latest, so a visit across their start or end counts as two."
+
+
+def on_sessions(arrivals: Sequence[Arrivals]) -> Iterator[str]:
+    sessions = sum(entry.sessions for entry in arrivals)
+    midway = sum(entry.sessions for entry in arrivals if entry.channel == THE_SITE)
+    if midway >= max(_FEWEST_MIDWAY, _SHARE_MIDWAY * sessions):
+        yield (
+            f"{midway:,} of {sessions:,} sessions begin with a click within the site, so visits are being cut apart. "
+            "Behind a CDN, log X-Forwarded-For or use the CDN's own log; with several servers, give the logs of all "
+            "and check their clocks."
+        )
 
 
 def _some(names: list[str]) -> str:

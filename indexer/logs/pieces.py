@@ -11,6 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
+from indexer.logs.bookmarks import Bookmark
 from indexer.logs.files import LogFile, open_log
 from indexer.logs.formats.keyed import W3C_HEADER, w3c_layout
 from indexer.logs.formats.layout import Layout
@@ -22,7 +23,6 @@ from indexer.text_blocks import LONGEST_LINE, blocks_of_lines
 
 SAMPLE = 100  # lines that a format is recognised from
 CHUNK = 1 << 20
-ADVICE_ON_FORMAT = "If it is a log, give its Apache or nginx format string with --format."
 _SAMPLES = 10  # a server may say much else before its first request
 _ARCHIVE = re.compile(rb"PK\x03\x04|.{257}ustar[\0 ]", re.DOTALL)
 
@@ -37,23 +37,27 @@ class Piece(Struct, frozen=True):
 
 
 def pieces(
-    file: LogFile, given: tuple[Layout, ...], in_place: bool, scratch: Path, reached: Callable[[int], None]
+    file: LogFile, given: tuple[Layout, ...], in_place: bool, scratch: Path, bookmark: Bookmark
 ) -> Iterator[Piece | Table]:
-    """An empty file has none. `reached` is told how many of the file's bytes there are so far, once decompressed."""
+    """An empty file has none, and nor has one that the study has read to its end."""
     with open_log(file) as (stream, plain_path):
-        later = _chunks(stream, reached)
+        later = _chunks(stream, bookmark.reach)
         chunks = chain([first := next(later, b"")], later)
+        bookmark.recognise(first)
         if _ARCHIVE.match(first):
             is_workbook = b"xl/" in first
             advice = "a spreadsheet: save it as CSV" if is_workbook else "a zip or tar archive: unpack it"
             raise NotALog(f"{file.name} is {advice} first.")
         if not given and (table := table_in(file.name, first)):
             if in_place and plain_path and not first.startswith((BOM_UTF8, BOM_UTF16_LE, BOM_UTF16_BE)):
-                reached(plain_path.stat().st_size)
-                yield replace(table, path=plain_path)
+                bookmark.reach(plain_path.stat().st_size)
+                table = replace(table, path=plain_path)
             else:
-                yield stored(table, chunks, scratch / "table")
+                table = stored(table, chunks, scratch / "table")
+            yield from [table] * (not bookmark.is_at_end)
             return
+        if bookmark.read_before:
+            chunks, in_place = chain(bookmark.unread(chunks)), False
         rest = blocks_of_lines(chunks)
         head = next(rest, "")
         blocks = chain([head], rest)
@@ -61,7 +65,7 @@ def pieces(
             yield from _w3c_pieces(file, header[1], blocks)
         elif layouts := _layouts(file, head, given):
             if in_place and plain_path and not _ends_in_a_long_line(plain_path):
-                reached(plain_path.stat().st_size)
+                bookmark.reach(plain_path.stat().st_size)
                 yield Piece(layouts, plain_path)
             else:
                 yield from (Piece(layouts, block) for block in blocks)
@@ -97,7 +101,7 @@ def _layouts(file: LogFile, head: str, given: tuple[Layout, ...]) -> tuple[Layou
         raise NotALog(f"{file.name} is a visit log of Matomo in XML. Export it as JSON or CSV.")
     raise NotALog(
         f"{file.name} is not an access log in a known format, nor a table of page views. "
-        f"It begins: {masked(lines[0])[:80]}\n{ADVICE_ON_FORMAT}"
+        f"It begins: {masked(lines[0])[:80]}\nIf it is a log, give its Apache or nginx format string with --format."
     )
 
 

@@ -3,7 +3,6 @@
 import glob
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -11,6 +10,7 @@ import duckdb
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
+from indexer.logs.bookmarks import Bookmark, ReadLog
 from indexer.logs.database import Database
 from indexer.logs.files import LogFile, TooLarge
 from indexer.logs.formats.format_strings import layouts_of
@@ -43,18 +43,19 @@ class LogReader:
         asset_endings: Iterable[str],
         settings: LogSettings,
         limit_mb: int | None,
+        read_before: Sequence[ReadLog] = (),
     ) -> None:
         self.formats: list[dict[str, None]] = [{} for _ in files]  # the names of each file's, in order
         self.refusals: dict[str, NotALog] = {}  # by the name of the file
         self.not_utf8: dict[str, None] = {}  # the names of files that have such bytes
         self.tables: set[int] = set()  # the files that are tables of page views
+        self.bookmarks = [Bookmark(read_before, self._check_size) for _ in files]
         self._db = db
         self._files = files
         self._asset_endings = sorted(asset_endings)
         self._given = layouts_of(settings.format) if settings.format else ()
         self._date_order = settings.date_order
         self._limit_mb = limit_mb
-        self._sizes: dict[int, int] = {}
         self._in_place: _Batches = defaultdict(dict)
         self._copies: _Batches = defaultdict(dict)
         self._copied = 0
@@ -85,7 +86,7 @@ class LogReader:
     def _open(self, number: int, in_place: bool) -> None:
         file = self._files[number]
         try:
-            for piece in pieces(file, self._given, in_place, self._db.scratch, partial(self._check_size, number)):
+            for piece in pieces(file, self._given, in_place, self._db.scratch, self.bookmarks[number]):
                 if isinstance(piece, Table):
                     self._read_table(number, piece)
                 else:
@@ -113,9 +114,8 @@ class LogReader:
             self.not_utf8[table.name] = None
         return None
 
-    def _check_size(self, number: int, size: int) -> None:
-        self._sizes[number] = size
-        if self._limit_mb and sum(self._sizes.values()) > self._limit_mb * 1_000_000:
+    def _check_size(self) -> None:
+        if self._limit_mb and sum(bookmark.size for bookmark in self.bookmarks) > self._limit_mb * 1_000_000:
             raise TooLarge(f"The logs come to more than {self._limit_mb:,} MB once decompressed.")
 
     def _add(self, number: int, piece: Piece) -> None:

@@ -1,122 +1,126 @@
-"""Page views as sessions and clicks, and those counted by page."""
-
-from collections import Counter
-from typing import Any
-
-from msgspec import Struct
+"""Follows each visitor through the table `views`, to make the tables `steps`, `sessions`, `clicks` and `searches`."""
 
 from cala_core.study import referrers
-from cala_core.study.report import Arrivals
-from cala_core.study.traffic import Period, Traffic
 from indexer.logs.database import Database
-from indexer.logs.views import UNSAID, Views
+from indexer.logs.views import UNSAID, origin_id
 
-_IDLE = 30 * 60 * 1_000_000
-_EARLIER_SHARE = 0.7  # of page views, to learn from
+MINUTE = 60_000_000
+HOUR, DAY = 60 * MINUTE, 1440 * MINUTE
+IDLE = 30 * MINUTE
+_CLOCKS_APART = 2 * MINUTE  # at most, between a site's servers
+FROM_RESULTS = f"origin = {origin_id(referrers.SITE_SEARCH)}"
 
 # Within a second an arrival comes before a click, and the rest of the order only has to be the same in every run.
+_TIES = "source NULLS FIRST, page, origin, term"
 # Repeated lines tie, and a second sort could part them otherwise, so the second window follows the first's numbers.
+# `arg_max` stands for `last_value(… IGNORE NULLS)`, which takes quadratic time on one visitor's long run of nulls.
 _STEPS = f"""
-    CREATE TABLE steps AS
     WITH looking_back AS (
         SELECT *,
             row_number() OVER visit AS step,
             lag(page) OVER visit AS page_before,
-            coalesce("at" - lag("at") OVER visit > {_IDLE}, true) AS after_idling,
+            coalesce("at" - lag("at") OVER visit > {IDLE}, true) AS after_idling,
             -- Reloading the landing page, or going back to it, sends the engine's referrer again.
-            lag(CASE WHEN is_search THEN page END IGNORE NULLS) OVER visit = page
-                AND "at" - lag(CASE WHEN is_search THEN "at" END IGNORE NULLS) OVER visit <= {_IDLE} AS is_landing_again
-        FROM views WINDOW visit AS (PARTITION BY visitor ORDER BY "at", source NULLS FIRST, page, origin)),
+            arg_max(CASE WHEN is_search THEN page END, "at") OVER earlier = page
+                AND "at" - max(CASE WHEN is_search THEN "at" END) OVER earlier <= {IDLE} AS is_landing_again
+        FROM {{views}} WHERE page IS NOT NULL
+        WINDOW visit AS (PARTITION BY {{visitor}} ORDER BY {{turn}}, {_TIES}),
+            earlier AS (visit ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)),
     started AS (SELECT *, after_idling OR (is_search AND is_landing_again IS NOT TRUE) AS starts FROM looking_back),
     sourced AS (
         SELECT *,
             CASE WHEN source = {UNSAID} THEN CASE WHEN NOT starts THEN page_before END ELSE source END AS came_from,
-            hash(visitor, count_if(starts) OVER visit) AS session,
-            last_value(CASE WHEN starts THEN page END IGNORE NULLS) OVER visit AS landing
-        FROM started WINDOW visit AS (PARTITION BY visitor ORDER BY step ROWS UNBOUNDED PRECEDING))
-    SELECT session, "at", page, origin, starts, landing, came_from = page_before AS is_direct,
+            hash({{visitor}}, count_if(starts) OVER visit) AS session,
+            arg_max(CASE WHEN starts THEN page END, step) OVER visit AS landing
+        FROM started WINDOW visit AS (PARTITION BY {{visitor}} ORDER BY step ROWS UNBOUNDED PRECEDING))
+    SELECT visitor, session, step, "at", page, origin, is_search, term, is_results, after_idling, starts, landing,
+        came_from IS NOT NULL AS is_from_a_page, came_from = page_before AS is_direct,
         -- A reload is no click. Only clicks between pages of the hierarchy are studied.
         CASE WHEN least(came_from, page) > 0 AND came_from <> page AND page IS DISTINCT FROM page_before
             THEN came_from END AS source
     FROM sourced
 """
+# Few visitors go on past midnight, or begin with a click. Only they need the slower look.
+_UNUSUAL = f"""
+    CREATE TABLE unusual AS SELECT DISTINCT visitor FROM steps
+    WHERE CASE WHEN after_idling THEN is_from_a_page ELSE "at" % {DAY} <= {IDLE} END
+"""
 _SESSIONS = """
     CREATE TABLE sessions AS
-    SELECT min("at") AS "at", min(landing) AS landing, min(origin) FILTER (starts) AS origin,
-        min(page) <> max(page) AS continued,
-        arg_min(page, "at"::HUGEINT * 4294967296 + page) FILTER (source = landing) AS next_page
-    FROM steps GROUP BY session
+    SELECT visitor, min("at") AS "at", min(landing) AS landing, min(origin) FILTER (starts) AS origin,
+        bool_or(starts AND is_search) AS is_search, min(page) <> max(page) AS continued,
+        arg_min(page, step) FILTER (source = landing) AS next_page
+    FROM steps GROUP BY session, visitor
 """
 # Going back to a page sends its old referrer again, so a pair repeats only where it follows on its source.
 _CLICKS = """
-    SELECT "at", source, page, greatest(1, direct) AS clicks
-    FROM (SELECT session, source, page, min("at") AS "at", count_if(is_direct) AS direct
-        FROM steps WHERE source IS NOT NULL GROUP BY session, source, page)
+    CREATE TABLE clicks AS
+    SELECT visitor, min("at") AS "at", source, page, greatest(1, count_if(is_direct))::INT AS clicks
+    FROM steps WHERE source IS NOT NULL GROUP BY session, visitor, source, page
+"""
+# A search is one term in one session. It leads on until another term, or until the visitor comes from elsewhere.
+_SEARCHES = f"""
+    CREATE TABLE searches AS
+    WITH walks AS MATERIALIZED (
+        SELECT visitor, session, step, "at", page, term, is_results, is_from_a_page OR {FROM_RESULTS} AS leads_on
+        FROM steps WHERE visitor IN (SELECT visitor FROM views WHERE term IS NOT NULL)),
+    shown AS (SELECT visitor, "at", arg_max(session, step) AS session, max(step) AS step FROM walks GROUP BY ALL),
+    typing AS (
+        SELECT visitor, session, step, typed."at", term, true AS is_results
+        FROM (FROM views WHERE page IS NULL) typed ASOF JOIN shown USING (visitor, "at")
+        WHERE typed."at" - shown."at" <= {IDLE}),
+    finished AS (
+        SELECT *, row_number() OVER walk AS place FROM (FROM walks UNION ALL BY NAME FROM typing)
+        WINDOW walk AS (PARTITION BY session ORDER BY step, page IS NULL, "at", term)
+        QUALIFY page IS NOT NULL OR lead(is_results) OVER walk IS NOT TRUE),
+    led AS (
+        SELECT *, arg_max(term, place) OVER walk AS sought FROM finished
+        WINDOW walk AS (PARTITION BY session ORDER BY place ROWS UNBOUNDED PRECEDING)
+        QUALIFY arg_max(CASE WHEN term IS NOT NULL THEN true WHEN NOT leads_on THEN false END, place) OVER walk)
+    SELECT visitor, min("at") AS "at", sought AS term, arg_max(page, place) FILTER (NOT is_results) AS page,
+        count(*) FILTER (NOT is_results) AS clicks
+    FROM led GROUP BY session, visitor, sought
 """
 
 
-class Visits(Struct):
-    traffic: Traffic
-    arrivals: list[Arrivals]
-    sessions: int
-    search_sessions_continued: int
-    site_search_clicks: int
-    first_view: str | None
-    last_view: str | None
-
-
-def count_visits(db: Database, views: Views) -> Visits:
-    db.run(_STEPS)
-    db.run(f"DROP TABLE requests; {_SESSIONS}")
-    is_search, is_site_search = (_among(views, channel) for channel in (referrers.SEARCH_ENGINE, referrers.SITE_SEARCH))
-    by_origin = db.rows("SELECT origin, count(*) FROM sessions GROUP BY origin")
-    named = ((views.origins[origin], count) for origin, count in by_origin)
-    arrivals = [Arrivals(channel, name, count) for (channel, name), count in named if channel]
-    stamp = "strftime(make_timestamp({}(\"at\")), '%Y-%m-%dT%H:%M:%SZ')"
-    site_search_clicks, first_view, last_view = db.rows(
-        f"SELECT count(*) FILTER ({is_site_search}), {stamp.format('min')}, {stamp.format('max')} FROM steps"
-    )[0]
-    return Visits(
-        traffic=_traffic(db, views, is_search),
-        arrivals=sorted(arrivals, key=lambda entry: (-entry.sessions, entry.channel, entry.name)),
-        sessions=sum(count for _, count in by_origin),
-        search_sessions_continued=db.value(f"SELECT count(*) FROM sessions WHERE {is_search} AND continued"),
-        site_search_clicks=site_search_clicks,
-        first_view=first_view,
-        last_view=last_view,
+def follow_visitors(db: Database) -> None:
+    db.run("CREATE TABLE steps AS " + _STEPS.format(views="views", visitor="visitor", turn='"at"'))
+    db.run(_UNUSUAL)
+    db.run(f"CREATE TABLE reordered AS {_in_true_order('FROM unusual')}")
+    db.run(
+        f"""DELETE FROM steps WHERE visitor IN (FROM unusual);
+        INSERT INTO steps {_STEPS.format(views="reordered", visitor="visitor, stay", turn="turn")};
+        DROP TABLE reordered"""
     )
+    for table in (_SESSIONS, _CLICKS, _SEARCHES):
+        db.run(table)
 
 
-def _among(views: Views, channel: str) -> str:
-    numbers = [number for number, origin in enumerate(views.origins) if origin[0] == channel]
-    return f"origin IN ({', '.join(map(str, [-1, *numbers]))})"
+def stays(visitors: str) -> str:
+    """SQL for these visitors' page views, each with the time at which its `stay` began.
+
+    A stay lasts until the visitor idles, or until its second midnight: only a program goes on for so long, and a kept
+    study would have to hold all its steps.
+    """
+    return f"""
+        SELECT * EXCLUDE (after_idling, woke),
+            greatest(woke, (woke // {DAY} + ("at" // {DAY} - woke // {DAY}) // 2 * 2) * {DAY}) AS stay
+        FROM (SELECT *, max(CASE WHEN after_idling THEN "at" END) OVER (PARTITION BY visitor ORDER BY "at") AS woke
+            FROM (SELECT *, coalesce("at" - lag("at") OVER (PARTITION BY visitor ORDER BY "at") > {IDLE}, true)
+                    AS after_idling
+                FROM views WHERE page IS NOT NULL AND visitor IN ({visitors})))"""
 
 
-def _traffic(db: Database, views: Views, is_search: str) -> Traffic:
-    pages = views.pages
-    turn = db.value(
-        f"""SELECT coalesce(min(minute), 0) FROM (
-            SELECT minute, sum(views) OVER (ORDER BY minute) / sum(views) OVER () AS share
-            FROM (SELECT "at" // 60000000 AS minute, count(*) AS views FROM steps GROUP BY minute))
-        WHERE share >= {_EARLIER_SHARE}"""
-    )
-
-    def counted(keys: str, rows: str, weight: str = "1") -> list[Counter[Any]]:
-        """The counts of the whole log, of its earlier part and of its later."""
-        whole, earlier, later = (Counter[Any]() for _ in range(3))
-        for count, early, *numbers in db.rows(
-            f"""SELECT sum({weight})::BIGINT, sum({weight} * ("at" // 60000000 <= {turn})::INT)::BIGINT, {keys}
-            FROM {rows} GROUP BY {keys}"""
-        ):
-            key = (pages[numbers[0]], pages[numbers[1]]) if len(numbers) > 1 else pages[numbers[0]]
-            whole[key], earlier[key], later[key] = count, early, count - early
-        return [whole, +earlier, +later]
-
-    searches = f"sessions WHERE {is_search}"
-    whole, earlier, later = map(
-        Period,
-        counted("page", "steps"),
-        counted("source, page", f"({_CLICKS})", "clicks"),
-        counted("landing, next_page", f"{searches} AND next_page IS NOT NULL"),
-    )
-    return Traffic(whole, earlier, later, counted("landing", searches)[0] if views.has_referrers else None)
+def _in_true_order(visitors: str) -> str:
+    """A stay may begin with a click from a page that is only viewed a moment later. Then a server's clock is slow,
+    and the arrival from outside takes its `turn` first.
+    """
+    return f"""
+        WITH staying AS MATERIALIZED ({stays(visitors)}),
+        openings AS (
+            SELECT visitor, stay, min("at") FILTER (source IS NULL) AS arrival
+            FROM staying WHERE "at" <= stay + {_CLOCKS_APART} GROUP BY ALL
+            HAVING arrival > stay
+                AND list_contains(list(page) FILTER ("at" > stay), min(source) FILTER ("at" = stay AND source <> page)))
+        SELECT staying.*, CASE WHEN "at" = arrival AND source IS NULL THEN stay - 1 ELSE "at" END AS turn
+        FROM staying LEFT JOIN openings USING (visitor, stay)"""

@@ -1,7 +1,9 @@
 """The structure that logs are studied against: from a workspace, or from a file in the shape of `cala export`."""
 
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +13,14 @@ from cala_core.errors import CalaError
 from cala_core.model.link_graph import LinkGraph
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.patterns.classifier import Classifier
+from cala_core.search.query.request import SearchRequest
+from cala_core.search.results import Hit
+from cala_core.study.site_searches import HITS_REPLAYED
+from indexer.config import Config
 from indexer.workspace import Workspace
+
+if TYPE_CHECKING:
+    from indexer.searcher import Searcher
 
 
 class KnownSite(Struct):
@@ -19,6 +28,7 @@ class KnownSite(Struct):
     link_graph: LinkGraph
     classify: Callable[[str], str | None]  # for a page's key, or the path of one that the hierarchy lacks
     key: str = ""  # in the workspace
+    search: Callable[[str], list[Hit]] | None = None  # the first hits for a query, with their child links
 
 
 class _Exported(Struct):
@@ -31,7 +41,7 @@ class _Exported(Struct):
     url_class: str | None = msgspec.field(name="class", default=None)
 
 
-def site_in_workspace(data: Path, name: str | None = None) -> KnownSite:
+def site_in_workspace(data: Path, name: str | None = None, config: Config | None = None) -> KnownSite:
     """`name` is a site's key or one of its URLs, and is needed only where there are several."""
     workspace = Workspace(data)
     key = workspace.one_site(name).key
@@ -41,7 +51,16 @@ def site_in_workspace(data: Path, name: str | None = None) -> KnownSite:
     def classify(page: str) -> str | None:
         return hierarchy.nodes[page].url_class if page in hierarchy.nodes else classifier(page)
 
-    return KnownSite(hierarchy, graph, classify, key)
+    @cache
+    def searcher() -> "Searcher":
+        from indexer.searcher import Searcher  # loading it would slow down every study that replays no search
+
+        return Searcher.open(data, config)
+
+    def search(query: str) -> list[Hit]:
+        return searcher().search(SearchRequest(query=query, limit=HITS_REPLAYED, site=key, links="children")).hits
+
+    return KnownSite(hierarchy, graph, classify, key, search)
 
 
 def site_in_file(path: Path) -> KnownSite:

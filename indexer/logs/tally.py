@@ -12,7 +12,7 @@ from indexer.logs.files import LogFile
 from indexer.logs.masking import masked
 from indexer.logs.reading import LogReader
 
-_SHOWN = 5
+SKIPPED_SHOWN = 5
 
 
 class Tally(Struct):
@@ -21,6 +21,7 @@ class Tally(Struct):
     skipped_lines: list[SkippedLine]
     no_logs: list[str]  # names of files
     not_utf8: list[str]
+    read_before: list[str]
 
 
 def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
@@ -37,10 +38,12 @@ def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
         read[number].skipped += count * (fate == "skipped")
     skipped = [
         SkippedLine(files[number].name, masked(line))
-        for number, line in db.rows(f"SELECT file, line FROM requests WHERE line IS NOT NULL LIMIT {_SHOWN}")
+        for number, line in db.rows(f"SELECT file, line FROM requests WHERE line IS NOT NULL LIMIT {SKIPPED_SHOWN}")
     ]
-    if any(file.lines > file.skipped for file in read):
-        return Tally(read, fates, skipped, list(reader.refusals), list(reader.not_utf8))
+    read_before = [file.name for file, bookmark in zip(files, reader.bookmarks, strict=True) if bookmark.is_at_end]
+    if read_before or any(file.lines > file.skipped for file in read):
+        read = [file for file in read if file.lines or file.name not in read_before]
+        return Tally(read, fates, skipped, list(reader.refusals), list(reader.not_utf8), read_before)
     if skipped:
         formats = next(file.formats[0] for file in read if file.skipped)
         raise CalaError(f"No line of {skipped[0].file} fits {formats}. The first is: {skipped[0].text}")

@@ -67,6 +67,11 @@ class Upload:
         finally:
             done.set()
 
+    def check_wanted(self) -> None:
+        """The request that cancels a study may reach another process, and can only take its files away."""
+        if not self._folder.exists():
+            raise CalaError("The study was cancelled, and nothing was kept.")
+
     def discard(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 

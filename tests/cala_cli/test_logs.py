@@ -80,11 +80,8 @@ def test_applied_links_show_under_results_and_outlive_indexing(tmp_path):
 
     data = index_town(tmp_path / "data")
     report = json.loads(cala("logs", *SAMPLES, "--data", data, "--json").stdout)
-    assert (report["matched_share"], report["skipped"], len({file["formats"][0] for file in report["files"]})) == (
-        1,
-        0,
-        3,
-    )
+    assert [entry["page"]["url"] for entry in report["unmatched"]] == ["/search"]
+    assert (report["skipped"], len({file["formats"][0] for file in report["files"]})) == (0, 3)
     assert len(report["classes"]) > 3
     assert links() == []
 
@@ -101,16 +98,32 @@ def test_applied_links_show_under_results_and_outlive_indexing(tmp_path):
     assert links() == []
     assert not any(re.search(rb"198\.18\.|Mozilla", path.read_bytes()) for path in (data / "logs").iterdir())
 
-    [saved] = (data / "logs").glob("*.json")
+    saved = next((data / "logs").glob("*.json"))
     saved.write_text('{"format": 99}')
     assert "newer version" in cala("logs", *SAMPLES, "--data", data, code=1).stderr
     assert saved.read_text() == '{"format": 99}'
+
+
+def test_studies_are_named_added_to_compared_listed_and_deleted(tmp_path):
+    data = ("--data", index_town(tmp_path / "data"))
+    for sample in SAMPLES:
+        assert "Kept as the study nightly" in cala("logs", sample, *data, "--add", "nightly").stderr
+    at_once = json.loads(cala("logs", *SAMPLES, *data, "--study", "whole", "--json").stdout)
+    assert json.loads(cala("logs", *data, "--study", "nightly", "--json").stdout) == at_once
+    assert at_once["site_searches"]["replay"]["first_hit"] > 50
+    summary = cala("logs", *data, "--study", "nightly", "--until", "2026-06-14", "--compare", "2026-06-08").stdout
+    assert summary.startswith("Nothing has clearly changed")
+    cala("logs", *data, "--delete", "whole")
+    assert [row.split()[0] for row in cala("logs", *data, "--list").stdout.splitlines()] == ["Study", "nightly"]
+    assert "The latest are: nightly" in cala("logs", *data, "--study", "whole", code=1).stderr
 
 
 @pytest.mark.parametrize(
     ("arguments", "code", "message"),
     [
         ("log --apply", 2, "need --data"),
+        ("log --since soon", 1, "no day"),
+        ("log --data d --list", 2, "does not go with --list"),
         ("log --data d --hierarchy h", 2, "not both"),
         ("nothing.log", 1, "no file nothing.log"),
         ("log --html none/report.html", 1, "Cannot write none/report.html"),

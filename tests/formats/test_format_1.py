@@ -14,6 +14,7 @@ from tests.cluster import foreign
 from tests.formats.format_1 import load_cluster, unpack
 from tests.indexer.backends.contract.sites import P, site
 from tests.indexer.live_site import LiveSite
+from tests.indexer.logs.logs import line
 from tests.webui.harbour import OWNER, TOKEN
 
 
@@ -65,6 +66,25 @@ def test_the_workspace_and_its_index_answer_as_they_did(old, is_published_again)
     assert as_far_as(old["study"], study) == old["study"]
     assert (study["page_views"], study["own_search"]["searches"]) == (2, 1)
     assert stored_format() == Searcher.open("data").sites()["zoo.test/"].format == 1 + is_published_again
+
+
+def test_its_study_stays_beside_later_ones(old, tmp_path):
+    def report():
+        return json.loads(cala("logs", "--data", "data", "--study", "study-1", "--json"))
+
+    (tmp_path / "log").write_text(line("/birds/") + "\n")
+    cala("logs", "log", "--data", "data")
+    assert [each["name"] for each in json.loads(cala("logs", "--data", "data", "--list", "--json"))] == [
+        "study-2",
+        "study-1",
+    ]
+    assert as_far_as(old["study"], report()) == old["study"]
+    cala("logs", "--data", "data", "--study", "study-1", "--html", "report.html")
+    assert old["study"]["verdict"][0] in (tmp_path / "report.html").read_text()
+    refusal = CliRunner().invoke(main, ["logs", "log", "--data", "data", "--add", "study-1"])
+    assert "kept only its report" in refusal.output
+    cala("logs", "--data", "data", "--delete", "study-1")
+    assert "study-1" not in cala("logs", "--data", "data", "--list")
 
 
 def test_a_class_file_classifies_as_it_did(old):

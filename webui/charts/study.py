@@ -87,9 +87,9 @@ def on_ratio_axis(ratio: float) -> float:
     return round(4 + 92 * (min(max(log2(max(ratio, 1e-9)), -3), 5) + 3) / 8, 1)
 
 
-def flows(links: Sequence[Flow], hue: dict[str, int]) -> Flows:
+def flows(links: Sequence[Flow], hue: dict[str, int], left: int, right: int, gap: int) -> Flows:
     """Sections on the left and again on the right, joined by a ribbon for the clicks between each two."""
-    left, right, bar, gap, drawn = 210, 800, 10, 16, 300
+    bar, drawn = 10, 300
     scale = drawn / sum(link.clicks for link in links)
     names = sorted(
         {name for link in links for name in (link.source, link.target)}, key=lambda n: (hue.get(n, COLOURS), n)
@@ -122,15 +122,17 @@ def flows(links: Sequence[Flow], hue: dict[str, int]) -> Flows:
     return Flows(list(sources.values()), list(targets.values()), ribbons, drawn + gap * len(names))
 
 
-def icicle(roots: Sequence[TrafficBranch], hue: dict[str, int], width: int, height: int) -> list[Rectangle]:
+def icicle(
+    roots: Sequence[TrafficBranch], hue: dict[str, int], width: int, height: int, deepest: int
+) -> list[Rectangle]:
     """A column for each level of the tree. A box is as tall as its traffic, and its children lie beside it."""
     scale = height / sum(root.views for root in roots)
-    levels = max(map(_levels, roots))
+    levels = min(deepest, max(map(_levels, roots)))
     first = width / (2 * levels - 1)  # the home page needs little room
     edges = [0, *(first * (2 * level + 1) for level in range(levels))]
 
     def boxes(branches: Sequence[TrafficBranch], depth: int, y: float, inherited: int | None) -> Iterator[Rectangle]:
-        for branch in branches:
+        for branch in branches if depth < levels else ():
             own = hue.get(branch.title) if depth < 2 and inherited is None else inherited
             frame = (edges[depth], y, edges[depth + 1] - edges[depth], branch.views * scale)
             x, top, wide, tall = (round(number, 1) for number in frame)

@@ -18,7 +18,7 @@ _LINES_ABOVE = 30  # a title, and the comments that analytics tools put before t
 _DELIMITERS = ",;\t|"
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _KEY = re.compile(r'"([\w$ .()-]{1,40})"\s*:')
-_EXPORT = re.compile("event_params|actionDetails")  # a column of Google Analytics, or of Matomo
+_EXPORT = re.compile(r"event_params|(?:\w+ \()?actionDetails[\w )]*")  # a column of Google Analytics, or of Matomo
 _LONGEST_ROW = 16_000_000
 
 
@@ -53,7 +53,7 @@ def table_in(name: str, first_bytes: bytes) -> Table | None:
         return Table(name, "Parquet")
     for table in candidates(name, decode(first_bytes, "utf-8")[0]):
         is_log = table.container == "JSON" and not table.delimiter and "status" in map(role_of, table.columns)
-        if any(map(_EXPORT.search, table.columns)) or not (is_log or headings.missing(table.columns)):
+        if any(map(_EXPORT.fullmatch, table.columns)) or not (is_log or headings.missing(table.columns)):
             return table
     return None
 

@@ -55,7 +55,7 @@ def _microseconds(db: Database, table: Table, times: str, date_order: str | None
         total = headings.by_role(table.columns).get("total")
         reason = headings.totals(total[0]) if total else "has no time of day, so its page views cannot be put in order."
         raise CalaError(f"{table.name} {reason}")
-    dates = _WORDED_DATES
+    dates: tuple[str, ...] = _WORDED_DATES
     if mostly(_NUMERIC_DATE):
         day = "%d/%m" if (date_order or _date_order(db, table, times, sample[0])) == "dmy" else "%m/%d"
         dates = (f"{day}/%y", f"{day}/%Y")

@@ -37,6 +37,9 @@ def searches(report):
         ),
         pytest.param([("/a", 0, GOOGLE), ("/b", 1, "-"), ("/", 2, "/b")], (1, 1, 1), {"up": 1}, id="a typed address"),
         pytest.param([("/b/1", 0, "/a"), ("/a", 0, GOOGLE)], (1, 1, 1), {"across": 1}, id="within one second"),
+        pytest.param([("/a/1", 0, "/a"), ("/a", 0.4, GOOGLE)], (1, 1, 1), {"down": 1}, id="a slow clock"),
+        pytest.param([("/a/1", 0, "/a"), ("/a", 5, GOOGLE)], (2, 1, 0), {"down": 1}, id="an old tab"),
+        pytest.param([("/a", 20 * turn, "/a") for turn in range(160)], (2, 0, 0), {}, id="two midnights"),
     ],
 )
 def test_sessions_and_clicks(tmp_path, visit, sessions, clicks):
@@ -185,6 +188,12 @@ def test_a_top_folder_that_nobody_viewed_is_still_a_section(tmp_path):
 
 def test_a_log_of_nothing_but_bots_says_so(tmp_path):
     assert study(tmp_path, [line("/a", agent="Googlebot/2.1")]).verdict == ["These logs hold no page views by people."]
+
+
+def test_visits_that_are_cut_apart_are_pointed_out(tmp_path):
+    visit = [("/a", 0, GOOGLE), ("/a/1", 1, "/a")]
+    lines = [line(*view, f"203.0.113.{number}{view[1]}") for number in range(12) for view in visit]
+    assert "Behind a CDN" in study(tmp_path, lines, site=site(tmp_path)).notes[0]
 
 
 def test_like_lines_within_a_second_are_one_session(tmp_path):

@@ -12,7 +12,7 @@ import pytest
 
 from indexer.backends.elastic import ClusterBackend
 from indexer.elastic import Cluster
-from indexer.logs import study, uploads
+from indexer.logs import keeping, uploads
 from indexer.logs.samples import study_samples
 from indexer.logs.saved import load_study, save_study
 from indexer.pipeline.republishing import republish
@@ -43,14 +43,14 @@ def scratch(tmp_path, monkeypatch):
     return tmp_path / "scratch"
 
 
-def upload(client, *chunks):
+def upload(client, *chunks, study=""):
     site = read(client, "/logs", headers=OWNER).get_element_by_id("upload").get("data-site")
     url, offset = client.post("/logs/uploads", headers=OWNER).json["url"], 0
     for chunk in chunks:
         if (answer := client.put(f"{url}/0?offset={offset}", data=chunk, headers=OWNER)).status_code != 200:
             return answer
         offset += len(chunk)
-    return client.post(url, json={"site": site, "names": ["access.log"]}, headers=OWNER)
+    return client.post(url, json={"site": site, "names": ["access.log"], "study": study}, headers=OWNER)
 
 
 def test_every_route_needs_the_token(data):
@@ -69,7 +69,9 @@ def test_an_upload_is_studied_and_then_gone(data, scratch):
     client = client_for(data)
     assert client.get("/logs/study.json", headers=OWNER).status_code == 404
     assert upload(client, LOG[:30], LOG[30:]).status_code == 200
-    assert "1 of 1 sessions came from a search engine" in texts(read(client, "/logs", headers=OWNER), ".verdict li")[0]
+    assert (
+        "1 of 1 sessions came from a search engine" in texts(read(client, "/logs", headers=OWNER), ".verdict ul li")[0]
+    )
     assert list(scratch.iterdir()) == []
 
 
@@ -91,6 +93,47 @@ def test_a_refused_upload_leaves_the_earlier_study(data, scratch, chunks, status
     assert message in answer.json["error"]
     assert client.get("/logs/study.json", headers=OWNER).json["lines"] == 1
     assert list(scratch.iterdir()) == []
+
+
+def test_uploads_are_kept_added_to_asked_about_a_period_and_deleted(data, scratch):
+    client = client_for(data)
+    for day, study in enumerate(["June", "June", ""]):
+        assert upload(client, f"{line('/', 1440 * day)}\n".encode(), study=study).status_code == 200
+
+    def page_views(**parameters):
+        return client.get("/logs/study.json", query_string=parameters, headers=OWNER).json["page_views"]
+
+    assert (page_views(), page_views(study="June"), page_views(study="June", since="2026-06-10")) == (1, 2, 1)
+    page = read(client, "/logs?study=June&since=2027-01-01", headers=OWNER)
+    assert "The logs run from 2026-06-09 to 2026-06-10" in texts(page, "[role=alert]")[0]
+    assert client.delete("/logs/study", headers=OWNER).status_code == 400
+    assert client.delete("/logs/study?study=study-1", headers=OWNER).status_code == 200
+    assert texts(read(client, "/logs", headers=OWNER), ".choice option") == ["June · 2026-06-09 to 2026-06-10"]
+
+
+def test_a_cancelled_study_is_not_kept(data, scratch, monkeypatch):
+    def cancelled(*arguments):
+        shutil.rmtree(next(scratch.iterdir()))
+        return study_logs(*arguments)
+
+    study_logs = keeping.study_logs
+    monkeypatch.setattr(keeping, "study_logs", cancelled)
+    assert "cancelled" in upload(client_for(data), LOG).json["error"]
+    assert list(data.glob("logs/*")) == []
+
+
+def test_the_page_says_what_visitors_see_whatever_the_latest_study(data, scratch):
+    def shown(**settings):
+        page = read(client_for(data, **settings), "/logs", headers=OWNER)
+        return texts(page, "#apply p")[0], texts(page, "#apply button:not([hidden])")
+
+    study_samples(data)
+    assert shown() == ("Search results now show child links.", ["Show learnt links"])
+    client_for(data).put("/logs/links", headers=OWNER)
+    upload(client_for(data), LOG)
+    assert shown()[0].startswith("Search results now show learnt links under")
+    assert shown()[1] == ["Take learnt links back"]
+    assert "keeps them hidden" in shown(search={"links": "children"})[0]
 
 
 def empties(folder):
@@ -122,9 +165,9 @@ def test_an_upload_outlasts_a_long_study(data, scratch, monkeypatch):
             time.sleep(0.01)
         return study_logs(*arguments)
 
-    client, study_logs = client_for(data), study.study_logs
+    client, study_logs = client_for(data), keeping.study_logs
     monkeypatch.setattr(uploads, "_LOOKS", 10_000)
-    monkeypatch.setattr(study, "study_logs", long_study)
+    monkeypatch.setattr(keeping, "study_logs", long_study)
     assert upload(client, LOG).status_code == 200
 
 

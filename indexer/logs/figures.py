@@ -1,0 +1,111 @@
+"""A study's totals for some period, as the values that `cala_core.study` works on."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from datetime import date, timedelta
+from itertools import accumulate
+from typing import Any
+
+from cala_core.study.periods import Cells, Days
+from cala_core.study.report import Arrivals
+from cala_core.study.site_searches import FEWEST_SEARCHES, Ending
+from cala_core.study.traffic import Period, Traffic
+from indexer.logs.database import Database
+from indexer.logs.totals import DAILY, FEW_LOTS
+from indexer.logs.views import Names
+
+_EPOCH = date(1970, 1, 1)
+_EARLIER_SHARE = 0.7  # of page views, to learn from
+# A visitor is in one lot. Where one has far more than its share of a link's votes, somebody comes back again and again.
+_FAIR_VOTES = f"""CASE WHEN max({{0}}) > (sum({{0}}) - max({{0}})) / 3 + 10
+    THEN (sum({{0}}) - max({{0}})) * {FEW_LOTS} // {FEW_LOTS - 1} + 1 ELSE sum({{0}}) END"""
+
+
+class Figures:
+    """`pages` has the key of each id in today's tree, or else its path. `is_placed` tells which."""
+
+    def __init__(
+        self, db: Database, names: Names, pages: dict[int, str], is_placed: Callable[[str], bool], days: Days
+    ) -> None:
+        self._db = db
+        self._names = names
+        self._pages = pages
+        self._is_placed = is_placed
+        since, until = ((day - _EPOCH).days for day in (days.since or _EPOCH, days.until or date.max))
+        self._within = f"hour BETWEEN {24 * since} AND {24 * until + 23}"
+
+    def first_and_last_view(self) -> tuple[str | None, str | None]:
+        stamp = "strftime(make_timestamp({}), '%Y-%m-%dT%H:%M:%SZ')".format
+        return self._db.rows(f"SELECT {stamp('min(first)')}, {stamp('max(last)')} FROM hours WHERE {self._within}")[0]
+
+    def clicks_on_results(self) -> int:
+        return int(self._db.value(f"SELECT coalesce(sum(from_results), 0) FROM viewed WHERE {self._within}"))
+
+    def arrivals(self) -> list[Arrivals]:
+        rows = self._db.rows(f"SELECT origin, sum(count) FROM entered WHERE {self._within} GROUP BY origin")
+        named = (Arrivals(*self._names.origins[origin], count) for origin, count in rows if origin)
+        return sorted(named, key=lambda entry: (-entry.sessions, entry.channel, entry.name))
+
+    def cells(self) -> Cells:
+        """Of all days, since a period may be compared with one outside it."""
+        cells: Cells = defaultdict(Counter)
+        for table, columns in DAILY.items():
+            sums = ", ".join(f"sum({column})" for column in columns)
+            for day, lot, *counts in self._db.rows(f"SELECT hour // 24, lot, {sums} FROM {table} GROUP BY hour, lot"):
+                cells[_EPOCH + timedelta(day), lot].update(dict(zip(columns, counts, strict=True)))
+        return dict(sorted(cells.items()))
+
+    def endings(self) -> list[Ending]:
+        """A term has its words only if several visitors searched for it in this period."""
+        common = self.common_terms(self._within)
+        rows = self._db.rows(
+            f"""SELECT CASE WHEN term IN {[0, *common]} THEN term END, page, sum(count), sum(clicks)
+            FROM searched WHERE {self._within} GROUP BY ALL"""
+        )
+        return [Ending(common.get(term), page and self._pages[page], *sums) for term, page, *sums in rows]
+
+    def common_terms(self, condition: str = "true") -> dict[int, str]:
+        rows = self._db.rows(
+            f"""SELECT term FROM searched WHERE {condition} GROUP BY term
+            HAVING sum(count) >= {FEWEST_SEARCHES} AND min(lot) <> max(lot)"""
+        )
+        return {term: self._names.terms[term] for (term,) in rows if term in self._names.terms}
+
+    def traffic(self, has_referrers: bool) -> Traffic:
+        early = f"(hour <= {self._last_hour_to_learn_from()})::INT"
+        counts = f"sum(count) AS whole, sum(count * {early}) AS early"
+        landed = f"FROM entered WHERE {self._within} AND is_search"
+        views = self._counters(f"SELECT page, {counts} FROM viewed WHERE {self._within} GROUP BY ALL", 1, 2)
+        firsts = self._counters(f"SELECT page, next_page, {counts} {landed} AND next_page > 0 GROUP BY ALL", 2, 2)
+        clicks = self._counters(
+            f"""SELECT source, page, sum(whole), sum(early), {", ".join(map(_FAIR_VOTES.format, ("voted", "before")))}
+            FROM (SELECT source, page, lot, {counts}, sum(votes) AS voted, sum(votes * {early}) AS before
+                FROM clicked WHERE {self._within} GROUP BY ALL)
+            GROUP BY ALL""",
+            2,
+            4,
+        )
+        whole, earlier = map(Period, views, clicks[:2], firsts, clicks[2:])
+        later = Period(first_clicks=whole.first_clicks - earlier.first_clicks)
+        [landings] = self._counters(f"SELECT page, sum(count) {landed} GROUP BY ALL", 1, 1)
+        return Traffic(whole, earlier, later, landings if has_referrers else None)
+
+    def _last_hour_to_learn_from(self) -> int:
+        hours = self._db.rows(f"SELECT hour, sum(count) FROM viewed WHERE {self._within} GROUP BY ALL ORDER BY ALL")
+        so_far = dict(zip((hour for hour, _ in hours), accumulate(views for _, views in hours), strict=True))
+        aim = _EARLIER_SHARE * sum(views for _, views in hours)
+        return int(min(list(so_far)[:-1] or so_far, key=lambda hour: abs(so_far[hour] - aim), default=0))
+
+    def _counters(self, sql: str, pages: int, sums: int) -> list[Counter[Any]]:
+        """A counter for each sum of the query, by the page or the two pages that come before them."""
+        counters: list[Counter[Any]] = [Counter() for _ in range(sums)]
+        for row in self._db.rows(sql):
+            key: Any = self._pages[row[0]]
+            if pages == 2:
+                key = key, self._pages[row[1]]
+                if key[0] == key[1] or not all(map(self._is_placed, key)):  # the site has changed since
+                    continue
+            for counter, count in zip(counters, row[pages:], strict=True):
+                if count:
+                    counter[key] = counter.get(key, 0) + count
+        return counters

@@ -1,0 +1,140 @@
+"""Visits added up by the hour, which is all that a report is made from and all that a kept study holds of them.
+
+A page view or a click belongs to its own hour, and a session or a search to the one in which it began.
+"""
+
+import glob
+from pathlib import Path
+
+import duckdb
+import msgspec
+from msgspec import Struct
+
+from cala_core.errors import CalaError
+from cala_core.model.tree import Hierarchy
+from indexer.logs.bookmarks import ReadLog
+from indexer.logs.database import Database
+from indexer.logs.formats.layout import literal
+from indexer.logs.intake import Intake
+from indexer.logs.open_visits import LOTS, code, note_open_visits
+from indexer.logs.sessions import DAY, FROM_RESULTS, HOUR
+from indexer.logs.views import Names, page_id
+
+FEW_LOTS = 8  # enough to notice that one visitor made most of a total, and too few to follow anybody by
+
+
+class Ledger(Struct):
+    """What a study has to remember besides its totals."""
+
+    salt: int
+    intake: Intake = msgspec.field(default_factory=Intake)
+    names: Names = msgspec.field(default_factory=Names)
+    logs: list[ReadLog] = []
+
+
+class _Total(Struct):
+    keys: str
+    sums: str
+    rows: str  # a query for `visitor`, `at`, the keys and what is summed
+    unit: int = HOUR
+
+    def fresh(self, condition: str = "") -> str:
+        hour = f'"at" // {self.unit} * {self.unit // HOUR}'
+        return f'SELECT {hour} AS hour, * EXCLUDE (visitor, "at") FROM ({self.rows}) counted {condition}'
+
+    def stored(self, name: str) -> str:
+        return f"SELECT hour, {', '.join([*self.keys.split(), *self.sums.split()])} FROM stored WHERE kind = '{name}'"
+
+
+_BY_LOT = f'SELECT visitor, "at", (visitor % {LOTS})::UTINYINT AS lot'
+_BY_FEW_LOTS = f'SELECT visitor, "at", (visitor % {FEW_LOTS})::UTINYINT AS lot'
+_TOTALS = {
+    "hours": _Total("", "first last", 'SELECT visitor, "at", "at" AS first, "at" AS last FROM steps'),
+    "viewed": _Total(
+        "page",
+        "count from_results",
+        f'SELECT visitor, "at", page, 1 AS count, ({FROM_RESULTS} AND NOT is_results)::INT AS from_results FROM steps',
+    ),
+    "clicked": _Total(
+        "lot source page", "count votes", f"{_BY_FEW_LOTS}, source, page, clicks AS count, 1 AS votes FROM clicks"
+    ),
+    "entered": _Total(
+        "origin is_search page next_page",
+        "count",
+        """SELECT visitor, "at", origin, is_search, CASE WHEN is_search THEN landing END AS page,
+            CASE WHEN is_search THEN next_page END AS next_page, 1 AS count FROM sessions""",
+    ),
+    "searched": _Total(
+        "lot term page", "count clicks", f"{_BY_FEW_LOTS}, term, page, 1 AS count, clicks FROM searches"
+    ),
+    # The measures of `cala_core.study.periods`, for each day and lot.
+    "daily_views": _Total("lot", "page_views", f"{_BY_LOT}, 1 AS page_views FROM steps", DAY),
+    "daily_sessions": _Total(
+        "lot",
+        "sessions search_sessions continued",
+        f"""{_BY_LOT}, 1 AS sessions, is_search::INT AS search_sessions, (is_search AND continued)::INT AS continued
+        FROM sessions""",
+        DAY,
+    ),
+    "daily_clicks": _Total(
+        "lot",
+        "votes child_votes",
+        f"{_BY_LOT}, 1 AS votes, (source = parent)::INT AS child_votes FROM clicks JOIN parents USING (page)",
+        DAY,
+    ),
+    "daily_searches": _Total(
+        "lot",
+        "searches followed clicks",
+        f"{_BY_LOT}, 1 AS searches, (page IS NOT NULL)::INT AS followed, clicks FROM searches",
+        DAY,
+    ),
+}
+DAILY = {name: total.sums.split() for name, total in _TOTALS.items() if total.unit == DAY}
+_NO_SUMS = {"first": "min", "last": "max"}
+
+
+def open_totals(db: Database, path: Path) -> Ledger:
+    """Make the view `stored` of a kept study."""
+    try:
+        db.run(
+            f"CREATE TABLE stored AS FROM read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
+        )
+        return msgspec.json.decode(db.value("SELECT ledger FROM stored WHERE kind = 'ledger'"), type=Ledger)
+    except (duckdb.IOException, duckdb.InvalidInputException, msgspec.DecodeError) as error:
+        raise CalaError(f"The study's totals in {path} are missing or damaged. Study its logs anew.") from error
+
+
+def add_up(db: Database, hierarchy: Hierarchy | None, names: Names, with_stored: bool) -> None:
+    """Make a view for each total. A click is on a child link if the tree says so now; without a tree, none is."""
+    nodes = hierarchy.nodes if hierarchy else {}
+    parents = {
+        number: hierarchy.parent_page(nodes[page])
+        for number, page in names.pages.items()
+        if hierarchy and page in nodes
+    }
+    rows = ((number, page_id(parent.key) if parent else 0) for number, parent in parents.items())
+    db.load("parents", {"page": "BIGINT", "parent": "BIGINT"}, rows)
+    for name, total in _TOTALS.items():
+        db.run(f"CREATE VIEW {name} AS {total.fresh()}" + f" UNION ALL BY NAME {total.stored(name)}" * with_stored)
+
+
+def write_totals(db: Database, path: Path, ledger: Ledger, with_stored: bool) -> None:
+    """One Parquet file, in which `kind` names each row's table. Open visits are kept as steps, and in no total."""
+    note_open_visits(db)
+    is_open = 'EXISTS (FROM open_visits WHERE open_visits.visitor = counted.visitor AND since <= counted."at")'
+    tables = [
+        "SELECT 'ledger' AS kind, ledger FROM ledger",
+        f"SELECT 'open' AS kind, * REPLACE ({code(ledger.salt)} AS visitor) FROM views counted WHERE {is_open}",
+    ]
+    for name, total in _TOTALS.items():
+        sums = [f"{_NO_SUMS.get(column, 'sum')}({column})::BIGINT AS {column}" for column in total.sums.split()]
+        rows = total.fresh(f"WHERE NOT {is_open}") + f" UNION ALL BY NAME {total.stored(name)}" * with_stored
+        columns = ", ".join([*total.keys.split(), *sums])
+        tables.append(f"SELECT '{name}' AS kind, hour, {columns} FROM ({rows}) GROUP BY ALL")
+    db.run("CREATE TABLE ledger AS SELECT ?::TEXT AS ledger", msgspec.json.encode(ledger).decode())
+    # The order of the rows would tell which came from one visit.
+    everything = " UNION ALL BY NAME ".join(f"({table})" for table in tables)
+    db.run(
+        f"""COPY (FROM ({everything}) ORDER BY kind, hour, page, source, term, lot)
+        TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd)"""
+    )
