@@ -165,12 +165,15 @@
     const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
     const language = (firstParameters().get("locale") ?? "").split("-")[0].toLowerCase();
     const message = script.dataset.unavailable ?? UNAVAILABLE[language] ?? UNAVAILABLE.en;
-    const dialog = make("dialog", { ariaLabel: message, onclick: () => dialog.close(), onclose: () => host.remove() });
+    const dialog = make("dialog", { ariaLabel: message, onclose: () => host.remove() });
+    dialog.onclick = dialog.oncancel = () => dismiss(dialog);
+    addEventListener("popstate", () => dialog.close(), { once: true });
     dialog.append(make("p", { role: "alert", textContent: message }), make("button", { textContent: "OK" }));
     dialog.style.cssText = "padding: 8px 32px 24px; border: 0; border-radius: 16px; font: 16px system-ui; text-align: center";
     const host = document.body.appendChild(document.createElement("cala-search"));
     host.attachShadow({ mode: "open" }).append(dialog);
     dialog.showModal();
+    enterHistory(dialog);
   }
 
   /** As in live.js, which is not loaded yet. */

@@ -79,7 +79,8 @@ export class LiveSearch {
   /** Open the best hit for what the field holds, once that is known. */
   async openBest() {
     const isShown = !this.#isBusy && this.failure.hidden;
-    if (isShown || (await this.show())) {
+    const isKnown = isShown || (await this.show());
+    if (isKnown && !this.form.closest("dialog:not([open])")) { // the visitor may have given up meanwhile
       this.counter.count();
       (this.results.querySelector("[data-hit=best]") ?? this.results.querySelector("[data-hit]"))?.click();
     }

@@ -34,9 +34,12 @@ if (search.isStatic) search.restore(inAddress());
 search.form.addEventListener("submit", (event) => {
   if (!search.failure.hidden) return; // a whole page can say what is wrong
   event.preventDefault();
-  remember(new URLSearchParams(new FormData(search.form)));
+  const parameters = new URLSearchParams(new FormData(search.form));
+  const isAsTyped = inAddress().has("correct") && inAddress().get("q") === parameters.get("q");
+  if (isAsTyped) parameters.set("correct", inAddress().get("correct")); // a correction that was refused stays away
+  remember(parameters);
   isSubmitted = true;
-  search.show().then((isShown) => isShown && search.counter.count());
+  search.show(parameters).then((isShown) => isShown && search.counter.count());
   if (matchMedia("(hover: none)").matches) search.field.blur(); // the on-screen keyboard hides the results
 });
 

@@ -119,6 +119,31 @@ def test_a_slow_answer_shows_a_busy_sign_and_enter_waits_for_it(page, origins):
     expect(page).to_have_url(f"{origins[0]}/boats/yawl")
 
 
+def test_closing_it_while_enter_waits_opens_nothing(page, origins):
+    opened(page, origins[0], "sloop")
+    routes = held_back(page, "**/results?q=yawl*")
+    page.get_by_role("searchbox").fill("yawl")
+    wait_for(page, routes)
+    routes.clear()
+    page.keyboard.press("Enter")
+    wait_for(page, routes)
+    page.keyboard.press("Escape")
+    routes[-1].continue_()
+    expect(page.locator("[data-hit]").first).to_have_attribute("href", f"{origins[0]}/boats/yawl")
+    page.wait_for_timeout(200)  # time for a navigation to begin
+    assert page.url == f"{origins[0]}/"
+
+
+def test_back_closes_the_message_that_the_server_is_down(page, origins):
+    page.goto(origins[0])
+    page.route(f"{origins[1]}/**", lambda route: route.abort())
+    page.keyboard.press("Control+k")
+    page.wait_for_function("history.state?.calaSearch")
+    page.go_back()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert page.url == f"{origins[0]}/"
+
+
 def test_backspace_and_enter_are_kept_during_the_first_load(page, origins):
     page.goto(origins[0])
     routes = held_back(page, "**/dialog?*")

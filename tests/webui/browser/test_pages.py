@@ -64,6 +64,14 @@ def test_back_returns_to_the_search_submitted_before(page, server):
         expect(page.locator("[data-hit]")).to_have_text([boat])
 
 
+def test_a_declined_correction_stays_away_when_the_query_is_entered_again(page, server):
+    page.goto(f"{server}/?q=trawlre")
+    page.get_by_role("link", name="instead").click()
+    expect(page).to_have_url(re.compile("correct=false"))
+    with page.expect_request("**/results?*correct=false*"):
+        page.get_by_role("searchbox").press("Enter")
+
+
 def test_child_links_fit_a_finger_on_a_phone(new_page, server):
     page = new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
     page.goto(f"{server}/?q=boats")
