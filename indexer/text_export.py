@@ -38,9 +38,9 @@ def export_text(
     """In tree order. With `split`, each part of a page that has a heading of its own comes by itself."""
     searcher = Searcher.open(data)
     for key in chosen_sites(searcher, site):
-        tree = searcher.hierarchy(key)
+        tree = searcher.estate(key, private)
         for node, content in findable_pages(searcher, key, private):
-            whole = _whole(tree, node, content)
+            whole = _whole(tree, tree.nodes[node.key], content)
             if not split:
                 yield whole
                 continue

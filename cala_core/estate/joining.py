@@ -1,6 +1,6 @@
 """Joins the trees of a site's hosts into one."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import networkx
@@ -20,11 +20,20 @@ def join_hosts(site: Site, hosts: Sequence[MinedHost]) -> Hierarchy:
     """`hosts` are the parts of `site`. The first one's home page also notes any parent that it has in another site."""
     stated = [tie for host in hosts for tie in trail_ties(host)]
     tree = _Joiner(site, hosts, stated).tree() if len(hosts) > 1 else hosts[0].tree
-    if leaving := [tie for tie in stated if tie.child == tree.home and site.number(tie.parent) is None]:
+    outside = [tie for tie in stated if site.number(tie.parent) is None and tie.child in hosts[0].tree.nodes]
+    if leaving := [tie for tie in outside if tie.child == tree.home] or _for_the_whole(hosts[0], outside):
         home, best = tree.nodes[tree.home], min(leaving, key=lambda tie: tie.merit)
         label = _label(home, hosts[0].site, [tie for tie in leaving if tie.parent == best.parent])
         home.elsewhere = Elsewhere(best.parent, best.witness, CONFIDENCES[best.witness], label)
     return tree
+
+
+def _for_the_whole(host: MinedHost, ties: list[Tie]) -> list[Tie]:
+    """Trails may leave the home page out. A parent that most top-level pages name is then the whole site's."""
+    top = {page.key for page in host.tree.child_pages(host.tree.nodes[host.tree.home])}
+    top |= {root.key for root in host.tree.roots()[1:]}
+    named = Counter(parent for parent, child in {(tie.parent, tie.child) for tie in ties} if child in top)
+    return [replace(tie, label="") for tie in ties if 2 * named[tie.parent] > len(top)]
 
 
 class _Joiner:

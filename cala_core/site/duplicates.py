@@ -8,7 +8,7 @@ from functools import cached_property
 from cala_core.model.boxes import Kind, unpack_boxes
 from cala_core.model.page import LINK_LINE, Page
 from cala_core.site.lines import comparable_lines, repeated_lines, words
-from cala_core.urls import edition, host_key, page_key, path_key
+from cala_core.urls import edition, host_key, origin, page_key, path_key
 
 _MOST_NEW_SHARE = 0.3  # of a page's own text, that its canonical page may lack
 _LONGEST_DETAIL = 100  # characters; under one title, room for another price, colour or date
@@ -32,6 +32,7 @@ class _Deduplicator:
         self._redirects_by_key = {page_key(url): redirects[url] for url in sorted(redirects)}
         self.by_url = {page.url: page for page in self._pages}
         self._found: dict[str, Page | None] = dict(self.by_url)
+        self._templates: dict[str, set[str]] = {}
         self._by_key: dict[str, Page] = {}
         for page in self._pages:
             other = self._by_key.setdefault(page_key(page.url), page)
@@ -93,9 +94,11 @@ class _Deduplicator:
                 return duplicate
         return None
 
-    @cached_property
-    def _template_lines(self) -> set[str]:
-        return repeated_lines(self._pages)
+    def _template_lines(self, page: Page) -> set[str]:
+        """Those of its host."""
+        if (host := host_key(page.url)) not in self._templates:
+            self._templates[host] = repeated_lines([other for other in self._pages if host_key(other.url) == host])
+        return self._templates[host]
 
     def _bears_out(self, page: Page, canonical: Page) -> bool:
         """Templates often name the home page, or a list's first page, as canonical. Believing that loses content."""
@@ -104,7 +107,7 @@ class _Deduplicator:
         editions = edition(page.url), edition(canonical.url)
         if all(editions) and editions[0] != editions[1]:
             return False  # old versions name the latest, yet each keeps a tree of its own
-        own = set(comparable_lines(page)) - self._template_lines
+        own = set(comparable_lines(page)) - self._template_lines(page)
         new = sum(map(len, own.difference(comparable_lines(canonical))))
         if own and new <= _MOST_NEW_SHARE * sum(map(len, own)):
             return True
@@ -132,9 +135,17 @@ class _Deduplicator:
                 first = firsts.setdefault(edition(copy.url), copy)
                 if first is copy or copy.text != first.text:
                     continue
-                is_mirror = host_key(copy.url) != host_key(first.url)  # its links stay on its own host
-                if is_mirror or not (self._extra_links(copy, first) or self._extra_links(first, copy)):
+                if self._is_on_a_mirror(copy, first) or not (
+                    self._extra_links(copy, first) or self._extra_links(first, copy)
+                ):
                     self._moves[copy.url] = first
+
+    def _is_on_a_mirror(self, copy: Page, first: Page) -> bool:
+        """Whether they are on two hosts with one home page. The links of each stay on its own host."""
+        if host_key(copy.url) == host_key(first.url):
+            return False
+        one, other = (self._find(f"{origin(page.url)}/") for page in (copy, first))
+        return bool(one and other and (one.title, one.text) == (other.title, other.text))
 
     def _fold_items(self) -> None:
         """A product or a post may have a URL in each of its categories, with another trail and other teasers.
@@ -172,10 +183,10 @@ class _Deduplicator:
 
     def _statements(self, page: Page, shortest: int) -> frozenset[str]:
         """Its own lines, other than links and what stands in a sidebar."""
-        lines = comparable_lines(page)
+        lines, template = comparable_lines(page), self._template_lines(page)
         boxes = (box for box in unpack_boxes(page.boxes) if box.kind >= Kind.BESIDE) if page.boxes else ()
         beside = {at for box in boxes if 2 * len(box.lines) < len(lines) for at in box.lines}
-        own = (line for at, line in enumerate(lines) if at not in beside and line not in self._template_lines)
+        own = (line for at, line in enumerate(lines) if at not in beside and line not in template)
         return frozenset(words(line) for line in own if line[0] != LINK_LINE and len(line) >= shortest)
 
 

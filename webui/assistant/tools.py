@@ -77,10 +77,10 @@ class Tools:
             [place] = self._searcher.places([url], self._include_private)
             if not place:
                 raise _no_page(url)
-            tree = self._searcher.hierarchy(place.site)
+            tree = self._searcher.estate(place.site, self._include_private)
             return [(tree, tree.nodes[place.url])]
         sites = [key for key, site in self._searcher.sites().items() if self._include_private or not site.private]
-        trees = list(map(self._searcher.hierarchy, sites))
+        trees = dict.fromkeys(self._searcher.estate(site, self._include_private) for site in sites)
         roots = [(tree, root) for tree in trees for root in _findable(tree, tree.roots()) if not root.continues]
         return sorted(roots, key=lambda root: root[1].key != root[0].home)  # every site before the unplaced pages
 

@@ -8,7 +8,7 @@ from zlib import crc32
 from msgspec import Struct
 
 from cala_core.search.text.languages import primary
-from cala_core.urls import CURRENT_VERSIONS, LANGUAGE, UNRELEASED_VERSIONS, VERSION, split_edition
+from cala_core.urls import CURRENT_VERSIONS, LANGUAGE, UNRELEASED_VERSIONS, VERSION, host_key, split_edition
 
 _MOST_NUMBERS = 30  # more bare numbers in one place are the ids of things, not versions
 _SKETCH = 96
@@ -31,7 +31,7 @@ class Editions:
         slots: defaultdict[str, dict[str, str]] = defaultdict(dict)
         for url in urls:
             common, parts = split_edition(url)
-            slots[common][url] = " ".join(parts)
+            slots[host_key(url) + common][url] = " ".join(parts)
         self._pages = {
             url: (slot, label)
             for slot, labels in slots.items()

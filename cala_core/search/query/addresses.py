@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from urllib.parse import urljoin
 
 from cala_core.search.catalog import Catalog, Ref
-from cala_core.urls import normalize, page_key
+from cala_core.urls import host_key, normalize, page_key
 
 
 def site_named(catalog: Catalog, name: str, keys: Sequence[str]) -> str | None:
@@ -14,6 +14,13 @@ def site_named(catalog: Catalog, name: str, keys: Sequence[str]) -> str | None:
     wanted = _loosely(name)
     named = (key for key in keys if wanted in (_loosely(key), _loosely(catalog.sites[key].home)))
     return next(named, None) or (ref[0] if (ref := node_named(catalog, name, keys)) else None)
+
+
+def further_host_named(catalog: Catalog, name: str, site: str) -> str | None:
+    """The key of its home page, if `name` is the address of one of the site's further hosts."""
+    info = catalog.sites[site]
+    homes = (home for home in info.subsites if host_key(home) == _loosely(name) != host_key(info.home))
+    return min(homes, key=len, default=None)
 
 
 def node_named(catalog: Catalog, name: str, keys: Sequence[str]) -> Ref | None:

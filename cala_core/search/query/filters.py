@@ -6,7 +6,7 @@ from itertools import islice
 
 from cala_core.model.fields import FILTERS, IdField, keywords_of
 from cala_core.search.catalog import Catalog, Ref, crumb
-from cala_core.search.query.addresses import node_named, site_named
+from cala_core.search.query.addresses import further_host_named, node_named, site_named
 from cala_core.search.query.chronology import between
 from cala_core.search.query.clauses import Bool, Is, Query, Within
 from cala_core.search.query.request import BadRequest, SearchRequest
@@ -45,10 +45,10 @@ class Filters:
                 raise BadRequest(f"There is no site {request.site!r} in the index.")
             keys = (named,)
         self._sections = sections = Sections(catalog, keys)
-        if request.section:
-            ref = node_named(catalog, request.section, keys)
+        if section_name := request.section or (request.site and further_host_named(catalog, request.site, keys[0])):
+            ref = node_named(catalog, section_name, keys)
             if ref is None or _is_unlisted(catalog, sections.at(ref)):  # its trail would name it
-                raise BadRequest(f"There is no section {request.section!r} in the index.")
+                raise BadRequest(f"There is no section {section_name!r} in the index.")
             section, [above] = sections.at(ref), catalog.trails([ref])
             keys, self._offered = section.sites, sections.below(ref)
             self.trail = [*map(crumb, above), crumb(section.record)]

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from cala_core.estate.hosts import split_by_host
 from cala_core.estate.joining import join_hosts
 from cala_core.estate.ties import MinedHost
@@ -120,3 +122,25 @@ def test_a_mirror_under_another_name_adds_no_page():
     main = host("www", "study", "about")
     mirror = {name.replace("www/", "m/"): body.replace("//www.", "//m.") for name, body in main.items()}
     assert [name_of(node) for _, node in tree_of(main | mirror).walk()] == ["www/", "www/study", "www/about"]
+
+
+def test_pages_that_read_alike_on_two_departments_are_two_pages():
+    twin = {name.replace("lab/", "art/"): body.replace("//lab.", "//art.") for name, body in LAB.items()}
+    tree = tree_of(host("www", "study", "about", menu=["lab/", "art/"]) | LAB | twin | {"art/": ART["art/"]})
+    assert children(tree, "art/") == ["art/team", "art/work"]
+
+
+def test_a_small_hosts_template_does_not_bear_out_a_wrong_canonical_link():
+    footer = f"<footer><p>{'The laboratory is open to all on weekdays. ' * 9}</p></footer>"
+    canonical = f'<link rel="canonical" href="{url("lab/")}"></head>'
+    lab = {name: body.replace("</head>", canonical) for name, body in host("lab", *"abc", everywhere=footer).items()}
+    tree = tree_of(host("www", *(f"page{number}" for number in range(40))) | lab)
+    assert children(tree, "lab/") == ["lab/a", "lab/b", "lab/c"]
+
+
+@pytest.mark.parametrize("shown_on", [("team", "work"), ("team",)])
+def test_a_site_alone_names_the_parent_that_most_of_its_trails_come_from(shown_on):
+    crumbs = f'<p class="breadcrumb">{link("uni/")} › {link("uni/units")}</p>'
+    tree = tree_of(host("www", "team", "work", "jobs", on=dict.fromkeys(shown_on, crumbs)))
+    elsewhere = tree.nodes[tree.home].elsewhere
+    assert (elsewhere and elsewhere.url) == (url("uni/units") if len(shown_on) > 1 else None)

@@ -122,6 +122,11 @@ def test_trails_child_links_and_sections_cross_hosts_and_sites(indexed, either):
     assert found.facets.sections[1].count == narrowed.total > 0
 
 
+def test_a_host_can_be_searched_as_a_site(indexed, either):
+    hits = search(either, "research", site=indexed.url("history/").removeprefix("http://")).hits
+    assert {indexed.name(hit.url).partition("/")[0] for hit in hits} == {"history"}
+
+
 def test_a_cluster_joins_sites_as_the_embedded_index_does(indexed, data, cluster_url, index_name):
     shutil.copytree(indexed.apart, data)
     backend = ClusterBackend(Cluster(cluster_url), index_name)
