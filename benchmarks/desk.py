@@ -1,4 +1,4 @@
-"""The CPU time of the explorer and of edits on a generated site, in which every node has up to 20 children."""
+"""The CPU time of the explorer and of edits on 100,000 generated pages, of which each has up to 20 children."""
 
 import tempfile
 import time
@@ -23,15 +23,15 @@ from webui.app import create_app
 SITE = "large.test/"
 TOKEN = "a-token-for-the-benchmark"
 OWNER = {"Authorization": f"Bearer {TOKEN}"}
-CHILDREN = 20
+PAGES, CHILDREN = 100_000, 20
 
 
 def url(number: int) -> str:
     return f"https://{SITE}section-{number % 40}/page-{number}" if number else f"https://{SITE}"
 
 
-def node(number: int, pages: int) -> Node:
-    children = range(number * CHILDREN + 1, min(pages, (number + 1) * CHILDREN + 1))
+def node(number: int) -> Node:
+    children = range(number * CHILDREN + 1, min(PAGES, (number + 1) * CHILDREN + 1))
     page = Node(url(number), f"Page {number}", url(number), children=tuple(map(url, children)), subsite=url(0))
     if number:
         page.parent, page.confidence = url((number - 1) // CHILDREN), 0.9 if number % 20 else 0.6
@@ -39,11 +39,11 @@ def node(number: int, pages: int) -> Node:
     return page
 
 
-def publish(data: Path, pages: int) -> None:
+def publish(data: Path) -> None:
     """Without mining, and without the pages' bytes."""
-    tree = Hierarchy.of(url(0), (node(number, pages) for number in range(pages)))
+    tree = Hierarchy.of(url(0), map(node, range(PAGES)))
     texts = [Document(n.key, n.title, "en", "", (Section("", "", n.title),), (), ()) for n in tree.nodes.values()]
-    site = MinedSite(SITE, tree, LinkGraph(list(tree.nodes), [], [()] * pages), UrlClasses(), texts)
+    site = MinedSite(SITE, tree, LinkGraph(list(tree.nodes), [], [()] * PAGES), UrlClasses(), texts)
     version = SiteVersion(SiteRecord(key=SITE, source="", start=url(0)), Contents(), Decisions.load(Config()), None)
     with writing(data) as database:
         publisher = Publisher(data, database, NO_CLUSTERS)
@@ -51,12 +51,11 @@ def publish(data: Path, pages: int) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--pages", type=click.IntRange(1000), default=100_000, show_default=True)
-def main(pages: int) -> None:
-    leaf, branch = url(pages - 1), url(pages // CHILDREN**2 - 1)
+def main() -> None:
+    leaf, branch = url(PAGES - 1), url(PAGES // CHILDREN**2 - 1)
     steps = [
         ("open the explorer first", "GET", "/explore", {"at": leaf}),
-        ("open another page", "GET", "/explore", {"at": url(pages // 2)}),
+        ("open another page", "GET", "/explore", {"at": url(PAGES // 2)}),
         ("find a title", "GET", "/explore", {"at": "page 777"}),
         ("open the review", "GET", "/review", {}),
         ("move a page", "POST", "/correct/move", {"page": leaf, "parent": url(1)}),
@@ -65,7 +64,7 @@ def main(pages: int) -> None:
         ("rename a page", "POST", "/correct/rename", {"page": leaf, "title": "Renamed"}),
     ]
     with tempfile.TemporaryDirectory() as data:
-        publish(Path(data), pages)
+        publish(Path(data))
         app = create_app(data, Config(), token=TOKEN)
         client, applier = app.test_client(), app.extensions["cala"].applier
         for name, method, path, fields in steps:
