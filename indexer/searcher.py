@@ -7,8 +7,6 @@ from functools import wraps
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
-from msgspec.structs import replace
-
 from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.patterns.classes import UrlClasses
@@ -77,7 +75,7 @@ class Searcher:
             return self.file_settings
         written, rows, known = self.file_settings, self.history.rows(), self._edited
         if not known or known[0] is not written or known[1] is not rows:
-            known = self._edited = written, rows, edited(written, self.history.in_force().values())
+            known = self._edited = written, rows, edited("search", written, self.history.in_force().values())
         return known[2]
 
     def trying(self, settings: SearchSettings) -> "Searcher":
@@ -164,11 +162,6 @@ class Searcher:
         snapshot, catalog = self.backend.snapshot(), self._latest
         if catalog is None or catalog.snapshot is not snapshot:
             catalog = self._latest = Catalog(snapshot, self._encoders, self._semantic.least_similarity)
-        if names := self.settings.site_names:
-            catalog = copy(catalog)  # it shares what has been read
-            catalog.sites = {
-                key: replace(site, title=names.get(key) or site.title) for key, site in catalog.sites.items()
-            }
         return catalog
 
 

@@ -10,7 +10,7 @@ from cala_core.model.tree import Hierarchy
 from cala_core.urls import folder_keys, normalize, page_key
 
 
-class Profile(Struct, frozen=True, forbid_unknown_fields=True):
+class Profile(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str = ""
     weight: Annotated[float, Meta(ge=0.01, le=100)] | None = None
 

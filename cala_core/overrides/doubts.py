@@ -1,10 +1,7 @@
 """The places that are worth an editor's look, and what accepting or rejecting each would mean."""
 
-from collections import Counter
-
 from msgspec import Struct
 
-from cala_core.mining.witnesses import ECHOES
 from cala_core.model.tree import Claim, Hierarchy, Node
 
 WORTH_A_LOOK = 0.75  # a place with less confidence
@@ -39,15 +36,6 @@ def movable(tree: Hierarchy, reading: str, parent: str | None) -> list[Doubt]:
     """The pages that a reading puts below `parent`, and that have somewhere else to go."""
     doubts = (Doubt.of(tree, node) for node in placed_by(tree, reading) if node.parent == parent)
     return [doubt for doubt in doubts if doubt.otherwise]
-
-
-def alternatives(tree: Hierarchy, reading: str) -> list[tuple[str, int, int]]:
-    """The readings that lost to this one, each with how many of its pages it would move, and how many others."""
-    own, others = Counter[str](), Counter[str]()
-    for node in (node for node in tree.nodes.values() if not node.is_pinned):
-        losers = (rival for rival in node.rivals if not ECHOES.issuperset(rival.witnesses))
-        (own if node.reading == reading else others).update({rival.reading for rival in losers} - {"", node.reading})
-    return [(name, count, others[name]) for name, count in own.most_common()]
 
 
 def unplaced(tree: Hierarchy) -> list[Node]:

@@ -28,7 +28,6 @@ class SearchSettings(Struct, frozen=True, forbid_unknown_fields=True, omit_defau
     synonyms: list[list[str]] = []  # each list means one thing
     pinned: dict[str, list[str | Promoted]] = {}  # words, and the results to put first for a query that has them
     child_links: dict[str, list[str]] = {}  # a page, and the pages to link under it; each a URL or a path
-    site_names: dict[str, str] = {}  # by the site's key
     editions: list[str] = []  # the versions or languages to show among copies, best first
     filters: list[str] = []  # the `fields` whose values are counted and offered
     links: LinkMode = "auto"

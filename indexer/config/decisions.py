@@ -12,8 +12,8 @@ from cala_core.search.semantic import SemanticSettings
 from indexer.config import Config
 from indexer.config.classes import load_own_classes
 from indexer.config.pins import read_pins
-from indexer.edits import Edit
-from indexer.edits.tree import overrides_for
+from indexer.edits import Edit, edited
+from indexer.edits.tree import concerns
 
 
 class Decisions(Struct, frozen=True):
@@ -23,7 +23,8 @@ class Decisions(Struct, frozen=True):
     imported: dict[str, str | None] = {}  # page and parent, from a CMS
     written: Overrides = Overrides()  # as in `cala.toml`
     overrides: Overrides = Overrides()  # those with the edits
-    profiles: dict[str, Profile] = {}  # by site or host
+    written_profiles: dict[str, Profile] = {}  # by site or host, as in `cala.toml`
+    profiles: dict[str, Profile] = {}  # those with the edits
 
     @classmethod
     def load(cls, config: Config) -> "Decisions":
@@ -32,11 +33,13 @@ class Decisions(Struct, frozen=True):
         written = config.table("hierarchy", Overrides)
         imported = read_pins(config.path.parent / written.import_from) if written.import_from else {}
         profiles = by_key(config.table("estate", dict[str, Profile]))
-        return cls(content, load_own_classes(config), semantic, imported, written, written, profiles)
+        return cls(content, load_own_classes(config), semantic, imported, written, written, profiles, profiles)
 
     def edited(self, site: str, edits: Iterable[Edit]) -> "Decisions":
         """With `edits` in place of any earlier ones."""
-        return replace(self, overrides=overrides_for(site, self.written, edits))
+        own = [edit for edit in edits if concerns(edit, site)]
+        overrides, profiles = edited("hierarchy", self.written, own), edited("estate", self.written_profiles, own)
+        return replace(self, overrides=overrides, profiles=profiles)
 
     def need_mining_after(self, earlier: "Decisions") -> bool:
         """Whether they differ from `earlier` in more than what is laid over the mined tree."""

@@ -11,8 +11,8 @@ from msgspec import Struct
 
 from cala_core.errors import CalaError
 from indexer.edits import Edit
-from indexer.edits.search import ChildLinks, Promotion, SiteName, Synonyms
-from indexer.edits.tree import Hide, KindName, Move, Rename, Reorder, Verdict
+from indexer.edits.search import ChildLinks, Promotion, Synonyms
+from indexer.edits.tree import Hide, KindName, Misreading, Move, Rename, Reorder, SiteName
 
 FILE_NAME = "edits.sqlite"
 FORMAT = 1
@@ -34,7 +34,7 @@ class Row(Struct, frozen=True):
 
 
 _decode = msgspec.json.Decoder(
-    Undo | Synonyms | Promotion | ChildLinks | SiteName | Move | Reorder | Rename | Hide | KindName | Verdict
+    Undo | Synonyms | Promotion | ChildLinks | SiteName | Move | Reorder | Rename | Hide | KindName | Misreading
 ).decode
 
 

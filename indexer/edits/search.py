@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from cala_core.search.settings import Promoted, SearchSettings
+from cala_core.search.settings import Promoted
 from cala_core.search.text.analysis import words
 from indexer.edits import Edit
 
 
 class Synonyms(Edit, frozen=True):
-    table, setting = SearchSettings, "synonyms"
+    table, setting = "search", "synonyms"
 
     phrases: list[str]
     is_removal: bool = False
@@ -22,7 +22,7 @@ class Synonyms(Edit, frozen=True):
 
 
 class Promotion(Edit, frozen=True):
-    table, setting = SearchSettings, "pinned"
+    table, setting = "search", "pinned"
 
     query: str
     result: Promoted
@@ -37,18 +37,8 @@ class Promotion(Edit, frozen=True):
             setting[self.query] = results
 
 
-class SiteName(Edit, frozen=True):
-    table, setting = SearchSettings, "site_names"
-
-    site: str
-    name: str | None
-
-    def entries(self) -> dict[str, Any]:
-        return {self.site: self.name}
-
-
 class ChildLinks(Edit, frozen=True):
-    table, setting = SearchSettings, "child_links"
+    table, setting = "search", "child_links"
 
     page: str
     links: list[str] | None = None  # None leaves the choice to cala again

@@ -7,9 +7,9 @@ from pathlib import Path
 from cala_core.errors import CalaError
 from cala_core.overrides import Overrides
 from cala_core.overrides.unmet import NO_SUCH_KIND, NO_SUCH_PAGE, Unmet, unmet
-from indexer.edits import Edit
-from indexer.edits.search import ChildLinks, Promotion, SiteName
-from indexer.edits.tree import KindName, TreeEdit, concerns, overrides_for
+from indexer.edits import Edit, edited
+from indexer.edits.search import ChildLinks, Promotion
+from indexer.edits.tree import KindName, TreeEdit, concerns
 from indexer.searcher import Searcher
 from indexer.workspace import Workspace
 
@@ -45,7 +45,8 @@ def _site_of(edit: Edit) -> str:
 
 
 def _unmet(searcher: Searcher, data: Path, site: str, edits: Mapping[int, Edit]) -> Iterator[Unmet]:
-    yield from unmet(searcher.hierarchy(site), overrides_for(site, Overrides(), edits.values()), {})
+    overrides = edited("hierarchy", Overrides(), (edit for edit in edits.values() if concerns(edit, site)))
+    yield from unmet(searcher.hierarchy(site), overrides, {})
     with suppress(CalaError):  # a server may have only the index
         yield from (
             fault for record in Workspace(data).sites() if record.key == site for fault in record.outline.unused
@@ -65,5 +66,3 @@ def _why_not_in_search(searcher: Searcher, edit: Edit) -> Iterator[str]:
             yield from lost(result.url)
         case ChildLinks(page=page, links=links):
             yield from lost(page, *links or ())
-        case SiteName(site=site) if site not in searcher.sites():
-            yield f"{site}: {_NO_SUCH_SITE}"

@@ -1,14 +1,16 @@
-"""Edits of `[hierarchy]`. They name nodes by key, and take effect when the index has been changed."""
+"""Edits of `[hierarchy]` and `[estate]`. They name nodes by key, and take effect when the index has been changed."""
 
-from collections.abc import Iterable
 from typing import Any, Literal
 
-from cala_core.overrides import Hidden, Overrides
-from indexer.edits import Edit, edited
+from msgspec.structs import replace
+
+from cala_core.estate.profiles import Profile
+from cala_core.overrides import Hidden
+from indexer.edits import Edit
 
 
 class TreeEdit(Edit, frozen=True):
-    table = Overrides
+    table = "hierarchy"
 
     site: str  # its key; "" for all
 
@@ -69,23 +71,31 @@ class KindName(TreeEdit, frozen=True):
         return {self.kind: self.name}
 
 
-class Verdict(TreeEdit, frozen=True):
+class Misreading(TreeEdit, frozen=True):
     setting = "readings"
 
     reading: str
-    is_right: bool
 
     def entries(self) -> dict[str, Any]:
-        return {self.reading: self.is_right}
+        return {self.reading: False}
 
     def write(self, setting: dict[str, dict[str, bool]]) -> None:
         super().write(setting.setdefault(self.site, {}))
 
 
+class SiteName(TreeEdit, frozen=True):
+    table, setting = "estate", ""
+
+    name: str  # "" for its own
+
+    def entries(self) -> dict[str, Any]:
+        return {self.site.rstrip("/"): self.name}
+
+    def write(self, setting: dict[str, Profile]) -> None:
+        [key] = self.entries()
+        setting[key] = replace(setting.get(key, Profile()), name=self.name)
+
+
 def concerns(edit: Edit, site: str) -> bool:
     """A site also takes the edits of those within its folder, which may have become a part of it."""
     return isinstance(edit, TreeEdit) and (not edit.site or edit.site.startswith(site))
-
-
-def overrides_for(site: str, written: Overrides, edits: Iterable[Edit]) -> Overrides:
-    return edited(written, (edit for edit in edits if concerns(edit, site)))

@@ -53,4 +53,9 @@ def test_edits_are_listed_and_written_into_the_whole_file(tmp_path, monkeypatch)
     ]
     written = tomllib.loads(CliRunner().invoke(main, ["edits", "--toml"]).output)
     titles = {f"{SHOP}/gone": "Fort é"}
-    assert written == {"ui": {"title": "Nursery"}, "search": {"links_shown": 3}, "hierarchy": {"titles": titles}}
+    assert written == {
+        "estate": {},
+        "ui": {"title": "Nursery"},
+        "search": {"links_shown": 3},
+        "hierarchy": {"titles": titles},
+    }

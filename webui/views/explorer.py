@@ -27,7 +27,7 @@ def index() -> tuple[str, int]:
     matches = None if node else _matches(site, view, at[:_LONGEST_NAME])
     named = [match for match in matches or () if at.casefold() in view.names[match.key].split("\n")]
     if len(named) == 1:
-        node, matches = named[0], None
+        (site, view, node), matches = _place(named[0].key), None  # it may be in a site that hangs in this one
     node = view.tree.nodes[(node.continues or node.key) if node else view.tree.home]
     values = {"sites": visible_sites(), "site": site, "tree": view.tree, "sizes": view.sizes, "matches": matches}
     if is_owner():

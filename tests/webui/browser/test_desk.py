@@ -71,6 +71,7 @@ def assert_visitors_get_the_edits(client):
     assert hits(client, "herbs")[0] == "Ferns > Herbs"
     assert hits(client, "wateringlore") == []
     assert texts(read(client, "/", q="homelore"), ".children details a")[-3:] == ["Pruning", "Visit us", "Compost"]
+    assert texts(read(client, "/", q="pruninglore"), ".hit .trail li") == ["Green Acre", "Advice"]
     assert hits(client, "mulch") == ["Advice > Compost"]
     assert hits(client, "asking experts")[0] == "Our forum"
     assert texts(read(client, "/", q="trees"), ".brand, .hit .top a") == ["Green Acre", "Pruning"]
@@ -101,7 +102,7 @@ def test_a_misreading_of_200_pages_is_put_right_in_three_clicks_without_script(n
         page.goto(f"{server}/?q=variety7&token={TOKEN}")
         page.get_by_role("link", name="Show in the tree").first.click()
         page.get_by_role("link", name="Correct it for the whole site").click()
-        page.get_by_role("button", name="Go by that instead").first.click()
+        page.get_by_role("button", name="Stop going by this").click()
         expect(page.locator(".saved").first).to_contain_text("Saved.")
         app.extensions["cala"].applier.wait(60)
     assert trails() == list(map(name, SHELVES)) * 50

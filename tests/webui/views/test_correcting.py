@@ -8,8 +8,9 @@ from cala_core.model.tree import Claim
 from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
 from indexer.edits.history import History
-from indexer.edits.tree import Rename, Verdict
+from indexer.edits.tree import Misreading, Rename
 from indexer.elastic import Cluster
+from indexer.pipeline import index
 from indexer.searcher import Searcher
 from indexer.workspace import Workspace
 from indexer.workspace.database import sole_writer
@@ -123,7 +124,7 @@ def test_an_edit_that_no_longer_applies_is_shown_and_kept(indexed, data, tmp_pat
     correct(client, "rename", "/contact/", title="Visit us")
     correct(client, "rename", "/herbs/", title="Kitchen")
     client.post("/tune/promotion", data={"words": "phone", "url": "/contact/"}, headers=OWNER)
-    History(data).add(Verdict(SITE, "a link up (div.gone)", False), "")
+    History(data).add(Misreading(SITE, "a link up (div.gone)"), "")
     (folder / "contact/index.html").unlink()
     settled(client)
     index_shop(folder, data)
@@ -185,3 +186,20 @@ def test_a_misreading_can_be_dropped_or_overruled_for_one_parent_and_that_undone
     assert hits(settled(client), '"only variety2"') == ["Herbs > Variety2"]
     client.post("/edits/undo", data={"target": 1}, headers=OWNER)
     assert hits(settled(client), '"only variety2"') == ["Sale > Variety2"]
+
+
+def test_a_site_can_be_named_and_a_page_moved_into_it_from_another(data, tmp_path):
+    (folder := tmp_path / "blog").mkdir()
+    (folder / "index.html").write_text("<title>Diary</title><p>Daily weeding.</p>")
+    index(folder, data=data, base_url="https://blog.test/")
+    client, blog = client_for(data), "https://blog.test/"
+    client.post("/tune/site", data={"of": SITE, "name": "Green Acre"}, headers=OWNER)
+    [form] = read(settled(client), "/explore", headers=OWNER, at=f"{SHOP}/roses/", moving=blog).cssselect(
+        ".detail form"
+    )
+    client.post(form.action, data=dict(form.fields), headers=OWNER)
+    assert texts(read(settled(client), "/", q="weeding"), ".hit .trail li") == ["Green Acre", "Roses"]
+    assert texts(read(client, "/explore", headers=OWNER, site=SITE, at="diary"), ".claim a") == ["Roses"]
+    assert "cannot go under itself" in correct(client, "move", "/roses/", 400, parent=blog)
+    written = tomllib.loads(client.get("/edits/cala.toml", headers=OWNER).text)
+    assert written["estate"] == {"nursery.test": {"name": "Green Acre"}}

@@ -42,7 +42,7 @@ def test_the_owner_sees_pages_without_a_place_and_doubtful_ones(client):
     page = read(client, "/review", headers=OWNER, page=2)
     assert texts(page, ".doubts p a") == ["Lost property", "Fees"]
     doubtful = read(client, href(page, "Least certain"), headers=OWNER)
-    assert texts(doubtful, ".doubts li:last-child p a") == ["Changelog", "Fees"]
+    assert texts(doubtful, ".doubts li:last-child p a") == ["Changelog", "Fees", "Boats"]
 
 
 def test_a_branch_without_a_place_is_shown_whole_and_not_offered_to_its_own_child(tmp_path):

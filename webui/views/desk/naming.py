@@ -6,8 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cala_core.search.results import Results
-from indexer.edits.search import SiteName
-from indexer.edits.tree import KindName
+from indexer.edits.tree import KindName, SiteName
 from webui.views.desk.forms import LONGEST_ADDRESS, Proposal, Refused, text
 from webui.web.service import current
 
@@ -56,4 +55,10 @@ def site_name() -> Proposal:
     if not (info := current().searcher.sites().get(site)):
         raise Refused("The index has no such site.")
     summary = f"The site {site} is called “{name}”." if name else f"The site {site} has its own name again."
-    return Proposal(SiteName(site, name or None), summary, {"site": site, "section": info.home})
+
+    def renamed(results: Results) -> Results:
+        for hit in results.hits if name else ():
+            hit.ancestors = [replace(step, title=name) if step.key == info.home else step for step in hit.ancestors]
+        return results
+
+    return Proposal(SiteName(site, name), summary, {"site": site, "section": info.home}, renamed)

@@ -7,8 +7,8 @@ from flask import abort, request
 from werkzeug.wrappers import Response
 
 from cala_core.model.tree import Hierarchy
-from cala_core.overrides.doubts import Doubt, alternatives, doubtful, movable, placed_by, unplaced
-from indexer.edits.tree import Move, Verdict
+from cala_core.overrides.doubts import Doubt, doubtful, movable, placed_by, unplaced
+from indexer.edits.tree import Misreading, Move
 from webui.views.desk.correcting import named_node, named_tree
 from webui.views.desk.forms import Proposal, Refused, save
 from webui.views.listing import Pager
@@ -22,7 +22,6 @@ pages = OwnerPages("review", __name__)
 
 _ROWS = 50  # on one page
 _MOST_CAUSES = 8
-_MOST_ALTERNATIVES = 3
 
 
 @pages.get("/review")
@@ -44,15 +43,14 @@ def index() -> str:
 
 @pages.get("/review/reading")
 def reading() -> str:
-    """The pages that go by one reading, and the readings that would put them elsewhere."""
+    """The pages that go by one reading, and where they would go without it."""
     tree = current().searcher.hierarchy(site := chosen_site())
     name = request.args.get("name") or abort(404)
     nodes, shown = placed_by(tree, name), tree.nodes.get(request.args.get("at", ""))
     pager = Pager.within(page_number(), ceil(len(nodes) / _ROWS))
     doubts = [Doubt.of(tree, node) for node in pager.of(nodes, _ROWS)]
     values = {"name": name, "total": len(nodes), "siblings": movable(tree, name, shown.parent) if shown else []}
-    values |= {"alternatives": alternatives(tree, name)[:_MOST_ALTERNATIVES], "pager": pager}
-    return render("desk/reading.html", site=site, tree=tree, doubts=doubts, **values)
+    return render("desk/reading.html", site=site, tree=tree, doubts=doubts, pager=pager, **values)
 
 
 @pages.post("/review/places")
@@ -62,7 +60,7 @@ def decide() -> Response:
 
 @pages.post("/review/reading")
 def judge() -> Response:
-    return save(_verdict)
+    return save(_misreading)
 
 
 def _decision() -> Proposal:
@@ -94,13 +92,8 @@ def _group(tree: Hierarchy, cause: str) -> list[Doubt]:
     return [doubt for node in nodes if (doubt := Doubt.of(tree, node)).cause == cause]
 
 
-def _verdict() -> Proposal:
+def _misreading() -> Proposal:
     (site, tree), name = named_tree(), request.form.get("name")
-    if not name or not any(
-        name in (node.reading, *(one.reading for one in node.rivals)) for node in tree.nodes.values()
-    ):
+    if not name or not placed_by(tree, name):
         raise Refused("No page goes by that any more.")
-    is_right = request.form.get("answer") == "right"
-    return Proposal(
-        Verdict(site, name, is_right), f"All of {site} {'goes' if is_right else 'no longer goes'} by {name}."
-    )
+    return Proposal(Misreading(site, name), f"No page of {site} goes by {name} any more.")

@@ -40,9 +40,9 @@ def index() -> str:
         else:
             assert isinstance(proposal.change, Edit)
             asked = {**proposal.search, "limit": _PREVIEWED, **({"q": q} if (q := request.args.get("q")) else {})}
-            tried = searcher.trying(edited(settings, [proposal.change]))
+            tried = searcher.trying(edited("search", settings, [proposal.change]))
             before, after = (one.search(search_request(asked)) for one in (searcher, tried))
-            values = {"proposal": proposal, "before": before, "after": proposal.foreseen(after), "tried": tried.sites()}
+            values = {"proposal": proposal, "before": before, "after": proposal.foreseen(after)}
     values |= {"sites": searcher.sites(), "kinds": naming.kinds, "find_page": _find_page}
     return render(f"desk/{kind}.html", kind=kind, tuned=settings, **values)
 
