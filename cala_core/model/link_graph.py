@@ -1,5 +1,6 @@
 """Which page links to which."""
 
+from collections.abc import Iterable
 from itertools import chain
 
 from msgspec import Struct
@@ -17,3 +18,14 @@ class LinkGraph(Struct, gc=False):
         linked = dict.fromkeys(chain.from_iterable(self.groups[group] for group in self.shown[page]))
         linked.pop(page, None)
         return list(linked)
+
+    @classmethod
+    def of_all(cls, graphs: Iterable["LinkGraph"]) -> "LinkGraph":
+        """Side by side, with no link from one to another."""
+        whole = cls([], [], [])
+        for graph in graphs:
+            pages, groups = len(whole.urls), len(whole.groups)
+            whole.urls += graph.urls
+            whole.groups += (tuple(pages + target for target in group) for group in graph.groups)
+            whole.shown += (tuple(groups + group for group in shown) for shown in graph.shown)
+        return whole

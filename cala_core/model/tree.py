@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import UNSET, Struct, UnsetType
 
 from cala_core.model.fields import PageFields
-from cala_core.urls import page_key
+from cala_core.urls import host_key, origin, page_key
 
 
 class Claim(Struct, frozen=True, array_like=True, gc=False):
@@ -156,6 +156,10 @@ class Hierarchy:
 
     def is_placed(self, node: Node) -> bool:
         return bool(node.parent or node.continues) or node.key in (self.home, node.subsite)
+
+    def origins(self) -> list[str]:
+        """Of its pages, one for each host. The home page's comes first."""
+        return list({host_key(key): origin(key) for key in (self.home, *self.nodes, self.home)}.values())
 
     def roots(self) -> list[Node]:
         """The home page, then every other node without a parent."""

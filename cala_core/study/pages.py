@@ -1,12 +1,14 @@
 """Which page of the site a logged URL names, if it names a page at all."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from unicodedata import normalize
 from urllib.parse import unquote, unquote_plus
 
 from cala_core.model.tree import Hierarchy
-from cala_core.urls import origin, page_key, path_key, split
+from cala_core.study.referrers import bare_host, host_of
+from cala_core.urls import host_key, page_key, path_key, split
 
 RESULTS_AS_TYPED = "/results"  # below wherever cala is served: what its script fetches while a visitor types
 _COMMON_ASSETS = "css js mjs map json xml txt png jpg jpeg gif svg webp avif ico woff woff2 ttf eot otf mp4 pdf zip"
@@ -28,7 +30,7 @@ _ESCAPED_BYTE = re.compile(r"\\x(?=[0-9A-Fa-f]{2})")
 
 
 class PageFinder:
-    """Takes the target of a request, or a referrer of the site's own. Their host makes no difference."""
+    """Takes the target of a request, or a referrer of the site's own. Their host counts only if the site has it."""
 
     def __init__(
         self, hierarchy: Hierarchy | None, site_search: Iterable[str] = (), search_parameter: str | None = None
@@ -36,7 +38,10 @@ class PageFinder:
         self._hierarchy = hierarchy
         own = f"{re.escape(search_parameter)}|" if search_parameter else ""
         self._is_search_parameter = re.compile(f"(?:{own}{_SEARCH_PARAMETERS})=[^/]*", re.IGNORECASE).fullmatch
-        self._origin = origin(hierarchy.home) if hierarchy else ""
+        self.origins = hierarchy.origins() if hierarchy else [""]
+        sharing = Counter(map(host_of, self.origins))
+        self._by_host = {host_of(site): site for site in self.origins if sharing[host_of(site)] == 1}
+        self._by_host |= {host_key(site): site for site in self.origins}
         self._site_search = tuple(path_key(url) if url.startswith("/") else page_key(url) for url in site_search)
         self._parameters: dict[str, set[str]] = {}  # for each path, those that tell its pages apart
         self._endings: set[str] = set()
@@ -53,11 +58,17 @@ class PageFinder:
         """Common endings for which `find` would never give a page."""
         return set(_COMMON_ASSETS.split()) - self._endings
 
+    def origin_at(self, host: str) -> str | None:
+        """That of the site's host with this name. A port matters only where two of its hosts differ in nothing else."""
+        return self._by_host.get(host_key(f"http://{host}")) or self._by_host.get(bare_host(host))
+
     def find(self, url: str) -> str | None:
         """The page's key in the hierarchy, or else its `path_key`; None for assets, feeds and calls by scripts."""
         path, query = _path_and_query(url)
         # IIS logs a space as a plus.
-        if known := self._known(path, query) or ("+" in path and self._known(path.replace("+", "%20"), query)):
+        if known := self._known(url, path, query) or (
+            "+" in path and self._known(url, path.replace("+", "%20"), query)
+        ):
             return known
         ending = _ENDING.search(path)
         if not path.startswith("/") or (ending and not _PAGE_ENDING.fullmatch(ending[1])):
@@ -68,7 +79,7 @@ class PageFinder:
         if self._hierarchy:
             names = self._parameters.get(path_key(path), ()) if query else ()
             parts = [part for part in parts if part.partition("=")[0] in names or _IDENTIFYING.match(part)]
-            if query and (known := self._known(path, "&".join(parts))):
+            if query and (known := self._known(url, path, "&".join(parts))):
                 return known
             if "/api/" in path:
                 return None
@@ -80,14 +91,14 @@ class PageFinder:
         if self._named_search(url, own_host):
             return True
         path, query = _path_and_query(url)
-        if not own_host or not query or self._known(path, query):
+        if not own_host or not query or self._known(url, path, query):
             return False
         return bool(_SEARCH_PATH.search(path)) or any(map(self._is_search_parameter, query.split("&")))
 
     def is_typing(self, url: str) -> bool:
         """Whether cala's script has asked for `url`, to show results on the page that the visitor is on."""
         return bool(_AS_TYPED.search(url)) and not (
-            self._known(_path_and_query(url)[0], "") or self._named_search(url, own_host=True)
+            self._known(url, _path_and_query(url)[0], "") or self._named_search(url, own_host=True)
         )
 
     def search_term(self, url: str, own_host: bool) -> str | None:
@@ -107,8 +118,10 @@ class PageFinder:
         rests = (key.removeprefix(start) for key in keys for start in self._site_search if key.startswith(start))
         return next((rest or "?" for rest in rests), None)
 
-    def _known(self, path: str, query: str) -> str | None:
-        node = self._hierarchy and self._hierarchy.find(self._origin + path + (query and f"?{query}"))
+    def _known(self, url: str, path: str, query: str) -> str | None:
+        """The page with this path and query on the host of `url`."""
+        site = (len(self.origins) > 1 and self.origin_at(split(url)[0])) or self.origins[0]
+        node = self._hierarchy and self._hierarchy.find(site + path + (query and f"?{query}"))
         return node.key if node else None
 
 

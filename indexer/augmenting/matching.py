@@ -40,7 +40,7 @@ class Matcher:
         self._estates = workspace.estates() if len(is_private) > 1 else self._trees
         self._visibility = Visibility(is_private, self._trees, removed)
         self._find = self._visibility.find
-        self._origins = list(dict.fromkeys(origin(key) for tree in self._trees.values() for key in tree.nodes))
+        self._origins = list(dict.fromkeys(site for tree in self._trees.values() for site in tree.origins()))
         self._hosts = set(map(host_key, self._origins))
         self._mismatches: dict[str, Mismatch] = {}
 

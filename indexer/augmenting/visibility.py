@@ -48,7 +48,7 @@ class Visibility:
         for site in filter(is_private.get, is_private):
             self._private.add_site(site, trees[site], private=True)
         self._sites = set(map(fingerprint, is_private))
-        self._public_hosts = {host_key(key) for site in trees if not is_private[site] for key in trees[site].nodes}
+        self._public_hosts = {host_key(url) for site in trees if not is_private[site] for url in trees[site].origins()}
         self.has_removals = not removed.is_empty()
         self.hides_nothing = self._private.is_empty() and removed.is_empty()
 

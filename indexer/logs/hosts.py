@@ -27,7 +27,7 @@ class Hosts(Struct):
 
 def keep_own_hosts(db: Database, hierarchy: Hierarchy | None, given: Sequence[str]) -> Hosts:
     """Take the requests to other hosts out of the page views."""
-    indexed = [host_of(hierarchy.home)] if hierarchy else []
+    indexed = list(map(host_of, hierarchy.origins())) if hierarchy else []
     logged = dict(
         db.rows("SELECT host, count(*) FROM requests WHERE host NOT IN ('', '-') GROUP BY host ORDER BY host")
     )

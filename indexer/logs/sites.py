@@ -17,7 +17,7 @@ from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Hit
 from cala_core.study.site_searches import HITS_REPLAYED
 from indexer.config import Config
-from indexer.workspace import Workspace
+from indexer.workspace import SiteRecord, Workspace
 
 if TYPE_CHECKING:
     from indexer.searcher import Searcher
@@ -42,11 +42,14 @@ class _Exported(Struct):
 
 
 def site_in_workspace(data: Path, name: str | None = None, config: Config | None = None) -> KnownSite:
-    """`name` is a site's key or one of its URLs, and is needed only where there are several."""
+    """`name` is a site's key or one of its URLs, and is needed only where there are several trees.
+
+    The site at the top of an estate is studied together with those that hang in it.
+    """
     workspace = Workspace(data)
-    key = workspace.one_site(name).key
-    hierarchy, graph, classes = workspace.structure(key)
-    classifier = Classifier(classes)
+    record, members, hierarchy = _studied(workspace, name)
+    _, graphs, classes = zip(*map(workspace.structure, members), strict=True)
+    key, graph, classifier = record.key, LinkGraph.of_all(graphs), Classifier(*classes)
 
     def classify(page: str) -> str | None:
         return hierarchy.nodes[page].url_class if page in hierarchy.nodes else classifier(page)
@@ -58,9 +61,23 @@ def site_in_workspace(data: Path, name: str | None = None, config: Config | None
         return Searcher.open(data, config)
 
     def search(query: str) -> list[Hit]:
-        return searcher().search(SearchRequest(query=query, limit=HITS_REPLAYED, site=key, links="children")).hits
+        request = SearchRequest(query=query, limit=HITS_REPLAYED, site=None if members[1:] else key, links="children")
+        return searcher().search(request, include_private=record.private).hits
 
     return KnownSite(hierarchy, graph, classify, key, search)
+
+
+def _studied(workspace: Workspace, name: str | None) -> tuple[SiteRecord, list[str], Hierarchy]:
+    """The site, the keys of those that are studied as it, and their tree. A public site's study has no private page."""
+    if len(workspace.sites()) == 1:
+        record = workspace.one_site(name)
+        return record, [record.key], workspace.hierarchy(record.key)
+    whole = set() if name else set(workspace.estates(private_children=True).values())
+    record = workspace.one_site(whole.pop().home if len(whole) == 1 else name)
+    estates, own = workspace.estates(), workspace.hierarchy(record.key)
+    if (tree := estates[record.key]).home != own.home:
+        return record, [record.key], own
+    return record, list(dict.fromkeys([record.key, *(site for site in estates if estates[site] is tree)])), tree
 
 
 def site_in_file(path: Path) -> KnownSite:

@@ -25,6 +25,7 @@ from cala_core.urls import path_key
 from indexer.logs import notes
 from indexer.logs.bots import remove_bots
 from indexer.logs.database import Database, scratch_database
+from indexer.logs.estates import name_hosts
 from indexer.logs.figures import Figures
 from indexer.logs.files import LogFile
 from indexer.logs.hosts import keep_own_hosts
@@ -107,6 +108,8 @@ def _find_views(
     hierarchy, intake = site.hierarchy if site else None, ledger.intake
     bots = remove_bots(db)
     hosts = keep_own_hosts(db, hierarchy, settings.hosts)
+    if hierarchy and len(finder.origins) > 1:
+        name_hosts(db, hierarchy, finder)
     views = Views(
         db,
         hierarchy,

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -81,7 +81,7 @@ def plan(
 ) -> list[Job]:
     """A job for each site in `sources` or, without any, in `config`. The other arguments overrule `config`."""
     listed = [_beside_config(site, config) for site in config.table("sites", list[_Listed])]
-    sites = [_as_listed(str(source), listed) for source in sources] or [(site, site) for site in listed]
+    sites = [_as_listed(str(source), listed, config) for source in sources] or [(site, site) for site in listed]
     if not sites:
         raise CalaError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs: list[Job] = []
@@ -162,7 +162,7 @@ def _files_beside_config(crawl: dict[str, Any], config: Config) -> dict[str, Any
     return crawl | {name: str(config.path.parent / crawl[name]) for name in files}
 
 
-def _as_listed(source: str, listed: list[_Listed]) -> tuple[_Listed, _Listed | None]:
+def _as_listed(source: str, listed: list[_Listed], config: Config) -> tuple[_Listed, _Listed | None]:
     """A source that is listed, or is a part of a listed site, has that site's settings. Also returns the entry."""
     if not (url := _is_url(source) and normalize(source)):
         same = (site for site in listed if _name(site.source) == _name(source))
@@ -172,7 +172,7 @@ def _as_listed(source: str, listed: list[_Listed]) -> tuple[_Listed, _Listed | N
     scopes = [(Scope(root), name) for name in entries for root in {name, name.partition("?")[0].rstrip("/") + "/"}]
     holding = [(scope, name) for scope, name in scopes if scope.own(url)]
     if not holding:
-        return _Listed(source), None
+        return _on_a_further_host(source, url, entries.values(), config)
     scope, name = max(
         holding, key=lambda pair: (page_key(pair[1]) == page_key(url), len(pair[0].key), pair[1][-1] == "/")
     )
@@ -186,6 +186,17 @@ def _as_listed(source: str, listed: list[_Listed]) -> tuple[_Listed, _Listed | N
         site = replace(site, crawl={**site.crawl, "auth": unquote(authority.rpartition("@")[0])})
     start = site.start if page_key(url) == page_key(scope.root) else None
     return replace(site, source=source if has_password else url, base_url=base_url, start=start), entries[name]
+
+
+def _on_a_further_host(
+    source: str, url: str, entries: Iterable[_Listed], config: Config
+) -> tuple[_Listed, _Listed | None]:
+    """It has the settings of the entry whose `hosts` take it in, less the credentials."""
+    for entry in entries:
+        crawl = _job(entry, config, {}).crawl.without_credentials()
+        if Scope(_name(entry.source), crawl.host_patterns()).is_further(url):
+            return _Listed(source, crawl=asdict(crawl), content=entry.content), entry
+    return _Listed(source), None
 
 
 def _job(site: _Listed, config: Config, overrides: Mapping[str, Any]) -> Job:

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+from collections import defaultdict
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -9,10 +11,12 @@ from click.testing import CliRunner
 
 from cala_cli.main import main
 from cala_core.search.query.request import BadRequest, SearchRequest
+from cala_core.urls import split
 from indexer.augmenting.joining import augment
 from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
 from indexer.elastic import Cluster
+from indexer.logs.sites import site_in_workspace
 from indexer.pipeline import index
 from indexer.pipeline.removal import remove
 from indexer.pipeline.republishing import republish
@@ -20,6 +24,7 @@ from indexer.searcher import Searcher
 from indexer.workspace import Workspace
 from indexer.workspace.export import export
 from tests.indexer.live_site import LiveSite
+from tests.indexer.logs.logs import GOOGLE, line, moves, study_files, views, write
 from tests.indexer.university import PASSWORD, University
 from webui.app import create_app
 
@@ -172,6 +177,25 @@ def test_the_explorer_shows_the_joined_tree_and_a_private_site_only_to_the_owner
     assert "Physics" in explore("www/departments/")
     assert "Staff portal" not in explore("www/about/")
     assert "Staff portal" in explore("www/about/", Authorization="Bearer the-token-of-the-owner")
+
+
+@pytest.mark.parametrize("names_hosts", [True, False])
+def test_one_study_follows_a_visit_across_hosts(indexed, either, tmp_path, names_hosts):
+    visit = ["www/", "www/departments/", "physics/", "physics/research/", "physics/research/optics", "physics/about/"]
+    lines = defaultdict(list)
+    for minute, (referrer, name) in enumerate(pairwise([GOOGLE, *map(indexed.url, visit)])):
+        host, path, _ = split(name)
+        lines["all" if names_hosts else host].append(f"{host} " * names_hosts + line(path, minute, referrer))
+    files = [write(tmp_path / f"{number}.log", own) for number, own in enumerate(lines.values())]
+    report = study_files(*files, site=site_in_workspace(either, indexed.url("www/")))
+    assert (report.sessions, sorted(map(indexed.name, views(report)))) == (1, sorted(visit))
+    assert moves(report) == {"down": 4, "across": 1}
+
+
+def test_a_study_needs_no_sites_name_where_all_are_one_tree_and_leaves_out_the_private(indexed):
+    site = site_in_workspace(indexed.one)
+    assert site.hierarchy.home == indexed.url("www/")
+    assert not site.hierarchy.find(indexed.url("staff/"))
 
 
 def test_pins_cross_hosts_and_sites(indexed, either, data):

@@ -4,7 +4,9 @@ import threading
 
 import pytest
 
+from indexer.config import Config
 from indexer.pipeline import IndexingFailed, index
+from indexer.pipeline.jobs import plan
 from indexer.workspace import Workspace
 from indexer.workspace.export import export
 from tests.indexer.live_site import Reply, flat_site, page, redirect
@@ -109,6 +111,14 @@ def test_a_page_or_a_whole_further_host_is_refreshed_within_its_site(university,
     index(university.url("physics/"), data=data)
     assert names(university, data) == before | {"physics/new", "physics/people/ada"}
     assert len(Workspace(data).sites()) == 1
+
+
+def test_a_further_host_has_the_settings_of_its_listed_site_but_not_the_credentials(university, data):
+    crawl = {"hosts": [PATTERN], "exclude": ["/people/"], "headers": {"From": "me@example.org", "X-Key": "1"}}
+    config = Config({"sites": [{"source": university.home, "crawl": crawl}]})
+    [job] = plan([university.url("physics/")], config)
+    assert (job.crawl.exclude, job.crawl.headers) == (("/people/",), {"From": "me@example.org"})
+    assert job.listed == university.home
 
 
 def test_a_host_that_was_indexed_alone_is_taken_in_unless_it_is_private(university, data):
