@@ -4,20 +4,21 @@ from collections.abc import Callable
 from copy import copy
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from cala_core.errors import CalaError
 from indexer.augmenting.documents import Addressing, parse_url_map
-from indexer.augmenting.searching import ForeignFields, ForeignSearcher
 from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
 from indexer.elastic import Cluster
-from indexer.searcher import Searcher
+
+if TYPE_CHECKING:
+    from indexer.searcher import Searcher
 
 Command = Callable[..., None]
-OpenSearcher = Callable[[Path, Config], Searcher]
+OpenSearcher = Callable[[Path, Config], "Searcher"]
 
 
 def _url_map(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -87,6 +88,9 @@ def searcher_options(command: Command) -> Command:
         context = click.get_current_context()
 
         def open_searcher(data: Path, config: "Config") -> "Searcher":
+            from indexer.augmenting.searching import ForeignFields, ForeignSearcher  # only for commands that search
+            from indexer.searcher import Searcher
+
             """A server calls this in each of its workers, so each call has its own connections."""
             backend = copy(to)
             if backend and backend.is_foreign():

@@ -12,7 +12,7 @@ from cala_core.audit import examine
 from cala_core.audit.findings import Audit, Change, Visits, visits_to, weightiest_first
 from cala_core.audit.wording import CHANGE_DAYS
 from cala_core.model.tree import Hierarchy
-from indexer.logs.saved import load_study
+from indexer.logs.saved import page_views
 from indexer.sources.scope import Scope
 from indexer.workspace import SiteRecord, Workspace
 from indexer.workspace.runs import RunLog
@@ -26,7 +26,7 @@ def audit(data: Path | str = "cala-data", site: str | None = None) -> Audit:
 
 
 def audit_site(workspace: Workspace, site: SiteRecord) -> Audit:
-    visits = studied_visits(workspace.folder, site.key)
+    visits = page_views(workspace.folder, site.key)
     tree, graph, _ = workspace.structure(site.key)
     pages = sorted(workspace.pages(site.key, with_text=False), key=lambda page: page.url)
     is_missing = _missing_test(site, tree, workspace.missing(site.key))
@@ -38,12 +38,7 @@ def audit_site(workspace: Workspace, site: SiteRecord) -> Audit:
 def audit_basis(workspace: Workspace, site: SiteRecord) -> object:
     """Equal for as long as the site's audit would be, and much sooner told."""
     runs = RunLog(workspace.folder).changes(site.key, _first_moment())
-    return site, [ended for ended, _ in runs], studied_visits(workspace.folder, site.key)
-
-
-def studied_visits(data: Path, site: str) -> Visits | None:
-    study = load_study(data, site)
-    return {entry.page.url: entry.views for group in study.report.sections for entry in group.pages} if study else None
+    return site, [ended for ended, _ in runs], page_views(workspace.folder, site.key)
 
 
 def _missing_test(site: SiteRecord, tree: Hierarchy, not_found: Collection[str]) -> Callable[[str], bool]:

@@ -1,18 +1,20 @@
 """A study's totals for some period, as the values that `cala_core.study` works on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from datetime import date, timedelta
 from itertools import accumulate
-from typing import Any
+from typing import TypeVar
 
+from cala_core.model.tree import Hierarchy
 from cala_core.study.periods import Cells, Days
 from cala_core.study.report import Arrivals
 from cala_core.study.site_searches import FEWEST_SEARCHES, Ending
-from cala_core.study.traffic import Period, Traffic
+from cala_core.study.traffic import Clicks, Period, Traffic
 from indexer.logs.database import Database
 from indexer.logs.totals import DAILY, FEW_LOTS
 from indexer.logs.views import Names
+
+K = TypeVar("K")
 
 _EPOCH = date(1970, 1, 1)
 _EARLIER_SHARE = 0.7  # of page views, to learn from
@@ -22,15 +24,15 @@ _FAIR_VOTES = f"""CASE WHEN max({{0}}) > (sum({{0}}) - max({{0}})) / 3 + 10
 
 
 class Figures:
-    """`pages` has the key of each id in today's tree, or else its path. `is_placed` tells which."""
+    """`pages` has the key of each id in today's tree, or else its path."""
 
     def __init__(
-        self, db: Database, names: Names, pages: dict[int, str], is_placed: Callable[[str], bool], days: Days
+        self, db: Database, names: Names, pages: dict[int, str], hierarchy: Hierarchy | None, days: Days
     ) -> None:
         self._db = db
         self._names = names
         self._pages = pages
-        self._is_placed = is_placed
+        self._placed = {number: page for number, page in pages.items() if not hierarchy or page in hierarchy.nodes}
         since, until = ((day - _EPOCH).days for day in (days.since or _EPOCH, days.until or date.max))
         self._within = f"hour BETWEEN {24 * since} AND {24 * until + 23}"
 
@@ -75,20 +77,18 @@ class Figures:
         early = f"(hour <= {self._last_hour_to_learn_from()})::INT"
         counts = f"sum(count) AS whole, sum(count * {early}) AS early"
         landed = f"FROM entered WHERE {self._within} AND is_search"
-        views = self._counters(f"SELECT page, {counts} FROM viewed WHERE {self._within} GROUP BY ALL", 1, 2)
-        firsts = self._counters(f"SELECT page, next_page, {counts} {landed} AND next_page > 0 GROUP BY ALL", 2, 2)
-        clicks = self._counters(
+        views = self._by_page(f"SELECT page, {counts} FROM viewed WHERE {self._within} GROUP BY ALL")
+        landings = self._by_page(f"SELECT page, {counts} {landed} GROUP BY ALL")
+        firsts = self._by_link(f"SELECT page, next_page, {counts} {landed} AND next_page > 0 GROUP BY ALL")
+        clicks = self._by_link(
             f"""SELECT source, page, sum(whole), sum(early), {", ".join(map(_FAIR_VOTES.format, ("voted", "before")))}
             FROM (SELECT source, page, lot, {counts}, sum(votes) AS voted, sum(votes * {early}) AS before
                 FROM clicked WHERE {self._within} GROUP BY ALL)
-            GROUP BY ALL""",
-            2,
-            4,
+            GROUP BY ALL"""
         )
-        whole, earlier = map(Period, views, clicks[:2], firsts, clicks[2:])
+        whole, earlier = (Period(views[part], clicks[part], firsts[part], clicks[2 + part]) for part in (0, 1))
         later = Period(first_clicks=whole.first_clicks - earlier.first_clicks)
-        [landings] = self._counters(f"SELECT page, sum(count) {landed} GROUP BY ALL", 1, 1)
-        return Traffic(whole, earlier, later, landings if has_referrers else None)
+        return Traffic(whole, earlier, later, landings[0] if has_referrers else None)
 
     def _last_hour_to_learn_from(self) -> int:
         hours = self._db.rows(f"SELECT hour, sum(count) FROM viewed WHERE {self._within} GROUP BY ALL ORDER BY ALL")
@@ -96,16 +96,25 @@ class Figures:
         aim = _EARLIER_SHARE * sum(views for _, views in hours)
         return int(min(list(so_far)[:-1] or so_far, key=lambda hour: abs(so_far[hour] - aim), default=0))
 
-    def _counters(self, sql: str, pages: int, sums: int) -> list[Counter[Any]]:
-        """A counter for each sum of the query, by the page or the two pages that come before them."""
-        counters: list[Counter[Any]] = [Counter() for _ in range(sums)]
-        for row in self._db.rows(sql):
-            key: Any = self._pages[row[0]]
-            if pages == 2:
-                key = key, self._pages[row[1]]
-                if key[0] == key[1] or not all(map(self._is_placed, key)):  # the site has changed since
-                    continue
-            for counter, count in zip(counters, row[pages:], strict=True):
-                if count:
-                    counter[key] = counter.get(key, 0) + count
-        return counters
+    def _by_page(self, sql: str) -> dict[int, Counter[str]]:
+        rows = self._db.rows(sql)
+        return _counters([self._pages[row[0]] for row in rows], [row[1:] for row in rows])
+
+    def _by_link(self, sql: str) -> dict[int, Clicks]:
+        """Without the links whose pages have since left the tree, or have turned out to be one."""
+        placed = self._placed
+        rows = [row for row in self._db.rows(sql) if row[0] in placed and row[1] in placed]
+        rows = [row for row in rows if placed[row[0]] != placed[row[1]]]
+        return _counters([(placed[row[0]], placed[row[1]]) for row in rows], [row[2:] for row in rows])
+
+
+def _counters(keys: list[K], rows: list[tuple[int, ...]]) -> dict[int, Counter[K]]:
+    """A counter for each column, by its number. A key comes twice where two pages have become one."""
+    counters: dict[int, Counter[K]] = defaultdict(Counter)
+    for number, column in enumerate(zip(*rows, strict=True)):
+        counts: dict[K, int] = {}
+        for key, count in zip(keys, column, strict=True):
+            if count:
+                counts[key] = counts.get(key, 0) + count
+        counters[number] = Counter(counts)
+    return counters

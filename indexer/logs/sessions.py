@@ -40,10 +40,10 @@ _STEPS = f"""
             THEN came_from END AS source
     FROM sourced
 """
-# Few visitors go on past midnight, or begin with a click. Only they need the slower look.
+# Few visitors begin with a click, or pass midnight with steps enough to fill a day. Only they need the slower look.
 _UNUSUAL = f"""
     CREATE TABLE unusual AS SELECT DISTINCT visitor FROM steps
-    WHERE CASE WHEN after_idling THEN is_from_a_page ELSE "at" % {DAY} <= {IDLE} END
+    WHERE CASE WHEN after_idling THEN is_from_a_page ELSE "at" % {DAY} <= {IDLE} AND step >= {DAY // IDLE} END
 """
 _SESSIONS = """
     CREATE TABLE sessions AS
@@ -85,13 +85,9 @@ _SEARCHES = f"""
 
 def follow_visitors(db: Database) -> None:
     db.run("CREATE TABLE steps AS " + _STEPS.format(views="views", visitor="visitor", turn='"at"'))
-    db.run(_UNUSUAL)
-    db.run(f"CREATE TABLE reordered AS {_in_true_order('FROM unusual')}")
-    db.run(
-        f"""DELETE FROM steps WHERE visitor IN (FROM unusual);
-        INSERT INTO steps {_STEPS.format(views="reordered", visitor="visitor, stay", turn="turn")};
-        DROP TABLE reordered"""
-    )
+    if db.value(_UNUSUAL):
+        again = _STEPS.format(views=f"({_in_true_order('FROM unusual')})", visitor="visitor, stay", turn="turn")
+        db.run(f"DELETE FROM steps WHERE visitor IN (FROM unusual); INSERT INTO steps {again}")
     for table in (_SESSIONS, _CLICKS, _SEARCHES):
         db.run(table)
 

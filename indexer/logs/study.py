@@ -13,7 +13,6 @@ from cala_core.errors import CalaError
 from cala_core.study import periods
 from cala_core.study.analysis import analyse, fits
 from cala_core.study.choices import Choices
-from cala_core.study.classes import classes_in_log
 from cala_core.study.pages import PageFinder
 from cala_core.study.periods import Question
 from cala_core.study.privacy import MASK, stand_in
@@ -83,7 +82,7 @@ def study_logs(
         follow_visitors(db)
         add_up(db, hierarchy, ledger.names, with_stored=bool(earlier_totals))
         pages = _in_todays_tree(ledger.names, site, finder) if earlier_totals else ledger.names.pages
-        figures = Figures(db, ledger.names, pages, lambda page: not site or page in site.hierarchy.nodes, question.days)
+        figures = Figures(db, ledger.names, pages, hierarchy, question.days)
         study = _study(figures, ledger.intake, site, pages, question)
         study.new_logs_fit = fits(*matches[0])
         study.report.notes[:0] = notes.on_adding(lines, seam) if files else ()
@@ -159,6 +158,8 @@ def _study(
     if site:
         site_map, classify = SiteMap.of(site.hierarchy, site.link_graph), site.classify
     else:
+        from cala_core.study.classes import classes_in_log  # an indexed site has its classes already
+
         site_map = SiteMap.of_folders(pages.values(), traffic.whole.clicks)
         classify = classes_in_log(traffic.whole.views)
         counts.notes.append(notes.FOLDERS)
