@@ -25,7 +25,7 @@ class EditApplier:
         self.faults: list[str] = []  # of the last attempt
         self._data = data
         self._clusters = {served.address: served} if isinstance(served, ClusterBackend) else {}
-        self._applied_config = config
+        self._applied_config, self._retries = config, 0
         self._asked = 0, config, 0  # rows of the history, settings, and retries
         self._changed = threading.Condition()
 
@@ -48,7 +48,7 @@ class EditApplier:
         while True:
             asked = self._asked
             try:
-                self.faults = self._apply(asked[1])
+                self.faults = self._apply(*asked[1:])
             except Busy:
                 self.state = "waiting"
                 continue
@@ -61,7 +61,7 @@ class EditApplier:
                     self._changed.notify_all()
                     return
 
-    def _apply(self, config: Config) -> list[str]:
+    def _apply(self, config: Config, retries: int) -> list[str]:
         from indexer.pipeline.amending import apply_edits  # a server that only searches needs no miner
 
         def on_mining() -> None:
@@ -71,6 +71,7 @@ class EditApplier:
         if earlier:
             time.sleep(_SETTLING)
             config = config.latest()
-        faults = apply_edits(self._data, config, earlier, self._clusters, resend=bool(self.faults), on_mining=on_mining)
-        self._applied_config = config
+        resend = retries != self._retries
+        faults = apply_edits(self._data, config, earlier, self._clusters, resend=resend, on_mining=on_mining)
+        self._applied_config, self._retries = config, retries
         return faults

@@ -26,10 +26,11 @@ class Promotion(Edit, frozen=True):
 
     query: str
     result: Promoted
+    was_indexed: bool = False
     is_removal: bool = False
 
     def entries(self) -> dict[str, Any]:
-        return {self.result.url: None if self.is_removal else self.result}
+        return {f"{self.query} {self.result.url}": None if self.is_removal else self.result}
 
     def write(self, setting: dict[str, list[str | Promoted]]) -> None:
         others = [result for result in setting.pop(self.query, []) if Promoted.of(result).url != self.result.url]

@@ -62,7 +62,7 @@ def _why_not_in_search(searcher: Searcher, edit: Edit) -> Iterator[str]:
                 yield f"{url}: it is kept out of results"
 
     match edit:
-        case Promotion(result=result) if not result.title or searcher.locate([result.url])[0]:
+        case Promotion(result=result, was_indexed=True):
             yield from lost(result.url)
         case ChildLinks(page=page, links=links):
             yield from lost(page, *links or ())

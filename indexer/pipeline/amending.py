@@ -17,6 +17,7 @@ from indexer.edits.tree import concerns
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher, as_overruled
 from indexer.pipeline.republishing import changing, decisions_for, mine_again
 from indexer.workspace import SiteRecord, Workspace, decode_hierarchy
+from indexer.workspace.cluster_ledger import ClusterLedger
 from indexer.workspace.database import FILE_NAME
 from indexer.workspace.partial_store import PartialStore
 
@@ -39,24 +40,34 @@ def apply_edits(
     """
     if not (data / FILE_NAME).is_file():
         return []
-    workspace, edits = Workspace(data), History(data).in_force().values()
+    workspace = Workspace(data)
 
     def due() -> dict[str, Decisions]:
+        edits, behind = History(data).in_force().values(), _left_behind(workspace) if resend else {}
         stored = ((site, workspace.decisions(site.key)) for site in workspace.sites())
-        wanted = ((site, now, _wanted(site, now, edits, config, earlier_config)) for site, now in stored)
-        return {site.key: decisions for site, now, decisions in wanted if decisions and (resend or decisions != now)}
+        wanted = ((site.key, now, _wanted(site, now, edits, config, earlier_config)) for site, now in stored)
+        return {key: decisions for key, now, decisions in wanted if decisions and (decisions != now or key in behind)}
 
-    if not due():  # without the lock, which would keep a nightly run from starting
+    if not due() and not _left_behind(workspace):  # without the lock, which would keep a nightly run from starting
         return []
     with changing(data, clusters, _PATIENCE) as publisher:
-        edits = History(data).in_force().values()  # another process may have applied later ones meanwhile
-        for key, decisions in due().items():
-            store = PartialStore(publisher.database, key)
-            is_behind = resend and store.record and publisher.clusters.are_behind(store.record)
-            if is_behind or not _amend(publisher, store, decisions):
+        for key, decisions in due().items():  # another process may have done some meanwhile
+            needs_sending = resend and key in _left_behind(workspace)
+            if needs_sending or not _amend(publisher, PartialStore(publisher.database, key), decisions):
                 on_mining()
                 mine_again(publisher, key, decisions)
-        return publisher.finish()
+        behind = _left_behind(workspace).items()
+        return publisher.finish() or [f"{address} has missed a change to {site}." for site, address in behind]
+
+
+def _left_behind(workspace: Workspace) -> dict[str, str]:
+    """Each site that a cluster lacks in its latest version, and that cluster's address."""
+    return {
+        site.key: address
+        for address, cluster in ClusterLedger(workspace.folder).clusters.items()
+        for site in workspace.sites()
+        if (sent := cluster.sites.get(site.key)) and sent.fingerprint != site.fingerprint
+    }
 
 
 def _wanted(

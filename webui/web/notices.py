@@ -8,14 +8,14 @@ from webui.web.service import current
 
 
 class Notices:
+    def __init__(self) -> None:
+        self.state: State = g.get("edits_state", "done")
+
     @property
     def saved(self) -> Row | None:
         """The row of the history that the last form added."""
         number = request.args.get("saved", type=int)
         return next((row for row in current().history.rows() if row.id == number), None) if number else None
-
-    def __init__(self) -> None:
-        self.state: State = g.get("edits_state", "done")
 
     @property
     def faults(self) -> list[str]:

@@ -14,6 +14,7 @@ from indexer.pipeline import index
 from indexer.searcher import Searcher
 from indexer.workspace import Workspace
 from indexer.workspace.database import sole_writer
+from tests.formats.format_1 import unpack
 from tests.indexer.backends.contract.sites import HOST, P
 from tests.webui.harbour import OWNER, TOKEN, client_for, href, publish, read, texts
 from tests.webui.nursery import SHOP, SITE, hits, index_shop, write_shop
@@ -123,7 +124,7 @@ def test_an_edit_that_no_longer_applies_is_shown_and_kept(indexed, data, tmp_pat
     correct(client, "move", "/roses/", parent="/contact/")
     correct(client, "rename", "/contact/", title="Visit us")
     correct(client, "rename", "/herbs/", title="Kitchen")
-    client.post("/tune/promotion", data={"words": "phone", "url": "/contact/"}, headers=OWNER)
+    client.post("/tune/promotion", data={"words": "phone", "url": "/contact/", "title": "Call"}, headers=OWNER)
     History(data).add(Misreading(SITE, "a link up (div.gone)"), "")
     (folder / "contact/index.html").unlink()
     settled(client)
@@ -203,3 +204,26 @@ def test_a_site_can_be_named_and_a_page_moved_into_it_from_another(data, tmp_pat
     assert "cannot go under itself" in correct(client, "move", "/roses/", 400, parent=blog)
     written = tomllib.loads(client.get("/edits/cala.toml", headers=OWNER).text)
     assert written["estate"] == {"nursery.test": {"name": "Green Acre"}}
+
+
+def test_a_cluster_that_missed_an_edit_is_named_and_gets_it_on_another_try(indexed, tmp_path, start_proxy, index_name):
+    backend = ClusterBackend(Cluster((proxy := start_proxy()).url), index_name)
+    index_shop(indexed / "site", tmp_path, clusters={"": backend})
+    client, proxy.interfere = client_for(tmp_path), lambda request: (400, {"error": "closed"})
+    client.post("/correct/rename", data={"site": SITE, "page": f"{SHOP}/herbs/", "title": "Kitchen"}, headers=OWNER)
+    client.application.extensions["cala"].applier.wait(60)
+    (client := client_for(tmp_path)).get("/api/health")  # as another of the server's processes
+    client.application.extensions["cala"].applier.wait(60)
+    [notice] = read(client, "/edits", headers=OWNER).cssselect(".fault")
+    assert proxy.url in notice.text_content()
+    proxy.interfere = lambda request: None
+    client.post(notice.cssselect("form")[0].action, headers=OWNER)
+    assert hits(settled(client), "kitchen") == ["Kitchen"]
+    assert Searcher(ClusterBackend(backend.cluster, index_name)).locate([f"{SHOP}/herbs/"])[0].title == "Kitchen"
+
+
+def test_a_workspace_of_the_first_release_can_be_edited(tmp_path):
+    client = client_for(unpack(tmp_path) / "data")
+    hit = client.get("/api/search?q=birds").json["hits"][0]
+    correct(client, "rename", hit["url"], site=hit["site"], title="Aviary")
+    assert hits(client, "aviary")[0].endswith("Aviary")

@@ -26,7 +26,7 @@ def titles(client, query, **parameters):
 
 
 def test_a_synonym_is_tried_saved_undone_and_restored(client):
-    page = read(client, "/tune", headers=OWNER, words="brolly, umbrellas")
+    page = read(client, "/tune", headers=OWNER, words="umbrellas, brolly")
     assert [texts(side, "h4") for side in page.cssselect(".preview")] == [[], ["Lost property"]]
     assert titles(client, "brolly") == []
     address = save(client, "synonyms", words=["brolly", "umbrellas"], next="/review?list=doubtful")

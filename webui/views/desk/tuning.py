@@ -63,7 +63,12 @@ def _synonyms() -> Proposal:
         return Proposal(Synonyms(phrases, is_removal=True), f"{listed} are no longer synonyms.", {"q": phrases[0]})
     if len(phrases) < 2:
         raise Refused("Give two or more different words or phrases, with commas between them.")
-    return Proposal(Synonyms(phrases), f"{listed} mean the same.", {"q": phrases[0]})
+    return Proposal(Synonyms(phrases), f"{listed} mean the same.", {"q": min(phrases[:_PREVIEWED], key=_pages_with)})
+
+
+def _pages_with(phrase: str) -> int:
+    asked = search_request({"q": phrase, "limit": 1, "links": "none", "correct": False})
+    return current().searcher.search(asked).complete
 
 
 def _promotion() -> Proposal:
@@ -80,9 +85,8 @@ def _promotion() -> Proposal:
     if not page and not title:
         raise Refused("That page is not in the index, so it needs a title.")
     result = Promoted(page.url if page else address, title, text("text"))
-    return Proposal(
-        Promotion(query, result), f"“{title or (page and page.title)}” comes first for “{query}”.", {"q": query}
-    )
+    summary = f"“{title or (page and page.title)}” comes first for “{query}”."
+    return Proposal(Promotion(query, result, was_indexed=page is not None), summary, {"q": query})
 
 
 def _links() -> Proposal:
@@ -96,7 +100,7 @@ def _links() -> Proposal:
     if wrong := [link for link in links if link.site != page.site or link.url == page.url]:
         raise Refused(f"{wrong[0].url} cannot be linked there: choose other pages of the same site.")
     summary = f"The links under “{page.title}” are {', '.join(f'“{link.title}”' for link in links)}."
-    return Proposal(ChildLinks(page.url, [link.url for link in links]), summary, {"q": page.title})
+    return Proposal(ChildLinks(page.url, [link.url for link in links]), summary, {"q": page.title, "section": page.url})
 
 
 def _find_page(address: str) -> Placement | None:
