@@ -13,7 +13,7 @@ from indexer.edits.applier import EditApplier
 from indexer.edits.history import History
 from indexer.searcher import Searcher
 from webui import api
-from webui.api import augment
+from webui.api import augment, pages
 from webui.views import audit, classes, explorer, failures, search, sign_in, study, trails
 from webui.views.desk import correcting, history, review, tuning
 from webui.web.access import MIN_TOKEN_LENGTH, OwnerPages
@@ -39,6 +39,7 @@ SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (api.routes, None),
     (api.open_routes, None),
     (augment.routes, None),
+    (pages.routes, None),
     (trails.pages, None),
     (sign_in.pages, None),
 )

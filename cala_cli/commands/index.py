@@ -14,7 +14,8 @@ from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
 from indexer.pipeline import run_jobs
 from indexer.pipeline.dask import run_on_cluster
-from indexer.pipeline.jobs import plan
+from indexer.pipeline.known_sites import jobs_for
+from indexer.workspace.database import FILE_NAME
 
 _COLLECT_EVERY = 200_000  # allocations. Nearly all live to the end, and the usual 700 cost a tenth of the time.
 
@@ -59,6 +60,7 @@ def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, .
 @click.option("--ca-bundle", metavar="FILE", help="Trust this private CA's certificates.")
 @cluster_options("Also publish to this Elasticsearch or OpenSearch.")
 @click.option("--cluster", "scheduler", metavar="ADDRESS", help="Run each site on a worker of this Dask scheduler.")
+@click.option("--changed", is_flag=True, help="Fetch only what sitemaps and feeds call new or changed.")
 @click.option("--force", is_flag=True, help="Take the site as it answers, even if that looks like an outage.")
 @click.option("--verbose", is_flag=True, help="List every change, failure and broken link.")
 @click.option("--json", "as_json", is_flag=True, help="Print each site's summary as a line of JSON.")
@@ -70,6 +72,7 @@ def command(
     start: str | None,
     to: "ClusterBackend | None",
     scheduler: str | None,
+    changed: bool,
     force: bool,
     verbose: bool,
     as_json: bool,
@@ -77,23 +80,29 @@ def command(
 ) -> None:
     """Index a site, or refresh it.
 
-    SOURCE is a URL, a folder of HTML or a WARC file. Without one, every site that cala.toml lists is refreshed.
+    SOURCE is a URL, a folder of HTML or a WARC file. Without one, every site that cala.toml lists is refreshed,
+    or else every site of the workspace.
     A URL within an indexed site refreshes that folder, or that page alone.
     """
     if scheduler and not to:
         raise click.UsageError("--cluster needs --to, where its workers publish.")
 
+    if scheduler and changed:
+        raise click.UsageError("--changed cannot be used with --cluster.")
+
     gc.set_threshold(_COLLECT_EVERY)
     atexit.register(gc.freeze)  # or Python ends with a collection that takes the mined site apart, object by object
 
     config, progress = Config.load(config_path), ProgressLine()
-    if not sources and not config.table("sites", list[Any]):
+    if not sources and not config.table("sites", list[Any]) and not (data / FILE_NAME).is_file():
         raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
-    jobs = plan(sources, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0})
+    jobs = jobs_for(
+        sources, data, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0}
+    )
     if scheduler:
         reports = run_on_cluster(scheduler, jobs, data, config, backends_for(to), force)
     else:
-        reports = run_jobs(jobs, data, config, backends_for(to), force, progress)
+        reports = run_jobs(jobs, data, config, backends_for(to), force, progress, changed=changed)
     show_reports(reports, progress, as_json=as_json, full=verbose)
     if not as_json:
         show_not_found(data, full=verbose)

@@ -8,6 +8,7 @@ import click
 
 from cala_cli.cluster_options import searcher_options
 from cala_cli.options import config_option, data_option
+from cala_cli.schedule import Interval, scheduled
 from indexer.config import Config
 from webui.server import default_workers, serve
 
@@ -22,11 +23,22 @@ from webui.server import default_workers, serve
 @click.option(
     "--workers", type=click.IntRange(1, 64), help="How many processes answer.  [default: one a core, up to 4]"
 )
+@click.option("--refresh-every", type=Interval(), metavar="TIME", help="Run `cala index` this often, as in 1d or 6h.")
+@click.option("--changed-every", type=Interval(), metavar="TIME", help="Run `cala index --changed` this often: 5m.")
 @searcher_options
-def command(data: Path, config_path: Path | None, workers: int | None, **options: Any) -> None:
+def command(
+    data: Path,
+    config_path: Path | None,
+    workers: int | None,
+    refresh_every: int | None,
+    changed_every: int | None,
+    **options: Any,
+) -> None:
     """Serve the search pages and the API.
 
     Prints a link with the token for the owner's pages. Set CALA_TOKEN to keep one token across restarts.
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished uploads are deleted then, too
-    serve(data, Config.load(config_path), workers=workers or default_workers(), **options)
+    config = Config.load(config_path)
+    with scheduled(data, config_path, refresh_every, changed_every):
+        serve(data, config, workers=workers or default_workers(), **options)

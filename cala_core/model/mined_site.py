@@ -23,3 +23,4 @@ class MinedSite(Struct):
     unmatched_selectors: tuple[str, ...] = ()  # the owner's, for parts of the navigation
     unmet: tuple[Unmet, ...] = ()  # the owner's class patterns and verdicts that found nothing
     embedding: Embedding | None = None
+    roles: dict[str, dict[str, str]] = {}  # by host: the name of the `Role` of each region that is navigation

@@ -9,8 +9,9 @@ from cala_core.errors import CalaError
 from indexer.config import Config
 from indexer.config.decisions import Decisions
 from indexer.pipeline.fetching import SourceIntake
-from indexer.pipeline.jobs import Job, inner_first, plan
-from indexer.pipeline.neighbours import indexed_as, pages_and_folders
+from indexer.pipeline.jobs import Job, inner_first
+from indexer.pipeline.known_sites import changed_jobs, jobs_for
+from indexer.pipeline.neighbours import enclosing_site, indexed_as, pages_and_folders
 from indexer.pipeline.opening import open_source
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
 from indexer.pipeline.republishing import reduce_to
@@ -18,6 +19,9 @@ from indexer.pipeline.steps import run_pipeline
 from indexer.report import IndexReport, Progress
 from indexer.sources.http.pace import Pace
 from indexer.workspace.database import explained, writing
+from indexer.workspace.partial_store import PartialStore
+
+_PATIENCE = 3  # seconds to wait for another writer, which may have only a page or an edit to write
 
 
 class IndexingFailed(CalaError):
@@ -40,18 +44,20 @@ def index(
     clusters: NamedClusters = NO_CLUSTERS,
     force: bool = False,
     progress: Progress | None = None,
+    changed: bool = False,
     **crawl: Any,
 ) -> list[IndexReport]:
-    """Index each source (a URL, a folder or a WARC file) or, given none, the sites that `config` lists.
+    """Index each source (a URL, a folder or a WARC file) or, given none, the sites that `config` lists or `data` has.
 
     `crawl` takes the keys of `cala.toml`'s [crawl], such as `exclude=["/tmp/"]`. `clusters` are back ends to publish to
     beside the embedded one, by address. `force` takes a site as it answers, and publishes an unchanged one.
+    `changed` fetches only what sitemaps and feeds call new or changed.
     """
     config = config or Config()
-    jobs = plan(sources, config, base_url, start, crawl)
-    reports = list(run_jobs(jobs, Path(data), config, clusters, force, progress))
+    jobs = jobs_for(sources, Path(data), config, base_url, start, crawl)
+    reports = list(run_jobs(jobs, Path(data), config, clusters, force, progress, changed=changed))
     order = {source: number for number, job in enumerate(jobs) for source in (job.source, *job.more)}
-    reports.sort(key=lambda report: order[report.source])
+    reports.sort(key=lambda report: order.get(report.source, 0))
     if any(report.troubles for report in reports):
         raise IndexingFailed(reports)
     return reports
@@ -64,29 +70,56 @@ def run_jobs(
     clusters: NamedClusters = NO_CLUSTERS,
     force: bool = False,
     progress: Progress | None = None,
+    *,
+    changed: bool = False,
 ) -> Iterator[IndexReport]:
     """Yield each site's report as it is done. One that fails has an `error`, and does not stop the rest."""
     decisions = Decisions.load(config)
     paces: dict[str, Pace] = {}
-    with writing(data) as database:
-        publisher = Publisher(data, database, clusters)
-        for job in (part for given in inner_first(jobs) for part in pages_and_folders(given, database)):
-            started = time.time()
-            try:
-                with explained(data), open_source(job, database, paces) as opened:
-                    intake = SourceIntake(job, opened, decisions, publisher, force)
-                    report = run_pipeline(intake, publisher, force, progress)
-                    report.notes += _settle_neighbours(intake, publisher, config)
-            except Exception as error:
-                if len(jobs) == 1 and not isinstance(error, CalaError):
-                    raise
-                database.rollback()
-                cause = str(error) if isinstance(error, CalaError) else f"cala itself failed ({error!r})."
-                report = IndexReport(source=job.source, error=cause)
-            with explained(data):
-                report.faults += publisher.finish()
-                publisher.runs.add(report, started, report.site or indexed_as(job, database))
-            yield report
+    with writing(data, _PATIENCE) as database:
+        publisher, jobs = Publisher(data, database, clusters), inner_first(jobs)
+        if changed:
+            jobs = [job for given in jobs for job in changed_jobs(given, config, database)]
+        for job in (part for given in jobs for part in pages_and_folders(given, database)):
+            yield run_job(job, publisher, config, decisions, paces, force, progress, is_alone=len(jobs) == 1)
+
+
+def run_job(
+    job: Job,
+    publisher: Publisher,
+    config: Config,
+    decisions: Decisions | None = None,
+    paces: dict[str, Pace] | None = None,
+    force: bool = False,
+    progress: Progress | None = None,
+    *,
+    is_alone: bool = False,
+) -> IndexReport:
+    """The run is recorded, however it ends. A fault of cala's own is raised only from a job that `is_alone`."""
+    data, database, started = publisher.data, publisher.database, time.time()
+    try:
+        with explained(data), open_source(job, database, {} if paces is None else paces) as opened:
+            intake = SourceIntake(job, opened, decisions or Decisions.load(config), publisher, force)
+            if isinstance(opened.store, PartialStore):
+                from indexer.pipeline.page_steps import update_pages
+
+                report = update_pages(intake, opened.store, publisher, force, progress)
+            else:
+                report = run_pipeline(intake, publisher, force, progress)
+            intake.note_lastmods()
+            report.notes += _settle_neighbours(intake, publisher, config)
+    except Exception as error:
+        if is_alone and not isinstance(error, CalaError):
+            raise
+        database.rollback()
+        cause = str(error) if isinstance(error, CalaError) else f"cala itself failed ({error!r})."
+        report = IndexReport(source=job.source, error=cause)
+    with explained(data):
+        report.faults += publisher.finish()
+        site = report.site or indexed_as(job, database)
+        is_part = job.only.urls if job.only else enclosing_site(job, database)
+        publisher.runs.add(report, started, site, fetched=not is_part, whole=not job.only)
+    return report
 
 
 def _settle_neighbours(intake: SourceIntake, publisher: Publisher, config: Config) -> list[str]:

@@ -1,11 +1,11 @@
 """What a run has changed for a site's visitors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from cala_core.model.page import Page
-from cala_core.model.tree import Node
+from cala_core.model.tree import Hierarchy, Node
 from cala_core.site.lines import plain_lines
 from indexer.pipeline.version import SiteVersion
 from indexer.report import Changes, IndexReport, Move
@@ -18,13 +18,13 @@ _NOW_PRIVATE = "It was public, and is now private, since pages of it were fetche
 _NOW_PUBLIC = "It was private, and is now public, since all its pages were fetched without credentials."
 
 
-class Baseline:
-    """A site, and the sites whose place it takes, just before its next version is published."""
+Places = dict[str, tuple[Node, str | None]]  # by URL: a page's node, and its parent page's URL
+
+
+class Edits:
+    """The pages whose content a version changes. It has to be made before that version is stored."""
 
     def __init__(self, store: SiteStore, version: SiteVersion) -> None:
-        self._store = store
-        self._records = [site.record for site in (store, *version.predecessors) if site.record]
-        self._trees = [tree for site in (*version.predecessors, store) if (tree := site.mined("hierarchy"))]
         self._edited: set[str] = set()
         self._shortened: set[str] = set()
         for url, copy in version.contents.copies.items():
@@ -35,18 +35,30 @@ class Baseline:
                 if len(old.text) >= _SUBSTANTIAL and len(new.text) < _LITTLE_LEFT * len(old.text):
                     self._shortened.add(url)
 
-    def compared(self, report: IndexReport) -> IndexReport:
-        """`report` with what has changed, once the new version is in place."""
-        before, old_parents = _pages(self._trees)
-        now, parents = _pages([self._store.mined("hierarchy") or b""])
-        changes = Changes(
+    def between(self, before: Places, now: Places) -> Changes:
+        staying = [url for url in now if url in before]
+        return Changes(
             added=[url for url in now if url not in before],
             removed=[url for url in before if url not in now],
-            moved=[Move(url, old_parents[url], to) for url, to in parents.items() if old_parents.get(url, to) != to],
-            replaced=[url for url in now if url in self._edited and url in before],
-            hidden=[url for url, page in now.items() if url in before and before[url].indexed and not page.indexed],
-            shortened=[url for url in now if url in self._shortened and url in before],
+            moved=[Move(url, before[url][1], now[url][1]) for url in staying if before[url][1] != now[url][1]],
+            replaced=[url for url in staying if url in self._edited],
+            hidden=[url for url in staying if before[url][0].indexed and not now[url][0].indexed],
+            shortened=[url for url in staying if url in self._shortened],
         )
+
+
+class Baseline:
+    """A site, and the sites whose place it takes, just before its next version is published."""
+
+    def __init__(self, store: SiteStore, version: SiteVersion) -> None:
+        self._store = store
+        self._records = [site.record for site in (store, *version.predecessors) if site.record]
+        self._trees = [tree for site in (*version.predecessors, store) if (tree := site.mined("hierarchy"))]
+        self._edits = Edits(store, version)
+
+    def compared(self, report: IndexReport) -> IndexReport:
+        """`report` with what has changed, once the new version is in place."""
+        changes = self._edits.between(_all_places(self._trees), _all_places([self._store.mined("hierarchy") or b""]))
         return replace(report, changes=changes, removed=len(changes.removed), notes=[*report.notes, *self._notes()])
 
     def _notes(self) -> Iterator[str]:
@@ -67,12 +79,12 @@ def _as_seen(page: Page) -> tuple[object, ...]:
     return page.title, page.description, plain_lines(page), [block.links for block in page.blocks]
 
 
-def _pages(trees: Sequence[bytes]) -> tuple[dict[str, Node], dict[str, str | None]]:
-    """Each page's node, and its parent page's URL."""
-    pages, parents = {}, {}
+def places(tree: Hierarchy, nodes: Iterable[Node]) -> Places:
+    return {node.url: (node, parent.url if (parent := tree.parent_page(node)) else None) for node in nodes if node.url}
+
+
+def _all_places(trees: Sequence[bytes]) -> Places:
+    found: Places = {}
     for tree in map(decode_hierarchy, trees):
-        for _, node in tree.walk():
-            if node.url:
-                parent = tree.parent_page(node)
-                pages[node.url], parents[node.url] = node, parent.url if parent else None
-    return pages, parents
+        found |= places(tree, (node for _, node in tree.walk()))
+    return found

@@ -86,6 +86,8 @@ class Clusters:
         """In those that hold the version `before`. Any other stays behind until the next full run."""
         site = amendment.site
         for address, sent in self.sent_of(site).items():
+            if address in self._faults:
+                continue
             with self._reaching(address, site):
                 if (sent.fingerprint, sent.index) != (before, self._backend(address).index_of(site)):
                     raise CalaError("It has missed an earlier change.")

@@ -19,6 +19,7 @@ from indexer.sources.crawl.resuming import possible_notices
 from indexer.sources.fetch_log import FetchLog, FetchMode, FetchStep
 from indexer.sources.losses import mostly_down, mostly_lost
 from indexer.sources.review import Review
+from indexer.workspace.partial_store import PartialStore
 from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
 
@@ -26,12 +27,14 @@ from indexer.workspace.store import SiteStore
 class SourceIntake:
     def __init__(self, job: Job, opened: OpenSource, decisions: Decisions, publisher: Publisher, force: bool) -> None:
         self._job = job
-        self._source, self.store, self._is_pages, notes = opened
-        self._decisions = replace(decisions, content=job.content)
+        self._source, self.store, notes, faults = opened
+        self._is_pages = isinstance(self.store, PartialStore)
+        # Nobody is there to see what other settings would do to a site whose pages are refreshed on the side.
+        self._decisions = (job.only and self.store.decisions()) or replace(decisions, content=job.content)
         self._database, self._clusters = publisher.database, publisher.clusters
         self._force = force
         self._choice = PageChoice(job.crawl, self.store)
-        self.report = IndexReport(source=job.source, notes=notes)
+        self.report = IndexReport(source=job.source, notes=notes, faults=faults)
         self.former: list[SiteStore] = []  # what this source was indexed as before
         self.absorbed: list[SiteStore] = []  # parts that were indexed before the whole
         self.shares: dict[SiteStore, set[str]] = {}  # pages of the sites around it that are now its own
@@ -46,7 +49,7 @@ class SourceIntake:
             pool,
             self.report,
             mode=FetchMode(job.is_url, job.crawl.render, job.is_url and job.crawl.has_credentials, source.move),
-            selectors=job.content,
+            selectors=self._decisions.content,
             force=self._force,
             admits=self._choice.admits,
         )
@@ -71,7 +74,7 @@ class SourceIntake:
             record, classes = store.record or SiteRecord(key=store.key, source="", start=""), self._choice.classes
             record = replace(record, source=job.name, start=self._source.start, focused=bool(classes))
             record = replace(record, listed=record.listed or job.is_listed, ignore_noindex=job.crawl.ignore_noindex)
-            record = replace(record, hosts=log.scope.hosts)
+            record = replace(record, hosts=log.scope.hosts, given=replace(job.given, more=job.more_names))
             self.former = list(neighbours.former_sites(job, store, contents, self._database))
             absorbed = neighbours.absorbed_sites(job, log.scope, store, contents, self._database)
             self.absorbed = [site for site in absorbed if site.key not in (former.key for former in self.former)]
@@ -81,6 +84,12 @@ class SourceIntake:
         predecessors = (*self.former, *self.absorbed)
         self._clusters.add(store.key, [site.key for site in (*predecessors, *self.shares)])
         return SiteVersion(record, contents, self._decisions, classes, predecessors)
+
+    def note_lastmods(self) -> None:
+        """Once what was fetched is published. The next run with `--changed` goes by them."""
+        if lastmods := self._log.lastmods:
+            is_whole = not self._is_pages and self.store.key == self._log.scope.key
+            self.store.save_lastmods(lastmods if is_whole else self.store.lastmods() | lastmods)
 
     def _check(self, log: FetchLog, start: str, ceded: set[str], *, is_focused: bool) -> None:
         """Raise unless what was fetched may take the place of what the workspace holds."""

@@ -19,9 +19,10 @@ from indexer.config import Config
 from indexer.sources.host_patterns import matching
 from indexer.sources.scope import Scope
 from indexer.sources.settings import CrawlSettings
-from indexer.workspace.records import SiteRecord
+from indexer.workspace.records import Given, SiteRecord
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
+_FILES = ("ca_bundle", "patterns")  # the crawl settings that are paths
 
 
 class _Listed(Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,6 +43,14 @@ class Neighbour(Struct, frozen=True):
         return self.name == site.source and self.key in (None, site.key)
 
 
+class HostPages(Struct, frozen=True):
+    """Pages on one host of an indexed site."""
+
+    site: str
+    root: str  # the site's folder, or a further host
+    urls: tuple[str, ...] = ()  # without any, those that its sitemaps and feeds call new or changed
+
+
 class Job(Struct, frozen=True, kw_only=True):
     """One site's indexing. It is plain data, so it can be sent to another machine."""
 
@@ -53,6 +62,9 @@ class Job(Struct, frozen=True, kw_only=True):
     content: ContentSelectors
     listed: str | None = None  # the name of the entry of [[sites]] that it is, or lies within
     neighbours: tuple[Neighbour, ...] = ()
+    given: Given = Given()  # what a later run needs to repeat this one
+    only: HostPages | None = None
+    refusal: str = ""  # why it cannot be run
 
     @property
     def is_url(self) -> bool:
@@ -62,6 +74,10 @@ class Job(Struct, frozen=True, kw_only=True):
     def name(self) -> str:
         """The source, as the workspace records it."""
         return _name(self.source)
+
+    @property
+    def more_names(self) -> tuple[str, ...]:
+        return tuple(map(_name, self.more))
 
     @property
     def is_listed(self) -> bool:
@@ -88,7 +104,7 @@ def plan(
     for site, entry in sites:
         job = _job(replace(site, base_url=base_url or site.base_url, start=start or site.start), config, crawl)
         others = tuple(_neighbour(other) for other in listed if other is not entry)
-        job = replace(job, listed=entry and _name(entry.source), neighbours=others)
+        job = replace(job, listed=entry and _name(entry.source), neighbours=others, given=_given(job, crawl))
         if sources and (same := [number for number, earlier in enumerate(jobs) if _continues(earlier, job)]):
             jobs[same[0]] = replace(jobs[same[0]], more=(*jobs[same[0]].more, job.source))
         else:
@@ -158,7 +174,7 @@ def _beside_config(site: _Listed, config: Config) -> _Listed:
 
 
 def _files_beside_config(crawl: dict[str, Any], config: Config) -> dict[str, Any]:
-    files = (name for name in ("ca_bundle", "patterns") if isinstance(crawl.get(name), str))
+    files = (name for name in _FILES if isinstance(crawl.get(name), str))
     return crawl | {name: str(config.path.parent / crawl[name]) for name in files}
 
 
@@ -214,6 +230,14 @@ def _job(site: _Listed, config: Config, overrides: Mapping[str, Any]) -> Job:
             crawl["auth"] = unquote(authority.rpartition("@")[0])
     content = site.content or config.table("content", ContentSelectors)
     return Job(source=source, base_url=site.base_url, start=site.start, crawl=_settings(crawl), content=content)
+
+
+def _given(job: Job, overrides: Mapping[str, Any]) -> Given:
+    crawl = asdict(job.crawl.without_credentials())
+    crawl |= {name: str(Path(crawl[name]).absolute()) for name in _FILES if crawl[name]}
+    # A proxy's address may hold a password.
+    kept = {name: crawl[name] for name in overrides if name != "proxy" or "@" not in (crawl[name] or "")}
+    return Given(base_url=job.base_url, start=job.start, crawl=kept)
 
 
 def _settings(values: Mapping[str, Any]) -> CrawlSettings:

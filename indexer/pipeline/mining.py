@@ -1,6 +1,6 @@
 """All that is derived from a site's pages: its tree, its URL classes, and each page's facts and own content."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 
 from msgspec.structs import replace
@@ -21,11 +21,13 @@ from cala_core.patterns.evidence import gather, host_of
 from cala_core.patterns.learning import learn_classes
 from cala_core.site import Site
 from cala_core.site.content import Documents
+from cala_core.site.template import Role
 from cala_core.urls import host_key
 from indexer.pipeline.version import SiteVersion
 
 
-def mine_site(site: Site, version: SiteVersion) -> MinedSite:
+def mine_site(site: Site, version: SiteVersion, known_roles: Mapping[str, Mapping[str, str]] = {}) -> MinedSite:
+    """A sample of a site is given the `known_roles` of the whole, which it may be too small to show."""
     key, decisions = version.record.key, version.decisions
     verdicts = decisions.overrides.readings.get(key, {})
     hosts: list[MinedHost] = []
@@ -34,7 +36,8 @@ def mine_site(site: Site, version: SiteVersion) -> MinedSite:
         classes.append(_classes_of(part, version, is_first=not hosts))
         structure = mine(part, verdicts, Classifier(classes[-1]))
         add_facts(part, structure.tree, classes[-1])
-        hosts.append(MinedHost(part, structure.tree, structure.roles))
+        known = {region: Role[name] for region, name in known_roles.get(host_key(structure.tree.home), {}).items()}
+        hosts.append(MinedHost(part, structure.tree, structure.roles | known))
         readings |= structure.readings
     tree = join_hosts(site, hosts)
     homes = {host_key(host.tree.home): host.tree.home for host in hosts[1:]}
@@ -54,6 +57,7 @@ def mine_site(site: Site, version: SiteVersion) -> MinedSite:
         name_of(key, decisions.profiles) or decisions.content.site_name or str(hosts[0].site.name),
         _unmatched(site, decisions.content),
         tuple(unmet),
+        roles={host_key(host.tree.home): {at: role.name for at, role in host.roles.items()} for host in hosts},
     )
 
 

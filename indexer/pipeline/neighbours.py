@@ -16,6 +16,7 @@ from indexer.pipeline.jobs import Job
 from indexer.sources.folder import made_up_address
 from indexer.sources.scope import Scope
 from indexer.workspace import decode_hierarchy, read_mined, read_sites, sites_holding
+from indexer.workspace.partial_store import PartialStore, urls_in
 from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
 
@@ -24,28 +25,44 @@ _SAMPLE = 30  # pages by which two sites are compared
 
 def store_for(job: Job, scope: Scope, database: Connection) -> SiteStore:
     """The site that has this scope or, failing that, that this is a part of; else a new one."""
-    for site in sites_holding(read_sites(database), scope.key):
-        if site.key == scope.key or _may_hold(site, job):
-            store = SiteStore(database, site.key)
-            if site.key == scope.key or any(map(scope.own, [*store.live, *store.contents().redirects])):
-                return store
-    return SiteStore(database, scope.key)
+    site = _site_for(job, scope, database)
+    return SiteStore(database, site.key if site else scope.key)
 
 
-def enclosing_site(job: Job, database: Connection, landed: str | None = None) -> SiteRecord | None:
-    """The indexed site that the job's URL lies in, or has `landed` in, unless that URL stands for a whole site."""
+def enclosing_site(
+    job: Job, database: Connection, landed: str | None = None, *, any_folder: bool = False
+) -> SiteRecord | None:
+    """The indexed site that the job's URL lies in, or has `landed` in, unless that URL stands for a whole site.
+
+    The site must have something in the URL's folder already, unless `any_folder` will do.
+    """
     sites = read_sites(database)
     if not job.is_url or job.start or job.is_listed or any(page_key(s.source) == page_key(job.source) for s in sites):
         return None
     url = landed or job.source
     scope = Scope.at(job.base_url) if job.base_url else Scope(url)
     url = moved(url, (Scope(url).root, scope.root))
-    site = store_for(job, scope, database).record if sites else None
+    site = _site_for(job, scope, database, any_folder=any_folder)
     return site if site and page_key(url) not in (page_key(site.start), page_key(site.root)) else None
+
+
+def _site_for(job: Job, scope: Scope, database: Connection, *, any_folder: bool = False) -> SiteRecord | None:
+    def has_some(site: SiteRecord) -> bool:
+        if urls_in(database, site, scope, 1):
+            return True
+        return any(map(scope.own, PartialStore(database, site.key).contents().redirects))
+
+    around = sites_holding(read_sites(database), scope.key)
+    fitting = (
+        site for site in around if site.key == scope.key or (_may_hold(site, job) and (any_folder or has_some(site)))
+    )
+    return next(fitting, None)
 
 
 def indexed_as(job: Job, database: Connection) -> str:
     """The key of the site that the job's source was indexed as, or lies in. Empty if there is none."""
+    if job.only:
+        return job.only.site
     site = next((site for site in read_sites(database) if site.source == job.name), None)
     site = site or enclosing_site(job, database)
     return site.key if site else ""
@@ -63,7 +80,7 @@ def pages_and_folders(job: Job, database: Connection) -> list[Job]:
     def is_page(url: str) -> bool:
         return not url.endswith("/") and enclosing_site(replace(job, source=url), database) == site
 
-    if not job.more or job.source.endswith("/") or not (site := enclosing_site(job, database)):
+    if job.only or not job.more or job.source.endswith("/") or not (site := enclosing_site(job, database)):
         return [job]
     others = [replace(job, source=url, more=()) for url in job.more if not is_page(url)]
     return [*others, replace(job, more=tuple(filter(is_page, job.more)))]

@@ -15,22 +15,28 @@ from indexer.sources import Source
 from indexer.sources.folder import Folder
 from indexer.sources.http.pace import Pace
 from indexer.sources.scope import Scope
-from indexer.workspace import read_sites
+from indexer.workspace import SiteRecord, read_sites
 from indexer.workspace.store import SiteStore, find_copy
 
 
 class OpenSource(NamedTuple):
     source: Source
-    store: SiteStore
-    is_pages: bool  # only single pages of the site are refreshed
+    store: SiteStore  # a `PartialStore` if only single pages of the site are refreshed
     notes: list[str]
+    faults: list[str]
 
 
 @contextmanager
 def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
     """The libraries for crawling and for WARC files are imported only for such a source."""
     path = Path(job.source)
-    if job.is_url:
+    if job.refusal:
+        raise CalaError(job.refusal)
+    if job.only:
+        from indexer.pipeline.opening_pages import open_host_pages
+
+        yield from open_host_pages(job, job.only, database, paces)
+    elif job.is_url:
         yield from _open_crawl(job, database, paces)
     elif path.is_dir():
         yield _open_folder(job, database)
@@ -45,15 +51,17 @@ def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
 
 
 def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
+    from indexer.pipeline.opening_pages import as_one_page, open_named_pages
     from indexer.sources.crawl.crawler import Crawl
     from indexer.sources.crawl.estate import EstateCrawl
     from indexer.sources.crawl.landing import land
-    from indexer.sources.crawl.page_refresh import PageRefresh, land_on_page
     from indexer.sources.http.fetcher import Fetcher
 
     with Fetcher(job.source, with_secrets(job.crawl), paces) as fetcher:
-        site = neighbours.enclosing_site(job, database)
-        if not (landing := site and land_on_page(fetcher)):
+        site: SiteRecord | None
+        if page := as_one_page(job, fetcher, database):
+            site, landing = page
+        else:
             try:
                 landing = land(fetcher, partial(find_copy, database), private=job.crawl.has_credentials)
             except CalaError as error:
@@ -66,8 +74,7 @@ def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
             is_elsewhere = page_key(landed := landing.response.url) != page_key(job.source)
             site = neighbours.enclosing_site(job, database, landed) if is_elsewhere else None
         if site:
-            pages = PageRefresh(fetcher, job.crawl, landing, site, job.base_url, job.more)
-            yield OpenSource(pages, SiteStore(database, site.key), is_pages=True, notes=[])
+            yield open_named_pages(job, fetcher, site, landing, database)
         else:
             crawl = Crawl(fetcher, job.crawl, landing, job.base_url, job.start, job.more)
             opened = _whole(job, database, crawl)
@@ -91,4 +98,4 @@ def _whole(job: Job, database: Connection, source: Source, *notes: str) -> OpenS
     store = neighbours.store_for(job, source.scope, database)
     if job.listed and store.record and job.is_neighbour(store.record):
         raise CalaError(f"{store.record.source} is listed too, and is the same site, {store.key}: list only one.")
-    return OpenSource(source, store, is_pages=False, notes=list(notes))
+    return OpenSource(source, store, list(notes), [])

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from sqlite3 import Connection
 from types import MappingProxyType
@@ -57,8 +57,7 @@ class Publisher:
         """Make `version` the site. It has been mined, as `site`, if any back end is `due`."""
         contents = version.contents
         record = replace(version.record, private=version.is_private, fingerprint=version.fingerprint())
-        if closed := [url for url, copy in store.live.items() if copy.private and url not in contents.copies]:
-            note_removed(self.data, record.key, closed, private=True)
+        self.withhold_closed(store, store.live.keys() - contents.copies.keys())
         if site and _EMBEDDED in due:
             if store.record:  # if this process dies now, what the index holds is unknown
                 store.save_record(replace(store.record, fingerprint=b""))
@@ -87,6 +86,11 @@ class Publisher:
             raise
         commit(record)
         self.clusters.amend(amendment, before.fingerprint, record.fingerprint)
+
+    def withhold_closed(self, store: SiteStore, leaving: Iterable[str]) -> None:
+        """A private page that leaves its site must stay hidden in someone else's index."""
+        if closed := [url for url in leaving if store.live[url].private]:
+            note_removed(self.data, store.key, closed, private=True)
 
     def withdraw(self, site: str) -> None:
         """Take a site out of the workspace and the embedded index. `finish` takes it out of the clusters."""

@@ -60,8 +60,7 @@ def run_pipeline(
             version = _extract_outdated(version, store, pool, report)
 
         progress("Publishing", store.key, len(version.contents.copies), 0)
-        decisions = version.decisions.edited(store.key, History(publisher.data).in_force().values())
-        version = replace(version, decisions=decisions, has_vectors=is_on(decisions.semantic))
+        version = with_edits(version, publisher)
         baseline, due = Baseline(store, version), publisher.due(version, force)
         mined = _mine(version.pages(store), version) if due else None
         if mined and version.has_vectors:
@@ -81,6 +80,12 @@ def run_pipeline(
 
     report = replace(report, site=record.key, outline=record.outline, private=record.private, published=bool(due))
     return baseline.compared(report) if due or version.predecessors else report
+
+
+def with_edits(version: SiteVersion, publisher: Publisher) -> SiteVersion:
+    """As it is to be published now: editors may have been at work while it was fetched."""
+    decisions = version.decisions.edited(version.record.key, History(publisher.data).in_force().values())
+    return replace(version, decisions=decisions, has_vectors=is_on(decisions.semantic))
 
 
 def _mine(pages: list[Page], version: SiteVersion) -> MinedSite:

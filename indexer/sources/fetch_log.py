@@ -72,6 +72,7 @@ class FetchLog:
         self.admits = admits  # whether the owner's patterns and classes let a URL in
         self.before = store.contents()
         self.earlier = {url: copy for url, copy in store.live.items() if scope.own(url) and admits(url)}
+        self.lastmods: dict[str, float] = {}  # that sitemaps gave for the URLs that have answered, on any host
         self.is_forced = force  # whether every answer is believed
         self._mode, self._mode_digest = mode, digest(msgpack.encode(mode))
         self._selectors, self._extractor = selectors, extractor_version(selectors)

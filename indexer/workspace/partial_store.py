@@ -1,28 +1,50 @@
 """Some pages of a site, to be read and replaced at a cost that does not depend on the others."""
 
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 
 from msgspec import msgpack
 
 from cala_core.search.indexing.amendment import Amendment
+from cala_core.urls import host_key, origin
 from indexer.config.decisions import Decisions
 from indexer.digests import digest
+from indexer.extraction.messages import Extraction
+from indexer.sources.scope import Scope
 from indexer.workspace.amendments import save_amendments
 from indexer.workspace.records import Contents, SiteRecord, StoredCopy
 from indexer.workspace.store import SiteStore
 
 _DIGEST_LENGTH = len(digest())
+_TEMPLATE_SAMPLE = 30  # pages
 
 
 class PartialStore(SiteStore):
     """`live` and `staged` hold only what has been included. Unused bytes and blocks wait for the next full run."""
 
+    def __init__(self, database: sqlite3.Connection, key: str) -> None:
+        super().__init__(database, key)
+        self._included: set[str] = set()
+
     def include(self, urls: Iterable[str]) -> None:
         query = "SELECT id, run, record FROM copies INDEXED BY copies_of_url WHERE url=? AND site=? ORDER BY run, id"
-        for url in set(urls) - self.live.keys():
+        for url in set(urls) - self._included:
             self._take(self._database.execute(query, (url, self.key)))
+            self._included.add(url)
+
+    def include_around(self, urls: Collection[str]) -> None:
+        """With what it takes to judge their answers: the pages that they led to, and some that show the template."""
+        redirects = self.contents().redirects
+        self.include([*urls, *filter(None, map(redirects.get, urls))])
+        blocks = {block.packed: block for copy in self.live.values() for block in self.page(copy).blocks}
+        self.include([*(link.url for block in blocks.values() for link in block.links), *self.spread(_TEMPLATE_SAMPLE)])
+
+    def keep(self, new: Iterable[tuple[StoredCopy, Extraction]]) -> None:
+        fetched = list(new)
+        self.include(copy.url for copy, _ in fetched)  # a redirect may have led to a stored page
+        super().keep(fetched)
 
     def spread(self, count: int) -> list[str]:
         """The URLs of so many pages from all over the site, by the order in which they were fetched."""
@@ -37,29 +59,35 @@ class PartialStore(SiteStore):
         starts = range(min(first, last), max(first, last) + 1, step)
         return [url for at in starts for (url,) in self._database.execute(query, (at, at + step, self.key, run))]
 
+    def next_to(self, url: str, count: int) -> list[str]:
+        """So many of the site's URLs on either side of `url`, in alphabetical order, on its origin."""
+        query = "SELECT url FROM copies INDEXED BY copies_of_url WHERE url > ? AND url < ? AND site=? ORDER BY url"
+        sides = ((f"{origin(url)}/", url, "DESC"), (url, f"{origin(url)}0", "ASC"))  # "0" follows "/"
+        rows = (self._database.execute(f"{query} {way} LIMIT ?", (*ends, self.key, count)) for *ends, way in sides)
+        return [found for side in rows for (found,) in side]
+
     def amend(
         self,
         record: SiteRecord,
-        amendment: Amendment,
+        amendment: Amendment | None = None,
         links: Mapping[str, Sequence[str]] = {},
+        *,
         contents: Contents | None = None,
+        copies: Mapping[str, StoredCopy | None] = {},
         decisions: Decisions | None = None,
     ) -> None:
-        """All at once. `contents` take the place of what has been included."""
+        """All at once. `copies` are those that have changed or, as None, gone. Of `contents` it takes all else."""
         database = self._writing()
-        save_amendments(database, self.key, amendment.nodes, amendment.removed, links)
+        if amendment:
+            save_amendments(database, self.key, amendment.nodes, amendment.removed, links)
+        for url, copy in copies.items():
+            self._replace(url, copy, record.run)
         if contents:
-            for url in self.live.keys() | contents.copies.keys():
-                if (copy := contents.copies.get(url)) != self.live.get(url):
-                    self._replace(url, copy, record.run)
             self._save_mined(redirects=contents.redirects, hidden=sorted(contents.hidden))
-            self._save_mined(missing=sorted(contents.missing))
+            self._save_mined(leads=contents.leads, missing=sorted(contents.missing))
         if decisions:
             self._save_decisions(decisions)
         self.save_record(record)
-
-    def mined(self, name: str) -> bytes | None:
-        return None if name == "leads" else super().mined(name)  # they list the whole sitemap
 
     def _replace(self, url: str, copy: StoredCopy | None, run: int) -> None:
         kept, execute = self._ids[url, copy.digest] if copy else -1, self._database.execute
@@ -75,6 +103,15 @@ class PartialStore(SiteStore):
     @cached_property
     def _blocks(self) -> dict[bytes, bytes]:
         return _Blocks(self._database, self.key)
+
+
+def urls_in(database: sqlite3.Connection, site: SiteRecord, scope: Scope, most: int) -> list[str]:
+    """Of the site's stored pages in that folder, under any spelling of the host."""
+    query = "SELECT url FROM copies INDEXED BY copies_of_url WHERE url >= ? AND url < ? AND site=? AND run<=?"
+    folder = host_key(scope.root) + scope.root.removeprefix(scope.origin).removesuffix("/")
+    starts = (f"{scheme}://{www}{folder}" for scheme in ("https", "http") for www in ("", "www."))
+    rows = (row for start in starts for row in database.execute(query, (start, f"{start}0", site.key, site.run)))
+    return list(islice((url for (url,) in rows if scope.own(url)), most))
 
 
 class _Blocks(dict[bytes, bytes]):

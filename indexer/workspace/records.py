@@ -1,6 +1,7 @@
 """The values that the workspace stores."""
 
 from collections.abc import Collection
+from typing import Any
 
 from msgspec import Struct
 
@@ -26,6 +27,15 @@ class SiteSummary(Struct, frozen=True):
     further_hosts: dict[str, int] = {}  # the `host_key` of each beside the home page's, and its pages
 
 
+class Given(Struct, frozen=True, omit_defaults=True):
+    """What a command gave beside a site's source and `cala.toml`. No secret is among it."""
+
+    more: tuple[str, ...] = ()
+    base_url: str | None = None
+    start: str | None = None
+    crawl: dict[str, Any] = {}
+
+
 class SiteRecord(Struct, frozen=True, kw_only=True):
     key: str  # host and folder, such as "example.org/docs/"
     source: str  # the address or path that it was last indexed from
@@ -38,6 +48,7 @@ class SiteRecord(Struct, frozen=True, kw_only=True):
     listed: bool = False  # it has an entry of its own in `cala.toml`, so it never becomes a part of another site
     ignore_noindex: bool = False
     hosts: tuple[str, ...] = ()  # the patterns of `--hosts`
+    given: Given | None = None  # to its last whole run
 
     @property
     def root(self) -> str:

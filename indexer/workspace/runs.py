@@ -19,10 +19,12 @@ from indexer.report import Changes, IndexReport
 FILE_NAME = "runs.sqlite"
 FORMAT = 1
 KEPT_DAYS = 90
+SCHEDULE = "*"  # in place of a site: a command that `cala serve` has started, over all sites
 
 _SCHEMA = f"""
-    -- `is_good` is null for a run that fetched nothing: it counts only for what it changed.
-    CREATE TABLE IF NOT EXISTS runs (site TEXT, ended REAL, is_good INT, run BLOB NOT NULL, changes BLOB);
+    -- `is_good` is null for a run that fetched nothing, or only a part: it counts only for what it changed.
+    -- `is_whole` is false for one that fetched only what the sitemaps call changed.
+    CREATE TABLE IF NOT EXISTS runs (site TEXT, ended REAL, is_good INT, is_whole INT, run BLOB NOT NULL, changes BLOB);
     CREATE INDEX IF NOT EXISTS runs_of_site ON runs (site, ended);
     PRAGMA user_version = {FORMAT};
 """
@@ -43,7 +45,9 @@ class RunLog:
     def __init__(self, data: Path) -> None:
         self._path = data / FILE_NAME
 
-    def add(self, report: IndexReport, started: float, site: str = "", *, fetched: bool = True) -> None:
+    def add(
+        self, report: IndexReport, started: float, site: str = "", *, fetched: bool = True, whole: bool = True
+    ) -> None:
         """`site` is for a report that names none, having failed. A run never fails for want of its record."""
         site, ended = report.site or site, time.time()
         run = Run(
@@ -56,26 +60,40 @@ class RunLog:
             site,
             ended,
             (not run.error) if fetched else None,
+            whole,
             msgpack.encode(run),
             msgpack.encode(changes) if is_news else None,
         )
         try:
             with self._open(create=True) as database:
-                database.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
+                database.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?)", row)
                 database.execute(
                     """DELETE FROM runs
-                    WHERE ended < ? AND rowid NOT IN (SELECT max(rowid) FROM runs GROUP BY site, is_good)""",
+                    WHERE ended < ? AND rowid NOT IN (SELECT max(rowid) FROM runs GROUP BY site, is_good, is_whole)""",
                     (ended - KEPT_DAYS * 86400,),
                 )
         except CalaError as error:
             logging.getLogger(__name__).warning("The run was not recorded. %s", error)
 
-    def latest(self, site: str, *, good: bool = False) -> Run | None:
-        """Of those that read the site's source. With `good`, the latest that had no error."""
+    def latest(self, site: str, *, good: bool = False, whole: bool | None = None) -> Run | None:
+        """Of those that read the site's source. With `good`, one that had no error; with `whole`, of that kind."""
         with self._open() as database:
-            query = "SELECT run FROM runs WHERE site=? AND is_good >= ? ORDER BY ended DESC"
-            row = database.execute(query, (site, good)).fetchone()
+            query = """SELECT run FROM runs WHERE site=? AND is_good >= ? AND is_whole = ifnull(?, is_whole)
+                ORDER BY ended DESC"""
+            row = database.execute(query, (site, good, whole)).fetchone()
             return msgpack.decode(row[0], type=Run) if row else None
+
+    def failure(self, site: str) -> Run | None:
+        """The site's latest run, if that failed. One with `--changed` makes up for no whole run."""
+        runs = filter(None, (self.latest(site), self.latest(site, whole=True)))
+        return next((run for run in runs if run.error or run.faults), None)
+
+    def failures(self, sites: Collection[str]) -> list[Run]:
+        """Of these sites; or else that of a scheduled command that broke off, until a whole run has gone well."""
+        if failed := list(filter(None, map(self.failure, sites))):
+            return failed
+        scheduled, good = self.failure(SCHEDULE), (self.latest(site, good=True, whole=True) for site in sites)
+        return [scheduled] if scheduled and all(run.ended < scheduled.ended for run in good if run) else []
 
     def changes(self, site: str, since: float) -> list[tuple[float, Changes]]:
         """When each run that changed something ended, and what it changed. The latest comes first."""

@@ -76,6 +76,15 @@ class SiteStore:
         """Those that it was last published with."""
         return read_decisions(self._database, self.key)
 
+    def lastmods(self) -> dict[str, float]:
+        """What the sitemaps said of each URL when it was last asked for: when it had changed, or 0."""
+        return msgpack.decode(stored, type=dict[str, float]) if (stored := self.mined("lastmods")) else {}
+
+    def save_lastmods(self, lastmods: dict[str, float]) -> None:
+        self._writing()
+        self._save_mined(lastmods=lastmods)
+        self.save()
+
     def given_classes(self) -> bytes | None:
         """A site that was fetched only in part keeps the URL classes that it was fetched by."""
         return self.mined("url_classes") if self.record and self.record.focused else None
@@ -150,6 +159,7 @@ class SiteStore:
                 "hierarchy": encode_hierarchy(site.tree),
                 "link_graph": msgpack.encode(site.links),
                 "url_classes": site.classes.to_json(),
+                "roles": msgpack.encode(site.roles),
             }
             database.executemany("REPLACE INTO mined VALUES (?, ?, ?)", [(self.key, *row) for row in mined.items()])
             clear_amendments(database, self.key)

@@ -1,10 +1,14 @@
 """The JSON API."""
 
+from contextlib import suppress
+
 from flask import Blueprint, Response, request
 
+from cala_core.errors import CalaError
 from cala_core.search.query.request import BadRequest, SearchRequest
-from webui.api.openapi import SEARCH_PARAMETERS, describe_api
-from webui.web.access import VisitorPages, sees_private_sites
+from indexer.workspace.runs import Run, RunLog
+from webui.api.openapi import SEARCH_PARAMETERS, Health, describe_api
+from webui.web.access import VisitorPages, is_owner, sees_private_sites
 from webui.web.parameters import FIELD, mount_point, search_request
 from webui.web.rendering import json_response
 from webui.web.service import current
@@ -25,8 +29,12 @@ def suggest() -> Response:
 
 @open_routes.get("/api/health")
 def health() -> Response:
-    current().searcher.sites()  # raises unless the index can be read
-    return json_response({"status": "ok"})
+    """A stale index still answers, so its status is 200: a load balancer must not drop the server for it."""
+    sites = current().searcher.sites()  # raises unless the index can be read
+    failed: list[Run] = []
+    with suppress(CalaError):  # the next run says what is wrong with the record
+        failed = RunLog(current().data).failures(sites)
+    return json_response(Health("stale", failed if is_owner() else []) if failed else Health("ok"))
 
 
 @open_routes.get("/api/openapi.json")

@@ -1,13 +1,16 @@
 """The API's OpenAPI description. Its schemas come from the types that are really sent and received."""
 
 from importlib.metadata import version
-from typing import Any
+from typing import Any, Literal
 
+from msgspec import Struct, field
 from msgspec.json import schema_components
 
 from cala_core.model.place import Place
 from cala_core.search.query.request import MAX_LIMIT, MAX_OFFSET, SearchRequest
 from cala_core.search.results import Results
+from indexer.report import Changes
+from indexer.workspace.runs import Run
 
 SEARCH_PARAMETERS = {
     "q": "What to search for. Any text is valid. Without any, the pages that a filter leaves are listed.",
@@ -34,9 +37,24 @@ AUGMENT_PARAMETERS = {
 _RANGES = {"offset": {"minimum": 0, "maximum": MAX_OFFSET}, "limit": {"minimum": 1, "maximum": MAX_LIMIT}}
 
 
+class Health(Struct, omit_defaults=True):
+    status: Literal["ok", "stale"]
+    failed_runs: list[Run] = []  # for the owner alone
+
+
+class Announcement(Struct):
+    url: str
+
+
+class Refreshed(Struct):
+    status: Literal["changed", "unchanged", "waiting"]
+    changes: Changes = field(default_factory=Changes)
+    faults: list[str] = []  # as of a cluster that was left behind
+
+
 def describe_api(root: str) -> dict[str, Any]:
-    (results, place, _), schemas = schema_components(
-        [Results, Place, SearchRequest], ref_template="#/components/schemas/{name}"
+    (results, place, _, state, announcement, refreshed), schemas = schema_components(
+        [Results, Place, SearchRequest, Health, Announcement, Refreshed], ref_template="#/components/schemas/{name}"
     )
     fields = schemas.pop("SearchRequest")["properties"] | {"locale": {"type": "string"}}
     parameters = [
@@ -66,8 +84,8 @@ def describe_api(root: str) -> dict[str, Any]:
     }
     health = {
         "operationId": "health",
-        "summary": "Check that the index can be read.",
-        "responses": {"200": _answer("It can.", _object_with("status")), "503": unavailable},
+        "summary": "Check that the index can be read, and that its last refresh went well.",
+        "responses": {"200": _answer("It can be read. It is `stale` if a run has failed.", state), "503": unavailable},
     }
     description = {
         "operationId": "describe",
@@ -82,6 +100,7 @@ def describe_api(root: str) -> dict[str, Any]:
             "/api/search": {"get": search},
             "/api/suggest": {"get": suggest},
             "/api/augment": {"post": _augment(place, unavailable)},
+            "/api/pages": {"post": _pages(announcement, refreshed, unavailable)},
             "/api/health": {"get": health},
             "/api/openapi.json": {"get": description},
         },
@@ -109,6 +128,25 @@ def _augment(place: dict[str, Any], unavailable: dict[str, Any]) -> dict[str, An
             ),
             "400": _error("The body holds no hits, or a parameter is unknown or has a bad value."),
             "401": _error("The token is missing or wrong."),
+            "503": unavailable,
+        },
+    }
+
+
+def _pages(announcement: dict[str, Any], refreshed: dict[str, Any], unavailable: dict[str, Any]) -> dict[str, Any]:
+    url = {"name": "url", "in": "query", "description": "In place of a body.", "schema": {"type": "string"}}
+    return {
+        "operationId": "refreshPage",
+        "summary": "Fetch one page of an indexed site, and add, replace or remove it.",
+        "parameters": [url],
+        "requestBody": _answer("The page's public address.", announcement),
+        "security": [{"token": []}],
+        "responses": {
+            "200": _answer("The index has the page as the site now shows it.", refreshed),
+            "202": _answer("A run is writing. The page is fetched when that has ended.", refreshed),
+            "400": _error("No URL is given, or it is in no site that was crawled."),
+            "401": _error("The token is missing or wrong."),
+            "422": _error("The page is excluded, unknown and missing, or could not be fetched. Nothing has changed."),
             "503": unavailable,
         },
     }

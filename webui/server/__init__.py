@@ -16,6 +16,7 @@ from flask import Flask
 from cala_core.errors import CalaError
 from indexer.config import Config
 from indexer.searcher import Searcher
+from indexer.workspace.waiting import WaitingPages
 from webui.app import create_app
 
 if sys.platform == "win32":
@@ -49,6 +50,13 @@ def serve(
     def app_for(searcher: Searcher) -> Flask:
         return create_app(data, config, token=token, public=public, searcher=searcher)
 
+    def worker_app() -> Flask:
+        if WaitingPages(data).urls():  # an earlier server was stopped before their turn
+            from indexer.pipeline.announcing import catch_up
+
+            catch_up(data, config)
+        return app_for(open_searcher(data, config))
+
     def private_homes() -> list[str]:
         """Also reports a mistake in the settings, once and before there are workers."""
         searcher = open_searcher(data, config)
@@ -68,7 +76,7 @@ def serve(
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}{quote(prefix)}/"
         private = private_homes()
         gc.collect()  # a fork must not inherit that app's open index and SQLite connections
-        run(lambda: app_for(open_searcher(data, config)), listener, prefix, workers, announce)
+        run(worker_app, listener, prefix, workers, announce)
 
 
 def _listen(host: str, port: int) -> socket.socket:

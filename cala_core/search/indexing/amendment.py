@@ -203,6 +203,7 @@ class _Amender:
         if embedding and embedding.encoder.model == self._old.info.model:
             from cala_core.search.semantic.vectors import SiteVectors  # it needs NumPy
 
+            records = dict.fromkeys(page_tables(self._old.info), GONE) | records  # the model may leave it out
             records |= SiteVectors(embedding, self._tree).add(record.id, document, record.pagerank)[1]
         for table, value in records.items():
             self._tables[table][str(record.id)] = value

@@ -8,8 +8,9 @@ from cala_core.model.document import Document
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.search.indexing.page_fields import document_of
 from cala_core.search.indexing.publication import IndexedPage, analyse_page, indexed_page
-from cala_core.search.indexing.records import FORMAT, NodeRecord, stable_id, unpack_node, unpack_text
+from cala_core.search.indexing.records import FORMAT, NodeRecord, stable_id, unpack_id, unpack_node, unpack_text
 from cala_core.search.snapshot import Snapshot
+from cala_core.urls import page_key
 
 _BATCH = 200  # pages whose texts are held at once
 
@@ -55,6 +56,13 @@ class StoredSite(Mapping[str, Node]):
             found = self.read("node", unread)
             self._records |= {one: unpack_node(found[one]) if one in found else None for one in unread}
         return [record for page_id in ids if (record := self._records[page_id])]
+
+    def find(self, urls: Iterable[str]) -> list[Node]:
+        """The nodes that these name, by key or under any spelling or alias. Each comes once, in their order."""
+        spellings = {url: page_key(url) for url in urls}
+        found = self._snapshot.records(self.info.key, "address", [*spellings, *spellings.values()])
+        stored = filter(None, (found.get(url) or found.get(loose) for url, loose in spellings.items()))
+        return [record.node for record in self.records(dict.fromkeys(map(unpack_id, stored)))]
 
     def prefetch(self, keys: Iterable[str]) -> None:
         """Read these nodes in one request."""

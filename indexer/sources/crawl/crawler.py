@@ -6,7 +6,7 @@ result, is the same however the server's timing falls.
 
 import re
 from collections import deque
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
 from itertools import islice
@@ -72,6 +72,7 @@ class HostCrawl:
         self._back = (self.scope.root, fetched.root) if base_url else None
         self.start = ""  # it is fetched even if it is excluded
         self._sitemap_leads = "sitemaps"  # among the sources of `Contents.leads`
+        self._lastmods: Mapping[str, float] = {}  # of the pages that sitemaps list
         self._hops: dict[str, int] = {}
         self._render: Callable[[Response], bytes] | None = None
 
@@ -97,6 +98,10 @@ class HostCrawl:
         self._outage.assess()
 
     def conclude(self) -> None:
+        log = self._log
+        log.lastmods |= {
+            url: at for url, at in self._lastmods.items() if log.has_met(url) and url not in log.report.failed
+        }
         self._frontier.close()
         self._review.conclude()
         del self._frontier, self._review  # they refer back to this crawl, so would wait for the cycle collector
@@ -126,6 +131,7 @@ class HostCrawl:
         pages = map(self._public, islice(sitemaps.pages(), self._settings.max_pages))
         listed: list[str] = yield from self._await(threads.apply_async(list, (pages,)))
         log.report.failed |= sitemaps.failed
+        self._lastmods = dict.fromkeys(listed, 0.0) | {self._public(url): at for url, at in sitemaps.lastmods.items()}
         # The pages of a part may be linked only from the rest of the site.
         self._frontier.add([*seeds, *listed, *(sorted(log.earlier) if is_part else ())])
         yield from self._crawl(threads)
@@ -321,6 +327,15 @@ class HostCrawl:
             return Answer()
         return None if response.status in MISSING else Answer(refusal=refusal(response.status))
 
+    def _check_start_page(self) -> None:
+        """Pages that went are believed only while the start page stays."""
+        log, url = self._log, self._public(self._health_url)
+        copy = log.contents.copies.get(url) or log.store.live.get(url)
+        if log.doubt or not (copy and self._review.has_losses):
+            return
+        if self._review.shows_notice(log.store.page(copy), self._look(url)):
+            log.doubt = "stopped showing even its start page, as when a session ends or a firewall steps in"
+
     def _public(self, url: str) -> str:
         return moved(self._fetched.on_host(url) or url, self.move)
 
@@ -398,12 +413,3 @@ class Crawl(HostCrawl):
     def _probe(self, copy: StoredCopy | None) -> Soft404 | None:
         """`copy` is the start page's."""
         return self._probe_beside(self._log.store.page(copy)) if copy else None
-
-    def _check_start_page(self) -> None:
-        """Pages that went are believed only while the start page stays."""
-        log, url = self._log, self._public(self._health_url)
-        copy = log.contents.copies.get(url) or log.store.live.get(url)
-        if log.doubt or not (copy and self._review.has_losses):
-            return
-        if self._review.shows_notice(log.store.page(copy), self._look(url)):
-            log.doubt = "stopped showing even its start page, as when a session ends or a firewall steps in"

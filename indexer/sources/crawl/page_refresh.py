@@ -1,23 +1,29 @@
 """Single pages of a site that is already indexed."""
 
-from collections.abc import Iterator, Sequence
-from multiprocessing.pool import ThreadPool
+import html
+import re
+from collections.abc import Generator, Mapping, Sequence
+
+from msgspec import Struct
 
 from cala_core.errors import CalaError
-from cala_core.urls import host_key, moved, origin, page_key
+from cala_core.urls import moved, page_key, resolve
 from indexer.extraction.file_types import is_page
-from indexer.sources.crawl.crawler import Crawl
+from indexer.sources.crawl.company import Company
+from indexer.sources.crawl.crawler import HostCrawl, Visit
 from indexer.sources.crawl.landing import Landing
-from indexer.sources.fetch_log import MISSING, FetchStep
-from indexer.sources.http.fetcher import Fetcher
+from indexer.sources.fetch_log import FetchLog, FetchStep
+from indexer.sources.http.fetcher import Fetcher, Response
 from indexer.sources.limits import MAX_REDIRECTS
 from indexer.sources.scope import Scope
 from indexer.sources.settings import CrawlSettings
-from indexer.workspace.records import SiteRecord, StoredCopy
+from indexer.workspace.records import StoredCopy
+
+_LINK = re.compile(rb"""<a\s[^<>]*?\bhref\s*=\s*["']?([^"'\s<>#?]*)""", re.IGNORECASE)
 
 
-def land_on_page(fetcher: Fetcher) -> Landing | None:
-    """Follow the URL only to other spellings of itself. None if it is a folder, and so names a part of the site."""
+def land_on_page(fetcher: Fetcher) -> Landing:
+    """Follow the URL only to other spellings of itself."""
     url, redirects = fetcher.url, {}
     response = fetcher.request(url, wanted=is_page)
     for _ in range(MAX_REDIRECTS):
@@ -25,55 +31,90 @@ def land_on_page(fetcher: Fetcher) -> Landing | None:
             break
         redirects[url], url = target, target
         response = fetcher.request(url, wanted=is_page)
-    if url == Scope(url).root and not response.location and response.status not in MISSING:
-        return None
     return Landing(Scope(url), response, {}, redirects)
 
 
-class PageRefresh(Crawl):
-    """Follows redirects, and no link."""
+def links_into_its_folder(response: Response) -> bool:
+    """Roughly: enough to tell the post `/news/flood/` from the start of a part, before any page is parsed."""
+    folder = Scope(response.url)
+    urls = (
+        resolve(response.url, html.unescape(href.decode(errors="replace"))) for href in _LINK.findall(response.body)
+    )
+    return any(url and folder.own(url) and page_key(url) != page_key(response.url) for url in urls)
+
+
+class Wanted(Struct, frozen=True):
+    """Pages of one host: by their public URLs, or with a `landing` as they are fetched."""
+
+    urls: Sequence[str]
+    # Given for pages that a sitemap has named, and nobody in person: one that fails stops no other.
+    lastmods: Mapping[str, float] | None = None
+    landing: Landing | None = None  # if the first has been asked for already
+
+
+class PageRefresh(HostCrawl):
+    """Follows redirects within the scope, and no link."""
 
     def __init__(
-        self,
-        fetcher: Fetcher,
-        settings: CrawlSettings,
-        landing: Landing,
-        site: SiteRecord,
-        base_url: str | None,
-        others: Sequence[str],
+        self, fetcher: Fetcher, settings: CrawlSettings, fetched: Scope, base_url: str | None, home: str, wanted: Wanted
     ) -> None:
-        if not base_url and host_key(landing.scope.root) in site.outline.further_hosts:
-            landing.scope = Scope(f"{landing.scope.origin}/")
-        elif not base_url:  # so that the page keeps the scheme and host that the site is stored under
-            landing.scope = Scope(landing.scope.origin + site.root[len(origin(site.root)) :])
-            base_url = None if landing.scope.root == site.root else site.root
-        super().__init__(fetcher, settings, landing, base_url, None, others)
-        self._home = site.start
+        super().__init__(fetcher, settings, fetched, base_url)
+        self._home = home if self.scope.own(home) else self.scope.root
+        self._wanted, self._lastmods = wanted, wanted.lastmods or {}
+        self.urls = [self._public(url) if wanted.landing else url for url in wanted.urls]
+        self._answers = {self.urls[0]: wanted.landing.response} if wanted.landing else {}
+
+    @property
+    def concerned(self) -> list[str]:
+        """The URLs whose stored copies it is likely to need."""
+        targets = (response.location for response in self._answers.values())
+        return [*self.urls, *map(self._public, filter(None, targets)), *self._redirects(), self._home]
+
+    def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
+        self.begin(log, Company())
+        log.is_complete, is_named = False, self._wanted.lastmods is None
+        self._resumed.clear()
+        if is_named and (excluded := next((url for url in self.urls if not log.admits(url)), None)):
+            raise CalaError(f"{excluded} is excluded from its site; `cala remove` takes it out of the index.")
+        for url, target in self._redirects().items():
+            log.redirect(url, target)
+        for url in self._answers:
+            self._frontier.begin(url)
+        self._frontier.add(self.urls)
+        with self._working() as threads:
+            yield from self._crawl(threads)
+            self._check_for_soft_404s()
+            self._review.examine()
+            for url in self.urls if is_named else ():
+                self._require_an_answer(url)
+            if self._review.has_losses and any(url in log.earlier and log.was_private(url) for url in self.urls):
+                log.doubt = "was indexed with credentials, and without them it shows something else"
+            self.assess()
+            self._check_start_page()
+        self.conclude()
 
     @property
     def _health_url(self) -> str:
-        return moved(self._home, self._back) if self.scope.own(self._home) else super()._health_url
+        return moved(self._home, self._back)
 
-    def _explore(self, threads: ThreadPool) -> Iterator[FetchStep]:
-        log, named = self._log, [self._first, *self._seeds]
-        log.is_complete = False
-        self._resumed.clear()
-        if not log.admits(self._first):
-            raise CalaError(f"{self._first} is excluded from its site; `cala remove` takes it out of the index.")
-        self._frontier.add(self._seeds)
-        yield from self._crawl(threads, until=self._settings.max_pages)
-        self._check_for_soft_404s()
-        self._review.examine()
-        for url in named:
-            if reason := log.report.failed.get(url):
-                raise CalaError(f"Cannot refresh {url} ({reason}); the index was left as it was.")
-            if (reason := log.gone.get(url)) and not self._is_known(url):
-                raise CalaError(f"{url} is not in the index, and cannot be added ({reason}).")
-        if self._review.has_losses and any(url in log.earlier and log.was_private(url) for url in named):
-            log.doubt = "was indexed with credentials, and without them it shows something else"
+    def _redirects(self) -> dict[str, str]:
+        hops = self._wanted.landing.redirects.items() if self._wanted.landing else ()
+        return {self._public(url): self._public(target) for url, target in hops if self._public(url) != self.urls[0]}
 
-    def _is_known(self, url: str) -> bool:
-        return url in self._log.earlier or url in self._log.before.redirects
+    def _visit(self, url: str) -> Visit:
+        response, known = self._answers.get(url), self._log.known(url)
+        is_usable = response and response.status != 304  # it may vouch for another site's copy
+        return self._fetch(url, known, response if is_usable else None)
+
+    def _require_an_answer(self, url: str) -> None:
+        log = self._log
+        if reason := log.report.failed.get(url):
+            raise CalaError(f"Cannot refresh {url} ({reason}); the index was left as it was.")
+        if not any(
+            url in known for known in (log.contents.copies, log.contents.redirects, log.earlier, log.before.redirects)
+        ):
+            reason = log.gone.get(url) or ", ".join(log.report.skipped)
+            raise CalaError(f"{url} is not in the index, and cannot be added ({reason}).")
 
     def _follow(self, copy: StoredCopy) -> None:
         if target := self._log.store.page(copy).refresh:
@@ -83,7 +124,7 @@ class PageRefresh(Crawl):
         """That costs a request, so a page that has kept its title is not checked."""
         log, read = self._log, self._log.store.page
         for url, copy in list(log.contents.copies.items()):
-            old = log.earlier.get(url)
-            if not old or read(old).title != read(copy).title:
-                self._soft_404 = self._soft_404 or self._probe(log.store.live.get(self._home))
+            old, home = log.earlier.get(url), log.store.live.get(self._home)
+            if home and (not old or read(old).title != read(copy).title):
+                self._soft_404 = self._soft_404 or self._probe_beside(read(home))
                 self._loses_as_missing(copy, read(copy))

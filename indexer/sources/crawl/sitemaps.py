@@ -1,8 +1,10 @@
 """Sitemaps and their indexes: XML, RSS, Atom or plain text, gzipped or not."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -17,6 +19,7 @@ from indexer.sources.scope import Scope
 _NOT_A_SITEMAP = "not a sitemap"
 _EMPTY = "empty answer"
 _ROOTS = ("urlset", "sitemapindex", "rss", "RDF", "feed")
+_TIMES = ("lastmod", "updated", "pubDate", "date", "published")  # of sitemaps, Atom and RSS
 _CHUNK = 2**16  # bytes of XML parsed at a time
 
 
@@ -24,6 +27,7 @@ class Sitemap(Struct):
     pages: list[str] = []
     sitemaps: list[str] = []
     fault: str = ""  # why these may not be all that it should list
+    lastmods: dict[str, float] = {}  # when its pages last changed, where it says so
 
 
 def read_sitemap(url: str, body: bytes) -> Sitemap:
@@ -33,7 +37,7 @@ def read_sitemap(url: str, body: bytes) -> Sitemap:
             body = decompress(body, "gzip")
         except Undecodable as error:
             sitemap = _read_xml(url, error.intact)
-            return Sitemap(sitemap.pages, sitemap.sitemaps, str(error))
+            return Sitemap(sitemap.pages, sitemap.sitemaps, str(error), sitemap.lastmods)
     body = body.removeprefix(b"\xef\xbb\xbf").lstrip()
     if body.startswith(b"http"):
         return Sitemap([page for line in body.decode("utf-8", "replace").split() if (page := normalize(line))])
@@ -68,9 +72,20 @@ def _read_entry(url: str, element: "Element", sitemap: Sitemap) -> None:
     # RSS has the URL as a link's text. Atom has it as `href`, and so has a sitemap for a page's translations.
     links = (link for link in element.iterfind("{*}link") if link.get("rel", "alternate") == "alternate")
     hrefs += [link.get("href") or link.text for link in links]
-    urls = (resolve(url, href.strip()) for href in hrefs if href and href.strip())
-    (sitemap.sitemaps if name == "sitemap" else sitemap.pages).extend(filter(None, urls))
+    urls = [found for href in hrefs if href and href.strip() and (found := resolve(url, href.strip()))]
+    (sitemap.sitemaps if name == "sitemap" else sitemap.pages).extend(urls)
+    if urls and (times := [_seconds(child.text or "") for child in element if _name(child) in _TIMES]):
+        sitemap.lastmods[urls[0]] = max(times)
     element.clear()
+
+
+def _seconds(text: str) -> float:
+    """Since the epoch, from ISO 8601 or RFC 822; 0 if it is neither."""
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with suppress(ValueError, OverflowError):
+            moment = parse(text.strip())
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return 0
 
 
 def _name(element: "Element") -> str:
@@ -82,17 +97,20 @@ class Sitemaps:
 
     def __init__(self, fetcher: Fetcher, scope: Scope, public: Scope) -> None:
         self.failed: dict[str, str] = {}  # sitemaps that should exist, and why they could not be read in full
+        self.lastmods: dict[str, float] = {}  # of the pages so far
         self._fetcher = fetcher
         self._scope = scope
         self._public = public
 
-    def pages(self) -> Iterator[str]:
+    def pages(self, feeds: Sequence[str] = ()) -> Iterator[str]:
         scope = self._scope
         names = (resolve(scope.root, name) for name in self._fetcher.robots(scope.root).sitemaps)
         named = [self._spelled(url) for url in names if url]
         guesses = [f"{scope.root}sitemap.xml"] + ([] if named else [f"{scope.origin}/sitemap.xml"])
         seen: set[str] = set()
-        waiting = deque([(url, False) for url in named] + [(url, True) for url in guesses])
+        waiting = deque(
+            [(url, False) for url in named] + [(url, True) for url in (*guesses, *map(self._spelled, feeds))]
+        )
         while waiting:
             url, is_guess = waiting.popleft()
             if url in seen:
@@ -104,6 +122,7 @@ class Sitemaps:
             sitemap = self._fetch(url, is_guess)
             if sitemap.fault:
                 self.failed[url] = sitemap.fault
+            self.lastmods |= {page: max(time, self.lastmods.get(page, 0)) for page, time in sitemap.lastmods.items()}
             waiting.extendleft((self._spelled(inner), False) for inner in reversed(sitemap.sitemaps))
             # One on another host may serve many sites.
             yield from (page for page in sitemap.pages if scope.on_host(url) or scope.own(self._spelled(page)))

@@ -13,9 +13,11 @@ from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.elastic import Cluster
 from indexer.pipeline import index
+from indexer.pipeline.announcing import refresh_page
 from indexer.pipeline.removal import remove
 from indexer.pipeline.republishing import republish
 from indexer.searcher import Searcher
+from indexer.workspace import Workspace
 from indexer.workspace.export import export
 from tests.indexer.college import SECTIONS, framed, links, prose
 from tests.indexer.live_site import Reply, redirect, word
@@ -47,7 +49,12 @@ class World:
         if self.mishap and path.startswith(self.struck) and path not in ("/robots.txt", "/login"):
             return self.mishap
         if path == "/sitemap.xml":
-            return "\n".join(self.site.origin + path for path in self.courses if path.endswith("c7"))
+            listed = ((path, 2000 + revision) for path, revision in self.courses.items() if path.endswith("c7"))
+            entries = (
+                f"<url><loc>{self.site.origin}{path}</loc><lastmod>{year}-01-01</lastmod></url>"
+                for path, year in listed
+            )
+            return f"<urlset>{''.join(entries)}</urlset>"
         if path in ("/", "/login"):
             return framed("Welcome" if path == "/" else "Anmelden", prose(path))
         if path.strip("/") in SECTIONS:
@@ -63,22 +70,29 @@ class World:
     def step(self):
         edits = [self.edit, self.add, self.delete, self.strike, self.recover]
         commands = [self.whole, self.whole, self.part, self.page, self.remove_page, self.interrupted, self.publish]
+        commands += [self.changed, self.announce, self.announce, self.announce]
         action = self.rng.choice([*edits, *commands, *commands, self.remove_site])
         before = self.pages()
         with suppress(CalaError, KeyboardInterrupt):
             may_lose = action()
-            assert may_lose is None or before & self.courses.keys() - self.pages() <= may_lose, action.__name__
+            assert action in edits or may_lose is None or before & self.courses.keys() - self.pages() <= may_lose, (
+                action.__name__
+            )
         self.check_privacy()
+        self.check_trees()
 
     def edit(self):
-        self.courses[self.a_course()] += 1
+        self.courses[path := self.a_course()] += 1
+        return path
 
     def add(self):
-        self.courses[f"/{self.rng.choice(SECTIONS)}/n{self.rng.randrange(100)}"] = 0
+        self.courses[path := f"/{self.rng.choice(SECTIONS)}/n{self.rng.randrange(100)}"] = 0
+        return path
 
     def delete(self):
         if not (course := self.a_course()).endswith("c7"):
             del self.courses[course]
+        return course
 
     def strike(self):
         self.mishap, self.struck = self.rng.choice(MISHAPS), self.rng.choice(["/", "/law/", "/arts/", "/sitemap"])
@@ -104,6 +118,22 @@ class World:
         path = self.a_course()
         if any(url.startswith(path[: path.rindex("/")]) for url in self.pages()):
             self.run(path)
+        return {path}
+
+    def changed(self):
+        self.run("/", changed=True)
+        return {path for path in self.courses if path.endswith("c7")} if self.mishap else set()
+
+    def announce(self):
+        """An editor changes a page, and the CMS says so. It shows at once, and no other page changes."""
+        path, before = self.rng.choice([self.edit, self.add, self.delete])(), self.pages()
+        report = refresh_page(url := self.site.origin + path, self.data, Config())
+        if not (report.troubles or self.mishap or path.endswith("c6")):
+            assert self.pages() == (before | {path} if path in self.courses else before - {path})
+            words = prose(f"{path}{self.courses.get(path)}")[3:].split()[:3]
+            for searcher in self.searchers()[:1]:
+                hits = searcher.search(SearchRequest(query=f'"{" ".join(words)}"', correct=False)).hits
+                assert [hit.url for hit in hits if hit.url == url] == [url] * (path in self.courses)
         return {path}
 
     def interrupted(self):
@@ -157,6 +187,14 @@ class World:
                 opened.append(Searcher(backend))
         return opened
 
+    def check_trees(self):
+        """The embedded index has the tree that the workspace has."""
+        for searcher in self.searchers()[:1]:
+            for site in searcher.sites() if (self.data / "index").exists() else ():
+                trees = searcher.hierarchy(site), Workspace(self.data).hierarchy(site)
+                first, second = ({node.key: (depth, node.children) for depth, node in t.walk()} for t in trees)
+                assert first == second
+
     def check_privacy(self):
         searchers = self.searchers()
         private = {key for searcher in searchers[:1] for key, info in searcher.sites().items() if info.private}
@@ -173,7 +211,10 @@ def results(searcher):
 
 @pytest.mark.parametrize("with_cluster", [False, True], ids=["embedded", "cluster"])
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_any_sequence_ends_as_a_fresh_index_and_shows_nothing_private(seed, with_cluster, serve, tmp_path, request):
+def test_any_sequence_ends_as_a_fresh_index_and_shows_nothing_private(
+    seed, with_cluster, serve, tmp_path, request, monkeypatch
+):
+    monkeypatch.setattr("indexer.pipeline.page_steps._SMALL_SITE", 0)  # or it would be mined for every page
     cluster = with_cluster and ClusterBackend(
         Cluster(request.getfixturevalue("cluster_url")), request.getfixturevalue("index_name")
     )
