@@ -25,7 +25,13 @@ def load_classes(data: Path, patterns: Path | None, site: str | None = None) -> 
         return {classes.host: classes}
 
     workspace = Workspace(data)
-    return {site: workspace.url_classes(site)} if site else workspace.all_url_classes()
+    sites = workspace.all_url_classes()
+    if not site:
+        return sites
+    further = (host for classes in sites.values() for host in classes.further_hosts)
+    return {
+        site: next((host for host in further if host.host == site.rstrip("/")), None) or workspace.url_classes(site)
+    }
 
 
 def only_site(sites: "dict[str, UrlClasses]") -> "UrlClasses":

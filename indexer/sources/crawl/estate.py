@@ -65,7 +65,7 @@ class EstateCrawl:
             # A host is judged once all have ended. What one that is given up has led to must then be asked for.
             while doubts := {key: doubt for key, host in self._hosts.items() if (doubt := self._doubt(host))}:
                 for key, doubt in doubts.items():
-                    self._give_up(key, f"it {doubt}")
+                    self._give_up(key, f"it {doubt}. If that is how it is now, run once with --force")
                 yield from self._take_turns()
         for host in self._hosts.values():
             if host.crawl:
@@ -162,9 +162,8 @@ class EstateCrawl:
         # A file that is no longer linked says nothing of its host.
         before = [copy for url, copy in log.earlier.items() if is_html(copy.content_type) or log.has_met(url)]
         lost = mostly_lost(before, log.contents.copies.values(), (), is_part=True)
-        return (
-            mostly_down(log, host.crawl.start) or log.doubt or lost * (self._company.asked < self._settings.max_pages)
-        )
+        was_cut_short = self._company.asked >= self._settings.max_pages
+        return mostly_down(log, host.crawl.start) or log.doubt or ("" if was_cut_short else lost)
 
     def _give_up(self, key: str, reason: str) -> None:
         """Keep the host as it was, and with it the pages of other hosts that it leads to."""
@@ -174,6 +173,9 @@ class EstateCrawl:
             log.spare_host(host.log)
             log.report.faults.append(f"{host.log.scope.origin} keeps its {len(known):,} pages as they were: {reason}.")
             self._follow_stored(known.values())
+            for url, target in log.before.redirects.items():
+                if host.log.scope.own(url):
+                    self._hand_over(target)
         else:
             log.report.failed[next(iter(host.linked), self.start)] = reason
 
@@ -181,5 +183,5 @@ class EstateCrawl:
         pages = (self._log.store.page(copy) for copy in copies)
         for block in {block.packed: block for page in pages for block in page.blocks}.values():
             for link in block.links:
-                if link.url and "nofollow" not in link.rel:
+                if link.url and (self._settings.ignore_nofollow or "nofollow" not in link.rel):
                     self._hand_over(link.url)

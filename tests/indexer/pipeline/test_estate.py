@@ -111,6 +111,8 @@ def test_each_host_has_its_own_name_template_main_menu_and_classes(indexed):
     assert {"news/", "physics/people/", "history/archive/"} <= {name for name in pages if pages[name].main_menu}
     assert Workspace(indexed.one).sites()[0].outline.main_menu == ("Study", "Departments", "News", "About")
     assert pages["news/s/1"].url_class == "/s/{number}"
+    host = split(indexed.url("news/"))[0]
+    assert "/s/{number}" in CliRunner().invoke(main, ["patterns", "show", "--site", host, "--data", indexed.one]).output
     assert len(search(indexed.one, "quantum greetings", correct=False).hits) <= 1
 
 

@@ -84,6 +84,16 @@ def test_a_host_that_is_down_keeps_its_pages_and_what_they_lead_to_and_stops_no_
     assert names(university, data) == before | {"news/s/4"}
 
 
+def test_a_host_that_only_a_redirect_leads_to_stays_while_that_redirects_host_is_down(serve, data):
+    lab = serve(flat_site(2))
+    main = serve({"/": page("Home", "/lab"), "/lab": redirect(lab.url)})
+    index(main.url, data=data, hosts=lab.origin)
+    main.routes, main.fallback = {}, Reply(status=503)
+    with pytest.raises(IndexingFailed, match="503"):
+        index(main.url, data=data)
+    assert len(list(export(data))) == 4
+
+
 def test_a_dead_link_to_a_host_that_was_never_indexed_is_only_listed(university, data):
     university.servers["history"].fallback = Reply(status=503)
     [report] = index(university.home, data=data, hosts=PATTERN)
