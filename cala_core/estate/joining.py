@@ -43,7 +43,8 @@ class _Joiner:
         nodes = {key: node for host in hosts for key, node in host.tree.nodes.items()}
         self._tree = TreeEdit(Hierarchy(hosts[0].tree.home, nodes))
         self._roots = {key for key, node in nodes.items() if not (node.parent or node.continues)} - {self._tree.home}
-        listed = (tie for host in hosts for tie in Listings(host, self._key_of, self._roots).ties())
+        wanted = self._roots | {key for key, node in nodes.items() if node.is_doubtful}
+        listed = (tie for host in hosts for tie in Listings(host, self._key_of, wanted).ties())
         self._ties = [replace(tie, parent=key) for tie in (*stated, *listed) if (key := self._key_of(tie.parent))]
         self._levels = self._host_levels()
 
@@ -73,7 +74,7 @@ class _Joiner:
         """How many hosts lie between the first and each of the others."""
         graph: networkx.DiGraph[int] = networkx.DiGraph()
         graph.add_node(0)
-        strong = (tie for tie in self._ties if tie.witness != "link")
+        strong = (tie for tie in self._ties if tie.witness != "link" and tie.child in self._roots)
         graph.add_edges_from((self._host_of[tie.parent], self._host_of[tie.child]) for tie in strong)
         return dict(networkx.single_source_shortest_path_length(graph, 0))
 
@@ -83,11 +84,16 @@ class _Joiner:
         return not tie.is_stated, tie.witness == "link", level, tie.rank, tie.child, tie.parent
 
     def _overrules_its_host(self, tie: Tie) -> bool:
-        """A story on the news host may say that it belongs to a department. A trail that skips levels says nothing."""
+        """A story on the news host may say that it belongs to a department. A trail that skips levels says nothing.
+
+        Another host's menu or list only moves a page whose place is doubtful.
+        """
         tree = self._tree
         child, parent = tree.nodes[tie.child], tree.nodes[tie.parent]
         if not child.parent or parent in tree.ancestors(child) or not tree.can_adopt(parent.key, child):
             return False
+        if not tie.is_stated:
+            return CONFIDENCES[tie.witness] >= CONFIDENCES["list page"]
         return not tie.above or self._key_of(tie.above) in [step.key for step in tree.ancestors(parent)]
 
     def _hang(self, tie: Tie, ties: list[Tie]) -> None:

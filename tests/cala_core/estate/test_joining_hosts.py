@@ -44,11 +44,14 @@ def host(name, *paths, menu=(), on=None, everywhere=""):
     return {page: html(title(page), f"{frame}<h1>{title(page)}</h1><p>On {page}.</p>{pages[page]}") for page in pages}
 
 
-def tree_of(pages, files=(), redirects=()):
+def tree_of(pages, files=(), redirects=(), doubtful=()):
     extracted = [extract(url(name), body.encode(), "", ContentSelectors()) for name, body in pages.items()]
     extracted += (Page(url(name), text=name, is_file=True) for name in files)
     site = assemble(extracted, {url(old): url(new) for old, new in redirects}, url("www/"))
-    return join_hosts(site, [MinedHost(part, *mine(part)[:2]) for part in split_by_host(site)])
+    hosts = [MinedHost(part, *mine(part)[:2]) for part in split_by_host(site)]
+    for node in (node for mined in hosts for node in mined.tree.nodes.values() if name_of(node) in doubtful):
+        node.confidence = 0.2
+    return join_hosts(site, hosts)
 
 
 def trail(tree, name):
@@ -95,6 +98,12 @@ def test_a_trail_beats_a_list_and_one_that_skips_the_hosts_home_page_flattens_no
     tree = tree_of(main | host("lab", "team", "work", on=on) | ART)
     assert trail(tree, "lab/team") == ["www/", "www/units", "lab/"]
     assert tree.find(url("lab/")).rivals[0].parent == url("www/about")
+
+
+def test_another_hosts_list_moves_a_page_only_if_its_place_is_doubtful():
+    main = host("www", "units", "about", menu=["lab/"], on={"units": listed("lab/team", "lab/work")})
+    tree = tree_of(main | LAB, doubtful=["lab/work"])
+    assert (trail(tree, "lab/team"), trail(tree, "lab/work")) == (["www/", "lab/"], ["www/", "www/units"])
 
 
 def test_a_bar_of_links_to_the_main_site_is_no_trail():
