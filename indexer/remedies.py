@@ -22,6 +22,12 @@ class Remedy(Struct, frozen=True):
     lead: Lead | None = None
 
     @property
+    def words(self) -> str:
+        """To promote the page for. A query with results of its own is quoted, or longer queries would get it too."""
+        plainly = " ".join(words(self.failure.query))
+        return f'"{plainly}"' if self.failure.kind == "unclicked" else plainly
+
+    @property
     def synonyms(self) -> list[str]:
         """The query and the other wording by which visitors found the page, if there is one."""
         phrases = [" ".join(words(text)) for text in (self.failure.query, self.lead.wording)] if self.lead else []

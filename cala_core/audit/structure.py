@@ -91,7 +91,8 @@ def trail_conflicts(tree: Hierarchy, visits: Visits | None) -> Iterator[TrailCon
     """
     pages: dict[tuple[str, str], list[str]] = defaultdict(list)
     for node in _offered(tree):
-        trail, in_menu = node.breadcrumb, _menu_parents(tree, node)
+        trail = [url for url in node.breadcrumb or () if url in tree.nodes]  # a page may have gone since it was mined
+        in_menu = _menu_parents(tree, node)
         if trail and in_menu and not any(_is_in_line(tree, trail, parent) for parent in in_menu):
             pages[trail[-1], in_menu[0]].append(node.key)
     for (in_trail, parent), urls in pages.items():
@@ -108,10 +109,10 @@ def trail_conflicts(tree: Hierarchy, visits: Visits | None) -> Iterator[TrailCon
 def _menu_parents(tree: Hierarchy, node: Node) -> list[str]:
     parent = tree.parent_page(node)
     claims = [Claim(parent.key, node.confidence, node.witnesses), *node.rivals] if parent else node.rivals
-    return [claim.parent for claim in claims if _MENUS.intersection(claim.witnesses)]
+    return [claim.parent for claim in claims if _MENUS.intersection(claim.witnesses) and claim.parent in tree.nodes]
 
 
-def _is_in_line(tree: Hierarchy, trail: tuple[str, ...], parent: str) -> bool:
+def _is_in_line(tree: Hierarchy, trail: list[str], parent: str) -> bool:
     """Pages are compared by title, since a section may be served at two URLs."""
     in_menu, in_trail = tree.nodes[parent], tree.nodes[trail[-1]]
     along_trail = {node.title for node in (*(tree.nodes[url] for url in trail), *tree.ancestors(in_trail))}
