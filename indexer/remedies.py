@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement
+from cala_core.search.settings import SearchSettings
 from cala_core.search.text.analysis import words
 from cala_core.study.failures import Failure, Lead, outcome_of
 from indexer.searcher import Searcher
@@ -48,3 +49,9 @@ def remedy(searcher: Searcher, site: str, failure: Failure, leads: Sequence[Lead
     plainly = " ".join(words(failure.query))  # without quotes and minus signs
     hits = now.hits or searcher.search(SearchRequest(query=plainly, site=site, limit=1, links="none")).hits
     return Remedy(failure, hits[0], "best") if hits and plainly else Remedy(failure)
+
+
+def untended(failures: Sequence[Failure], settings: SearchSettings) -> list[Failure]:
+    """Those without a promoted result or a synonym of their own. Unlike `remedy`, this needs no search."""
+    tended = {words(phrase) for phrases in (settings.pinned, *settings.synonyms) for phrase in phrases}
+    return [failure for failure in failures if words(failure.query) not in tended]

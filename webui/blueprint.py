@@ -14,7 +14,7 @@ from indexer.edits.history import History
 from indexer.searcher import Searcher
 from webui import api
 from webui.api import augment, pages
-from webui.views import audit, classes, explorer, failures, search, sign_in, study, trails
+from webui.views import audit, classes, explorer, failures, overview, search, sign_in, study, trails
 from webui.views.desk import correcting, history, review, tuning
 from webui.web.access import MIN_TOKEN_LENGTH, OwnerPages
 from webui.web.failures import answer_cala_error, answer_http_error
@@ -27,6 +27,7 @@ from webui.web.session_store import SessionStore
 SECTIONS: tuple[tuple[Blueprint, str | None], ...] = (
     (search.pages, "Search"),
     (explorer.pages, "Explore"),
+    (overview.pages, "Overview"),
     (review.pages, "Review"),
     (audit.pages, "Audit"),
     (failures.pages, "Queries"),

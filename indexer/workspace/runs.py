@@ -104,6 +104,12 @@ class RunLog:
             rows = database.execute(query, (site, since))
             return [(ended, msgpack.decode(changes, type=Changes)) for ended, changes in rows]
 
+    def good_times(self, site: str) -> list[float]:
+        """When each run that read the site's source without an error ended, the earliest first."""
+        with self._open() as database:
+            rows = database.execute("SELECT ended FROM runs WHERE site=? AND is_good ORDER BY ended", (site,))
+            return [ended for (ended,) in rows]
+
     def forget_site(self, site: str) -> None:
         with self._open() as database:
             database.execute("DELETE FROM runs WHERE site=?", (site,))

@@ -65,7 +65,7 @@ def serve(
 
     def announce() -> None:
         # A token that the user chose outlives this run, so it is kept out of the service's log: a form asks for it.
-        way_in = "review" if os.environ.get("CALA_TOKEN") else f"?token={token}"
+        way_in = "overview" if os.environ.get("CALA_TOKEN") else f"?token={token}"
         print(f"Search:  {address}\nOwner:   {address}{way_in}", file=sys.stderr, flush=True)
         for home in private:
             print(f"{home} was fetched with credentials, so only the owner sees it (--public).", file=sys.stderr)

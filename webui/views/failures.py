@@ -34,7 +34,7 @@ def index() -> str:
     failed = failures(counts.queries(site, since, until))
     listed = [failure for failure in failed if not kind or failure.kind == kind]
     pager = Pager.within(page_number(), ceil(len(listed) / _ROWS))
-    shown = listed[(pager.current - 1) * _ROWS :][:_ROWS]
+    shown = pager.of(listed, _ROWS)
     return render(
         "audit/queries.html",
         is_counting=True,
