@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
+from cala_core.model.tree import Node
 from cala_core.overrides.applying import as_shown, overrule
 from cala_core.search.indexing.amendment import Amendment
 from cala_core.search.indexing.stored_site import StoredSite
@@ -22,6 +23,7 @@ from indexer.workspace.database import FILE_NAME
 from indexer.workspace.partial_store import PartialStore
 
 _PATIENCE = 2  # seconds to wait for another writer, which may be only another edit
+_MOST_READ_AGAIN = 100  # pages, each of which brings a sample of its own
 
 
 def apply_edits(
@@ -90,15 +92,28 @@ def _amend(publisher: Publisher, store: PartialStore, decisions: Decisions) -> b
     nodes = {key: node for key, node in tree.nodes.items() if node != before.nodes[key]}
     outline = as_overruled(store.record.outline, store.key, tree, decisions)
     try:
-        published = StoredSite(publisher.embedded.snapshot(), store.key)
-        renamed = (key for key, node in nodes.items() if node.title != before.nodes[key].title and node.overruled.title)
-        shown = (as_shown(document, nodes[key]) for key in renamed if (document := published.document(key)))
-        amendment = Amendment(store.key, nodes, documents={document.url: document for document in shown if document})
+        amendment = _amendment(StoredSite(publisher.embedded.snapshot(), store.key), store, decisions, nodes)
         publisher.amend(
             store,
             amendment,
             lambda record: store.amend(replace(record, outline=outline), amendment, decisions=decisions),
         )
-    except CalaError:  # the index is damaged or of an older format, or lacks the text of a page that was hidden
+    except CalaError:  # the index is damaged or of an older format, or too many pages come back
         return False
     return True
+
+
+def _amendment(site: StoredSite, store: PartialStore, decisions: Decisions, nodes: dict[str, Node]) -> Amendment:
+    """`nodes`, with the texts of those that are renamed or shown again."""
+    site.prefetch(nodes)
+    renamed = (key for key, node in nodes.items() if node.overruled.title and node.title != site[key].title)
+    documents, embedding = list(filter(None, map(site.document, renamed))), None
+    if back := {key for key, node in nodes.items() if node.indexed and not site[key].indexed}:
+        if len(back) > _MOST_READ_AGAIN:
+            raise CalaError("Too many pages come back to read them one by one.")
+        from indexer.pipeline.sample import read_again  # other edits are done sooner without the miners
+
+        read, embedding = read_again(store, decisions, site, back)
+        documents += read
+    shown = filter(None, (as_shown(document, nodes[document.url]) for document in documents))
+    return Amendment(store.key, nodes, documents={document.url: document for document in shown}, embedding=embedding)

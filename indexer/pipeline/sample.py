@@ -22,7 +22,8 @@ from cala_core.search.semantic import Embedding
 from cala_core.search.semantic.passages import pages_not_in_english
 from cala_core.site import assemble
 from cala_core.urls import origin, split
-from indexer.embedding import load_encoder
+from indexer.config.decisions import Decisions
+from indexer.embedding import is_on, load_encoder
 from indexer.pipeline.mining import mine_site
 from indexer.pipeline.version import SiteVersion
 from indexer.workspace import decode_hierarchy
@@ -66,6 +67,17 @@ def amendment_for(store: PartialStore, version: SiteVersion, site: StoredSite, u
         if node and is_due and (shown := as_shown(_with_known_names(document, node, site), node)):
             documents[key] = shown
     return Amendment(store.key, nodes, tree.removed, documents, _embedding(version, site, read))
+
+
+def read_again(
+    store: PartialStore, decisions: Decisions, site: StoredSite, urls: Collection[str]
+) -> tuple[list[Document], Embedding | None]:
+    """Stored pages whose text the index lacks, since the owner had hidden them."""
+    assert store.record
+    store.include(urls)
+    version = SiteVersion(store.record, store.contents(), decisions, None, has_vectors=is_on(decisions.semantic))
+    documents = [one for one in mine_sample(store, version, site, urls).site.documents if one.url in urls]
+    return documents, _embedding(version, site, documents)
 
 
 def _is_mainstay(site: StoredSite, key: str) -> bool:

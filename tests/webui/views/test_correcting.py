@@ -82,14 +82,14 @@ def test_edits_show_without_mining_and_the_file_that_they_make_gives_the_same_tr
     assert replace(report.outline, main_menu=()) == replace(Workspace(data).sites()[0].outline, main_menu=())
 
 
-def test_undoing_all_gives_the_tree_as_it_was(data):
-    client, before = client_for(data), Workspace(data).hierarchy(SITE).nodes
+def test_undoing_all_gives_the_tree_as_it_was_without_mining(data):
+    client, before, [site] = client_for(data), Workspace(data).hierarchy(SITE).nodes, Workspace(data).sites()
     edit_everything(client)
     for number in History(data).in_force():
         client.post("/edits/undo", data={"target": number}, headers=OWNER)
     assert hits(settled(client), "compostlore") == ["Advice > Compost"]
     assert hits(client, "irrigation") == []
-    assert Workspace(data).hierarchy(SITE).nodes == before
+    assert (Workspace(data).hierarchy(SITE).nodes, Workspace(data).sites()[0].run) == (before, site.run)
 
 
 def test_edits_reach_the_cluster(indexed, tmp_path, cluster_url, index_name):
