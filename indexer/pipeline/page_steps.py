@@ -3,7 +3,7 @@
 Where that would not do, the whole site is mined, with no further request.
 """
 
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from contextlib import closing
 
 from msgspec.structs import replace
@@ -12,12 +12,12 @@ from cala_core.errors import CalaError
 from cala_core.search.indexing.stored_site import StoredSite
 from indexer.digests import extractor_version
 from indexer.extraction.pool import ExtractionPool
-from indexer.pipeline.changes import Edits, places
+from indexer.pipeline.changes import Edits, Places, places
 from indexer.pipeline.publishing import Publisher
+from indexer.pipeline.republishing import Stored
 from indexer.pipeline.steps import Intake, run_pipeline, with_edits
 from indexer.pipeline.version import SiteVersion
 from indexer.report import IndexReport, Progress
-from indexer.sources.fetch_log import FetchStep
 from indexer.workspace.partial_store import PartialStore
 from indexer.workspace.records import Contents, SiteRecord, StoredCopy
 from indexer.workspace.store import SiteStore
@@ -46,7 +46,11 @@ def update_pages(
                 return _amend(store, version, copies, publisher, intake.report)
         except CalaError:
             pass  # mining either mends that, or meets it again and reports it
-    return run_pipeline(_Fetched(publisher, version, copies, intake.report), publisher, force, progress)
+    whole = SiteStore(publisher.database, store.key)
+    kept = {url: copy for url, copy in {**whole.live, **copies}.items() if copy}
+    stored = Stored(whole, replace(version.contents, copies=kept), version.decisions)
+    stored.report = intake.report
+    return run_pipeline(stored, publisher, force, progress)
 
 
 def _may_amend(store: PartialStore, version: SiteVersion, publisher: Publisher) -> bool:
@@ -78,7 +82,7 @@ def _amend(
     edits, amendment = Edits(store, version), amendment_for(store, version, published, addresses)
     keys = [*amendment.nodes, *amendment.documents]
     before = places(published.tree, filter(None, map(published.get, [*keys, *amendment.removed])))
-    now = places(published.tree, ())
+    now: Places = {}
 
     def commit(record: SiteRecord) -> None:
         amended = StoredSite(publisher.embedded.snapshot(), store.key)
@@ -103,22 +107,3 @@ def _changed_addresses(store: PartialStore, contents: Contents, copies: Copies) 
     }
     redirected = {url for url, _ in before.redirects.items() ^ contents.redirects.items()}
     return edited | redirected | (before.hidden ^ contents.hidden)
-
-
-class _Fetched:
-    """The whole site, with the pages that have just been fetched."""
-
-    def __init__(self, publisher: Publisher, version: SiteVersion, copies: Copies, report: IndexReport) -> None:
-        self.store, self.report = SiteStore(publisher.database, version.record.key), report
-        assert self.store.record
-        whole = {url: copy for url, copy in {**self.store.live, **copies}.items() if copy}
-        self._version = replace(version, record=self.store.record, contents=replace(version.contents, copies=whole))
-
-    def fetch(self, pool: ExtractionPool) -> Generator[FetchStep, None, None]:
-        yield from ()
-
-    def draft(self) -> None:
-        return None
-
-    def version(self) -> SiteVersion:
-        return self._version

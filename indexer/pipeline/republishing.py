@@ -23,7 +23,9 @@ from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
 
 
-class _Stored:
+class Stored:
+    """An intake that fetches nothing."""
+
     def __init__(self, store: SiteStore, contents: Contents, decisions: Decisions) -> None:
         assert store.record
         self.store, self.report = store, IndexReport(source=store.record.source)
@@ -45,13 +47,13 @@ def reduce_to(contents: Contents, store: SiteStore, publisher: Publisher, config
     It is written whole, so that nothing of what goes stays below a layer.
     """
     run_pipeline(
-        _Stored(store, contents, store.decisions() or decisions_for(store.record, config)), publisher, force, whole=True
+        Stored(store, contents, store.decisions() or decisions_for(store.record, config)), publisher, force, whole=True
     )
 
 
 def mine_again(publisher: Publisher, site: str, decisions: Decisions) -> None:
     store, started = SiteStore(publisher.database, site), time.time()
-    report = run_pipeline(_Stored(store, store.contents(), decisions), publisher, force=False)
+    report = run_pipeline(Stored(store, store.contents(), decisions), publisher, force=False)
     publisher.runs.add(report, started, fetched=False)
 
 
@@ -71,7 +73,7 @@ def republish(
         for key in keys:
             store, started = SiteStore(publisher.database, key), time.time()
             publisher.clusters.add(key)
-            intake = _Stored(store, store.contents(), decisions_for(store.record, config or Config()))
+            intake = Stored(store, store.contents(), decisions_for(store.record, config or Config()))
             reports.append(run_pipeline(intake, publisher, force=True))
             publisher.runs.add(reports[-1], started, fetched=False)
         if faults := publisher.finish():

@@ -1,7 +1,7 @@
 """A few dozen stored pages that stand in for their site, so that some of its pages can be read as a full run would."""
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from msgspec import msgpack
@@ -12,7 +12,7 @@ from cala_core.mining.grafting import Graft
 from cala_core.model.document import Document
 from cala_core.model.mined_site import MinedSite
 from cala_core.model.page import Page
-from cala_core.model.tree import Hierarchy, Node
+from cala_core.model.tree import NOTHING_OVERRULED, Hierarchy, Node
 from cala_core.model.tree_edit import TreeEdit
 from cala_core.overrides import Overrides
 from cala_core.overrides.applying import as_mined, as_shown, overrule
@@ -21,7 +21,7 @@ from cala_core.search.indexing.stored_site import StoredSite
 from cala_core.search.semantic import Embedding
 from cala_core.search.semantic.passages import pages_not_in_english
 from cala_core.site import assemble
-from cala_core.urls import origin, split
+from cala_core.urls import origin, page_key, resolve, split
 from indexer.config.decisions import Decisions
 from indexer.embedding import is_on, load_encoder
 from indexer.pipeline.mining import mine_site
@@ -52,8 +52,8 @@ def amendment_for(store: PartialStore, version: SiteVersion, site: StoredSite, u
         raise CalaError("Other pages' places depend on a page that has gone.")
     graft.apply(tree := TreeEdit(site.tree), known)
     nodes, decisions = tree.changed, version.decisions
-    if (nodes or tree.removed) and (decisions.imported or decisions.overrides != Overrides()):
-        # Overrides name pages anywhere, and lie over what was mined. So the whole tree is read, though not mined.
+    if (nodes or tree.removed) and (decisions.imported or _meets_overrides(tree, site, decisions.overrides)):
+        # Overrides lie over what was mined, and reach anywhere. So the whole tree is read, though not mined.
         before = decode_hierarchy(store.mined("hierarchy") or b"")
         graft.apply(tree := TreeEdit(as_mined(before)), known)
         mined = Hierarchy(tree.home, {key: node for key, node in tree.nodes.items() if key not in tree.removed})
@@ -78,6 +78,29 @@ def read_again(
     version = SiteVersion(store.record, store.contents(), decisions, None, has_vectors=is_on(decisions.semantic))
     documents = [one for one in mine_sample(store, version, site, urls).site.documents if one.url in urls]
     return documents, _embedding(version, site, documents)
+
+
+def _meets_overrides(tree: TreeEdit, site: StoredSite, overrides: Overrides) -> bool:
+    """Whether the owner's word may bear on a node that the edit touches."""
+
+    def named(*names: str) -> set[str]:
+        return {page_key(resolve(tree.home, name.partition("#")[0]) or name) for name in names if name}
+
+    def addresses(nodes: Iterable[Node]) -> set[str]:
+        return {page_key(url) for node in nodes for url in (node.key, *node.aliases)}
+
+    touched = [*tree.changed.values(), *filter(None, map(site.get, [*tree.changed, *tree.removed]))]
+    above = (step for node in tree.changed.values() for step in tree.ancestors(node))
+    pins = overrides.pins({})
+    anywhere = named(
+        *pins, *filter(None, pins.values()), *chain(*overrides.order), *overrides.titles, *overrides.hidden
+    )
+    return (
+        bool(overrides.kinds)
+        or any(node.overruled != NOTHING_OVERRULED for node in touched)
+        or not anywhere.isdisjoint(addresses(touched))
+        or not named(*overrides.hidden).isdisjoint(addresses(above))
+    )
 
 
 def _is_mainstay(site: StoredSite, key: str) -> bool:

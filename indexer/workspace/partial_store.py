@@ -77,7 +77,7 @@ class PartialStore(SiteStore):
         decisions: Decisions | None = None,
     ) -> None:
         """All at once. `copies` are those that have changed or, as None, gone. Of `contents` it takes all else."""
-        database = self._writing()
+        database, self._is_whole = self._writing(), False
         if amendment:
             save_amendments(database, self.key, amendment.nodes, amendment.removed, links)
         for url, copy in copies.items():
@@ -87,6 +87,7 @@ class PartialStore(SiteStore):
             self._save_mined(leads=contents.leads, missing=sorted(contents.missing))
         if decisions:
             self._save_decisions(decisions)
+        self._is_whole = True
         self.save_record(record)
 
     def _replace(self, url: str, copy: StoredCopy | None, run: int) -> None:

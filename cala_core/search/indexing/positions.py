@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cala_core.model.fields import POSITIONS
 
 SPACING = 2048
-_LEAST_SPACING = 16  # where a gap has filled up, the nodes after it make this much room
+_RENEWED_SPACING = 512  # where a gap has filled up, the nodes after it make this much room
 
 
 def between(low: int, high: int, count: int) -> list[int]:
@@ -19,10 +19,12 @@ def renumbered(before: Sequence[int | None]) -> list[int]:
     """Rising positions for nodes in their new order, of which most keep the one that they had."""
     known = [(at, position) for at, position in enumerate(before) if position is not None]
     positions: list[int] = []
+    least = 1
     for at, position in map(known.__getitem__, longest_rising([position for _, position in known])):
         low, waiting = positions[-1] if positions else 0, at - len(positions)
-        if position - low > waiting * _LEAST_SPACING:
+        if position - low > waiting * least:
             positions += [*between(low, position, waiting), position]
+        least = 1 if len(positions) > at else _RENEWED_SPACING
     return positions + between(positions[-1] if positions else 0, POSITIONS, len(before) - len(positions))
 
 

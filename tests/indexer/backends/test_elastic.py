@@ -17,6 +17,7 @@ from cala_core.search.query.clauses import Best, Bool, Fixed, Is, Within, Words
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.elastic import Cluster
+from tests.indexer.backends.contract.amending import amend
 from tests.indexer.backends.contract.sites import HOST, P, Published, site
 
 WRITER = """
@@ -85,6 +86,22 @@ def test_the_alias_shows_only_pages_each_with_its_place(backend, cluster_server,
     assert (zebras["class"], ants["class"]) == (None, "animal")
     below = cluster_server.search([index_name], {"query": {"term": {"ancestors.url": f"{HOST}/g"}}})
     assert below["hits"]["total"]["value"] == 2
+
+
+def test_the_alias_shows_an_amended_site_as_it_is_now_and_a_refused_layer_changes_nothing(
+    proxied, cluster_proxy, cluster_server, index_name, indices
+):
+    def shown():
+        hits = cluster_server.search([index_name], {"sort": ["number"]})["hits"]["hits"]
+        return [[step["title"] for step in (*hit["_source"]["ancestors"], hit["_source"])] for hit in hits]
+
+    Published(proxied, P("/g", "Guide"), P("/g/z", "Zebras", parent="/g"), P("/d", "Draft"), P("/o", "Other"))
+    amend(proxied, lambda tree: (tree.update(f"{HOST}/g", title="Manual"), tree.update(f"{HOST}/d", indexed=False)))
+    assert shown() == (now := [["Home"], ["Home", "Manual"], ["Home", "Manual", "Zebras"], ["Home", "Other"]])
+    fail_items(cluster_proxy, 400, lambda key: key == "layer")
+    with pytest.raises(CalaError, match="rejected"):
+        amend(proxied, lambda tree: tree.remove(f"{HOST}/o"))
+    assert (shown(), len(indices())) == (now, 2)
 
 
 def page_id(path):

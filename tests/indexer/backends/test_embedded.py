@@ -18,17 +18,24 @@ DYING_WRITER = """
 import os, signal, sys, threading
 from pathlib import Path
 from indexer.backends.embedded import EmbeddedBackend
-from tests.indexer.backends.contract.sites import P, site
+from cala_core.model.tree import Node
+from tests.indexer.backends.contract.amending import amend, document
+from tests.indexer.backends.contract.sites import HOST, P, site
 
 def watch(frame, event, function):
     if event == sys.argv[2] and getattr(function, "__name__", "") == sys.argv[3]:
-        if sys.argv[3] == "replace" and function is not os.replace:
+        if sys.argv[3] == "replace" and (function is not os.replace or frame.f_locals["target"].stem != "manifest"):
             return
         os.kill(os.getpid(), signal.SIGKILL)
 
 sys.setprofile(watch)
 threading.setprofile(watch)
-EmbeddedBackend(Path(sys.argv[1])).publish(site([P("/new", "Otter")]))
+backend = EmbeddedBackend(Path(sys.argv[1]))
+if sys.argv[4] == "whole":
+    backend.publish(site([P("/new", "Otter")]))
+else:
+    new = Node(HOST + "/new", "Otter", HOST + "/new")
+    amend(backend, lambda tree: (tree.add(new), tree.remove(HOST + "/old")), document("/new", "Otter", ""))
 """
 
 
@@ -50,15 +57,18 @@ class TestEmbedded(Contract):
         ("c_return", "replace", "/new"),
     ],
 )
-def test_a_killed_writer_leaves_one_whole_index_and_no_lasting_litter(backend, tmp_path, event, function, survivor):
+@pytest.mark.parametrize("how", ["whole", "layer"])
+def test_a_killed_writer_leaves_one_whole_index_and_no_lasting_litter(
+    backend, tmp_path, event, function, survivor, how
+):
     site = Published(backend, P("/old", "Otter"))
     writer = subprocess.run(
-        [sys.executable, "-c", DYING_WRITER, tmp_path, event, function], cwd=Path(__file__).parents[3]
+        [sys.executable, "-c", DYING_WRITER, tmp_path, event, function, how], cwd=Path(__file__).parents[3]
     )
     assert writer.returncode == -9
     assert site.paths("otter") == [survivor]
     assert Published(backend, P("/next", "Otter")).paths("otter") == ["/next"]
-    assert len(list(tmp_path.glob("index/site-*"))) == 1
+    assert len(list(tmp_path.glob("index/*-*"))) == 1
 
 
 def test_a_newer_format_is_refused_untouched(backend, tmp_path):

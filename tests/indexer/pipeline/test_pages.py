@@ -11,13 +11,15 @@ from cala_core.search.indexing.records import stable_id
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.pipeline import index
+from indexer.pipeline.announcing import refresh_page
 from indexer.searcher import Searcher
 from indexer.workspace import Workspace
 from indexer.workspace.export import export
 from indexer.workspace.runs import RunLog
 from indexer.workspace.store import SiteStore
-from tests.indexer.live_site import Reply, redirect, word
+from tests.indexer.live_site import Reply, page, redirect, word
 from tests.indexer.newsroom import Newsroom, hit_for
+from tests.indexer.university import University
 
 POST, ROAD = f"/news/{word(0)}/", f"/roads/{word(1)}/"
 NOINDEX = '<meta name=robots content="noindex">'
@@ -74,7 +76,7 @@ def test_pages_are_added_edited_moved_hidden_and_removed_and_the_next_run_is_as_
     del town.posts[gone := f"/news/{word(3)}/"]
     report = refresh(town, data, gone)
     assert (report.changes.removed, report.outline.pages, hit_for(data, word(1003))) == ([town.origin + gone], 70, None)
-    exported = {page.url: page for page in export(data)}
+    exported = {each.url: each for each in export(data)}
     assert town.origin + gone not in {*exported, *exported[f"{town.origin}/news/"].links}
     assert f"{town.origin}/news/" in exported[f"{town.origin}/news/2021/flood/"].links
 
@@ -107,14 +109,20 @@ def test_a_page_that_fails_or_shows_a_notice_keeps_its_copy(town, data):
     assert hit_for(data, word(1000)) and not RunLog(data).failures([town.origin[7:] + "/"])
 
 
-def test_the_owners_overrides_hold_for_changed_and_new_pages(town, data):
-    config = Config({"hierarchy": {"titles": {POST: "Ours"}, "hidden": {"/parks/": "branch"}}})
+def test_the_owners_overrides_hold_for_changed_and_new_pages(town, data, monkeypatch):
+    config = Config(
+        {"hierarchy": {"titles": {POST: "Ours"}, "hidden": {"/parks/": "branch", "/news/embargo/": "page"}}}
+    )
     index(town.url, data=data, config=config)
     town.write(POST, "Theirs", "Rewritten.")
     town.write("/parks/new/", "New park", "Secret garden.")
-    for path in (POST, "/parks/new/"):
+    town.write("/news/embargo/", "Embargo", "Secret garden.")
+    for path in (POST, "/parks/new/", "/news/embargo/"):
         refresh(town, data, path, config=config)
     assert (hit_for(data, "rewritten").title, hit_for(data, "secret garden")) == ("Ours", None)
+    monkeypatch.delattr("indexer.pipeline.sample.decode_hierarchy")  # they do not bear on this one
+    town.write("/roads/new/", "New road", "Tarmac.")
+    assert refresh(town, data, "/roads/new/", config=config).changes.added
 
 
 def test_credentials_make_the_whole_site_private_before_the_page_shows(town, data):
@@ -146,6 +154,32 @@ def test_a_copied_workspace_keeps_its_layers_and_a_lost_one_is_noticed(town, dat
     assert not EmbeddedBackend(data).holds(town.origin[7:] + "/")
     index(town.origin + POST, data=data)
     assert hit_for(data, "entries close")
+
+
+def test_the_pages_of_a_further_host_are_refreshed_without_the_first_hosts_credentials(serve, data, monkeypatch):
+    monkeypatch.setattr("indexer.pipeline.page_steps._SMALL_SITE", 0)
+    university = University(serve)
+    listed = {"source": university.home, "crawl": {"hosts": "*.uni.localhost", "cookies": {"session": "1"}}}
+    index(data=data, config=(config := Config({"sites": [listed]})))
+    physics, url = university.servers["physics"], university.url("physics/research/lasers")
+    physics.routes["/research/lasers"] = page("Lasers", text="Coherent light.")
+    with without_reading_the_whole_site():
+        assert refresh_page(url, data, config).changes.added == [url]
+        assert hit_for(data, "coherent light").ancestors[-1].url.startswith(university.url("physics/"))
+        del physics.routes["/research/lasers"]
+        assert refresh_page(url, data, config).changes.removed == [url]
+    assert not any(entry.headers["Cookie"] for entry in physics.log)
+
+
+def test_a_staging_sites_pages_are_named_by_their_public_addresses(serve, data):
+    town = Newsroom(serve, pages=2)
+    index(town.url, data=data, base_url="https://eastwick.test/")
+    town.write("/news/flood/", "Flood", "Sandbags.")
+    assert refresh_page("http://www.eastwick.test/news/flood/", data, Config()).published
+    town.write("/news/drought/", "Drought", "Standpipes.")
+    index(data=data, changed=True)
+    urls = [hit_for(data, words).url for words in ("sandbags", "standpipes")]
+    assert urls == ["https://eastwick.test/news/flood/", "https://eastwick.test/news/drought/"]
 
 
 def test_a_new_page_is_found_by_meaning(serve, data, semantic):
