@@ -20,6 +20,7 @@ DISTRIBUTIONS = {
     "huggingface_hub": "huggingface-hub",
     "opensearchpy": "opensearch-py",
     "Stemmer": "pystemmer",
+    "tomli_w": "tomli-w",
 }
 
 
