@@ -6,7 +6,9 @@ import pytest
 from click.testing import CliRunner
 
 from cala_cli.main import main
+from indexer.logs.search_counts import SearchCounts
 from indexer.pipeline import index
+from indexer.workspace import Workspace
 from tests.indexer.faulty_site import FORMULA, faulty_site
 from tests.indexer.live_site import LiveSite, page
 from tests.indexer.logs.logs import line
@@ -103,6 +105,18 @@ def test_the_page_is_the_owners_and_follows_the_next_run(site, data):
     site.routes["/b"] = page("Beans")
     index(site.url + "b", data=data)
     assert texts(read(client, titles, headers=OWNER), ".findings h3") == []
+
+
+def test_what_the_owner_removes_leaves_the_search_counts(site, data):
+    counts, [record] = SearchCounts(data), Workspace(data).sites()
+    counts.searched("fruit", site=record.key)
+    for path in ("a", "b"):
+        counts.led_to("fruit", "apples", site.url + path, record.key)
+    cala("remove", site.url + "a", "--data", data)
+    assert [lead.url for lead in counts.leads("fruit", record.key)] == [site.url + "b"]
+    cala("remove", record.key, "--data", data)
+    assert (counts.report().searches, counts.leads("fruit", record.key)) == (0, [])
+    counts.close()
 
 
 def test_a_folders_link_is_broken_where_there_is_no_file(tmp_path):

@@ -1,7 +1,10 @@
 import pytest
+from flask import Flask
 from playwright.sync_api import expect
 
 from indexer.logs.search_counts import own_search_report
+from tests.indexer.backends.contract.sites import HOST, P
+from tests.webui.browser.conftest import HOST_PAGE
 from tests.webui.harbour import client_for, publish, running
 
 BEACONS = """const send = navigator.sendBeacon.bind(navigator);
@@ -90,3 +93,23 @@ def test_each_click_counts_once_and_a_visit_once_for_the_experiment(page, counte
     assert [(lead.wording, lead.url.rpartition("/")[2]) for lead in counts.leads("zzzzqq", site)] == [
         ("boats", "sloop")
     ]
+
+
+def test_a_search_in_the_dialog_is_not_counted_again_on_the_search_page(page, counted):
+    site = Flask("site")
+    site.get("/")(lambda: HOST_PAGE.format(language="en", search=counted.origin))
+    with running(site) as origin:
+        publish(counted.data, [P("/kites", "Kites", "They fly.")], host=origin)
+        page.goto(origin)
+        page.get_by_role("button", name="Find").click()
+        page.get_by_role("searchbox").fill("zzzzqq")
+        expect(page.get_by_text("Nothing found for")).to_be_visible()
+        with page.expect_request("**/count?*"):
+            page.get_by_role("link", name="Open the search page").click()
+        page.wait_for_url(f"{counted.origin}/**")
+    while not counted.received:
+        page.wait_for_timeout(20)
+    assert page.evaluate("localStorage.sent") is None
+    sites = counted.app.extensions["cala"].searcher.sites()
+    searches = {site.home.rstrip("/"): own_search_report(counted.data, key).searches for key, site in sites.items()}
+    assert searches == {HOST: 0, origin: 1}

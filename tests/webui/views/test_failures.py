@@ -54,6 +54,14 @@ def test_the_page_that_visitors_went_on_to_is_one_button_away(client, button):
     assert texts(rows(client)["brollies"], ".badge, form") == ["Mended"]
 
 
+def test_a_page_that_is_put_first_for_want_of_clicks_is_so_for_that_query_alone(client):
+    search(client, "vessel")
+    likely = texts(rows(client)["vessel"], "p a")
+    press(client, rows(client)["vessel"], "Put it first")
+    assert [first_hit(client, "vessel")] == likely
+    assert not any(hit["pinned"] for hit in client.get("/api/search?q=vessel+punt").json["hits"])
+
+
 def test_without_a_likely_page_the_owner_names_one(client):
     search(client, "zzzzqq")
     search(client, "fees", chosen="https://elsewhere.test/", given_up="zzzzqq")
