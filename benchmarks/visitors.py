@@ -88,7 +88,8 @@ def visits(
             if habits.searching and rng.random() < habits.searching:
                 # The results show the wanted page, or half of the time only its parent.
                 wanted = hierarchy.nodes[rng.choices(pages, cum_weights=landings)[0]]
-                results = _SEARCH + quote_plus(" ".join(wanted.name.lower().split()[-2:] or [wanted.key[-3:]]))
+                words = [word for word in wanted.name.lower().replace(",", "").split() if len(word) > 3]
+                results = _SEARCH + quote_plus(" ".join(words[-2:]) or wanted.key[-3:])
                 heappush(pending, Request(at := at + rng.randint(5, 30), address, results, page, agent))
                 referrer, page = site + results, wanted.key
                 if (parent := hierarchy.parent_page(wanted)) and rng.random() < 0.5:

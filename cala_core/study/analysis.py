@@ -1,10 +1,11 @@
 """From counted traffic to the report."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import combinations
 
 from msgspec.structs import asdict
 
+from cala_core.model.tree import Hierarchy
 from cala_core.study import grouping, movement
 from cala_core.study.choices import Choices
 from cala_core.study.estimates import over
@@ -16,6 +17,7 @@ from cala_core.study.site_map import SiteMap
 from cala_core.study.traffic import Traffic
 
 _LEAST_MATCHED = 0.1  # of the views beyond the home page, which every site has
+_MOST_IN_COMMON = 20  # pages, such as /about and /contact, that two sites may share by chance
 
 
 def analyse(counts: Counts, traffic: Traffic, site: SiteMap, classify: Callable[[str], str | None]) -> Report:
@@ -31,14 +33,14 @@ def analyse(counts: Counts, traffic: Traffic, site: SiteMap, classify: Callable[
     section_of = grouping.sections(site, {*whole.views, *(source for source, _ in whole.clicks)})
     sections = grouping.groups(site, traffic, section_of.get)
     unmatched = [page for page in whole.views if page not in site]
-    matched_views = counts.page_views - sum(whole.views[page] for page in unmatched)
+    matched = {page: views for page, views in whole.views.items() if page in site}
     return Report(
         **asdict(counts),
         site=next(iter(counts.hosts), ""),
         tree_from="folders" if site.from_folders else "hierarchy",
         verdict=[],
-        fits=bool(matched_views) and fits(counts.page_views, matched_views, whole.views[site.hierarchy.home]),
-        matched_share=None if site.from_folders else over(matched_views, counts.page_views),
+        fits=bool(matched) and fits(site.hierarchy, counts.page_views, matched),
+        matched_share=None if site.from_folders else over(sum(matched.values()), counts.page_views),
         unmatched=grouping.most_viewed(site, whole.views, unmatched),
         child_preference=preferences(site.children),
         parent_preference=preferences(site.parents),
@@ -56,9 +58,11 @@ def analyse(counts: Counts, traffic: Traffic, site: SiteMap, classify: Callable[
     )
 
 
-def fits(page_views: int, matched: int, of_the_home_page: int) -> bool:
-    """Whether logs can be of this site."""
-    return matched - of_the_home_page >= _LEAST_MATCHED * (page_views - of_the_home_page)
+def fits(hierarchy: Hierarchy, page_views: int, matched: Mapping[str, int]) -> bool:
+    """Whether logs with these views of its pages can be of this site, if only as a small part of their host."""
+    at_home = matched.get(hierarchy.home, 0)
+    is_much_viewed = sum(matched.values()) - at_home >= _LEAST_MATCHED * (page_views - at_home)
+    return is_much_viewed or len(matched) > min(_MOST_IN_COMMON, len(hierarchy.nodes) / 2)
 
 
 def _learning(site: SiteMap, traffic: Traffic) -> Learning:

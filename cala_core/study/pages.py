@@ -22,7 +22,9 @@ _SEARCH_PARAMETERS = (
     r"q|s|query|search(?:_?(?:term|text|query|word|api_fulltext))?|keywords?|keys|\w+(?:\[|%5B)(?:q|sword)(?:\]|%5D)"
 )
 _OTHER_SEARCH_PARAMETER = re.compile(r"(?:k|terms?|text|words?|phrase)=", re.IGNORECASE)  # on a known page of results
-_AS_TYPED = re.compile(rf"(?:{RESULTS_AS_TYPED}\?(?:.*&)?q=|/dialog\?)")
+_AS_TYPED = re.compile(
+    rf"(?:{RESULTS_AS_TYPED}\?(?:.*&)?q=|/dialog\?(?:$|(?:site|section|subsite|language|kind|sort|locale)=))"
+)
 _SEARCH_PATH = re.compile(r"/search(?:\.\w+)?/?$", re.IGNORECASE)
 _IDENTIFYING = re.compile(r"(?:p|page|title|cat|tag|(?:\w+_)?id)=", re.IGNORECASE)
 _PERSONAL = re.compile(r"[\w-]*(?:token|secret|password|session|e-?mail|signature|_key)=|(?:key|ip|sid|auth)=|.*@")

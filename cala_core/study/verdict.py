@@ -43,7 +43,7 @@ def _advice(report: Report) -> Iterator[str]:
     elif _best_way(report)[0] == "child_links" or not _best_way(report)[1]:
         yield "Keep the child links under search results: nothing else clearly does better."
     else:
-        yield "Show learnt links under search results. They follow where each page's visitors go."
+        yield "Show learnt links under search results, on the page Logs or with cala logs --apply."
     for term in report.site_searches.terms if report.site_searches else ():
         if term.followed < _LEAST_FOLLOWED * term.searches:
             yield f"Look at the results for “{term.term}”: only {term.followed:,} of {term.searches:,} searches led on."
@@ -71,8 +71,10 @@ def _change(change: Change | None) -> Iterator[str]:
         yield f"Visitors behave differently now. {' '.join(clear)}"
         yield f"That is for {periods}. It is more than chance, though the figures cannot say what caused it."
     elif any(shift.interval for shift in change.shifts):
-        yield "Nothing has clearly changed between the two periods."
-        yield f"The differences for {periods}, could be chance. A small change takes more visits to show."
+        yield (
+            f"Nothing has clearly changed. The differences for {periods}, could be chance. "
+            "A small change takes more visits to show."
+        )
     else:
         yield f"There are too few visits to compare {periods}."
     if clear and not change.allows_for_days:
@@ -123,9 +125,9 @@ def _headline(report: Report) -> str:
     rival = "child_links" if is_clear and best != "child_links" else second
     return (
         f"{WAY_NAMES[best].capitalize()} do best{'' if is_clear else ', though not clearly'}. "
-        f"Of the visitors who came from a search engine and clicked on, {getattr(point, best):.0%} wanted one of the "
-        f"{LINKS_SHOWN} pages that these would have offered under the result ({WAY_MEANINGS[best]}). "
-        f"For {WAY_NAMES[rival]} ({WAY_MEANINGS[rival]}) it is {getattr(point, rival):.0%}."
+        f"Suppose that each search result had {LINKS_SHOWN} links under it. With {WAY_NAMES[best]} "
+        f"({WAY_MEANINGS[best]}), {getattr(point, best):.0%} of the visitors who clicked on after a search would have "
+        f"found their next page there. With {WAY_NAMES[rival]} ({WAY_MEANINGS[rival]}), {getattr(point, rival):.0%}."
     )
 
 
@@ -140,7 +142,7 @@ def _is_ahead(report: Report, way: str, other: str) -> bool:
 def _site_searches(searches: SiteSearches | None) -> Iterator[str]:
     replay = searches and searches.replay
     if replay and replay.searches >= FEWEST_CLICKS:
-        first, child = replay.first_hit / replay.searches, replay.child_link / replay.searches
+        first, child = (round(count / replay.searches, 2) for count in (replay.first_hit, replay.child_link))
         yield (
             f"For {first + child:.0%} of the site's common searches, cala would offer the page that the visitor ended "
             f"on as its first hit ({first:.0%}) or as a child link ({child:.0%}). That would have saved "

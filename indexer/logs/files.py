@@ -25,6 +25,7 @@ class TooLarge(CalaError):
 class LogFile(Struct, frozen=True):
     name: str  # for people
     path: Path | None  # None for standard input
+    note: str = ""  # for the reader of a report
 
 
 def find_logs(arguments: Iterable[str | Path]) -> list[LogFile]:

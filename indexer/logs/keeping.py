@@ -41,8 +41,6 @@ class Studies(Struct):
         draft = new_file(self.data, self.site.key, ".parquet")
         try:
             study = study_logs(files, self.site, self.settings, limit_mb, progress, question, totals, draft)
-            if add and not study.new_logs_fit:
-                raise CalaError("These logs seem to be of another site, so they were not added.")
             # Studying the same logs once more, say to apply their links, makes no second study.
             is_replaced = earlier and (name or earlier.report == study.report)
             links, replacing = study.choices.learnt_links(), earlier if is_replaced else None

@@ -20,7 +20,6 @@ _IN_SERVERS = (
     "accessLog.fields.headers.names.Referer=keep; in Cloudflare Logpush add ClientRequestReferer. "
     "An AWS load balancer cannot log them: use the logs of the servers behind it, or CloudFront's."
 )
-SAMPLES = "simulated/"  # how the example site's logs are named in a report
 FOLDERS = (
     "No hierarchy was given, so URL folders stand in for the tree, children are in alphabetical order, and a page's "
     "links are those that somebody followed. Index the site for figures that rest on its real menus and links."
@@ -28,8 +27,6 @@ FOLDERS = (
 
 
 def on_files(tally: Tally) -> Iterator[str]:
-    if any(file.name.startswith(SAMPLES) for file in tally.files):
-        yield "These logs are of simulated visits to an invented site."
     if tally.no_logs:
         yield f"Left out, for not being an access log in a known format: {_some(tally.no_logs)}."
     if duplicates := sum(file.duplicates for file in tally.files):
@@ -70,10 +67,10 @@ def on_visitors(db: Database, hosts: Hosts, views: Views, tables: Collection[int
         yield f"Requests to other hosts were left out ({_some(list(hosts.others))}). Set hosts to keep them."
 
 
-def on_adding(tally: Tally, seam: Seam) -> Iterator[str]:
+def on_adding(read_before: list[str], seam: Seam) -> Iterator[str]:
     """These hold for one addition to a study, and are not kept for the next."""
-    if tally.read_before:
-        yield f"The study already holds {_some(tally.read_before)}, so that was not counted again."
+    if read_before:
+        yield f"The study already holds {_some(read_before)}, so that was not counted again."
     if seam.counted_before:
         yield (
             f"{seam.counted_before:,} page views fall in time that the study already covers, and were left out. "

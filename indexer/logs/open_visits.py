@@ -35,7 +35,7 @@ def note_open_visits(db: Database) -> None:
 
 def resume_visits(db: Database, salt: int) -> Seam:
     """Put the study's open visits into `views`, and take out of it what the table `stored` has counted."""
-    columns = ", ".join(f"{name}::{kind} AS {name}" for name, kind in COLUMNS.items())
+    columns = ", ".join(f'"{name}"::{kind} AS "{name}"' for name, kind in COLUMNS.items())
     db.run(f"CREATE TABLE carried AS SELECT {columns} FROM stored WHERE kind = 'open'")
     end = db.value('SELECT coalesce(max("at"), 0) FROM carried WHERE page IS NOT NULL')
     count = "SELECT count(page) FROM views"

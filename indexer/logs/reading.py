@@ -51,7 +51,7 @@ class LogReader:
         self.tables: set[int] = set()  # the files that are tables of page views
         self.bookmarks = [Bookmark(read_before, self._check_size) for _ in files]
         self._db = db
-        self._files = files
+        self.files = files
         self._asset_endings = sorted(asset_endings)
         self._given = layouts_of(settings.format) if settings.format else ()
         self._date_order = settings.date_order
@@ -63,8 +63,8 @@ class LogReader:
 
     def read(self, progress: Callable[[str], None]) -> None:
         # Keeping the order costs a tenth of the time, and only the search for duplicates needs each file's first line.
-        self._db.run(f"{SCHEMA}; SET preserve_insertion_order = {len(self._files) > 1}")
-        for number, file in enumerate(self._files):
+        self._db.run(f"{SCHEMA}; SET preserve_insertion_order = {len(self.files) > 1}")
+        for number, file in enumerate(self.files):
             progress(f"Reading {file.name}")
             self._open(number, in_place=True)
         for layout, paths in self._in_place.items():
@@ -84,7 +84,7 @@ class LogReader:
         self._db.run(TRUST_FORWARDING)
 
     def _open(self, number: int, in_place: bool) -> None:
-        file = self._files[number]
+        file = self.files[number]
         try:
             for piece in pieces(file, self._given, in_place, self._db.scratch, self.bookmarks[number]):
                 if isinstance(piece, Table):
@@ -100,7 +100,7 @@ class LogReader:
             self._insert_cut(cut_rows(views.rows, number), views.layout)
         except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.BinderException) as error:
             # The quick ways take only UTF-8, and only whole rows. They have inserted nothing.
-            if table.path == self._files[number].path:
+            if table.path == self.files[number].path:
                 return self._open(number, in_place=False)
             if table.container == "CSV" and not table.is_ragged:
                 return self._read_table(number, replace(table, is_ragged=True))
@@ -108,7 +108,7 @@ class LogReader:
             raise CalaError(f"{table.name} is damaged or cut short: it is no whole {table.container}.") from error
         self.formats[number][views.layout.name] = None
         self.tables.add(number)
-        if table.path != self._files[number].path and self._db.value(
+        if table.path != self.files[number].path and self._db.value(
             f"SELECT bool_or(contains(request, chr(65533))) FROM requests WHERE file = {number}"
         ):
             self.not_utf8[table.name] = None
@@ -127,7 +127,7 @@ class LogReader:
             self._in_place[first][number] = piece.content
             return
         if "\N{REPLACEMENT CHARACTER}" in piece.content:
-            self.not_utf8[self._files[number].name] = None
+            self.not_utf8[self.files[number].name] = None
         copy = self._copies[first].setdefault(number, self._db.scratch / f"{uuid4()}.log")
         with copy.open("a", encoding="utf-8", newline="") as file:
             self._copied += file.write(piece.content)
@@ -151,7 +151,7 @@ class LogReader:
         self._insert_cut(cut_lines(lines, layout), layout)
 
     def _insert_cut(self, cut: str, layout: Layout) -> None:
-        self._db.run(insert_requests(cut, layout, self._asset_endings, fingerprints=len(self._files) > 1))
+        self._db.run(insert_requests(cut, layout, self._asset_endings, fingerprints=len(self.files) > 1))
 
     def _try_again(self, numbers: Iterable[int], layout: Layout) -> None:
         skipped = f"requests WHERE fate = 'skipped' AND file IN ({', '.join(map(str, numbers))})"

@@ -5,15 +5,16 @@ from pathlib import Path
 from cala_core.study.report import Report
 from indexer.logs.files import LogFile
 from indexer.logs.keeping import Studies
-from indexer.logs.notes import SAMPLES
 from indexer.logs.sites import site_in_workspace
+
+_NOTE = "These logs are of simulated visits to an invented site."
 
 
 def sample_logs() -> list[LogFile]:
     here = Path(__file__).parent
     in_wheel, in_checkout = here / "sample_logs", here.parents[1] / "sample_logs"
     folder = in_wheel if in_wheel.exists() else in_checkout
-    return [LogFile(SAMPLES + path.name, path) for path in sorted(folder.glob("*.log*"))]
+    return [LogFile(f"sample_logs/{path.name}", path, _NOTE) for path in sorted(folder.glob("*.log*"))]
 
 
 def study_samples(data: Path) -> Report:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
+from cala_core.model.tree import Hierarchy
 from cala_core.study import periods
 from cala_core.study.analysis import analyse, fits
 from cala_core.study.choices import Choices
@@ -36,7 +37,7 @@ from indexer.logs.settings import LogSettings
 from indexer.logs.sites import KnownSite
 from indexer.logs.tally import Tally, tally
 from indexer.logs.totals import Ledger, add_up, open_totals, write_totals
-from indexer.logs.views import COLUMNS, Names, Views, page_id
+from indexer.logs.views import COLUMNS, Names, Views
 
 _HOSTS_LISTED = 20
 
@@ -45,7 +46,6 @@ class Study(Struct):
     report: Report
     choices: Choices  # made from the whole period
     views: dict[str, int]  # of each page of the hierarchy
-    new_logs_fit: bool = True
 
 
 def study_logs(
@@ -63,34 +63,34 @@ def study_logs(
     The files are added to the `earlier_totals` of a kept study, and all is written to `new_totals`.
     `progress` is told of each step, and is given an empty one at the end.
     """
-    hierarchy = site.hierarchy if site else None
+    hierarchy, is_kept = site.hierarchy if site else None, bool(earlier_totals)
     finder = PageFinder(hierarchy, settings.site_search, settings.search_parameter)
     with scratch_database(settings.memory_mb) as db:
         ledger = open_totals(db, earlier_totals) if earlier_totals else Ledger(secrets.randbits(63))
+        read_before: list[str] = []
         if files:
             reader = LogReader(db, files, finder.asset_endings, settings, limit_mb, ledger.logs)
             reader.read(progress)
             lines = tally(db, files, reader)
             progress("Following the visits")
             _find_views(db, reader, lines, site, finder, settings, ledger)
+            read_before = lines.read_before
         else:
-            db.load("views", {name.strip('"'): kind for name, kind in COLUMNS.items()}, ())
-        home = page_id(hierarchy.home) if hierarchy else 0
-        matches = db.rows(f"SELECT count(page), count(*) FILTER (page > 0), count(*) FILTER (page = {home}) FROM views")
-        seam = resume_visits(db, ledger.salt) if earlier_totals else Seam()
-        ledger.intake.leave_out("counted_before", seam.counted_before)
+            db.load("views", COLUMNS, ())
+        seam = Seam()
+        if is_kept and hierarchy:
+            _check_fit(db, hierarchy, ledger.names)
+            seam = resume_visits(db, ledger.salt)
+            ledger.intake.leave_out("counted_before", seam.counted_before)
         follow_visitors(db)
-        add_up(db, hierarchy, ledger.names, with_stored=bool(earlier_totals))
-        pages = _in_todays_tree(ledger.names, site, finder) if earlier_totals else ledger.names.pages
+        add_up(db, hierarchy, ledger.names, is_kept)
+        pages = _in_todays_tree(ledger.names, site, finder) if is_kept else ledger.names.pages
         figures = Figures(db, ledger.names, pages, hierarchy, question.days)
         study = _study(figures, ledger.intake, site, pages, question)
-        study.new_logs_fit = fits(*matches[0])
-        study.report.notes[:0] = notes.on_adding(lines, seam) if files else ()
-        progress("")
+        study.report.notes[:0] = notes.on_adding(read_before, seam)
         if new_totals:
-            write_totals(
-                db, new_totals, replace(ledger, names=_worth_keeping(db, ledger.names, figures)), bool(earlier_totals)
-            )
+            write_totals(db, new_totals, replace(ledger, names=_worth_keeping(db, ledger.names, figures)), is_kept)
+    progress("")
     return study
 
 
@@ -118,7 +118,8 @@ def _find_views(
         lambda page: stand_in(page, site.classify) if site else page,
         intake.has_inner_referrer,
     )
-    remarks = [*notes.on_files(lines), *notes.on_visitors(db, hosts, views, reader.tables)]
+    remarks = [*filter(None, (file.note for file in reader.files))]
+    remarks += [*notes.on_files(lines), *notes.on_visitors(db, hosts, views, reader.tables)]
     db.run("DROP TABLE requests")
     intake.add(lines, bots, hosts, db.value("SELECT count(page) FROM views"), remarks)
     intake.has_referrers |= views.has_referrers
@@ -128,6 +129,14 @@ def _find_views(
         for bookmark, formats in zip(reader.bookmarks, reader.formats, strict=True)
         if formats and not bookmark.is_at_end
     ]
+
+
+def _check_fit(db: Database, hierarchy: Hierarchy, names: Names) -> None:
+    """What has been added to a study cannot be taken out again."""
+    views = db.rows("SELECT page, count(*) FROM views WHERE page IS NOT NULL GROUP BY page")
+    matched = {names.pages[page]: count for page, count in views if page > 0}
+    if not fits(hierarchy, sum(count for _, count in views), matched):
+        raise CalaError("These logs seem to be of another site, so they were not added.")
 
 
 def _in_todays_tree(names: Names, site: KnownSite | None, finder: PageFinder) -> dict[int, str]:

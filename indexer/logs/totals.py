@@ -20,6 +20,7 @@ from indexer.logs.open_visits import LOTS, code, note_open_visits
 from indexer.logs.sessions import DAY, FROM_RESULTS, HOUR
 from indexer.logs.views import Names, page_id
 
+_ROW_GROUP = 30_000
 FEW_LOTS = 8  # enough to notice that one visitor made most of a total, and too few to follow anybody by
 
 
@@ -90,17 +91,16 @@ _TOTALS = {
     ),
 }
 DAILY = {name: total.sums.split() for name, total in _TOTALS.items() if total.unit == DAY}
-_NO_SUMS = {"first": "min", "last": "max"}
+_NOT_SUMMED = {"first": "min", "last": "max"}
 
 
 def open_totals(db: Database, path: Path) -> Ledger:
     """Make the view `stored` of a kept study."""
     try:
-        db.run(
-            f"CREATE TABLE stored AS FROM read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)"
-        )
+        db.run(f"CREATE VIEW stored AS FROM read_parquet({literal(glob.escape(str(path)))}, hive_partitioning = false)")
+        db.run("SELECT max(hash(stored)) FROM stored")  # so that damage anywhere shows here
         return msgspec.json.decode(db.value("SELECT ledger FROM stored WHERE kind = 'ledger'"), type=Ledger)
-    except (duckdb.IOException, duckdb.InvalidInputException, msgspec.DecodeError) as error:
+    except (duckdb.Error, msgspec.DecodeError) as error:
         raise CalaError(f"The study's totals in {path} are missing or damaged. Study its logs anew.") from error
 
 
@@ -122,19 +122,16 @@ def write_totals(db: Database, path: Path, ledger: Ledger, with_stored: bool) ->
     """One Parquet file, in which `kind` names each row's table. Open visits are kept as steps, and in no total."""
     note_open_visits(db)
     is_open = 'EXISTS (FROM open_visits WHERE open_visits.visitor = counted.visitor AND since <= counted."at")'
-    tables = [
-        "SELECT 'ledger' AS kind, ledger FROM ledger",
-        f"SELECT 'open' AS kind, * REPLACE ({code(ledger.salt)} AS visitor) FROM views counted WHERE {is_open}",
-    ]
+    tables = [f"SELECT 'open' AS kind, * REPLACE ({code(ledger.salt)} AS visitor) FROM views counted WHERE {is_open}"]
     for name, total in _TOTALS.items():
-        sums = [f"{_NO_SUMS.get(column, 'sum')}({column})::BIGINT AS {column}" for column in total.sums.split()]
+        sums = [f"{_NOT_SUMMED.get(column, 'sum')}({column})::BIGINT AS {column}" for column in total.sums.split()]
         rows = total.fresh(f"WHERE NOT {is_open}") + f" UNION ALL BY NAME {total.stored(name)}" * with_stored
         columns = ", ".join([*total.keys.split(), *sums])
-        tables.append(f"SELECT '{name}' AS kind, hour, {columns} FROM ({rows}) GROUP BY ALL")
-    db.run("CREATE TABLE ledger AS SELECT ?::TEXT AS ledger", msgspec.json.encode(ledger).decode())
-    # The order of the rows would tell which came from one visit.
-    everything = " UNION ALL BY NAME ".join(f"({table})" for table in tables)
-    db.run(
-        f"""COPY (FROM ({everything}) ORDER BY kind, hour, page, source, term, lot)
-        TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd)"""
-    )
+        # Sorted, since the order in which rows were met would tell which came from one visit.
+        tables.append(f"SELECT '{name}' AS kind, hour, {columns} FROM ({rows}) GROUP BY ALL ORDER BY ALL")
+    shape = " UNION ALL BY NAME ".join(f"({table})" for table in tables)
+    db.run(f"SET preserve_insertion_order = true; CREATE TABLE kept AS SELECT *, '' AS ledger FROM ({shape}) LIMIT 0")
+    for table in tables:  # one at a time, to stay within the memory
+        db.run(f"INSERT INTO kept BY NAME {table}")
+    db.run("INSERT INTO kept (kind, ledger) VALUES ('ledger', ?)", msgspec.json.encode(ledger).decode())
+    db.run(f"COPY kept TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {_ROW_GROUP})")

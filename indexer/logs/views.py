@@ -20,7 +20,7 @@ _FEWEST_REFERRALS = 20  # from a home page that was never viewed, to blame a pol
 # and otherwise its referrer's.
 COLUMNS = {
     "visitor": "UBIGINT",
-    '"at"': "BIGINT",
+    "at": "BIGINT",
     "page": "BIGINT",
     "source": "BIGINT",
     "origin": "INT",

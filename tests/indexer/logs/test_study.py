@@ -48,8 +48,8 @@ def test_the_headline_names_the_best_of_all_choices_and_a_guessed_tree_gives_non
     ]
     lines += [line(f"/c/{number % 6}", address=f"198.51.100.{number % 250}") for number in range(900)]
     report = study(tmp_path, lines, site=known)
-    assert report.verdict[0].startswith("The top linked pages do best. Of the visitors")
-    assert report.verdict[0].endswith("For child links (the pages directly below the result) it is 34%.")
+    assert report.verdict[0].startswith("The top linked pages do best. Suppose")
+    assert report.verdict[0].endswith("With child links (the pages directly below the result), 34%.")
     assert report.advice[0].startswith("Show learnt links")
     assert study(tmp_path, lines).verdict[0].startswith("There is no verdict on links")
 
@@ -82,6 +82,12 @@ def test_links_are_judged_on_clicks_that_they_were_not_learnt_from(tmp_path):
     ]
     learning = study(tmp_path, lines, site=site(tmp_path, TREE)).learning
     assert (learning.learnt_from, learning.judged_on, learning.shortcuts[-1].learnt) == (70, 30, 0)
+
+
+def test_a_small_part_of_a_busy_host_is_not_taken_for_another_site(tmp_path):
+    elsewhere = [line(f"/shop/{number}") for number in range(400)]
+    assert study(tmp_path, [*map(line, TREE), *elsewhere], site=site(tmp_path, TREE)).fits
+    assert not study(tmp_path, [line("/"), line("/a"), *elsewhere], site=site(tmp_path, TREE)).fits
 
 
 def test_few_clicks_give_no_verdict(tmp_path):
