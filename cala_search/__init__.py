@@ -1,5 +1,6 @@
 """The Python API: what the `cala` command does, as functions. `docs/python.md` shows each at work."""
 
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -74,13 +75,21 @@ def classifier(data: str | Path = "cala-data") -> Classifier:
 
 
 def study(
-    *logs: str | Path, data: str | Path | None = None, site: str | None = None, config: Config | None = None
+    *logs: str | Path,
+    data: str | Path | None = None,
+    site: str | None = None,
+    config: Config | None = None,
+    since: date | str | None = None,
+    until: date | str | None = None,
+    compare: date | str | None = None,
 ) -> "Report":
     """Study log files, folders or globs. Without `data`, URL folders stand in for the tree."""
+    from cala_core.study.periods import Question
     from indexer.logs.files import find_logs  # these bring DuckDB, which nothing else needs
     from indexer.logs.settings import LogSettings
     from indexer.logs.sites import site_in_workspace
     from indexer.logs.study import study_logs
 
-    known = None if data is None else site_in_workspace(Path(data), site)
-    return study_logs(find_logs(logs), known, (config or Config()).table("logs", LogSettings)).report
+    known = None if data is None else site_in_workspace(Path(data), site, config)
+    question = Question.parse(*(str(day) if day else None for day in (since, until, compare)))
+    return study_logs(find_logs(logs), known, (config or Config()).table("logs", LogSettings), question=question).report

@@ -112,7 +112,7 @@ def test_studies_are_named_added_to_compared_listed_and_deleted(tmp_path):
     assert json.loads(cala("logs", *data, "--study", "nightly", "--json").stdout) == at_once
     assert at_once["site_searches"]["replay"]["first_hit"] > 50
     summary = cala("logs", *data, "--study", "nightly", "--until", "2026-06-14", "--compare", "2026-06-08").stdout
-    assert summary.startswith("Nothing has clearly changed")
+    assert summary.startswith("Nothing has clearly changed.")
     cala("logs", *data, "--delete", "whole")
     assert [row.split()[0] for row in cala("logs", *data, "--list").stdout.splitlines()] == ["Study", "nightly"]
     assert "The latest are: nightly" in cala("logs", *data, "--study", "whole", code=1).stderr
