@@ -13,7 +13,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -29,15 +28,13 @@ _AFTER_BUSY = 5  # seconds
 _LONGEST_ERROR = 2000  # characters
 
 
-class Interval(click.ParamType[int]):
-    """In seconds."""
-
-    name = "interval"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
-        if not (given := re.fullmatch(r"([1-9]\d{0,5})([smhd])", str(value))):
-            self.fail(f"{value!r} is not a time such as 90s, 5m, 6h or 1d.", param, ctx)
-        return int(given[1]) * _UNITS[given[2]]
+def interval(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
+    """An option's time in seconds."""
+    if value is None:
+        return None
+    if not (given := re.fullmatch(r"([1-9]\d{0,5})([smhd])", value)):
+        raise click.BadParameter(f"{value!r} is not a time such as 90s, 5m, 6h or 1d.")
+    return int(given[1]) * _UNITS[given[2]]
 
 
 @contextmanager
@@ -92,13 +89,12 @@ class _Timekeeper:
             said = self._running.communicate()[1].strip()
         if status := self._running.returncode:
             if said.endswith(str(Busy(self._data))):
-                return time.sleep(_AFTER_BUSY)
+                time.sleep(_AFTER_BUSY)
+                return
             said = said.rpartition("Error: ")[2][-_LONGEST_ERROR:] or f"It ended with status {status}."
             print(f"The scheduled `cala {' '.join(arguments)}` failed. {said}", file=sys.stderr, flush=True)
         self._started[is_whole] = started
-        return self._runs.add(
-            IndexReport(source="schedule", error=said if status else ""), started, SCHEDULE, whole=is_whole
-        )
+        self._runs.add(IndexReport(source="schedule", error=said if status else ""), started, SCHEDULE, whole=is_whole)
 
 
 def _python(module: str, *arguments: str) -> list[str]:

@@ -8,7 +8,7 @@ import click
 
 from cala_cli.cluster_options import searcher_options
 from cala_cli.options import config_option, data_option
-from cala_cli.schedule import Interval, scheduled
+from cala_cli.schedule import interval, scheduled
 from indexer.config import Config
 from webui.server import default_workers, serve
 
@@ -23,8 +23,8 @@ from webui.server import default_workers, serve
 @click.option(
     "--workers", type=click.IntRange(1, 64), help="How many processes answer.  [default: one a core, up to 4]"
 )
-@click.option("--refresh-every", type=Interval(), metavar="TIME", help="Run `cala index` this often, as in 1d or 6h.")
-@click.option("--changed-every", type=Interval(), metavar="TIME", help="Run `cala index --changed` this often: 5m.")
+@click.option("--refresh-every", callback=interval, metavar="TIME", help="Run `cala index` this often, as in 1d or 6h.")
+@click.option("--changed-every", callback=interval, metavar="TIME", help="Run `cala index --changed` this often: 5m.")
 @searcher_options
 def command(
     data: Path,

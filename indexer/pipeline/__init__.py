@@ -98,7 +98,7 @@ def run_job(
     """The run is recorded, however it ends. A fault of cala's own is raised only from a job that `is_alone`."""
     data, database, started = publisher.data, publisher.database, time.time()
     try:
-        with explained(data), open_source(job, database, {} if paces is None else paces) as opened:
+        with explained(data), open_source(job, database, {} if paces is None else paces, publisher.embedded) as opened:
             intake = SourceIntake(job, opened, decisions or Decisions.load(config), publisher, force)
             if isinstance(opened.store, PartialStore):
                 from indexer.pipeline.page_steps import update_pages

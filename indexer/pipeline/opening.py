@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cala_core.errors import CalaError
 from cala_core.urls import page_key
+from indexer.backends import Backend
 from indexer.pipeline import neighbours
 from indexer.pipeline.jobs import Job, with_secrets
 from indexer.sources import Source
@@ -27,7 +28,7 @@ class OpenSource(NamedTuple):
 
 
 @contextmanager
-def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
+def open_source(job: Job, database: Connection, paces: dict[str, Pace], index: Backend) -> Iterator[OpenSource]:
     """The libraries for crawling and for WARC files are imported only for such a source."""
     path = Path(job.source)
     if job.refusal:
@@ -35,9 +36,9 @@ def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
     if job.only:
         from indexer.pipeline.opening_pages import open_host_pages
 
-        yield from open_host_pages(job, job.only, database, paces)
+        yield from open_host_pages(job, job.only, database, paces, index)
     elif job.is_url:
-        yield from _open_crawl(job, database, paces)
+        yield from _open_crawl(job, database, paces, index)
     elif path.is_dir():
         yield _open_folder(job, database)
     elif path.is_file():
@@ -50,7 +51,7 @@ def open_source(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
         raise CalaError(f"{job.source.rpartition('@')[2]} does not exist; an address begins with http:// or https://.")
 
 
-def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
+def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace], index: Backend) -> Iterator[OpenSource]:
     from indexer.pipeline.opening_pages import as_one_page, open_named_pages
     from indexer.sources.crawl.crawler import Crawl
     from indexer.sources.crawl.estate import EstateCrawl
@@ -74,7 +75,7 @@ def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace]) -> Itera
             is_elsewhere = page_key(landed := landing.response.url) != page_key(job.source)
             site = neighbours.enclosing_site(job, database, landed) if is_elsewhere else None
         if site:
-            yield open_named_pages(job, fetcher, site, landing, database)
+            yield open_named_pages(job, fetcher, site, landing, database, index)
         else:
             crawl = Crawl(fetcher, job.crawl, landing, job.base_url, job.start, job.more)
             opened = _whole(job, database, crawl)

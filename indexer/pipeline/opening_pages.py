@@ -1,17 +1,20 @@
 """Opens the source of single pages: those that a command or a CMS names, or that sitemaps call changed."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from sqlite3 import Connection
 
+from cala_core.errors import CalaError
+from cala_core.search.indexing.stored_site import StoredSite
 from cala_core.urls import host_key, moved, normalize, origin, page_key
+from indexer.backends import Backend
 from indexer.pipeline import neighbours
 from indexer.pipeline.jobs import HostPages, Job, with_secrets
 from indexer.pipeline.opening import OpenSource
 from indexer.sources.choice import PageChoice
 from indexer.sources.crawl.changed import ChangedPages
 from indexer.sources.crawl.landing import Landing
-from indexer.sources.crawl.page_refresh import PageRefresh, Wanted, land_on_page, links_into_its_folder
+from indexer.sources.crawl.page_refresh import MOST_DUPLICATES, PageRefresh, Wanted, land_on_page, links_into_its_folder
 from indexer.sources.fetch_log import MISSING, end_of
 from indexer.sources.http.fetcher import Fetcher
 from indexer.sources.http.pace import Pace
@@ -43,7 +46,7 @@ def as_one_page(job: Job, fetcher: Fetcher, database: Connection) -> tuple[SiteR
 
 
 def open_named_pages(
-    job: Job, fetcher: Fetcher, site: SiteRecord, landing: Landing, database: Connection
+    job: Job, fetcher: Fetcher, site: SiteRecord, landing: Landing, database: Connection, index: Backend
 ) -> OpenSource:
     fetched, base_url = landing.scope, job.base_url
     if not base_url and host_key(fetched.root) in site.outline.further_hosts:
@@ -53,11 +56,13 @@ def open_named_pages(
         base_url = None if fetched.root == site.root else site.root
     wanted = Wanted([landing.response.url, *filter(None, map(normalize, job.more))], landing=landing)
     return _opened(
-        PageRefresh(fetcher, job.crawl, fetched, base_url, site.start, wanted), PartialStore(database, site.key)
+        PageRefresh(fetcher, job.crawl, fetched, base_url, site.start, wanted), PartialStore(database, site.key), index
     )
 
 
-def open_host_pages(job: Job, only: HostPages, database: Connection, paces: dict[str, Pace]) -> Iterator[OpenSource]:
+def open_host_pages(
+    job: Job, only: HostPages, database: Connection, paces: dict[str, Pace], index: Backend
+) -> Iterator[OpenSource]:
     store, public = PartialStore(database, only.site), Scope(only.root)
     assert store.record
     home = end_of(store.contents().redirects, store.record.start)
@@ -79,9 +84,12 @@ def open_host_pages(job: Job, only: HostPages, database: Connection, paces: dict
             faults += (f"The sitemap {url} could not be read ({reason})." for url, reason in changed.failed.items())
             notes += [_UNLISTED] * (changed.is_unlisted and not faults)
         pages = PageRefresh(fetcher, job.crawl, fetched, move and only.root, home, wanted)
-        yield _opened(pages, store)._replace(notes=notes, faults=faults)
+        yield _opened(pages, store, index)._replace(notes=notes, faults=faults)
 
 
-def _opened(pages: PageRefresh, store: PartialStore) -> OpenSource:
+def _opened(pages: PageRefresh, store: PartialStore, index: Backend) -> OpenSource:
+    with suppress(CalaError):  # without a readable index the site is mined anyway
+        for node in StoredSite(index.snapshot(), store.key).find(pages.urls):
+            pages.add_duplicates([node.key, *node.aliases] if len(node.aliases) <= MOST_DUPLICATES else [node.key])
     store.include_around(pages.concerned)
     return OpenSource(pages, store, [], [])

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
@@ -19,6 +19,7 @@ from indexer.sources.scope import Scope
 from indexer.sources.settings import CrawlSettings
 from indexer.workspace.records import StoredCopy
 
+MOST_DUPLICATES = 20  # of a page, to be fetched with it
 _LINK = re.compile(rb"""<a\s[^<>]*?\bhref\s*=\s*["']?([^"'\s<>#?]*)""", re.IGNORECASE)
 
 
@@ -62,13 +63,24 @@ class PageRefresh(HostCrawl):
         self._home = home if self.scope.own(home) else self.scope.root
         self._wanted, self._lastmods = wanted, wanted.lastmods or {}
         self.urls = [self._public(url) if wanted.landing else url for url in wanted.urls]
+        self._duplicates: list[str] = []
         self._answers = {self.urls[0]: wanted.landing.response} if wanted.landing else {}
+
+    def add_duplicates(self, urls: Iterable[str]) -> None:
+        """Other addresses of the same pages. Were they left as they are, an old text would live on under them."""
+        self._duplicates += urls
 
     @property
     def concerned(self) -> list[str]:
         """The URLs whose stored copies it is likely to need."""
         targets = (response.location for response in self._answers.values())
-        return [*self.urls, *map(self._public, filter(None, targets)), *self._redirects(), self._home]
+        return [
+            *self.urls,
+            *self._duplicates,
+            *map(self._public, filter(None, targets)),
+            *self._redirects(),
+            self._home,
+        ]
 
     def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
         self.begin(log, Company())
@@ -80,7 +92,7 @@ class PageRefresh(HostCrawl):
             log.redirect(url, target)
         for url in self._answers:
             self._frontier.begin(url)
-        self._frontier.add(self.urls)
+        self._frontier.add([*self.urls, *filter(log.earlier.__contains__, self._duplicates)])
         with self._working() as threads:
             yield from self._crawl(threads)
             self._check_for_soft_404s()

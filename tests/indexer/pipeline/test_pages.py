@@ -98,6 +98,11 @@ def test_a_page_under_a_new_address_keeps_its_place_and_a_copy_is_only_an_alias(
     places = Searcher.open(data).locate([town.origin + ROAD, f"{town.origin}/news/print.html"])
     assert [place.url for place in places] == [f"{town.origin}/roads/renamed/", town.origin + POST]
 
+    town.write(POST, "Withdrawn", "Under review.", head=NOINDEX)
+    town.routes["/news/print.html"] = town.posts[POST][2]
+    refresh(town, data, POST)
+    assert hit_for(data, word(1000)) is hit_for(data, "under review") is None
+
 
 def test_a_page_that_fails_or_shows_a_notice_keeps_its_copy(town, data):
     town.routes[POST] = Reply(status=500)
