@@ -108,10 +108,11 @@ class Searcher:
         return pages.places(catalog, urls, _visible(catalog, include_private), self.settings.links_shown)
 
     @_reading
-    def contents(self, urls: Sequence[str], include_private: bool) -> list[pages.Content | None]:
-        """As `places`, with each page's own text."""
+    def contents(self, urls: Sequence[str], include_private: bool, site: str = "") -> list[pages.Content | None]:
+        """As `places`, with each page's own text. Two sites may have a page with one URL, and `site` chooses."""
         catalog = self._catalog()
-        return pages.contents(catalog, urls, _visible(catalog, include_private), self.settings.links_shown)
+        sites = sorted(_visible(catalog, include_private), key=lambda key: key != site)
+        return pages.contents(catalog, urls, sites, self.settings.links_shown)
 
     @_reading
     def site_named(self, name: str) -> str | None:

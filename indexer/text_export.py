@@ -44,7 +44,7 @@ def export_text(
             if not split:
                 yield whole
                 continue
-            parts = [part for part in content.sections if part.text]
+            parts = [part for part in content.text.sections if part.text]
             yield from (
                 replace(whole, url=with_fragment(node.key, part.anchor), heading=part.heading, text=part.text)
                 for part in parts
@@ -69,7 +69,7 @@ def findable_pages(searcher: Searcher, site: str, private: bool) -> Iterator[tup
     nodes = [node for _, node in searcher.hierarchy(site).walk() if node.url]
     for start in range(0, len(nodes), _PAGES_AT_ONCE):
         batch = nodes[start : start + _PAGES_AT_ONCE]
-        contents = searcher.contents([node.key for node in batch], private)
+        contents = searcher.contents([node.key for node in batch], private, site)
         yield from ((node, content) for node, content in zip(batch, contents, strict=True) if content)
 
 
@@ -77,13 +77,13 @@ def _whole(tree: Hierarchy, node: Node, content: Content) -> ExportedText:
     return ExportedText(
         url=node.key,
         page=node.key,
-        title=node.title,
-        text=joined(content.sections),
-        description=content.description,
+        title=content.place.title,
+        text=joined(content.text.sections),
+        description=content.text.description,
         site=content.place.site,
         ancestors=[Ancestor(step.url, step.title) for step in content.place.ancestors],
         children=[child.key for child in linked_children(tree, node)],
         sections=section_facets(tree, node),
-        nosnippet=content.nosnippet,
+        nosnippet=content.text.nosnippet,
         **field_values(node),
     )

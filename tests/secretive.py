@@ -9,6 +9,7 @@ from tests.cluster.foreign import ORIGIN, PAGES, html_pages, write_site
 from tests.indexer.backends.contract.sites import P, Published
 
 STAFF = "https://secret-staff.test"
+UNQUOTED = "worms await subscribers"
 LONG = " ".join(f"Fact {number} of owls." for number in range(1500))
 
 
@@ -23,7 +24,8 @@ def secretive(tmp_path_factory):
     ]
     pages = html_pages([*PAGES, *more])
     pages["/birds/secret-draft.html"] += '<meta name="robots" content="noindex">'
-    pages["/mammals/mole.html"] += '<meta name="robots" content="nosnippet">'
+    pages["/mammals/mole.html"] = pages["/mammals/mole.html"].replace("</main>", f"<p>{UNQUOTED}</p></main>")
+    pages["/mammals/mole.html"] += f'<meta name=robots content=nosnippet><meta name=description content="{UNQUOTED}">'
     pages["/birds/owl.html"] = pages["/birds/owl.html"].replace("</main>", f"<h2 id=facts>Facts</h2>{LONG}</main>")
     write_site(folder / "site", pages)
     data, config = folder / "cala-data", Config({"hierarchy": {"hidden": {"/mammals/secret-den.html": "page"}}})

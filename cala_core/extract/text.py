@@ -15,16 +15,17 @@ from cala_core.extract.anchors import text_of
 from cala_core.extract.grouping import AnchorGroup
 from cala_core.extract.limits import TOO_DEEP, PageRefused
 from cala_core.model.boxes import Box, Kind, kind_of
-from cala_core.model.page import DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, pack
+from cala_core.model.page import CODE_BREAK, DETAIL_END, HEADING_LINE, LINK_LINE, PROSE, TERM_LINE, pack
 
 _BREAK = "\x87"
 _BOX = "\x88"  # begins a line that is no text: an element's names where it opens, or one of the next two
 _BOX_END, _NAVIGATION = _BOX, _BOX + "-"
+_CODE = _BOX + "`"  # before and after a `pre`
 MARKS = (HEADING_LINE, TERM_LINE, LINK_LINE, DETAIL_END, _BREAK, _BOX)
 
 _BOX_TAGS = "article|aside|button|cala-unquoted|dialog|div|footer|form|header|label|main|section|td"
 _BLOCK_TAGS = (
-    "address|blockquote|br|caption|center|dd|details|dl|fieldset|figcaption|figure|hr|legend|li|ol|p|pre|summary"
+    "address|blockquote|br|caption|center|dd|details|dl|fieldset|figcaption|figure|hr|legend|li|ol|p|summary"
     "|table|th|ul"
 )
 _ANCHORS = "descendant-or-self::*/@id|descendant::a/@name"  # `.//` would visit every text node too
@@ -38,6 +39,8 @@ _STYLESHEET = f"""
     />{_BREAK}<apply-templates/>{_BREAK}{_BOX_END}{_BREAK}</template>
   <template match="title|script|style|noscript|template|svg|select|textarea|iframe|rt|rp"/>
   <template match="{_BLOCK_TAGS}">{_BREAK}<apply-templates/>{_BREAK}</template>
+  <template match="pre">{_BREAK}{_CODE}<apply-templates/>{_CODE}{_BREAK}</template>
+  <template match="pre//pre">{_BREAK}<apply-templates/>{_BREAK}</template>
   <template match="h1|h2|h3|h4|h5|h6">{_BREAK}{HEADING_LINE}<variable name="own" select="{_ANCHORS}"/>
     <choose>
       <when test="$own"><value-of select="$own"/></when>
@@ -111,9 +114,15 @@ def page_text(parts: Parts, groups: list[AnchorGroup], containers: list[etree._E
         text = _BREAK.encode().join(map(_transform(), parts.kept or [parts.root]))  # type: ignore[arg-type]  # buffers
     except etree.XSLTApplyError as error:
         raise PageRefused(TOO_DEEP) from error
-    text = text.replace(b"\n", b" ").replace(f"¶{_BREAK}".encode(), _BREAK.encode())
+    text = _on_one_line(text).replace(f"¶{_BREAK}".encode(), _BREAK.encode())
     lines = filter(None, map(str.strip, text.decode().split(_BREAK)))
     return _text_and_boxes(lines, Kind.MAIN if parts.kept else Kind.PLAIN)
+
+
+def _on_one_line(text: bytes) -> bytes:
+    parts = text.split(_CODE.encode())
+    parts[1::2] = (code.replace(b"\n", CODE_BREAK.encode()) for code in parts[1::2])
+    return b"".join(parts).replace(b"\n", b" ")
 
 
 def _text_and_boxes(marked: Iterable[str], kind_of_all: Kind) -> tuple[str, bytes]:
@@ -153,7 +162,7 @@ def _tidy(line: str) -> str:
         if not text or (line[0] == TERM_LINE and len(text) > _LONGEST_TERM):
             return ""
         return f"{mark}{DETAIL_END}{text}"
-    line = " ".join(line.split())
-    if line and pieces and len(line) <= sum(map(int, pieces[2::3])) + _WORDS_BESIDE_LINKS:
-        return f"{LINK_LINE}{pieces[1]}{DETAIL_END}{line}"
-    return line
+    words = " ".join(line.split())
+    if words and pieces and len(words) <= sum(map(int, pieces[2::3])) + _WORDS_BESIDE_LINKS:
+        return f"{LINK_LINE}{pieces[1]}{DETAIL_END}{words}"
+    return line.strip() if CODE_BREAK in line else words

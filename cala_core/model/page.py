@@ -11,6 +11,7 @@ HEADING_LINE = "\x82"  # detail: the fragment that leads to it
 TERM_LINE = "\x83"  # detail: likewise; repeats a `dt` or a row's first cell
 LINK_LINE = "\x84"  # little but links; detail: the number of the first one's block
 DETAIL_END = "\x86"
+CODE_BREAK = "\v"  # a line break within `pre`. To mining and search it is a space, and the block is one line.
 
 
 class Link(Struct, frozen=True, array_like=True, gc=False):

@@ -5,29 +5,27 @@ from typing import Any
 
 from cala_core.search.query.request import BadRequest
 
-# `*` stands for each item of a list, or each value of an object.
-_OF_ONE_SEARCH = (
-    "hits.hits",  # Elasticsearch, OpenSearch
-    "hits",  # Algolia, Meilisearch, Typesense
-    "grouped_hits.*.hits",  # Typesense
-    "response.docs",  # Solr, and then its two ways to group
-    "expanded.*.docs",
-    "grouped.*.doclist.docs",
-    "grouped.*.groups.*.doclist.docs",
-    "items",  # Google
-    "promotions",
-    "data",  # Fess
+# The places of hits in each kind of answer. `*` stands for each item of a list, or each value of an object.
+_SHAPES = (
+    ("hits.hits",),  # Elasticsearch, OpenSearch
+    ("hits", "grouped_hits.*.hits"),  # Algolia, Meilisearch, Typesense
+    ("responses.*.hits.hits", "results.*.hits", "results.*.grouped_hits.*.hits"),  # several searches in one of those
+    ("response.docs", "expanded.*.docs", "grouped.*.doclist.docs", "grouped.*.groups.*.doclist.docs"),  # Solr
+    ("items", "promotions"),  # Google
+    ("data",),  # Fess
 )
-_OF_SEVERAL_SEARCHES = ("responses.*.hits.hits", "results.*.hits", "results.*.grouped_hits.*.hits")
-_PATHS = [[], *(path.split(".") for path in (*_OF_ONE_SEARCH, *_OF_SEVERAL_SEARCHES))]
 _GOOGLES_KIND = "customsearch#search"
 
 
 def with_open_lists(answer: Any) -> tuple[Any, list[list[Any]]]:
     """A copy of `answer`, and its lists of hits, which can be changed without changing `answer`."""
     lists: list[list[Any]] = []
-    for path in _PATHS:
-        answer = _copied(answer, path, lists)
+    answer = _copied(answer, [], lists)
+    for paths in _SHAPES:
+        if lists:  # beside `hits`, a list such as `items` or `data` is something else
+            break
+        for path in paths:
+            answer = _copied(answer, path.split("."), lists)
     has_hits = lists or is_googles(answer)  # it leaves an empty list out
     if not has_hits or not all(isinstance(hit, str | Mapping) for hits in lists for hit in hits):
         raise BadRequest(

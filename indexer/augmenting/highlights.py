@@ -15,6 +15,7 @@ LONGEST_HIGHLIGHTED = 100_000  # characters of a document
 
 # What a CMS stores: `<!-- wp:paragraph --><p>Owls`, or `Owls <a href="/barns">roost`. A text may well say `<b>`.
 _MARKUP = re.compile(r'^\s*<[a-z!]|</(?:p|div|li|h[1-6]|td|strong|em)>|<(?:a|img|span) [a-z-]+="|<br ?/?>')
+_BLOCK_TAG = re.compile(rf"<(?=/?(?:br|figcaption|{'|'.join(sorted(block_tags))})\b)", re.IGNORECASE)  # it parts words
 _MARKED = re.compile(f"{START}(.*?){END}", re.DOTALL)
 _LEAD = 60  # characters before the first match
 
@@ -45,8 +46,6 @@ def passage_of_html(html: str, fragment: str) -> Passage:
 
 
 def text_of(html: str) -> str:
-    root = lxml.html.document_fromstring(f"<body>{html}")
+    root = lxml.html.document_fromstring(f"<body>{_BLOCK_TAG.sub(' <', html)}")
     etree.strip_elements(root, "script", "style", with_tail=False)
-    for block in root.iter("br", "figcaption", *block_tags):
-        block.text, block.tail = f" {block.text or ''}", f" {block.tail or ''}"
     return " ".join(root.text_content().split())

@@ -8,7 +8,7 @@ from msgspec import Struct
 from cala_core.errors import CalaError
 from cala_core.model.place import Place
 from cala_core.search.query.request import SearchRequest
-from cala_core.search.results import Placement, Results
+from cala_core.search.results import PageLink, Placement, Results
 from cala_core.search.results.foreign import ForeignPage, Passage, arrange
 from cala_core.search.results.links import MOST_CHILDREN
 from cala_core.search.results.passages import LENGTH
@@ -58,6 +58,9 @@ class ForeignSearcher(Searcher):
 
     def places(self, urls: Sequence[str], include_private: bool) -> list[Placement | None]:
         return super().places(urls, include_private) if self._has_workspace() else [None] * len(urls)
+
+    def other_links(self, site: str, url: str, shown: int) -> tuple[list[PageLink], list[PageLink]]:
+        return super().other_links(site, url, shown) if self._has_workspace() else ([], [])
 
     def site_named(self, name: str) -> str | None:
         return super().site_named(name) if self._has_workspace() else None

@@ -4,9 +4,12 @@ import pytest
 from click.testing import CliRunner
 
 from cala_cli.main import main
-from tests.cluster.foreign import ORIGIN
+from cala_search import export_text, index
+from indexer.backends.embedded import EmbeddedBackend
+from tests.cluster.foreign import ORIGIN, html_pages, write_site
+from tests.indexer.backends.contract.sites import P, site
 from tests.recipes import run_commands
-from tests.secretive import LONG
+from tests.secretive import LONG, UNQUOTED
 
 OWL = f"{ORIGIN}/birds/owl.html"
 
@@ -39,6 +42,25 @@ def test_the_manuals_commands_give_pages_and_parts_with_their_trails():
     ]
     assert [part["ancestors"] for part in parts] == [pages["Owl"]["ancestors"]] * 2
     assert "secret" not in (whole + split).lower()
+    assert UNQUOTED not in whole + split
+
+
+@pytest.mark.parametrize("call", ["hoot()", '<a href="/birds/">hoot</a>()'])
+def test_a_block_of_code_keeps_its_lines(tmp_path, call):
+    code = "for hour in night:\n    if hour.is_dark and not hour.is_wet:\n\n        {}"
+    pages = html_pages()
+    pages["/birds/owl.html"] += f"<p>Do\n  this:</p><pre>\n<code>{code.format(call)}\n</code></pre><p>Then\nrest.</p>"
+    write_site(tmp_path / "site", pages)
+    index(tmp_path / "site", data=tmp_path / "data", base_url=ORIGIN)
+    [owl] = (page for page in export_text(tmp_path / "data") if page.url == OWL)
+    assert owl.text.endswith(f"\nDo this:\n{code.format('hoot()')}\nThen rest.")
+
+
+def test_a_page_that_two_sites_have_comes_with_the_text_of_each(tmp_path):
+    for key, text in (("example.test", "Sign in."), ("example.test/members/", "Welcome back.")):
+        EmbeddedBackend(tmp_path).publish(site([P("/members/", "Members", text)], key=key, private="/" in key))
+    texts = {page.site: page.text for page in export_text(tmp_path, private=True) if page.title == "Members"}
+    assert texts == {"example.test": "Members\nSign in.", "example.test/members/": "Members\nWelcome back."}
 
 
 def test_private_sites_come_only_on_request():

@@ -97,6 +97,8 @@ def test_long_answers_come_in_parts(ask, monkeypatch):
     [
         (("search", {"query": "owl", "limit": 31}), "limit must be from 1 to 30"),
         (("search", {"query": "owl", "after": "soon"}), "valid date"),
+        (("search", {"query": "owl " * 501}), "query must have at most 2,000"),
+        (("read_page", {"url": "x" * 2001}), "url must have at most 2,000"),
         (("tree", {"offset": -1}), "offset must be"),
         (("read_page", {"url": f"{ORIGIN}/mammals/mole.html"}), "not be quoted"),
     ],

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from cala_cli.main import main
 from cala_search import export_text
 from tests.cluster.foreign import PAGES, html_pages, workspace, write_site
+from tests.secretive import UNQUOTED
 from webui.serverless.rendering import PHRASES
 from webui.web.words import Translations
 
@@ -28,6 +29,16 @@ def test_no_file_holds_a_word_of_a_private_noindex_or_hidden_page(secretive, tmp
     assert result.stderr == "secret-staff.test is private, and is left out.\n"
     written = all_written(tmp_path)
     assert (b"sleeps aloft" in written, b"secret" in written) == (True, False)
+    assert (b"worms" in written, UNQUOTED.encode() in written) == (True, False)
+
+
+def test_a_noindex_home_page_lends_the_build_no_title(tmp_path):
+    pages = html_pages([PAGES[0], PAGES[1], PAGES[5]])
+    pages["/"] = pages["/"].replace(">Zoo</title>", ">Secret</title>").replace(">Zoo</h1>", ">Secret</h1>")
+    write_site(tmp_path / "site", pages | {"/": pages["/"] + '<meta name="robots" content="noindex">'})
+    cala("index", tmp_path / "site", "--data", tmp_path / "data", "--base-url", "https://park.test/")
+    assert "2 pages" in cala("static", "--data", tmp_path / "data", "--out", tmp_path / "out").stdout
+    assert b"secret" not in all_written(tmp_path / "out")
 
 
 def test_a_build_takes_the_place_of_an_earlier_one_and_of_nothing_else(secretive, tmp_path):

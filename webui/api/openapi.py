@@ -101,6 +101,7 @@ def describe_api(root: str) -> dict[str, Any]:
             "/api/suggest": {"get": suggest},
             "/api/augment": {"post": _augment(place, unavailable)},
             "/api/pages": {"post": _pages(announcement, refreshed, unavailable)},
+            "/api/trails": {"get": _trails(place, unavailable)},
             "/api/health": {"get": health},
             "/api/openapi.json": {"get": description},
         },
@@ -147,6 +148,21 @@ def _pages(announcement: dict[str, Any], refreshed: dict[str, Any], unavailable:
             "400": _error("No URL is given, or it is in no site that was crawled."),
             "401": _error("The token is missing or wrong."),
             "422": _error("The page is excluded, unknown and missing, or could not be fetched. Nothing has changed."),
+            "503": unavailable,
+        },
+    }
+
+
+def _trails(place: dict[str, Any], unavailable: dict[str, Any]) -> dict[str, Any]:
+    urls = {"type": "array", "items": {"type": "string"}}
+    places = {"type": "array", "items": {"anyOf": [place, {"type": "null"}]}}
+    return {
+        "operationId": "trails",
+        "summary": "Look up the places of public pages.",
+        "parameters": [{"name": "url", "in": "query", "description": "The URL of a page.", "schema": urls}],
+        "responses": {
+            "200": _answer("A place or null for each URL.", {"type": "object", "properties": {"places": places}}),
+            "400": _error("There are too many URLs, or a parameter is unknown."),
             "503": unavailable,
         },
     }

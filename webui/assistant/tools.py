@@ -15,6 +15,7 @@ from indexer.searcher import Searcher
 MOST_HITS = 30
 MOST_CHARACTERS = 20_000
 MOST_NODES = 200
+_LONGEST_ARGUMENT = 2_000  # characters; an answer may repeat one
 
 Json = dict[str, Any]
 
@@ -40,6 +41,7 @@ class Tools:
         `query` may hold "quoted phrases" and -excluded words. `section` is the URL of a page: only it and the pages
         below it are searched. `kind` is that of a hit, such as News. `limit` is 30 at most.
         """
+        _check(query=query, section=section, kind=kind)
         if not 1 <= limit <= MOST_HITS:
             raise BadRequest(f"limit must be from 1 to {MOST_HITS}.")
         request = SearchRequest(
@@ -52,13 +54,13 @@ class Tools:
 
     def read_page(self, url: str, offset: int = 0) -> Json:
         """Read a page's own text, without its menus. For the rest of a long one, pass `next_offset` as `offset`."""
-        _check(offset=offset)
+        _check(url=url, offset=offset)
         [content] = self._searcher.contents([url], self._include_private)
         if not content:
             raise _no_page(url)
-        if content.nosnippet:
+        if content.text.nosnippet:
             raise CalaError(f"The site asks that {content.place.url} not be quoted.")
-        text, end = joined(content.sections), offset + MOST_CHARACTERS
+        text, end = joined(content.text.sections), offset + MOST_CHARACTERS
         return _page(content.place) | {"text": text[offset:end]} | _present(next_offset=end < len(text) and end)
 
     def tree(self, url: str | None = None, depth: int = 2, offset: int = 0) -> Json:
@@ -67,7 +69,7 @@ class Tools:
         `below` counts what a page has directly below it. An entry without a `url` is a heading in the site's menu.
         For the rest of a long list, pass `next_offset` as `offset`.
         """
-        _check(depth=depth, offset=offset)
+        _check(url=url, depth=depth, offset=offset)
         entries = (entry for tree, start in self._starts(url) for entry in _entries(tree, start, 0, depth))
         listed = list(islice(entries, offset, offset + MOST_NODES + 1))
         return {"pages": listed[:MOST_NODES]} | _present(next_offset=len(listed) > MOST_NODES and offset + MOST_NODES)
@@ -124,10 +126,12 @@ def _present(**values: Any) -> Json:
     return {name: value for name, value in values.items() if value}
 
 
-def _check(**numbers: int) -> None:
-    for name, number in numbers.items():
-        if not 0 <= number < 2**31:
+def _check(**arguments: int | str | None) -> None:
+    for name, value in arguments.items():
+        if isinstance(value, int) and not 0 <= value < 2**31:
             raise BadRequest(f"{name} must be from 0 to {2**31 - 1}.")
+        if isinstance(value, str) and len(value) > _LONGEST_ARGUMENT:
+            raise BadRequest(f"{name} must have at most {_LONGEST_ARGUMENT:,} characters.")
 
 
 def _no_page(url: str) -> BadRequest:

@@ -25,7 +25,7 @@ from indexer.sources.folder import made_up_address
 from indexer.text_export import chosen_sites, findable_pages
 from indexer.workspace import Workspace
 from webui.serverless.pagefind_index import build_index, document
-from webui.serverless.rendering import ANSWERER, Renderer
+from webui.serverless.rendering import SIGN_OF_A_BUILD, Renderer
 from webui.serverless.sections import Sections
 
 MANIFEST = "cala-static.json"
@@ -61,7 +61,6 @@ def write_static(
 
 def _build(folder: Path, out: Path, data: Path, config: Config, site: str | None) -> StaticBuild:
     searcher = Searcher.open(data, config)
-    records = {record.key: record for record in Workspace(data).sites()}
     named = chosen_sites(searcher, site)
     keys = [key for key in named if not searcher.sites()[key].private]
     notes = [f"{key} is private, and is left out." for key in named if key not in keys]
@@ -70,7 +69,7 @@ def _build(folder: Path, out: Path, data: Path, config: Config, site: str | None
         return StaticBuild(0, notes)
 
     relative_roots = {}
-    for record in (records[key] for key in keys):
+    for record in (record for record in Workspace(data).sites() if record.key in keys):
         source = Path(record.source)
         if source.is_dir() and out.resolve().is_relative_to(source.resolve()):
             relative_roots[record.root] = f"./{Path(os.path.relpath(source.resolve(), out.resolve())).as_posix()}/"
@@ -110,7 +109,7 @@ def _languages(pages: list[Node]) -> list[str]:
 
 def _check_is_ours(out: Path) -> None:
     page = out / "index.html"
-    is_ours = ANSWERER.encode() in page.read_bytes() if page.is_file() else (out / MANIFEST).exists()
+    is_ours = SIGN_OF_A_BUILD.encode() in page.read_bytes() if page.is_file() else (out / MANIFEST).exists()
     if not is_ours and (taken := [name for name in _OWN if (out / name).exists()]):
         raise CalaError(f"{out} has its own {taken[0]}. Give the search a folder for itself, such as {out / 'search'}.")
 

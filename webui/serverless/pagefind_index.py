@@ -14,22 +14,22 @@ from cala_core.search.text.segmentation import is_ideographic, segments
 
 def document(content: Content, language: str, sections: Sequence[int], is_titled: bool) -> str:
     """The title is searched as metadata, and so stays out of snippets. Page 2 of a list goes without."""
-    title = content.place.title
+    title, text = content.place.title, content.text
     parts = [Markup('<html lang="{}"><head><meta charset="utf-8">').format(language)]
     parts += [
         Markup('<meta data-pagefind-meta="title[content]" content="{}">').format(_spaced(title, language) * is_titled)
     ]
     parts += [Markup('<meta data-pagefind-filter="section[content]" content="{}">').format(n) for n in sections]
     parts += [Markup("</head><body>")]
-    if not any(section.text for section in content.sections):  # a page without words would be left out
+    if not any(section.text for section in text.sections):  # a page without words would be left out
         parts += [Markup("<h1>{}</h1>").format(title)]
-    for section in content.sections:
+    for section in text.sections:
         if section.heading not in ("", title):
             parts += [Markup('<h2 id="{}">{}</h2>').format(section.anchor, section.heading)]
         parts += [Markup("<p>{}</p>").format(line) for line in section.text.splitlines()]
-    if content.description and not any(content.description in section.text for section in content.sections):
-        parts += [Markup("<p>{}</p>").format(content.description)]
-    return "\n".join(parts)
+    if text.description and not any(text.description in section.text for section in text.sections):
+        parts += [Markup("<p>{}</p>").format(text.description)]
+    return "\n".join([*parts, Markup("<p>{}</p>").format(text.unquoted)])
 
 
 def _spaced(title: str, language: str) -> str:
@@ -52,5 +52,5 @@ def build_index(documents: Path, out: Path) -> None:
             pool.submit(asyncio.run, build()).result()
     except FileNotFoundError as error:
         raise CalaError("Pagefind's program is missing: pip install 'cala-search[static]'.") from error
-    for unused in (*out.glob("*ui.js"), *out.glob("*ui.css")):
+    for unused in (*out.glob("*ui.js"), *out.glob("*ui.css"), *out.glob("*highlight.js")):
         unused.unlink()

@@ -16,7 +16,7 @@ from webui.views.listing import Listing
 from webui.web.rendering import render
 from webui.web.service import Service
 
-ANSWERER = 'data-results="./static.js"'  # by which a build's search page is known
+SIGN_OF_A_BUILD = 'data-results="./static.js"'  # in its search page
 _STATIC = Path(__file__).parents[1] / "static"
 _NEEDING_A_SERVER = ".masthead nav, .start > .muted, .applied, form [type=hidden], .links .all"
 PHRASES = (
@@ -49,7 +49,7 @@ class Renderer:
 
     def hit(self, content: Content, language: str) -> str:
         """static.js puts the words that matched in place of the snippet."""
-        snippet = "" if content.nosnippet else "…"
+        snippet = "" if content.text.nosnippet else "…"
         hit = Hit(**structs.asdict(content.place), snippet=snippet, highlights=[], title_highlights=[])
         with self._app.test_request_context(query_string=self._parameters(language)):
             html = render("static_hit.html", listing=Listing(Results(query="", hits=[hit]), "", {}))
@@ -76,8 +76,6 @@ class Renderer:
         (folder / "static.js").rename(out / "static.js")  # the links in its answers are relative to it
         if self._service.stylesheet:
             shutil.copyfile(self._service.stylesheet, folder / "own.css")
-        script = (_STATIC / "dialog.js").read_text(encoding="utf-8")
-        (folder / "dialog.js").write_text(script.replace("IS_STATIC = false", "IS_STATIC = true"), encoding="utf-8")
 
     def _parameters(self, language: str) -> dict[str, str]:
         return {"locale": self._service.settings.language or language, "site": self._site}

@@ -2,7 +2,6 @@
 // Ctrl-K opens it, and so does a click on an element with `data-cala-search`. Nothing more is loaded until then.
 
 (() => {
-  const IS_STATIC = false; // `cala static` changes this in its copy
   const PATIENCE_MS = 10000;
   // The one phrase that cannot come from the server.
   const UNAVAILABLE = {
@@ -23,6 +22,7 @@
 
   const script = document.currentScript;
   const server = new URL("..", script.src);
+  const isStatic = "static" in script.dataset; // it is part of what `cala static` wrote, and there is no server
   let loading;
   let attempts = 0;
   let isOpening = false;
@@ -34,7 +34,7 @@
   }
 
   async function markup() {
-    if (IS_STATIC) return (await import(new URL("static.js", server))).dialog(firstParameters());
+    if (isStatic) return (await import(new URL("static.js", server))).dialog(firstParameters());
     const response = await fetch(new URL(`dialog?${firstParameters()}`, server), { signal: AbortSignal.timeout(PATIENCE_MS) });
     if (!response.ok) throw Object.assign(new Error(`${response.url} answered ${response.status}`), { status: response.status });
     return response.text();
@@ -76,7 +76,7 @@
     const keepInside = (event) => (dialog.open || event.defaultPrevented) && event.stopPropagation();
     for (const type of ["keydown", "keypress", "keyup"]) dialog.addEventListener(type, keepInside);
     addEventListener("popstate", () => leaving || dialog.close());
-    if (IS_STATIC) await search.restore(firstParameters());
+    if (isStatic) await search.restore(firstParameters());
     return { host: root.host, dialog, search };
   }
 

@@ -47,6 +47,7 @@ function interfaceFor({ languages }, parameters) {
 }
 
 const escape = (text) => `${text}`.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+const repaired = (excerpt) => excerpt.replace(/&(?!lt;|gt;)/g, "&amp;"); // Pagefind escapes only `<` and `>`
 
 function element(html) {
   return Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild;
@@ -81,7 +82,7 @@ class View {
     return element(this.interface.dialog).querySelector(".results").innerHTML;
   }
 
-  /** Pagefind's excerpts are HTML: escaped text, with `mark` around the words that matched. */
+  /** Pagefind's excerpts are HTML, with `mark` around the words that matched. */
   async hit({ raw_url: file, excerpt, sub_results: parts }) {
     const number = Number(file.match(/(\d+)\.html/)[1]);
     const { hitsAFile } = this.manifest;
@@ -89,14 +90,14 @@ class View {
     const snippet = hit.querySelector(".snippet");
     const marks = (part) => new Set(part.excerpt.toLowerCase().match(/<mark>\p{L}*/gu)).size;
     const best = parts.toSorted((one, other) => marks(other) - marks(one))[0];
-    const quoted = best?.anchor ? this.underHeading(best, hit.querySelector("[data-hit]").getAttribute("href")) : (best?.excerpt ?? excerpt);
+    const quoted = best?.anchor ? this.underHeading(best, hit.querySelector("[data-hit]").getAttribute("href")) : repaired(best?.excerpt ?? excerpt);
     if (snippet) snippet.innerHTML = quoted.replace(/(?<=[\p{L}\p{N}](?:<\/mark>)?),?$/u, "…");
     return `<li>${hit.outerHTML}</li>`;
   }
 
   underHeading({ anchor, title, excerpt, plain_excerpt: plain }, url) {
-    const words = excerpt.split(" ");
-    const heading = plain.startsWith(title) ? words.splice(0, title.split(" ").length).join(" ").replace(/\.(<\/mark>)?$/, "$1") : escape(title);
+    const words = repaired(excerpt).split(" ");
+    const heading = element(`<p>${repaired(plain)}`).textContent.startsWith(title) ? words.splice(0, title.split(" ").length).join(" ").replace(/\.(<\/mark>)?$/, "$1") : escape(title);
     return `<a class="heading" href="${escape(`${url}#${encodeURI(anchor.id)}`)}">${heading}</a> ${words.join(" ")}`;
   }
 

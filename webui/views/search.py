@@ -84,11 +84,11 @@ def _request(links: str = "") -> SearchRequest:
 
 def _starts() -> list[Placement]:
     """The sites, or the sections of the only one."""
-    locate, named = current().searcher.locate, request.args.get("site")
-    chosen = named and current().searcher.site_named(named)
-    sites = [site.home for key, site in visible_sites().items() if (chosen or key) == key]
-    homes = [home for home in locate(sites[:MAX_STARTS]) if home]
-    if len(homes) != 1:
-        return homes
-    sections = [page for page in locate([child.url for child in homes[0].children]) if page and page.children]
-    return sections[:MAX_STARTS] or homes
+    searcher, named, include_private = current().searcher, request.args.get("site"), sees_private_sites()
+    chosen = named and searcher.site_named(named)
+    homes = [site.home for key, site in visible_sites().items() if (chosen or key) == key]
+    if len(homes) == 1 and (home := searcher.locate(homes, include_private)[0]):  # which may be `noindex`
+        below = searcher.places([child.url for child in home.children], include_private)
+        if sections := [page for page in below if page and page.children]:
+            return sections[:MAX_STARTS]
+    return list(filter(None, searcher.places(homes[:MAX_STARTS], include_private)))

@@ -9,7 +9,7 @@ from cala_core.search.indexing.records import PageText
 
 LENGTH = 220  # characters
 _SENTENCE_END = r"[.!?…。！？؟।][\"'”’)]?"
-_PROSE = re.compile(rf"(?=.{{50}}).*?\w\w{_SENTENCE_END}(?: |$)|(?=.{{20}}).*[。！？]|.{{160}}", re.MULTILINE)
+_PROSE = re.compile(rf"(?=.{{50}}).*?\w\w{_SENTENCE_END}(?:[ \v]|$)|(?=.{{20}}).*[。！？]|.{{160}}", re.MULTILINE)
 _SHORT_SENTENCE = re.compile(r"\w\w\.$")  # not "4:27 p.m."
 _ENDS_A_SENTENCE = re.compile(f"{_SENTENCE_END}$")
 _UNPUNCTUATED_END = re.compile(r"(?<![.!?:;,…。！？：；，、؟।])\n")

@@ -25,7 +25,7 @@ _TRIED = 12  # occurrences of a term
 _MOST_LOOKED_AT = 1000  # words that begin like it
 _LONGEST_ENDING = 60
 _WORD = re.compile(rb"\S+")
-_SENTENCE_START = re.compile(r"\n|[.!?] |[。！？]")
+_SENTENCE_START = re.compile(r"\n|[.!?][ \v]|[。！？]")
 _IN_PROSE = 0.5  # beside the rarity of the words around an occurrence, and 1 for the words in a row
 
 
@@ -226,7 +226,7 @@ class Highlighter:
             at -= 1
         before = page.raw[max(start, at - 4 * _LEAD) : at].decode(errors="ignore")[-_LEAD:]
         sentences = _SENTENCE_START.split(before)
-        lead = sentences[-1] if len(sentences) > 1 else "…" + before.split(" ", 1)[-1]
+        lead = sentences[-1] if len(sentences) > 1 else "…" + re.split("[ \v]", before, maxsplit=1)[-1]
         text = shorten(lead + page.raw[at : at + 5 * LENGTH].decode(errors="ignore"), title, linked, self.highlights)
         return Snippet(text, self.highlights(text), heading, anchor)
 

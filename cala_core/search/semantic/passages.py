@@ -16,7 +16,7 @@ _LONGEST_LEAD = 600  # characters
 _PART = 220  # characters
 _FROM_THE_START = 3  # passages
 _FROM_THE_REST = 3
-_SENTENCE = re.compile(r"[^\n]{1,300}?(?:[.!?] |[。！？]|$)|[^\n]{1,300}", re.MULTILINE)
+_SENTENCE = re.compile(r"[^\n]{1,300}?(?:[.!?][ \v]|[。！？]|$)|[^\n]{1,300}", re.MULTILINE)
 
 _MOSTLY = 0.75  # of a site's pages
 _NO_ACCIDENT = 0.05  # of them detected in one language

@@ -86,7 +86,8 @@ class SiteName:
         shared = [name for name, count in self._affixes.most_common() if count > self._titles * _SHARE_WITH_JOINED_NAME]
         recurring = [name for name in own if self.is_name(name) or self._affixes[name] > 1]
         in_host = [name for name, count in self._affixes.most_common() if self._reads_as_name(name, count)]
-        names = (*segments(home.metadata.site_name)[:1], *shared, *recurring, *in_host, *own)
+        only_its_own = () if home.noindex else own  # the name is shown to everyone
+        names = (*segments(home.metadata.site_name)[:1], *shared, *recurring, *in_host, *only_its_own)
         return next((name.strip("()[]") for name in names if name and not is_home_word(name)), host_key(home.url))
 
     def _shortened(self, titles: Collection[str]) -> dict[str, str]:

@@ -14,7 +14,7 @@ from cala_core.search.indexing.layers import Layer
 from cala_core.search.indexing.publication import IndexedPage, Publication
 from cala_core.search.indexing.records import FORMAT, pack, unpack_text
 from cala_core.search.indexing.stored_site import StoredSite
-from cala_core.search.readable import joined, section_facets, sections_of
+from cala_core.search.readable import joined, readable, section_facets
 from cala_core.search.results import PageLink
 from cala_core.search.snapshot import SiteInfo
 from indexer.backends.elastic.layout import (
@@ -91,11 +91,12 @@ def _of_page(site: str, tree: Hierarchy, page: IndexedPage, vector_field: Vector
 
 def _for_plain_queries(tree: Hierarchy, page: IndexedPage) -> Json:
     """What Kibana or someone's own front end reads. cala's search uses none of it."""
-    text = unpack_text(page.text)
+    text = readable(unpack_text(page.text))
     return {
-        "text": joined(sections_of(text)),
+        "text": joined(text.sections),
         "description": text.description,
         "nosnippet": text.nosnippet,
+        "unquoted": text.unquoted,
         "sections": section_facets(tree, page.record.node),
     }
 

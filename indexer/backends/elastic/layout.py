@@ -44,7 +44,7 @@ _UNSCORED: Json = {"index_options": "docs", "norms": False}
 _WORDS = {
     field: {"type": "text", "analyzer": "spaces", **(_UNSCORED if field in UNSCORED else {})} for field in TEXT_FIELDS
 }
-_READABLE = ("title", "description", "text")  # analysed by the server, for its own queries
+_READABLE = ("title", "description", "text", "unquoted")  # analysed by the server, for its own queries
 SHARD_SETTINGS: Json = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}  # a managed service may refuse them
 DEFINITION: Json = {
     "settings": {

@@ -34,6 +34,12 @@ def test_any_engines_records_keep_their_fields_and_are_not_changed(zoo):
     assert joined == given == answer
 
 
+@pytest.mark.parametrize("beside", [{"items": ["a note"]}, {"data": [1, 2]}, {"results": [{"hits": [3]}]}])
+def test_a_list_beside_hits_is_left_alone(zoo, beside):
+    joined = augment({**beside, "hits": [OWL]}, zoo)
+    assert (trail(joined.pop("hits")[0]), joined) == (["Zoo", "Birds"], beside)
+
+
 def solr(hit):
     return {"numFound": 1, "start": 0, "docs": [hit]}
 

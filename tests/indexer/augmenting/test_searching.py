@@ -115,7 +115,7 @@ def test_a_stop_word_is_not_required_even_in_quotes(over, zoo, title_analyser):
 def test_stored_html_is_shown_as_text_and_drafts_are_for_the_owner(over, zoo, definition):
     html = (
         f'<!-- wp:paragraph --><p class="lead">{"Much comes first. " * 30}</p><style>p {{ color: red }}</style>'
-        '<h2>Roosts</h2><p>The <a href="/barns" title="A barn. Or two">barn</a> <strong>owl</strong>&#8217;s '
+        '<h2>Roosts</h2><P>\x0bThe <a href="/barns" title="A barn. Or two">barn</a> <strong>owl</strong>&#8217;s '
         f"home &amp; castle.</p><p>{'More follows. ' * 30}</p>"
     )
     post = {"post_title": "Owls &amp; kin", "post_content": html, "post_status": "publish", "post_password": ""}

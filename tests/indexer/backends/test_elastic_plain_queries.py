@@ -8,7 +8,7 @@ from cala_core.errors import CalaError
 from cala_core.search.query.clauses import Words
 from indexer.backends.elastic import ClusterBackend
 from indexer.elastic import Cluster
-from tests.indexer.backends.contract.sites import HOST, P, Published
+from tests.indexer.backends.contract.sites import HOST, P, Published, site
 from tests.recipes import recipe
 
 TOWN = [
@@ -51,6 +51,21 @@ def test_a_document_has_readable_text_and_a_facet_for_each_level(backend, cluste
     assert (pages["/fishing"]["sections"], "/draft" in pages) == ({}, False)
     anywhere = cluster_server.request("POST", f"/{index_name}/_search", q="locals")["hits"]["hits"]
     assert [hit["_source"]["description"] for hit in anywhere] == ["For locals"]
+
+
+def test_a_page_that_asks_not_to_be_quoted_is_found_and_has_no_text(backend, cluster_server, index_name):
+    published = site([P("/fees", "Fees", "Permits cost dearly.", description="Ask us")])
+    published.documents[1].nosnippet = True
+    backend.publish(published)
+    [hit] = cluster_server.request("POST", f"/{index_name}/_search", q="dearly")["hits"]["hits"]
+    shown = [hit["_source"][name] for name in ("text", "description", "unquoted")]
+    assert shown == ["", "", "ask cost dearly fees permits us"]
+
+
+def test_the_alias_follows_a_site_that_turns_private_and_public(backend, cluster_server, index_name):
+    for private in (False, True, False):
+        backend.update(site([P(f"/{number}", f"Page {number}") for number in range(120)], private=private))
+        assert cluster_server.search([index_name], {})["hits"]["total"]["value"] == (0 if private else 121)
 
 
 def test_the_alias_shows_no_private_site_though_cala_finds_it(backend, cluster_server, index_name):

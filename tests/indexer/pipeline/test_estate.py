@@ -169,6 +169,16 @@ def test_a_private_site_shows_in_no_public_trail_child_link_or_section(indexed, 
         search(either, "", section=staff)
 
 
+def test_the_public_lookup_and_the_empty_search_page_cross_sites_but_show_no_private_one(indexed, either):
+    client = create_app(either).test_client()
+    urls = [indexed.url("www/departments/"), indexed.url("www/about/")]
+    places = client.get("/api/trails", query_string={"url": urls}).json["places"]
+    children = [sorted(child["title"] for child in place["children"]) for place in places]
+    assert ("Physics" in children[0], children[1]) == (True, ["Governance", "Visiting"])
+    start = client.get("/dialog", query_string={"site": indexed.url("www/")}).text
+    assert ("Governance" in start, "Staff portal" in start) == (True, False)
+
+
 def test_the_explorer_shows_the_joined_tree_and_a_private_site_only_to_the_owner(indexed, either):
     client = create_app(either, token="the-token-of-the-owner").test_client()
 

@@ -1,6 +1,7 @@
 """A static build, served as plain files under a path prefix."""
 
 import re
+from html import escape
 
 import pytest
 from flask import Flask, send_from_directory
@@ -12,6 +13,7 @@ from tests.recipes import recipe, run_commands
 from tests.webui.browser.accessibility import violations
 from tests.webui.harbour import running
 
+TAG = "<img src=x> ?a&copy=1"
 SCRIPT = recipe("static.md", "<script")
 
 
@@ -72,6 +74,7 @@ def zoo(tmp_path_factory):
     german = [("/eule.html", "Eule", "/", "Sie jagt Mäuse."), ("/dachs.html", "Dachs", "/", "Er jagt Würmer.")]
     pages = html_pages([*PAGES[:-2], PAGES[-1], *german, ("/ja.html", "動物紹介", "/", "ようこそ。")])
     pages["/birds/kite.html"] += "<h2 id=food>Food</h2><p>Mostly carrion.</p>"
+    pages["/birds/kite.html"] += f"<h2 id=tags>{escape(TAG)}</h2><p>Quagga {escape(TAG)} end.</p>"
     pages["/mammals/mole.html"] += '<meta name="robots" content="nosnippet">'
     for path, html in pages.items():
         language = {"/eule.html": "de", "/dachs.html": "de", "/ja.html": "ja"}.get(path, "en")
@@ -106,6 +109,7 @@ def test_a_build_within_the_sites_folder_links_to_wherever_that_is_served(page, 
 
 def test_text_stays_text_and_a_page_that_asks_so_is_not_quoted(page, zoo):
     expect(found(page, f"{zoo}birds/", "write wait")).to_contain_text("Write <b>😀 heron</b> & wait.")
+    expect(found(page, f"{zoo}birds/", "quagga").locator(".snippet")).to_have_text(f"{TAG} Quagga {TAG} end.")
     expect(found(page, f"{zoo}birds/", "digs")).to_have_text(re.compile(r"^\s*Zoo\s+Mammals\s+Mole\s*$"))
 
 

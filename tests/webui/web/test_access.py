@@ -9,7 +9,7 @@ from webui.web.access import is_owner
 
 FOR_VISITORS = {
     *("/", "/results", "/dialog", "/count", "/explore", "/sign-in", "/sign-out", "/assets/<path:filename>", "/own.css"),
-    *("/trails", "/api/search", "/api/suggest", "/api/health", "/api/openapi.json"),
+    *("/trails", "/api/trails", "/api/search", "/api/suggest", "/api/health", "/api/openapi.json"),
 }
 PATH_VALUES = {"kind": "html", "name": UUID(int=1), "number": 0}
 
