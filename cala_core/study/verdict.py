@@ -9,6 +9,7 @@ from cala_core.study.shortcuts import LINKS_SHOWN
 from cala_core.study.wording import WAY_MEANINGS, WAY_NAMES
 
 FEWEST_CLICKS = 50
+_FEWEST_TO_RELINK = 10  # clicks from one page to another
 _MOST_UNMATCHED = 0.2  # of page views, before the index is worth a look
 _LEAST_FOLLOWED = 0.25  # of a term's searches, before its results are worth a look
 
@@ -48,7 +49,7 @@ def _advice(report: Report) -> Iterator[str]:
         if term.followed < _LEAST_FOLLOWED * term.searches:
             yield f"Look at the results for “{term.term}”: only {term.followed:,} of {term.searches:,} searches led on."
             break
-    for detour in report.detours[:1]:
+    for detour in [each for each in report.detours if each.clicks >= _FEWEST_TO_RELINK][:1]:
         yield (
             f"Link “{detour.target.title}” prominently from “{detour.landing.title}”: {detour.clicks:,} of "
             f"{detour.first_clicks:,} visitors who went on from there wanted it, and it is far away in the site."

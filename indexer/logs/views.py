@@ -106,16 +106,16 @@ class Views:
     def _sources(self) -> Iterator[tuple[int, int, bool, int | str, int | str]]:
         for key, referrer in self._distinct("referrer"):
             host = referrers.host_of(referrer)
-            origin, page = self._origin(referrer, host)
+            is_own = host in self._hosts or (not host and referrer.startswith("/"))  # a table may have only the path
+            origin, page = self._origin(referrer, host, is_own)
             self._names.origins[number := origin_id(*origin)] = origin
-            term = self._term(referrer, host in self._hosts) if origin[0] == referrers.SITE_SEARCH else ""
+            term = self._term(referrer, is_own) if origin[0] == referrers.SITE_SEARCH else ""
             yield key, number, origin[0] == referrers.SEARCH_ENGINE, self._id(page) if page else "", term
 
-    def _origin(self, referrer: str, host: str) -> tuple[tuple[str, str], str | None]:
+    def _origin(self, referrer: str, host: str, is_own: bool) -> tuple[tuple[str, str], str | None]:
         """The channel with its name, and the page of the site that the referrer names."""
         if referrer in ("", "-"):
             return (referrers.DIRECT, ""), None
-        is_own = host in self._hosts
         self.has_inner_referrer |= is_own and split(referrer)[1:] not in (("", ""), ("/", ""))
         if self._finder.is_site_search(referrer, is_own):
             return (referrers.SITE_SEARCH, ""), None

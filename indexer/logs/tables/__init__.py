@@ -12,14 +12,15 @@ from indexer.logs.tables import ga4, matomo, plain
 from indexer.logs.tables.containers import Table
 
 # Spreadsheets often lack the scheme: `www.example.org/a`.
-_TARGET = """CASE WHEN starts_with(parts.url, '/') OR contains(parts.url, '://') THEN '' ELSE 'https://' END
-    || replace(parts.url, ' ', '%20')"""
+_WITH_SCHEME = """CASE WHEN contains({0}, '://') OR starts_with({0}, '/') OR {0} IN ('', '-')
+    THEN {0} ELSE 'https://' || {0} END"""
+_TARGET = f"replace({_WITH_SCHEME.format('parts.url')}, ' ', '%20')"
 _FIELDS = LogFields(
     time="parts.time",
     status="parts.status",
     request=f"CASE WHEN parts.is_view THEN parts.method || ' ' || {_TARGET} ELSE 'GET /' END",
     address="replace(parts.visitor, ',', '.')",  # a spreadsheet takes `17.42` for a number
-    referrer="parts.referrer",
+    referrer=_WITH_SCHEME.format("parts.referrer"),
     agent="parts.agent",
     aside="CASE WHEN NOT parts.is_view THEN 'event' WHEN coalesce(parts.visitor, '') = '' THEN 'anonymous' END",
 )

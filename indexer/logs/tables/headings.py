@@ -6,7 +6,7 @@ from collections.abc import Iterable
 # Lower case without punctuation, best first.
 _NAMES = {
     "visitor": "userpseudoid visitorid visitor idvisitor clientid anonymousid distinctid domainuserid deviceid cid"
-    " sessionid session visitid idvisit visit gasessionid userid user ip ipaddress clientip cip remoteaddr",
+    " userid user sessionid session visitid idvisit visit gasessionid ip ipaddress clientip cip remoteaddr",
     "time": "eventtimestamp timestamp datetime dateandtime eventtime viewedat visitedat createdat servertime"
     " derivedtstamp collectortstamp ts time",
     "date": "date day eventdate",

@@ -30,13 +30,11 @@ def rows(table: Table) -> str:
     # Matomo keeps the terms of a search in place of its page, and no referrer but the visit's.
     address = """CASE WHEN action.type = 'search'
         THEN '/search?q=' || url_encode(coalesce(action.siteSearchKeyword, '')) ELSE action.url END"""
-    views = """list_filter(actions, lambda action: action.type IN ('action', 'search'))"""
-    return f"""SELECT visitor, url, NULL AS agent, 'GET' AS method, 200 AS status, true AS is_view,
-            try((try_cast(time AS BIGINT) - shift) * 1000000 + place) AS time,
-            CASE WHEN starts_with(before, '/') THEN site || before ELSE before END AS referrer
+    views = "list_filter(actions, lambda action: action.type IN ('action', 'search'))"
+    return f"""SELECT visitor, url, referrer, NULL AS agent, 'GET' AS method, 200 AS status, true AS is_view,
+            try((try_cast(time AS BIGINT) - shift) * 1000000 + place) AS time
         FROM (SELECT visitor, coalesce(round(ahead / {_ZONE_STEP}) * {_ZONE_STEP}, 0)::BIGINT AS shift,
-                regexp_extract(list_max(urls), '^[^/]*//[^/]*') AS site,
-                unnest(urls) AS url, unnest(list_prepend(arrival, urls[:-2])[:len(urls)]) AS before,
+                unnest(urls) AS url, unnest(list_prepend(arrival, urls[:-2])[:len(urls)]) AS referrer,
                 unnest([action.timestamp FOR action IN views]) AS time, unnest(range(len(urls))) AS place
             FROM (SELECT *, {views} AS views, [{address} FOR action IN views] AS urls FROM ({visits})))"""
 

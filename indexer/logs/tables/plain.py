@@ -31,7 +31,7 @@ def rows(db: Database, table: Table, date_order: str | None) -> str:
     event = f"regexp_replace(lower({cell('event', repr(''))}), '[^a-z]', '', 'g')"
     times = f"(SELECT {time} AS time FROM {scan})"
     return f"""SELECT * REPLACE ({_microseconds(db, table, times, date_order)} AS time) FROM (
-        SELECT {cell("visitor")} AS visitor, {time} AS time, {cell("url")} AS url, {cell("referrer")} AS referrer,
+        SELECT {cell("visitor")} AS visitor, {time} AS time, {cells["url"][0]} AS url, {cell("referrer")} AS referrer,
             {cell("agent")} AS agent, {cell("method", "'GET'")} AS method, {event} IN {_VIEW_EVENTS} AS is_view,
             coalesce(try_cast({cell("status")} AS USMALLINT), 200) AS status
         FROM {scan}) WHERE coalesce(visitor, time, url) IS NOT NULL"""
@@ -63,11 +63,8 @@ def _microseconds(db: Database, table: Table, times: str, date_order: str | None
         rf"regexp_replace(regexp_replace(time, '{_NUMERIC_DATE}', '\1/\3/\4'), ',?[\s\x{{a0}}\x{{202f}}]+', ' ', 'g')"
     )
     worded = f"epoch_us(try_strptime({spelt}, {[f'{date} {clock}' for date in dates for clock in _CLOCKS]}))"
-    return (
-        f"coalesce(try(epoch_us(time::TIMESTAMPTZ)), microseconds(time), {worded})"
-        if mostly(r"\d{4}")
-        else (f"coalesce({worded}, microseconds(time))")
-    )
+    likeliest = "try(epoch_us(time::TIMESTAMPTZ))" if mostly(r"\d{4}") else worded
+    return f"coalesce({likeliest}, microseconds(time), {worded})"
 
 
 def _date_order(db: Database, table: Table, times: str, example: str) -> str:

@@ -136,6 +136,16 @@ def test_times_are_read_as_people_write_them(tmp_path, first, second, date_order
     assert (report.first_view, moves(report)) == ("2026-06-09T20:00:05Z", {"down": 1})
 
 
+def test_referrers_may_lack_their_scheme_or_host_and_sessions_be_numbered_for_each_user(tmp_path):
+    rows = [
+        f"{user},1,2026-06-09 20:00:{second},{page},{referrer}"
+        for user in ("ann", "bob")
+        for second, page, referrer in ((10, "/a", "www.google.com"), (20, "/a/1", "/a"), (30, "/a/2", "example.org/a"))
+    ]
+    report = study(tmp_path, ["user_id,session_id,time,page,referrer", *rows], site=site(tmp_path))
+    assert (report.sessions, report.search_sessions, moves(report)) == (2, 2, {"down": 4})
+
+
 def test_a_day_above_twelve_settles_the_order(tmp_path):
     rows = ["user,date,time,page", "ann,06/09/2026,20:00:05,/a", "bob,06/13/2026,20:00:05,/a"]
     assert study(tmp_path, rows).first_view == "2026-06-09T20:00:05Z"
