@@ -23,9 +23,9 @@ from indexer.logs.tables import page_views
 from indexer.logs.tables.containers import Table
 
 _MOST_COPIED = 64 << 20  # characters of decoded lines that wait in the scratch folder
-# Decoding may treble a chunk, which then joins the start of its first line.
+# Decoding may treble a chunk, which then joins the start of its first line. A larger buffer is slower to allocate.
 _AS_LINES = f"""columns = {{line: 'TEXT'}}, delim = '\n', quote = '', escape = '', header = false, auto_detect = false,
-    compression = 'none', hive_partitioning = false, strict_mode = false, buffer_size = 16000000,
+    compression = 'none', hive_partitioning = false, strict_mode = false, buffer_size = {4 * CHUNK},
     max_line_size = {4 * CHUNK}"""
 _FORMATS_IN_A_FILE = 20
 _LINES_OF_A_FORMAT = 5  # fewer lines that differ from the rest of their file are damage, not another format
