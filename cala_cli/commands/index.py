@@ -1,13 +1,12 @@
 """`cala index`: from a site to a search index."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Any
 
 import click
 
 from cala_cli.cluster_options import backends_for, cluster_options
+from cala_cli.garbage import collect_rarely
 from cala_cli.indexing import ProgressLine, show_not_found, show_reports
 from cala_cli.options import config_option, data_option
 from indexer.backends.elastic import ClusterBackend
@@ -16,8 +15,6 @@ from indexer.pipeline import run_jobs
 from indexer.pipeline.dask import run_on_cluster
 from indexer.pipeline.known_sites import jobs_for
 from indexer.workspace.database import FILE_NAME
-
-_COLLECT_EVERY = 200_000  # allocations. Nearly all live to the end, and the usual 700 cost a tenth of the time.
 
 
 def _pairs(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, str]:
@@ -90,9 +87,7 @@ def command(
     if scheduler and changed:
         raise click.UsageError("--changed cannot be used with --cluster.")
 
-    gc.set_threshold(_COLLECT_EVERY)
-    atexit.register(gc.freeze)  # or Python ends with a collection that takes the mined site apart, object by object
-
+    collect_rarely()
     config, progress = Config.load(config_path), ProgressLine()
     if not sources and not config.table("sites", list[Any]) and not (data / FILE_NAME).is_file():
         raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")

@@ -9,6 +9,7 @@ import click
 import msgspec
 
 from cala_cli.cluster_options import backends_for, cluster_options, refuse_given
+from cala_cli.garbage import collect_rarely
 from cala_cli.options import FILE, FOLDER, config_option
 from cala_cli.study_summary import listing, summary
 from cala_cli.terminal import plain
@@ -97,6 +98,7 @@ def command(
     elif not files and not name and sys.stdin.isatty():
         raise click.UsageError("Name the logs to study, pipe them in, or name a kept study with --study.")
 
+    collect_rarely()
     question, config = Question.parse(since, until, compare), Config.load(config_path)
     clusters = list(backends_for(to).values())
     given = {key: value for key, value in overrides.items() if value}
