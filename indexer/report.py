@@ -1,9 +1,11 @@
 """What indexing a site did and found."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from operator import add
 
 from msgspec import Struct, field
+from msgspec.structs import astuple, replace
 
 from indexer.workspace.records import SiteSummary
 
@@ -72,6 +74,22 @@ class IndexReport(Struct, kw_only=True):
         self.broken |= part.broken
         self.faults += part.faults
         self.notes += part.notes
+
+    @classmethod
+    def of_hosts(cls, reports: Sequence["IndexReport"]) -> "IndexReport":
+        """One for a site whose hosts were refreshed in turn. It has an error only if they all have."""
+        good, errors = [one for one in reports if not one.error], [one.error for one in reports if one.error]
+        if not good:
+            return replace(reports[0], faults=errors[1:])
+        whole = cls(source=good[-1].source, site=good[-1].site, outline=good[-1].outline, private=good[-1].private)
+        whole.faults += errors
+        for part in good:
+            whole.add(part)
+            whole.published |= part.published
+            whole.removed += part.removed
+            whole.need_script += part.need_script
+            whole.changes = Changes(*map(add, astuple(whole.changes), astuple(part.changes)))
+        return whole
 
     def skip(self, reason: str) -> None:
         self.skipped[reason] = self.skipped.get(reason, 0) + 1

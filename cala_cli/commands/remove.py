@@ -20,11 +20,15 @@ from indexer.pipeline.removal import remove
 def command(url: str, data: Path, config_path: Path | None, to: "ClusterBackend | None") -> None:
     """Take a page or a site out at once.
 
-    URL names a page, or only an alias of one. A site's key or home page stands for the whole site.
+    URL names a page, or only an alias of one. A site's key or home page stands for the whole site,
+    and a further host's for that host.
     """
     removal = remove(url, data, Config.load(config_path), backends_for(to))
     if removal.alias_of:
         click.echo(plain(f"Removed {removal.page}. It was another address of {removal.alias_of}, which stays."))
+    elif removal.host_pages:
+        gone = f"the host of {removal.page}, with its pages ({removal.host_pages:,})"
+        click.echo(plain(f"Removed {gone}. If the site still links it, `exclude` keeps it out of later runs."))
     elif removal.page:
         click.echo(plain(f"Removed {removal.page}. If the site still has it, `exclude` keeps it out of later runs."))
     else:

@@ -1,6 +1,6 @@
 """`[estate]` in `cala.toml`: what the owner calls each site or host, and how much its pages count in a search."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -38,3 +38,11 @@ def apply_profiles(tree: Hierarchy, homes: Mapping[str, str], profiles: Mapping[
     weights = {key: profile.weight for key, profile in profiles.items() if profile.weight}
     for node in tree.nodes.values() if weights else ():
         node.weight = next((weights[key] for key in reversed(folder_keys(node.key)) if key in weights), 1.0)
+
+
+def unused_profiles(tree: Hierarchy, homes: Iterable[str], profiles: Mapping[str, Profile]) -> list[str]:
+    """The addresses that name none of the keys in `homes`, and weight no page."""
+    named = {key.rstrip("/") for key in homes}
+    others = [address for address in profiles if address not in named]
+    folders = {folder for key in tree.nodes for folder in folder_keys(key)} if others else set()
+    return [address for address in others if not (profiles[address].weight and address in folders)]

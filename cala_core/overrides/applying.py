@@ -1,7 +1,7 @@
 """Lays the owner's overrides over a mined tree. Each node that they change keeps what was mined, in `overruled`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 from typing import Any
 
@@ -26,10 +26,12 @@ def as_mined(tree: Hierarchy) -> Hierarchy:
     return Hierarchy(tree.home, nodes)
 
 
-def overrule(tree: Hierarchy, overrides: Overrides, imported: Pins) -> Hierarchy:
+def overrule(
+    tree: Hierarchy, overrides: Overrides, imported: Pins, parents_elsewhere: Container[str] = ()
+) -> Hierarchy:
     """`tree` with these overrides in place of any earlier ones. Nodes that neither touch are the same objects."""
     draft = _Draft(as_mined(tree))
-    draft.move(overrides, imported)
+    draft.move(overrides, imported, parents_elsewhere)
     draft.reorder(overrides.order)
     draft.rename(overrides)
     draft.hide(overrides)
@@ -58,9 +60,9 @@ class _Draft:
         self._nodes = dict(mined.nodes)
         self.tree = Hierarchy(mined.home, self._nodes)
 
-    def move(self, overrides: Overrides, imported: Pins) -> None:
+    def move(self, overrides: Overrides, imported: Pins, parents_elsewhere: Container[str]) -> None:
         pinned, in_order = self._pinned(overrides, imported)
-        pinned |= self._move_out(overrides, imported)
+        pinned |= self._move_out(overrides, imported, parents_elsewhere)
         parents = parents_with(self._mined, pinned)
         moved = [key for key, parent in parents.items() if parent != self._nodes[key].parent]
         arrivals: dict[str | None, list[str]] = defaultdict(list)
@@ -129,13 +131,13 @@ class _Draft:
                     in_order[node.key] = rank
         return pinned, in_order
 
-    def _move_out(self, overrides: Overrides, imported: Pins) -> dict[str, None]:
+    def _move_out(self, overrides: Overrides, imported: Pins, parents_elsewhere: Container[str]) -> dict[str, None]:
         """Note the parents in other sites. Returns the pages that then have none in this one."""
         home = self._mined.nodes[self.tree.home]
         if home.elsewhere and any(not up and self._place(name) is home for name, up in overrides.pins({}).items()):
             self._set(home.key, elsewhere=None)
         leaving: dict[str, None] = {}
-        for node, url in crossing_pins(self._mined, overrides.pins(imported)):
+        for node, url in crossing_pins(self._mined, overrides.pins(imported), parents_elsewhere):
             self._set(node.key, elsewhere=Elsewhere(url, "pin", 1.0, node.elsewhere.label if node.elsewhere else ""))
             leaving[node.key] = None
         leaving.pop(home.key, None)

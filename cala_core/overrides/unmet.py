@@ -1,6 +1,6 @@
 """The overrides that a tree does not follow, each with its reason."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from msgspec import Struct
@@ -8,10 +8,12 @@ from msgspec import Struct
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.overrides import Overrides, Pins
 from cala_core.overrides.names import find_node, find_place
+from cala_core.urls import host_key, page_key, resolve
 
 NO_SUCH_PAGE = "no such page was indexed"
 NO_SUCH_KIND = "no page is of this kind"
 NO_SUCH_URL = "no URL matches this pattern of [classes]"
+NO_SUCH_SITE = "this address in [estate] is no site or host, nor a folder with a weight"
 NO_SUCH_READING = "no part of the site is read in this way"
 
 
@@ -23,7 +25,7 @@ class Unmet(Struct, frozen=True):
     @property
     def may_be_elsewhere(self) -> bool:
         """One file serves many sites, so what this site lacks may be another's."""
-        return self.reason in (NO_SUCH_PAGE, NO_SUCH_KIND, NO_SUCH_URL)
+        return self.reason in (NO_SUCH_PAGE, NO_SUCH_KIND, NO_SUCH_URL, NO_SUCH_SITE)
 
     def __str__(self) -> str:
         return f"{self.name}: {self.reason}"
@@ -45,6 +47,13 @@ def unmet(tree: Hierarchy, overrides: Overrides, imported: Pins) -> Iterator[Unm
         yield from (Unmet("kinds", kind, NO_SUCH_KIND) for kind in overrides.kinds if kind not in known)
 
 
+def waiting_home(tree: Hierarchy, parents_elsewhere: Container[str]) -> Iterator[Unmet]:
+    """The pin of the home page, if it is kept although no known site has its parent."""
+    home = tree.nodes[tree.home]
+    if (pin := home.elsewhere) and pin.witness == "pin" and page_key(pin.url) not in parents_elsewhere:
+        yield Unmet("parents", home.key, _no_such_parent(home, pin.url))
+
+
 def why_not_below(tree: Hierarchy, node: Node, parent: Node | None) -> str | None:
     if node.key == tree.home:
         return "the home page has no parent" if parent else None
@@ -58,13 +67,18 @@ def _why_not_moved(tree: Hierarchy, name: str, parent_name: str | None, *, is_im
     if not node:
         return NO_SUCH_PAGE
     if parent_name and not parent:
-        leaves = node.elsewhere and node.elsewhere.witness == "pin"  # this site cannot tell what the other has
-        return None if leaves else f"its parent {parent_name} was not indexed"
+        has_left = node.elsewhere and node.elsewhere.witness == "pin"
+        return None if has_left else _no_such_parent(node, parent_name)
     if node.continues:
         return "it is a later page of a list, and stands where the first does" if parent else None
     if node.parent == (parent and parent.key) or (is_imported and tree.parent_page(node) == parent):
         return None
     return why_not_below(tree, node, parent) or "another pin or an edit names the same page"
+
+
+def _no_such_parent(node: Node, name: str) -> str:
+    is_on_another_host = host_key(resolve(node.key, name) or node.key) != host_key(node.key)
+    return f"its parent {name} was not indexed" + ", or is private" * is_on_another_host
 
 
 def _why_not_after(tree: Hierarchy, name: str, before_name: str) -> str | None:

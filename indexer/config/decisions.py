@@ -25,6 +25,7 @@ class Decisions(Struct, frozen=True):
     overrides: Overrides = Overrides()  # those with the edits
     written_profiles: dict[str, Profile] = {}  # by site or host, as in `cala.toml`
     profiles: dict[str, Profile] = {}  # those with the edits
+    parents_elsewhere: tuple[str, ...] = ()  # the pinned parents that other sites have, by `page_key`
 
     @classmethod
     def load(cls, config: Config) -> "Decisions":

@@ -14,7 +14,7 @@ from indexer.pipeline.known_sites import changed_jobs, jobs_for
 from indexer.pipeline.neighbours import enclosing_site, indexed_as, pages_and_folders
 from indexer.pipeline.opening import open_source
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
-from indexer.pipeline.republishing import reduce_to
+from indexer.pipeline.republishing import follow_crossing_pins, reduce_to
 from indexer.pipeline.steps import run_pipeline
 from indexer.report import IndexReport, Progress
 from indexer.sources.http.pace import Pace
@@ -78,13 +78,22 @@ def run_jobs(
     paces: dict[str, Pace] = {}
     with writing(data, _PATIENCE) as database:
         publisher, jobs = Publisher(data, database, clusters), inner_first(jobs)
-        if changed:
-            jobs = [job for given in jobs for job in changed_jobs(given, config, database)]
-        for job in (part for given in jobs for part in pages_and_folders(given, database)):
-            yield run_job(job, publisher, config, decisions, paces, force, progress, is_alone=len(jobs) == 1)
+        by_site = [changed_jobs(job, config, database) if changed else [job] for job in jobs]
+        for first, *further in by_site:
+            for job in pages_and_folders(first, database):
+                started, hosts = time.time(), [job, *further]
+                options = (publisher, config, decisions, paces, force, progress)
+                reports = [_attempt(host, *options, is_alone=len(jobs) == len(hosts) == 1) for host in hosts]
+                yield _recorded(job, IndexReport.of_hosts(reports) if further else reports[0], publisher, started)
 
 
-def run_job(
+def run_job(job: Job, publisher: Publisher, config: Config) -> IndexReport:
+    """The run is recorded, however it ends."""
+    started = time.time()
+    return _recorded(job, _attempt(job, publisher, config), publisher, started)
+
+
+def _attempt(
     job: Job,
     publisher: Publisher,
     config: Config,
@@ -95,8 +104,8 @@ def run_job(
     *,
     is_alone: bool = False,
 ) -> IndexReport:
-    """The run is recorded, however it ends. A fault of cala's own is raised only from a job that `is_alone`."""
-    data, database, started = publisher.data, publisher.database, time.time()
+    """A failure becomes the report's `error`. One of cala's own is raised from a job that `is_alone`."""
+    data, database = publisher.data, publisher.database
     try:
         with explained(data), open_source(job, database, {} if paces is None else paces, publisher.embedded) as opened:
             intake = SourceIntake(job, opened, decisions or Decisions.load(config), publisher, force)
@@ -108,13 +117,20 @@ def run_job(
                 report = run_pipeline(intake, publisher, force, progress)
             intake.note_lastmods()
             report.notes += _settle_neighbours(intake, publisher, config)
+            if report.published:
+                follow_crossing_pins(publisher)
     except Exception as error:
         if is_alone and not isinstance(error, CalaError):
             raise
         database.rollback()
         cause = str(error) if isinstance(error, CalaError) else f"cala itself failed ({error!r})."
         report = IndexReport(source=job.source, error=cause)
-    with explained(data):
+    return report
+
+
+def _recorded(job: Job, report: IndexReport, publisher: Publisher, started: float) -> IndexReport:
+    database = publisher.database
+    with explained(publisher.data):
         report.faults += publisher.finish()
         site = report.site or indexed_as(job, database)
         is_part = job.only.urls if job.only else enclosing_site(job, database)

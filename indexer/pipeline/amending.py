@@ -15,6 +15,7 @@ from indexer.config.decisions import Decisions
 from indexer.edits import Edit
 from indexer.edits.history import History
 from indexer.edits.tree import concerns
+from indexer.pipeline.crossing_pins import with_parents_elsewhere
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher, as_overruled
 from indexer.pipeline.republishing import changing, decisions_for, mine_again
 from indexer.workspace import SiteRecord, Workspace, decode_hierarchy
@@ -87,8 +88,8 @@ def _amend(publisher: Publisher, store: PartialStore, decisions: Decisions) -> b
     stored, packed = store.decisions(), store.mined("hierarchy")
     if not (stored and packed and store.record and store.record.fingerprint) or decisions.need_mining_after(stored):
         return False
-    before = decode_hierarchy(packed)
-    tree = overrule(before, decisions.overrides, decisions.imported)
+    before, decisions = decode_hierarchy(packed), with_parents_elsewhere(decisions, store.record, publisher)
+    tree = overrule(before, decisions.overrides, decisions.imported, decisions.parents_elsewhere)
     nodes = {key: node for key, node in tree.nodes.items() if node != before.nodes[key]}
     outline = as_overruled(store.record.outline, store.key, tree, decisions)
     try:

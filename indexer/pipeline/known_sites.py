@@ -62,7 +62,9 @@ def page_job(url: str, config: Config, database: Connection) -> Job:
 
 
 def changed_jobs(job: Job, config: Config, database: Connection) -> list[Job]:
-    """One for each host that has a sitemap. A folder, or a site that is not indexed yet, gets a plain run."""
+    """One for each host that has a sitemap or feed. A folder, or a site that is not indexed yet, gets a plain run."""
+    from indexer.sources.crawl.changed import with_sitemap_or_feed  # only a crawl needs its libraries
+
     same = (site for site in read_sites(database) if page_key(site.source) == page_key(job.name))
     site = next((site for site in same if not job.is_neighbour(site)), None)
     if not (job.is_url and site):
@@ -71,8 +73,7 @@ def changed_jobs(job: Job, config: Config, database: Connection) -> list[Job]:
     if not (job.listed or job.given.crawl or job.crawl.has_credentials or site.private) and site.given:
         job = job_for(site, config)  # or it would add what the site's own runs exclude
     own, *further = _roots(site, database)
-    leads = PartialStore(database, site.key).contents().leads
-    roots = [own, *(root for root in further if leads.get(f"sitemaps of {Scope(root).key}"))]
+    roots = [own, *with_sitemap_or_feed(further, PartialStore(database, site.key))]
     return [replace(job, only=HostPages(site.key, root)) for root in roots]
 
 

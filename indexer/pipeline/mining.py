@@ -7,14 +7,14 @@ from msgspec.structs import replace
 
 from cala_core.estate.hosts import split_by_host
 from cala_core.estate.joining import join_hosts
-from cala_core.estate.profiles import apply_profiles, name_of
+from cala_core.estate.profiles import apply_profiles, name_of, unused_profiles
 from cala_core.estate.ties import MinedHost
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.facts import add_facts
 from cala_core.mining import mine
 from cala_core.model.mined_site import MinedSite
 from cala_core.overrides.applying import ShownDocuments, overrule
-from cala_core.overrides.unmet import NO_SUCH_READING, NO_SUCH_URL, Unmet
+from cala_core.overrides.unmet import NO_SUCH_READING, NO_SUCH_SITE, NO_SUCH_URL, Unmet
 from cala_core.patterns.classes import UrlClass, UrlClasses
 from cala_core.patterns.classifier import Classifier
 from cala_core.patterns.evidence import gather, host_of
@@ -41,12 +41,14 @@ def mine_site(site: Site, version: SiteVersion, known_roles: Mapping[str, Mappin
         readings |= structure.readings
     tree = join_hosts(site, hosts)
     homes = {host_key(host.tree.home): host.tree.home for host in hosts[1:]}
-    apply_profiles(tree, {key: tree.home, **homes}, decisions.profiles)
-    tree = overrule(tree, decisions.overrides, decisions.imported)
+    homes[key] = tree.home
+    apply_profiles(tree, homes, decisions.profiles)
+    tree = overrule(tree, decisions.overrides, decisions.imported, decisions.parents_elsewhere)
 
     unused = [set(_unused_patterns(host.site, own)) for host, own in zip(hosts, classes, strict=True)]
     unmet = [Unmet("readings", name, NO_SUCH_READING) for name in verdicts if name not in readings]
     unmet += (Unmet("classes", pattern, NO_SUCH_URL) for pattern in sorted(set.intersection(*unused)))
+    unmet += (Unmet("estate", address, NO_SUCH_SITE) for address in unused_profiles(tree, homes, decisions.profiles))
     return MinedSite(
         key,
         tree,

@@ -6,16 +6,13 @@ from sqlite3 import Connection
 
 from msgspec.structs import replace
 
-from cala_core.estate.sites import may_hang_in
-from cala_core.model.mined_site import MinedSite
 from cala_core.model.page import Page
-from cala_core.overrides.unmet import Unmet
 from cala_core.site.lines import plain_lines
-from cala_core.urls import host_key, moved, page_key
+from cala_core.urls import host_key, moved, origin, page_key
 from indexer.pipeline.jobs import Job
 from indexer.sources.folder import made_up_address
 from indexer.sources.scope import Scope
-from indexer.workspace import decode_hierarchy, read_mined, read_sites, sites_holding
+from indexer.workspace import read_sites, sites_holding
 from indexer.workspace.partial_store import PartialStore, urls_in
 from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
@@ -72,6 +69,13 @@ def known_estate(job: Job, database: Connection) -> SiteRecord | None:
     """The job's site, if that has further hosts. They can be refreshed while its own host is down."""
     own = (site for site in read_sites(database) if site.source == job.name and not job.is_neighbour(site))
     return next((site for site in own if site.outline.further_hosts and job.crawl.host_patterns(site.hosts)), None)
+
+
+def is_further_host(job: Job, database: Connection) -> bool:
+    """Whether the job's URL is the root of one. It stands for that host, even if it redirects to a page there."""
+    host = host_key(job.source)
+    is_root = page_key(job.source) == page_key(f"{origin(job.source)}/")
+    return is_root and any(host in site.outline.further_hosts for site in read_sites(database))
 
 
 def pages_and_folders(job: Job, database: Connection) -> list[Job]:
@@ -146,17 +150,6 @@ def with_hosts(scope: Scope, job: Job, store: SiteStore, database: Connection) -
 
 def outer_sites(key: str, database: Connection) -> list[SiteStore]:
     return [SiteStore(database, site.key) for site in sites_holding(read_sites(database), key) if site.key != key]
-
-
-def waiting_pins(site: MinedSite, database: Connection) -> Iterator[Unmet]:
-    """The pins into another site that lead to no page, or to one that this site may not hang below."""
-    pins = [(root.key, to.url) for root in site.tree.roots() if (to := root.elsewhere) and to.witness == "pin"]
-    private = {other.key: other.private for other in read_sites(database)} | {site.key: site.private}
-    others = may_hang_in(site.key, private, [key for key in private if private[key]]) if pins else []
-    trees = [decode_hierarchy(tree) for key in others if (tree := read_mined(database, key, "hierarchy"))]
-    for page, parent in pins:
-        if not any(tree.find(parent) for tree in trees):
-            yield Unmet("parents", page, f"its parent {parent} is in no {'' if site.private else 'public '}site yet")
 
 
 def _may_hold(site: SiteRecord, job: Job) -> bool:

@@ -60,7 +60,8 @@ def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace], index: B
 
     with Fetcher(job.source, with_secrets(job.crawl), paces) as fetcher:
         site: SiteRecord | None
-        if page := as_one_page(job, fetcher, database):
+        is_host = neighbours.is_further_host(job, database)
+        if not is_host and (page := as_one_page(job, fetcher, database)):
             site, landing = page
         else:
             try:
@@ -73,7 +74,7 @@ def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace], index: B
                 yield _whole(job, database, EstateCrawl(scope, estate.start, error, fetcher, job.crawl))
                 return
             is_elsewhere = page_key(landed := landing.response.url) != page_key(job.source)
-            site = neighbours.enclosing_site(job, database, landed) if is_elsewhere else None
+            site = neighbours.enclosing_site(job, database, landed) if is_elsewhere and not is_host else None
         if site:
             yield open_named_pages(job, fetcher, site, landing, database, index)
         else:

@@ -23,7 +23,7 @@ from indexer.workspace import SiteRecord
 from indexer.workspace.partial_store import PartialStore, urls_in
 from indexer.workspace.store import SiteStore
 
-_UNLISTED = "It has no sitemap or feed that lists a page, so --changed finds nothing."
+_UNLISTED = "{} has no sitemap or feed that lists a page, so --changed finds nothing there."
 
 
 def as_one_page(job: Job, fetcher: Fetcher, database: Connection) -> tuple[SiteRecord, Landing] | None:
@@ -82,7 +82,7 @@ def open_host_pages(
             changed = ChangedPages(fetcher, fetched, public, whole, admits, job.crawl.max_pages)
             wanted = Wanted(list(changed.lastmods), changed.lastmods)
             faults += (f"The sitemap {url} could not be read ({reason})." for url, reason in changed.failed.items())
-            notes += [_UNLISTED] * (changed.is_unlisted and not faults)
+            notes += [_UNLISTED.format(only.root)] * (changed.is_unlisted and not faults)
         pages = PageRefresh(fetcher, job.crawl, fetched, move and only.root, home, wanted)
         yield _opened(pages, store, index)._replace(notes=notes, faults=faults)
 

@@ -13,14 +13,13 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from cala_core.model.mined_site import MinedSite
 from cala_core.model.tree import Hierarchy
-from cala_core.overrides.unmet import unmet
+from cala_core.overrides.unmet import unmet, waiting_home
 from cala_core.urls import host_key, page_key
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config.decisions import Decisions
 from indexer.embedding.cache import forget_site
 from indexer.pipeline.clusters import Clusters
-from indexer.pipeline.neighbours import waiting_pins
 from indexer.pipeline.version import SiteVersion
 from indexer.workspace.records import SiteRecord, SiteSummary
 from indexer.workspace.runs import RunLog
@@ -63,7 +62,7 @@ class Publisher:
                 store.save_record(replace(store.record, fingerprint=b""))
             store.save()
             (self.embedded.publish if whole else self.embedded.update)(site)
-            record = replace(record, outline=_summary(site, version, self.database))
+            record = replace(record, outline=_summary(site, version))
         store.commit(record, contents, version.decisions, site)
         if site:
             self.clusters.send(site, record.fingerprint, list(filter(None, due)), whole=whole)
@@ -109,7 +108,7 @@ class Publisher:
         return self.clusters.take_faults()
 
 
-def _summary(site: MinedSite, version: SiteVersion, database: Connection) -> SiteSummary:
+def _summary(site: MinedSite, version: SiteVersion) -> SiteSummary:
     tree = site.tree
     nodes = list(tree.walk())
     pages = [node for _, node in nodes if node.url]
@@ -119,7 +118,7 @@ def _summary(site: MinedSite, version: SiteVersion, database: Connection) -> Sit
         main_menu=tuple(page.name for page in pages if page.main_menu and host_key(page.parent or page.key) == home),
         subsites=tuple(node.name for _, node in nodes if node.key == node.subsite != tree.home),
         further_hosts={host: count for host, count in hosts.most_common() if host != home},
-        unused=(*site.unmet, *waiting_pins(site, database)),
+        unused=site.unmet,
         unmatched_selectors=site.unmatched_selectors,
         classes=tuple(url_class.name for url_class in site.classes.classes),
     )
@@ -129,6 +128,7 @@ def _summary(site: MinedSite, version: SiteVersion, database: Connection) -> Sit
 def as_overruled(summary: SiteSummary, site: str, tree: Hierarchy, decisions: Decisions) -> SiteSummary:
     """With the figures that the owner's overrides can change."""
     faults = [*unmet(tree, decisions.overrides, decisions.imported), *summary.unused]
+    faults += waiting_home(tree, decisions.parents_elsewhere)
     # A CMS may list the pages of many other sites.
     absent = (fault for fault in faults if fault.may_be_elsewhere)
     not_found = [one for one in absent if one.setting != "import" or page_key(one.name).startswith(("/", site))]

@@ -1,4 +1,4 @@
-"""Taking a page, one of its addresses or a site out at once."""
+"""Taking a page, one of its addresses, a host or a site out at once."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy, Node
-from cala_core.urls import normalize, page_key, split
+from cala_core.urls import host_key, normalize, page_key, split
 from indexer.backends import Backend
 from indexer.config import Config
 from indexer.logs.saved import delete_study
 from indexer.logs.search_counts import forget_counts
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
-from indexer.pipeline.republishing import changing, reduce_to
+from indexer.pipeline.republishing import changing, follow_crossing_pins, reduce_to
 from indexer.searcher import Searcher
 from indexer.sources.scope import Scope
 from indexer.workspace import SiteRecord, Workspace, read_sites
@@ -27,16 +27,18 @@ class Removal(Struct, frozen=True):
     site: str
     page: str | None  # None if the whole site went
     alias_of: str | None = None  # if `page` was only another address of this page, which stays
+    host_pages: int = 0  # if `page` stood for one of the site's further hosts, how many pages went with it
 
 
 def remove(
     url: str, data: str | Path = "cala-data", config: Config | None = None, clusters: NamedClusters = NO_CLUSTERS
 ) -> Removal:
-    """Remove the page at `url`, with its aliases; only `url`, if it is an alias; or a site, by its key or home."""
+    """Remove the page at `url` with its aliases, or only an alias, or a site or further host by its key or home."""
     with changing(Path(data), clusters) as publisher:
         publisher.database.execute("PRAGMA secure_delete = ON")
         remover = _Remover(Path(data), publisher, config or Config(), url)
-        removal = remover.remove_site() or remover.remove_page() or remover.remove_leftover()
+        removal = remover.remove_site() or remover.remove_host() or remover.remove_page() or remover.remove_leftover()
+        follow_crossing_pins(publisher)
         if faults := publisher.finish():
             raise CalaError("\n".join([f"{url} is out of {data}, but not yet of every cluster.", *faults]))
         if not removal:
@@ -60,6 +62,18 @@ class _Remover:
         for site in self._sites if "#" not in self._given else ():  # a link to a part of the home page names no site
             if site.key == self._key or _is_same_address(self._given, self._trees[site.key].home):
                 return self._withdraw(site.key, private=site.private)
+        return None
+
+    def remove_host(self) -> Removal | None:
+        host = host_key(self._address)
+        for site in self._sites if "#" not in self._given else ():
+            if host not in site.outline.further_hosts:
+                continue
+            pages = [node for node in self._trees[site.key].nodes.values() if node.url and host_key(node.url) == host]
+            home = next((page for page in pages if f"{host}/" in map(page_key, (page.key, *page.aliases))), None)
+            if self._key == f"{host}/" or (home and _is_same_address(self._given, home.key)):
+                self._drop(site, {url for page in pages for url in (page.key, *page.aliases)})
+                return Removal(site.key, self._address, host_pages=site.outline.further_hosts[host])
         return None
 
     def remove_page(self) -> Removal | None:

@@ -11,13 +11,14 @@ from cala_core.errors import CalaError
 from indexer.config import Config
 from indexer.config.decisions import Decisions
 from indexer.extraction.pool import ExtractionPool
+from indexer.pipeline.crossing_pins import with_parents_elsewhere
 from indexer.pipeline.jobs import content_for
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher
 from indexer.pipeline.steps import run_pipeline
 from indexer.pipeline.version import SiteVersion
 from indexer.report import IndexReport
 from indexer.sources.fetch_log import FetchStep
-from indexer.workspace import read_sites, require_workspace
+from indexer.workspace import read_decisions, read_sites, require_workspace
 from indexer.workspace.database import writing
 from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
@@ -57,6 +58,14 @@ def mine_again(publisher: Publisher, site: str, decisions: Decisions) -> None:
     publisher.runs.add(report, started, fetched=False)
 
 
+def follow_crossing_pins(publisher: Publisher) -> None:
+    """Publish each site again whose pins lead to a page of another site that has just come or gone."""
+    for site in read_sites(publisher.database):
+        stored = read_decisions(publisher.database, site.key)
+        if stored and with_parents_elsewhere(stored, site, publisher) != stored:
+            mine_again(publisher, site.key, stored)
+
+
 def republish(
     data: Path | str = "cala-data",
     config: Config | None = None,
@@ -76,6 +85,7 @@ def republish(
             intake = Stored(store, store.contents(), decisions_for(store.record, config or Config()))
             reports.append(run_pipeline(intake, publisher, force=True))
             publisher.runs.add(reports[-1], started, fetched=False)
+        follow_crossing_pins(publisher)
         if faults := publisher.finish():
             raise CalaError("\n".join(faults))
         return reports

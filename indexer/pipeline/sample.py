@@ -58,7 +58,7 @@ def amendment_for(store: PartialStore, version: SiteVersion, site: StoredSite, u
         before = decode_hierarchy(store.mined("hierarchy") or b"")
         graft.apply(tree := TreeEdit(as_mined(before)), known)
         mined = Hierarchy(tree.home, {key: node for key, node in tree.nodes.items() if key not in tree.removed})
-        after = overrule(mined, decisions.overrides, decisions.imported)
+        after = overrule(mined, decisions.overrides, decisions.imported, decisions.parents_elsewhere)
         nodes = {key: node for key, node in after.nodes.items() if node != before.nodes.get(key)}
 
     read, documents = list(sample.site.documents), {}

@@ -17,6 +17,7 @@ from indexer.embedding import ModelUnavailable, is_on
 from indexer.extraction.messages import Task
 from indexer.extraction.pool import ExtractionPool
 from indexer.pipeline.changes import Baseline
+from indexer.pipeline.crossing_pins import with_parents_elsewhere
 from indexer.pipeline.embedding import SiteEmbedder
 from indexer.pipeline.publishing import Publisher
 from indexer.pipeline.version import SiteVersion
@@ -85,6 +86,7 @@ def run_pipeline(
 def with_edits(version: SiteVersion, publisher: Publisher) -> SiteVersion:
     """As it is to be published now: editors may have been at work while it was fetched."""
     decisions = version.decisions.edited(version.record.key, History(publisher.data).in_force().values())
+    decisions = with_parents_elsewhere(decisions, replace(version.record, private=version.is_private), publisher)
     return replace(version, decisions=decisions, has_vectors=is_on(decisions.semantic))
 
 

@@ -27,5 +27,8 @@ class PageChoice:
         """Whether to fetch the page: it is wanted, or may lead to pages that are."""
         return self._filter.admits(url) and (self._focus is None or self._focus.fetches(url))
 
+    def excludes_host(self, url: str) -> bool:
+        return self._filter.excludes_host(url)
+
     def wants(self, url: str) -> bool:
         return self._filter.admits(url) and (self._focus is None or self._focus.wants(url))

@@ -37,6 +37,12 @@ def end_of(redirects: Mapping[str, str], url: str) -> str:
     return url
 
 
+def sitemap_source(site: str, scope: Scope) -> str:
+    """The name of a host's sitemaps among the sources of `Contents.leads`."""
+    host = scope.key.partition("/")[0]
+    return "sitemaps" if site.startswith(f"{host}/") else f"sitemaps of {host}/"
+
+
 class FetchMode(Struct, frozen=True):
     """A stored copy stands in for its page only if it was fetched in the same way."""
 
@@ -110,7 +116,20 @@ class FetchLog:
         for url in part.earlier:
             self.spare(url)
         now.redirects |= {url: target for url, target in before.redirects.items() if own(url)}
-        now.leads |= {source: urls for source, urls in before.leads.items() if any(map(own, urls))}
+        now.leads |= part.earlier_leads()
+
+    def earlier_leads(self) -> dict[str, list[str]]:
+        """Those of this host's sitemaps and lists."""
+        leads = self.before.leads.items()
+        return {source: urls for source, urls in leads if source == self.sitemap_source or self.scope.own(source)}
+
+    @property
+    def sitemap_source(self) -> str:
+        return sitemap_source(self.store.key, self.scope)
+
+    def is_on_another_host(self, url: str) -> bool:
+        """Whether it is a known page of the site, but not of this host."""
+        return url in self.store.live and not self.scope.on_host(url)
 
     def known(self, url: str) -> StoredCopy | None:
         """The newest stored copy, if its page need not be fetched again while it is unchanged."""

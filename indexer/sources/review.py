@@ -5,7 +5,7 @@ only if it reads like a server's error. Where a list stops leading to pages that
 """
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import islice
 
@@ -14,6 +14,7 @@ from msgspec import Struct
 from cala_core.model.page import Page
 from cala_core.site import notices
 from cala_core.urls import page_key
+from indexer.extraction.file_types import is_html
 from indexer.sources.fetch_log import FetchLog, end_of
 from indexer.sources.limits import MAX_REDIRECTS
 from indexer.workspace.records import StoredCopy
@@ -55,6 +56,7 @@ class Review:
         self._outages: dict[str, str] = {}  # a page, and what it answered along with many others
         self._follow_ups: dict[str, list[str]] = {}  # the pages that were asked about each doubtful one
         self._by_key: dict[str, StoredCopy] = {}
+        self._changed: dict[str, Answer | None] = {}  # the known pages that are believed to have changed or gone
 
     def examine(self) -> list[str]:
         """Judge the answers that came since the last call. Returns URLs that only a failed page would have led to."""
@@ -69,6 +71,7 @@ class Review:
         doubts = {url: reason for url, answer in answers.items() if (reason := self._doubt(url, answer))}
         for url in met:
             if url not in doubts and (url in answers or (url in log.gone and log.gave_no_page(url))):
+                self._changed[url] = answers.get(url)
                 self._keep_leads(url, answers.get(url))
         for group in self._groups.values():
             if group.unjudged and len(group.members) >= MANY:
@@ -83,7 +86,25 @@ class Review:
         log.contents.leads |= leads
         # In an outage, aliases answer wrongly too, so there is no telling what would have been reached.
         stranded = self._unmet if self._outages else self.behind(held)
-        return [*stranded, *(url for urls in log.contents.leads.values() for url in urls if url in self._unmet)]
+        led_to = (url for urls in log.contents.leads.values() for url in urls)
+        return [*stranded, *(url for url in led_to if url in self._unmet or log.is_on_another_host(url))]
+
+    def keep_leads_to(self, stranded: Mapping[str, str]) -> list[str]:
+        """`stranded` are the known pages of other hosts that nothing has led to, by `page_key`.
+
+        Returns those that a failed list used to lead to. One link may lead to a whole host, so only files must be many.
+        """
+        log, kept = self._log, []
+        changed, self._changed = self._changed, {}
+        for url, answer in changed.items():
+            links = (link.url for page in (url, *self.behind([url])) for link in self._old(page).links() if link.url)
+            keys = (page_key(end_of(log.before.redirects, link)) for link in links)
+            urls = sorted({stranded[key] for key in keys if key in stranded})
+            is_much = len(urls) >= MANY or any(is_html(log.store.live[one].content_type) for one in urls)
+            if is_much and self._is_dead_end(url, answer) and not self._has_moved(answer):
+                log.contents.leads[url] = [*log.contents.leads.get(url, ()), *urls]
+                kept += urls
+        return kept
 
     def conclude(self) -> None:
         """Name the outages, and take none of their notices for a new page."""
@@ -187,15 +208,21 @@ class Review:
     def _keep_leads(self, url: str, answer: Answer | None) -> None:
         """If a list has gone or is empty, but the pages that it listed still answer, go on asking for those."""
         log, follow_ups = self._log, list(islice(self.behind([url]), _FOLLOW_UPS))
-        if not self._look or len(follow_ups) < MANY - 1 or log.was_private(url):
-            return
-        page = answer.page if answer and not answer.target else None
-        if page and not notices.is_dead_end(self._old(url), page(), self._template):
+        if not self._look or len(follow_ups) < MANY - 1 or not self._is_dead_end(url, answer):
             return
         self._follow_ups[url] = follow_ups
-        has_moved = answer and answer.target and answer.target not in log.earlier
-        if sum(map(self._is_still_there, follow_ups)) >= MANY and not has_moved:
+        if sum(map(self._is_still_there, follow_ups)) >= MANY and not self._has_moved(answer):
             log.contents.leads[url] = list(self.behind([url]))
+
+    def _is_dead_end(self, url: str, answer: Answer | None) -> bool:
+        """Whether a known page has gone or lost its links. Without its credentials, a private one is expected to."""
+        if self._log.was_private(url):
+            return False
+        page = answer.page if answer and not answer.target else None
+        return not page or notices.is_dead_end(self._old(url), page(), self._template)
+
+    def _has_moved(self, answer: Answer | None) -> bool:
+        return bool(answer and answer.target and answer.target not in self._log.earlier)
 
     def _still_leads_nowhere(self, url: str) -> bool:
         log = self._log

@@ -75,6 +75,10 @@ class Filter:
         included = not self._include or any(pattern.matches(host, path) for pattern in self._include)
         return included and not any(pattern.matches(host, path) for pattern in self._exclude)
 
+    def excludes_host(self, url: str) -> bool:
+        """Whether a pattern names the URL's host, and leaves out all of it."""
+        return any(pattern.whole_host == host_key(url) for pattern in self._exclude if pattern.whole_host)
+
 
 class _Pattern:
     def __init__(self, text: str, by_host: bool) -> None:
@@ -84,6 +88,7 @@ class _Pattern:
             text = text[len(origin(text)) :] or "/"
         self._to_end = text.endswith("$")
         self._pieces = unquote(("" if text.startswith("/") else "*") + text.removesuffix("$")).split("*")
+        self.whole_host = self._host if text.rstrip("*") == "/" else ""
 
     def matches(self, host: str, path: str) -> bool:
         first, *others = self._pieces

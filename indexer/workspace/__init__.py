@@ -160,7 +160,7 @@ def found_nowhere(sites: list[SiteRecord]) -> list[Unmet]:
     """What the owner has named, and every site that could have it lacks."""
     lacking = {site.key: set(site.outline.not_found) for site in sites}
     faults = dict.fromkeys(fault for site in sites for fault in site.outline.not_found)
-    holders = {fault: sites_holding(sites, page_key(fault.name)) or sites for fault in faults}
+    holders = {fault: sites_holding(sites, f"{page_key(fault.name)}/") or sites for fault in faults}
     return [fault for fault in faults if all(fault in lacking[site.key] for site in holders[fault])]
 
 

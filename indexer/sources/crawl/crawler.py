@@ -71,7 +71,6 @@ class HostCrawl:
         self.move = (fetched.root, self.scope.root) if base_url else None
         self._back = (self.scope.root, fetched.root) if base_url else None
         self.start = ""  # it is fetched even if it is excluded
-        self._sitemap_leads = "sitemaps"  # among the sources of `Contents.leads`
         self._lastmods: Mapping[str, float] = {}  # of the pages that sitemaps list
         self._hops: dict[str, int] = {}
         self._render: Callable[[Response], bytes] | None = None
@@ -92,6 +91,10 @@ class HostCrawl:
         """Go on from `urls`, to which other hosts lead."""
         with self._working() as threads:
             yield from self._extend(threads, urls)
+
+    def keep_leads_to(self, stranded: Mapping[str, str]) -> list[str]:
+        """Those of other hosts' `stranded` pages that a list of this host led to, before it failed."""
+        return self._review.keep_leads_to(stranded)
 
     def assess(self) -> None:
         """Enter in the fetch log any doubt about the whole host."""
@@ -137,7 +140,7 @@ class HostCrawl:
         yield from self._crawl(threads)
         unlisted = [] if is_part else self._listed_before(listed, sitemaps)
         if not is_part:
-            log.contents.leads[self._sitemap_leads] = [*listed, *unlisted]
+            log.contents.leads[log.sitemap_source] = [*listed, *unlisted]
         yield from self._exhaust(threads, unlisted)
 
     def _extend(self, threads: ThreadPool, urls: Sequence[str]) -> Iterator[FetchStep]:
@@ -163,10 +166,10 @@ class HostCrawl:
         log = self._log
         if log.is_forced or (listed and not sitemaps.failed):
             return []
-        before = log.before.leads.get(self._sitemap_leads)
+        before = log.before.leads.get(log.sitemap_source)
         if before is None:  # it was not recorded
             before = [url for url in log.earlier if sitemaps.failed and not log.has_met(url)]
-        known = log.earlier.keys() | log.before.redirects.keys()
+        known = log.earlier.keys() | log.before.redirects.keys() | set(filter(log.is_on_another_host, before))
         missing = sorted(known.intersection(before).difference(listed))
         if unlinked := sum(not log.has_met(url) for url in missing):
             log.report.notes.append(

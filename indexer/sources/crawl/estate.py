@@ -8,17 +8,18 @@ import time
 from collections import defaultdict
 from collections.abc import Generator, Iterable
 from contextlib import ExitStack, closing
+from itertools import chain
 
 from msgspec import Struct
 
 from cala_core.errors import CalaError
-from cala_core.urls import host_key, origin
+from cala_core.urls import host_key, origin, page_key
 from indexer.extraction.file_types import is_html
 from indexer.sources.crawl.company import WAITING, Company
 from indexer.sources.crawl.crawler import Crawl, HostCrawl
 from indexer.sources.crawl.linked_host import LinkedHost, Respelled
 from indexer.sources.crawl.outage import WentDown
-from indexer.sources.fetch_log import FetchLog, FetchStep
+from indexer.sources.fetch_log import FetchLog, FetchStep, end_of
 from indexer.sources.host_patterns import related_hosts
 from indexer.sources.http.fetcher import Fetcher, FetchError
 from indexer.sources.limits import MAX_HOSTS
@@ -63,9 +64,7 @@ class EstateCrawl:
             self._begin()
             yield from self._take_turns()
             # A host is judged once all have ended. What one that is given up has led to must then be asked for.
-            while doubts := {key: doubt for key, host in self._hosts.items() if (doubt := self._doubt(host))}:
-                for key, doubt in doubts.items():
-                    self._give_up(key, f"it {doubt}. If that is how it is now, run once with --force")
+            while self._hand_over_stranded() or self._give_up_doubtful():
                 yield from self._take_turns()
         for host in self._hosts.values():
             if host.crawl:
@@ -150,6 +149,27 @@ class EstateCrawl:
         crawl.begin(host.log, self._company)
         return host
 
+    def _hand_over_stranded(self) -> bool:
+        """Ask for the known pages that only a failed list on another host led to. Tells whether there are any."""
+        hosts = self._hosts
+        stranded = {
+            page_key(url): url
+            for key, known in self._known.items()
+            for url in known
+            if key not in hosts or (hosts[key].crawl and not hosts[key].log.has_met(url))
+        }
+        urls = [url for host in hosts.values() if stranded and host.crawl for url in host.crawl.keep_leads_to(stranded)]
+        for url in urls:
+            self._hand_over(url)
+        return bool(urls)
+
+    def _give_up_doubtful(self) -> bool:
+        """Tells whether any host was."""
+        doubts = {key: doubt for key, host in self._hosts.items() if (doubt := self._doubt(host))}
+        for key, doubt in doubts.items():
+            self._give_up(key, f"it {doubt}. If that is how it is now, run once with --force")
+        return bool(doubts)
+
     def _doubt(self, host: _Host) -> str:
         """Why what a host has answered is not believed, if it is not."""
         log = host.log
@@ -161,7 +181,7 @@ class EstateCrawl:
             return ""
         # A file that is no longer linked says nothing of its host.
         before = [copy for url, copy in log.earlier.items() if is_html(copy.content_type) or log.has_met(url)]
-        lost = mostly_lost(before, log.contents.copies.values(), (), is_part=True)
+        lost = mostly_lost(before, log.contents.copies.values(), (), is_part=len(before) < 2 or not _has_lost_home(log))
         was_cut_short = self._company.asked >= self._settings.max_pages
         return mostly_down(log, host.crawl.start) or log.doubt or ("" if was_cut_short else lost)
 
@@ -173,9 +193,9 @@ class EstateCrawl:
             log.spare_host(host.log)
             log.report.faults.append(f"{host.log.scope.origin} keeps its {len(known):,} pages as they were: {reason}.")
             self._follow_stored(known.values())
-            for url, target in log.before.redirects.items():
-                if host.log.scope.own(url):
-                    self._hand_over(target)
+            targets = [target for url, target in log.before.redirects.items() if host.log.scope.own(url)]
+            for url in chain(targets, *host.log.earlier_leads().values()):
+                self._hand_over(url)
         else:
             log.report.failed[next(iter(host.linked), self.start)] = reason
 
@@ -185,3 +205,10 @@ class EstateCrawl:
             for link in block.links:
                 if link.url and (self._settings.ignore_nofollow or "nofollow" not in link.rel):
                     self._hand_over(link.url)
+
+
+def _has_lost_home(log: FetchLog) -> bool:
+    """Whether a host's home page has gone or has another title. Even a small host must then keep half its pages."""
+    home = end_of(log.before.redirects, log.scope.root)
+    old, new = log.earlier.get(home), log.contents.copies.get(home)
+    return bool(old and not (new and log.store.page(new).title == log.store.page(old).title))

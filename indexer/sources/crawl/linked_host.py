@@ -27,7 +27,6 @@ class LinkedHost(HostCrawl):
         super().__init__(fetcher, settings, Scope(fetcher.url))
         self._first = first
         self._may_respell = may_respell
-        self._sitemap_leads = f"{self._sitemap_leads} of {self.scope.key}"
         self._first_pages: list[StoredCopy] | None = []  # they wait until it is known how a missing page looks
 
     @property

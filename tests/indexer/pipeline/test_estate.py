@@ -21,9 +21,9 @@ from indexer.pipeline import index
 from indexer.pipeline.removal import remove
 from indexer.pipeline.republishing import republish
 from indexer.searcher import Searcher
-from indexer.workspace import Workspace
+from indexer.workspace import Workspace, found_nowhere
 from indexer.workspace.export import export
-from tests.indexer.live_site import LiveSite
+from tests.indexer.live_site import LiveSite, flat_site
 from tests.indexer.logs.logs import GOOGLE, line, moves, study_files, views, write
 from tests.indexer.university import PASSWORD, University
 from webui.app import create_app
@@ -219,9 +219,51 @@ def test_pins_cross_hosts_and_sites(indexed, either, data):
     assert indexed.url("www/about/visiting") in [
         hit.url for hit in search(data, "know", section=indexed.url("www/departments/")).hits
     ]
-    assert "Payroll" not in trail(data, "fees", private=True)
+    assert trail(data, "fees", private=True)[:2] == ["Home", "Study"]
     [waiting] = (pin for report in reports for pin in report.outline.unmet_pins)
-    assert waiting.endswith("payroll is in no public site yet")
+    assert waiting.endswith("payroll was not indexed, or is private")
+
+
+@pytest.mark.parametrize("slip", ["history/peeple/", "elsewhere"])
+def test_a_pin_to_a_page_that_no_site_has_is_reported_and_moves_nothing(indexed, either, data, slip):
+    parent = "http://typo.localhost/" if slip == "elsewhere" else indexed.url(slip)
+    parents = dict.fromkeys(map(indexed.url, ["www/about/visiting", "physics/", "www/"]), parent)
+    reports = republished(either, data, hierarchy={"parents": parents})
+    assert trail(data, "visiting") == ["Home", "About"]
+    assert trail(data, "optics")[:2] == ["Home", "Departments"]
+    unmet = [pin for report in reports for pin in report.outline.unmet_pins]
+    assert sorted(unmet) == [f"{page}: its parent {parent} was not indexed, or is private" for page in sorted(parents)]
+
+
+def test_a_pin_counts_while_its_parents_site_is_indexed(serve, data):
+    main, lab = serve(flat_site(2)), serve(flat_site(1))
+    config = Config({"hierarchy": {"parents": {f"{main.url}p1": f"{lab.url}p0"}}})
+
+    def parent():
+        return next(page.parent for page in export(data) if page.url == f"{main.url}p1")
+
+    index(main.url, data=data, config=config)
+    assert parent() == main.url
+    index(lab.url, data=data, config=config)
+    assert parent() == f"{lab.url}p0"
+    remove(lab.url, data)
+    assert parent() == main.url
+
+
+def test_an_address_in_estate_that_names_nothing_is_reported(indexed, either, data):
+    used = {indexed.url("history/"): {"name": "Past"}, indexed.url("www/study/"): {"weight": 2}}
+    republished(either, data, estate={**used, "typo.localhost": {"weight": 2}})
+    assert [fault.name for fault in found_nowhere(Workspace(data).sites())] == ["typo.localhost"]
+
+
+@pytest.mark.parametrize("host", ["physics", "files"])
+def test_a_further_host_is_removed_whole_by_its_address(indexed, data, host):
+    shutil.copytree(indexed.one, data)
+    before = {indexed.name(page.url) for page in export(data)}
+    gone = {name for name in before if name.startswith(host)}
+    said = CliRunner().invoke(main, ["remove", indexed.url(f"{host}/"), "--data", str(data)]).output
+    assert f"with its pages ({len(gone)})" in said
+    assert {indexed.name(page.url) for page in export(data)} == before - gone
 
 
 def test_sites_that_name_each_other_make_no_loop_and_a_pin_keeps_a_site_apart(indexed, data):

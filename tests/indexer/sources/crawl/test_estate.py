@@ -1,6 +1,7 @@
 """A crawl with `--hosts`."""
 
 import threading
+from contextlib import suppress
 
 import pytest
 
@@ -9,7 +10,8 @@ from indexer.pipeline import IndexingFailed, index
 from indexer.pipeline.jobs import plan
 from indexer.workspace import Workspace
 from indexer.workspace.export import export
-from tests.indexer.live_site import Reply, flat_site, page, redirect
+from indexer.workspace.runs import RunLog
+from tests.indexer.live_site import Reply, flat_site, page, pdf, redirect, word
 from tests.indexer.university import PASSWORD, University
 
 PATTERN = "*.uni.localhost"
@@ -92,6 +94,94 @@ def test_a_host_that_only_a_redirect_leads_to_stays_while_that_redirects_host_is
     with pytest.raises(IndexingFailed, match="503"):
         index(main.url, data=data)
     assert len(list(export(data))) == 4
+
+
+def urls(data):
+    return {exported.url for exported in export(data)}
+
+
+@pytest.mark.parametrize(
+    ("answer", "has_files"), [(Reply(status=404), False), (page("Partners"), False), (redirect("/"), True)]
+)
+def test_what_only_a_failed_list_led_to_on_other_hosts_stays_while_the_list_is_linked(serve, data, answer, has_files):
+    files = {f"/{number}.pdf": Reply(pdf(word(number)), content_type="application/pdf") for number in range(5)}
+    other = serve(files if has_files else flat_site(1))
+    links = [other.origin + path for path in (files if has_files else "/")]
+    main = serve({**flat_site(6), "/p0": page("Zero", "/partners"), "/partners": page("Partners", *links)})
+    index(main.url, data=data, hosts=other.origin)
+    theirs = {other.origin + path for path in other.routes}
+    main.routes["/partners"] = answer
+    for _ in range(2):
+        [report] = index(main.url, data=data)
+        assert theirs <= urls(data)
+        assert any("/partners no longer leads to its pages" in note for note in report.notes)
+    main.routes["/robots.txt"] = Reply(status=500)
+    with pytest.raises(IndexingFailed):
+        index(main.url, data=data)
+    assert theirs <= urls(data)
+    main.routes |= {"/robots.txt": Reply(status=404), "/p0": page("Zero", "/p1", text=" ".join(map(word, range(200))))}
+    index(main.url, data=data)
+    assert theirs.isdisjoint(urls(data))
+
+
+@pytest.mark.parametrize("failing", ["/sitemap.xml", "/robots.txt"])
+def test_a_host_that_only_a_sitemap_led_to_stays_while_that_cannot_be_read(serve, data, failing):
+    lab = serve(flat_site(1))
+    main = serve({**flat_site(3), "/sitemap.xml": lab.url})
+    index(main.url, data=data, hosts=lab.origin)
+    main.routes[failing] = Reply(status=500)
+    for _ in range(2):
+        with suppress(IndexingFailed):
+            index(main.url, data=data)
+        assert {lab.url, f"{lab.url}p0"} <= urls(data)
+
+
+@pytest.mark.parametrize("answer", [Reply(status=403), Reply(status=404), page("Welcome to the web server")])
+def test_a_small_host_that_loses_its_home_page_and_all_behind_it_is_down_too(serve, data, answer):
+    school = serve(flat_site(1))
+    office = serve({**flat_site(2), "/p0": page("Schools", school.url)})
+    main = serve({**flat_site(9), "/p0": page("Education", office.url)})
+    index(main.url, data=data, hosts="127.0.0.1")
+    before = urls(data)
+    office.routes, office.fallback = {}, answer
+    with pytest.raises(IndexingFailed, match="keeps its 3 pages as they were"):
+        index(main.url, data=data)
+    assert urls(data) == before
+
+
+def test_the_host_that_has_most_pages_can_be_excluded(serve, data):
+    old = serve(flat_site(9))
+    main = serve({"/": page("Home", old.url)})
+    index(main.url, data=data, hosts=old.origin)
+    with pytest.raises(IndexingFailed, match="now shows 1 of the 11 pages"):
+        index(main.url, data=data, include=["/nwes/"])
+    index(main.url, data=data, exclude=[old.url])
+    assert urls(data) == {main.url}
+
+
+def test_a_hosts_address_refreshes_it_although_it_redirects_to_a_folder(serve, data):
+    lab = serve({**flat_site(2, "/en/"), "/": redirect("/en/")})
+    index(serve({"/": page("Home", lab.url)}).url, data=data, hosts=lab.origin)
+    lab.routes |= flat_site(3, "/en/")
+    [report] = index(lab.url, data=data)
+    assert report.changes.added == [f"{lab.url}en/p2"]
+    assert len(Workspace(data).sites()) == 1
+
+
+def test_changed_reads_each_hosts_feed_and_is_one_run_that_fails_if_a_host_does(serve, data):
+    head = '<link rel="alternate" type="application/rss+xml" href="/feed">'
+    blog, lab = serve({"/": page("Blog", head=head)}), serve(flat_site(3))
+    lab.routes["/sitemap.xml"] = f"{lab.url}p0"
+    main = serve({"/": page("Home", blog.url, lab.url)})
+    [site] = (report.site for report in index(main.url, data=data, hosts="127.0.0.1"))
+    feed = f"<rss><channel><item><link>{blog.url}new</link></item></channel></rss>"
+    blog.routes |= {"/feed": Reply(feed, content_type="application/rss+xml"), "/new": page("New")}
+    lab.routes["/robots.txt"] = Reply(status=500)
+    with pytest.raises(IndexingFailed, match=lab.origin) as failure:
+        index(main.url, data=data, changed=True)
+    [report] = failure.value.reports
+    assert report.changes.added == [f"{blog.url}new"]
+    assert RunLog(data).failure(site)
 
 
 def test_a_dead_link_to_a_host_that_was_never_indexed_is_only_listed(university, data):
