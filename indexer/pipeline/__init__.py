@@ -78,12 +78,13 @@ def run_jobs(
     paces: dict[str, Pace] = {}
     with writing(data, _PATIENCE) as database:
         publisher, jobs = Publisher(data, database, clusters), inner_first(jobs)
-        by_site = [changed_jobs(job, config, database) if changed else [job] for job in jobs]
-        for first, *further in by_site:
+        for first, *further in [changed_jobs(job, config, database) if changed else [job] for job in jobs]:
             for job in pages_and_folders(first, database):
-                started, hosts = time.time(), [job, *further]
-                options = (publisher, config, decisions, paces, force, progress)
-                reports = [_attempt(host, *options, is_alone=len(jobs) == len(hosts) == 1) for host in hosts]
+                started, is_alone = time.time(), len(jobs) == 1 and not further
+                reports = [
+                    _attempt(host, publisher, config, decisions, paces, force, progress, is_alone=is_alone)
+                    for host in (job, *further)
+                ]
                 yield _recorded(job, IndexReport.of_hosts(reports) if further else reports[0], publisher, started)
 
 

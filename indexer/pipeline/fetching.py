@@ -95,7 +95,7 @@ class SourceIntake:
         """Raise unless what was fetched may take the place of what the workspace holds."""
         store, scope, copies, report = log.store, log.scope, log.contents.copies, self.report
         before = [copy for url, copy in store.live.items() if scope.own(url) and url not in ceded]
-        before = [copy for copy in before if not (scope.is_further(copy.url) and self._choice.excludes_host(copy.url))]
+        before = [copy for copy in before if not (self._choice.excludes_host(copy.url) and scope.is_further(copy.url))]
         if is_focused:  # classes are named from a list, so leaving most pages out is no slip
             before = [copy for copy in before if copy.url in log.earlier]
         before += [copy for former in self.former for copy in former.live.values()]

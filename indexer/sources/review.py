@@ -97,11 +97,13 @@ class Review:
         log, kept = self._log, []
         changed, self._changed = self._changed, {}
         for url, answer in changed.items():
-            links = (link.url for page in (url, *self.behind([url])) for link in self._old(page).links() if link.url)
+            if self._has_moved(answer) or not self._is_dead_end(url, answer):
+                continue
+            lost = (url, *islice(self.behind([url]), _FOLLOW_UPS))
+            links = (link.url for page in lost for link in self._old(page).links() if link.url)
             keys = (page_key(end_of(log.before.redirects, link)) for link in links)
             urls = sorted({stranded[key] for key in keys if key in stranded})
-            is_much = len(urls) >= MANY or any(is_html(log.store.live[one].content_type) for one in urls)
-            if is_much and self._is_dead_end(url, answer) and not self._has_moved(answer):
+            if len(urls) >= MANY or any(is_html(log.store.live[one].content_type) for one in urls):
                 log.contents.leads[url] = [*log.contents.leads.get(url, ()), *urls]
                 kept += urls
         return kept

@@ -22,8 +22,8 @@ from cala_core.urls import moved, normalize, origin, resolve
 from indexer.extraction.file_types import is_page
 from indexer.extraction.messages import Extraction
 from indexer.extraction.packing import unpack_page
-from indexer.sources.crawl.company import WAITING, Company
 from indexer.sources.crawl.frontier import Frontier
+from indexer.sources.crawl.group import WAITING, CrawlGroup
 from indexer.sources.crawl.landing import Landing, conditions
 from indexer.sources.crawl.outage import Outage
 from indexer.sources.crawl.resuming import recently_staged
@@ -75,11 +75,11 @@ class HostCrawl:
         self._hops: dict[str, int] = {}
         self._render: Callable[[Response], bytes] | None = None
 
-    def begin(self, log: FetchLog, company: Company) -> None:
-        self._log, self._company = log, company
+    def begin(self, log: FetchLog, group: CrawlGroup) -> None:
+        self._log, self._group = log, group
         traps = Traps(self.scope.root, lambda url: _page_of(self._fetch(url, None)))
         self._frontier = Frontier(
-            self.scope, self._objection, traps, log.report, company, obey_nofollow=not self._settings.ignore_nofollow
+            self.scope, self._objection, traps, log.report, group, obey_nofollow=not self._settings.ignore_nofollow
         )
         self._outage = Outage(self._fetcher, self._health_url, log)
         self._review = Review(log, self._look)
@@ -125,7 +125,7 @@ class HostCrawl:
             yield stack.enter_context(ThreadPool(self._settings.connections))
 
     def _await(self, result: AsyncResult[T]) -> Generator[FetchStep, None, T]:
-        while self._company.hand_over and not result.ready():
+        while self._group.hand_over and not result.ready():
             yield WAITING
         return result.get()
 
@@ -180,17 +180,17 @@ class HostCrawl:
 
     def _crawl(self, threads: ThreadPool, until: int | None = None) -> Iterator[FetchStep]:
         """Empty the frontier, or stop once the run has asked for `until` URLs, or else for as many as it may."""
-        company, until = self._company, until or self._settings.max_pages
+        group, until = self._group, until or self._settings.max_pages
         in_flight: deque[tuple[str, AsyncResult[Visit]]] = deque()
         with Window() as window:
             while True:
-                while window.has_room and company.asked < until:
+                while window.has_room and group.asked < until:
                     if not (url := self._frontier.pop(suspects=window.has_room_for_a_suspect)):
                         break
                     in_flight.append((url, threads.apply_async(self._visit_within, (url, window, window.asked))))
                     window.asked += 1
                     self._asked += 1
-                    company.asked += 1
+                    group.asked += 1
                 if not in_flight:
                     return
                 url, visit = in_flight.popleft()
@@ -366,12 +366,12 @@ class Crawl(HostCrawl):
                 raise CalaError(f"The start page {start} is outside {self.scope.root}.")
 
     def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
-        self.begin(log, company := Company())
+        self.begin(log, group := CrawlGroup())
         yield from self.explore()
         self.assess()
         self.conclude()
         if log.store.key == self.scope.key and not self._settings.has_credentials:
-            log.report.notes += related_hosts(self.scope.root, (), company.linked)
+            log.report.notes += related_hosts(self.scope.root, (), group.linked)
         log.trace_broken_links()
 
     def explore(self) -> Generator[FetchStep, None, None]:

@@ -15,8 +15,8 @@ from msgspec import Struct
 from cala_core.errors import CalaError
 from cala_core.urls import host_key, origin, page_key
 from indexer.extraction.file_types import is_html
-from indexer.sources.crawl.company import WAITING, Company
 from indexer.sources.crawl.crawler import Crawl, HostCrawl
+from indexer.sources.crawl.group import WAITING, CrawlGroup
 from indexer.sources.crawl.linked_host import LinkedHost, Respelled
 from indexer.sources.crawl.outage import WentDown
 from indexer.sources.fetch_log import FetchLog, FetchStep, end_of
@@ -49,7 +49,7 @@ class EstateCrawl:
         self.scope, self.start = scope, start
         self.move = first.move if isinstance(first, Crawl) else None
         self._first, self._fetcher, self._settings = first, fetcher, settings
-        self._company = Company(self._hand_over)
+        self._group = CrawlGroup(self._hand_over)
         self._hosts: dict[str, _Host] = {}
         self._at_work: dict[str, Generator[FetchStep, None, None]] = {}
         self._waiting: dict[str, None] = {}  # the hosts that have been handed something new
@@ -70,7 +70,7 @@ class EstateCrawl:
             if host.crawl:
                 host.crawl.conclude()
                 log.absorb(host.log)
-        log.report.notes += related_hosts(self.scope.root, self.scope.hosts, self._company.linked)
+        log.report.notes += related_hosts(self.scope.root, self.scope.hosts, self._group.linked)
         log.report.notes[:] = dict.fromkeys(log.report.notes)
         log.trace_broken_links()
 
@@ -79,7 +79,7 @@ class EstateCrawl:
         self._hosts[key] = host = _Host(self._log.of_host(Scope(self.scope.root), self._known[key]), None)
         if isinstance(first, Crawl):
             host.crawl = first
-            first.begin(host.log, self._company)
+            first.begin(host.log, self._group)
             self._at_work[key] = self._open.enter_context(closing(first.explore()))
         else:
             self._give_up(key, first.reason if isinstance(first, FetchError) else str(first).removesuffix("."))
@@ -136,17 +136,17 @@ class EstateCrawl:
         return True
 
     def _objection(self, url: str) -> str:
-        """To beginning with a further host at `url`."""
+        """Why the crawl of a further host may not begin at `url`, if it may not."""
         if not self._log.admits(url):
             return EXCLUDED
         is_too_many = len(self._hosts) >= MAX_HOSTS and not self._known[host_key(url)]
-        return f"on more than {MAX_HOSTS:,} hosts" * is_too_many
+        return f"on more than {MAX_HOSTS:,} hosts" if is_too_many else ""
 
     def _linked_host(self, site: str, first: str, *, may_respell: bool) -> _Host:
         fetcher = self._open.enter_context(self._fetcher.for_host(site, is_named=self.scope.names(site)))
         crawl = LinkedHost(fetcher, self._settings.without_credentials(), first, may_respell=may_respell)
         host = _Host(self._log.of_host(crawl.scope, self._known[host_key(site)]), crawl)
-        crawl.begin(host.log, self._company)
+        crawl.begin(host.log, self._group)
         return host
 
     def _hand_over_stranded(self) -> bool:
@@ -164,7 +164,7 @@ class EstateCrawl:
         return bool(urls)
 
     def _give_up_doubtful(self) -> bool:
-        """Tells whether any host was."""
+        """Give up each host whose answers are not believed. Tells whether there are any."""
         doubts = {key: doubt for key, host in self._hosts.items() if (doubt := self._doubt(host))}
         for key, doubt in doubts.items():
             self._give_up(key, f"it {doubt}. If that is how it is now, run once with --force")
@@ -182,7 +182,7 @@ class EstateCrawl:
         # A file that is no longer linked says nothing of its host.
         before = [copy for url, copy in log.earlier.items() if is_html(copy.content_type) or log.has_met(url)]
         lost = mostly_lost(before, log.contents.copies.values(), (), is_part=len(before) < 2 or not _has_lost_home(log))
-        was_cut_short = self._company.asked >= self._settings.max_pages
+        was_cut_short = self._group.asked >= self._settings.max_pages
         return mostly_down(log, host.crawl.start) or log.doubt or ("" if was_cut_short else lost)
 
     def _give_up(self, key: str, reason: str) -> None:

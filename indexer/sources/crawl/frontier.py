@@ -9,7 +9,7 @@ from msgspec import Struct
 from cala_core.model.page import Page
 from cala_core.urls import origin
 from indexer.report import IndexReport
-from indexer.sources.crawl.company import Company
+from indexer.sources.crawl.group import CrawlGroup
 from indexer.sources.crawl.traps import Traps, turns_page
 from indexer.sources.limits import MAX_URL_LENGTH
 from indexer.sources.scope import NOT_A_PAGE, OUTSIDE, Scope
@@ -37,7 +37,7 @@ class Frontier:
         objection: Callable[[str], str | None],
         traps: Traps,
         report: IndexReport,
-        company: Company,
+        group: CrawlGroup,
         *,
         obey_nofollow: bool,
     ) -> None:
@@ -45,7 +45,7 @@ class Frontier:
         self._scope = scope
         self._objection = objection
         self._report = report
-        self._company = company
+        self._group = group
         self._obey_nofollow = obey_nofollow
         self._traps = traps
         self._queue: deque[str] = deque()
@@ -81,7 +81,7 @@ class Frontier:
                     urls.append(link.url)
                     if not link.url.startswith(self._scope.root):
                         self._origins.setdefault(block.packed, set()).add(origin(link.url))
-        self._company.linked.update({site for block in page.blocks for site in self._origins.get(block.packed, ())})
+        self._group.linked.update({site for block in page.blocks for site in self._origins.get(block.packed, ())})
         if self._obey_nofollow and page.nofollow:
             self._nofollow.update(named)
         else:
@@ -134,7 +134,7 @@ class Frontier:
             url = self._scope.own(given)
             if url is None:
                 self._seen.add(given)
-                if not (self._company.hand_over and self._company.hand_over(given)):
+                if not (self._group.hand_over and self._group.hand_over(given)):
                     self._report.skip(OUTSIDE)
             elif url in self._suspects:
                 new.append(url)

@@ -9,8 +9,8 @@ from msgspec import Struct
 from cala_core.errors import CalaError
 from cala_core.urls import moved, page_key, resolve
 from indexer.extraction.file_types import is_page
-from indexer.sources.crawl.company import Company
 from indexer.sources.crawl.crawler import HostCrawl, Visit
+from indexer.sources.crawl.group import CrawlGroup
 from indexer.sources.crawl.landing import Landing
 from indexer.sources.fetch_log import FetchLog, FetchStep
 from indexer.sources.http.fetcher import Fetcher, Response
@@ -83,7 +83,7 @@ class PageRefresh(HostCrawl):
         ]
 
     def fetch(self, log: FetchLog) -> Generator[FetchStep, None, None]:
-        self.begin(log, Company())
+        self.begin(log, CrawlGroup())
         log.is_complete, is_named = False, self._wanted.lastmods is None
         self._resumed.clear()
         if is_named and (excluded := next((url for url in self.urls if not log.admits(url)), None)):

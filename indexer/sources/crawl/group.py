@@ -10,7 +10,7 @@ from indexer.sources.fetch_log import FetchStep
 WAITING = FetchStep([], 0, 0)  # a crawl yields this in place of blocking, while others have the same thread
 
 
-class Company(Struct):
+class CrawlGroup(Struct):
     """As it is made by default, that of a crawl on its own."""
 
     hand_over: Callable[[str], bool] | None = None  # offers the others a URL, and tells whether one takes it
