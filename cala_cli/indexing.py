@@ -85,18 +85,30 @@ def _summary(report: IndexReport, limit: int | None) -> Iterator[str]:
         "Private": "fetched with credentials, so `cala serve` asks for its token" * report.private,
     }
     yield from (f"  {label:<12} {text}" for label, text in rows.items() if text)
-    yield from what_changed(report, limit)
-    yield from not_followed(report, limit)
+    yield from _what_changed(report, limit)
+    yield from _not_followed(report, limit)
     broken = [
         f"{url}, from {', '.join(pages[: limit and _EXAMPLES]) or 'a sitemap or the last run'}"
         for url, pages in report.broken.items()
     ]
     yield from _listing("Broken links", broken, limit)
     yield from _listing("Empty without JavaScript; a crawl with --render indexes them", report.need_script, limit)
-    yield from (f"  {note}" for note in report.notes)
+    yield from _notes(report)
 
 
-def what_changed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[str]:
+def show_published(reports: Iterable[IndexReport], where: str | Path, *, full: bool) -> None:
+    limit = None if full else _LISTED
+    for report in reports:
+        click.echo(f"Published {report.site} to {where}.")
+        for line in (*_what_changed(report, limit), *_not_followed(report, limit), *_notes(report)):
+            click.echo(plain(line))
+
+
+def _notes(report: IndexReport) -> Iterator[str]:
+    return (f"  {note}" for note in report.notes)
+
+
+def _what_changed(report: IndexReport, limit: int | None) -> Iterator[str]:
     examples = limit and _EXAMPLES
     yield from _listing("Added", report.changes.added, examples)
     yield from _listing("Replaced", report.changes.replaced, examples)
@@ -106,7 +118,7 @@ def what_changed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[s
     yield from _listing("Failed", [f"{url}: {reason}" for url, reason in report.failed.items()], limit)
 
 
-def not_followed(report: IndexReport, limit: int | None = _LISTED) -> Iterator[str]:
+def _not_followed(report: IndexReport, limit: int | None) -> Iterator[str]:
     yield from _listing("Pins not followed", report.outline.unmet_pins, limit)
     yield from _listing(
         "Selectors in [content] that found no link of their own", report.outline.unmatched_selectors, limit
@@ -126,7 +138,7 @@ def _listing(heading: str, lines: Sequence[str], limit: int | None) -> Iterator[
         yield f"  {heading} ({len(lines):,}):"
         yield from (f"    {line}" for line in lines[:limit])
     if limit and len(lines) > limit:
-        yield f"    and {len(lines) - limit:,} more; `cala index --verbose` lists all"
+        yield f"    and {len(lines) - limit:,} more; --verbose lists all"
 
 
 def _names(names: Sequence[str]) -> str:

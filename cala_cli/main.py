@@ -53,4 +53,12 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="cala-search", prog_name="cala")
 def main() -> None:
-    """Site search that understands how a site is organised."""
+    """Site search that understands how a site is organised.
+
+    \b
+    To search your own site:
+      cala index https://www.example.org/
+      cala serve
+
+    To see an example site first, run `cala demo`. `cala COMMAND --help` explains a command.
+    """

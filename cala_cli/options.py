@@ -11,7 +11,11 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
-data_option = click.option("--data", type=FOLDER, default="cala-data", show_default=True, help="The workspace folder.")
+DEFAULT_DATA = Path("cala-data")
+
+data_option = click.option(
+    "--data", type=FOLDER, default=DEFAULT_DATA, show_default=True, help="The folder in which cala keeps its sites."
+)
 config_option = click.option(
     "--config", "config_path", type=FILE, help="The settings file.  [default: cala.toml, if there is one]"
 )

@@ -1,5 +1,6 @@
 """`cala index`: from a site to a search index."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import click
 from cala_cli.cluster_options import backends_for, cluster_options
 from cala_cli.garbage import collect_rarely
 from cala_cli.indexing import ProgressLine, show_not_found, show_reports
-from cala_cli.options import config_option, data_option
+from cala_cli.options import DEFAULT_DATA, config_option, data_option
 from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
 from indexer.pipeline import run_jobs
@@ -89,15 +90,24 @@ def command(
 
     collect_rarely()
     config, progress = Config.load(config_path), ProgressLine()
-    if not sources and not config.table("sites", list[Any]) and not (data / FILE_NAME).is_file():
+    is_first_run = not (data / FILE_NAME).is_file()
+    if is_first_run and not sources and not config.table("sites", list[Any]):
         raise click.UsageError(f"Name a URL, a folder or a WARC file, or list [[sites]] in {config.path}.")
     jobs = jobs_for(
         sources, data, config, base_url, start, {name: value for name, value in crawl.items() if value or value == 0}
     )
-    if scheduler:
-        reports = run_on_cluster(scheduler, jobs, data, config, backends_for(to), force)
-    else:
-        reports = run_jobs(jobs, data, config, backends_for(to), force, progress, changed=changed)
-    show_reports(reports, progress, as_json=as_json, full=verbose)
-    if not as_json:
-        show_not_found(data, full=verbose)
+    try:
+        if scheduler:
+            reports = run_on_cluster(scheduler, jobs, data, config, backends_for(to), force)
+        else:
+            reports = run_jobs(jobs, data, config, backends_for(to), force, progress, changed=changed)
+        show_reports(reports, progress, as_json=as_json, full=verbose)
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted. Run the same command again to go on from the pages that were saved.", err=True)
+        raise click.exceptions.Exit(1) from None
+    if as_json:
+        return
+    show_not_found(data, full=verbose)
+    if is_first_run and not scheduler:
+        serve = shlex.join(["cala", "serve", *(["--data", str(data)] if data != DEFAULT_DATA else [])])
+        click.echo(f"To search it in a browser, run `{serve}`.")

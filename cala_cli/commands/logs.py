@@ -10,7 +10,7 @@ import msgspec
 
 from cala_cli.cluster_options import backends_for, cluster_options, refuse_given
 from cala_cli.garbage import collect_rarely
-from cala_cli.options import FILE, FOLDER, config_option
+from cala_cli.options import DEFAULT_DATA, FILE, FOLDER, config_option
 from cala_cli.study_summary import listing, summary
 from cala_cli.terminal import plain
 from cala_core.search.settings import SearchSettings
@@ -29,6 +29,7 @@ from indexer.logs.search_counts import own_search_report
 from indexer.logs.settings import LogSettings
 from indexer.logs.sites import site_in_file, site_in_workspace
 from indexer.logs.study import study_logs
+from indexer.workspace.database import FILE_NAME
 
 _ABOUT_A_REPORT = ("files", "name", "add", "since", "until", "compare", "html", "csv", "apply")
 
@@ -109,6 +110,8 @@ def command(
         known = site_in_file(hierarchy) if hierarchy else None
         study = study_logs(find_logs(files or ["-"]), known, settings, progress=progress, question=question)
         _show(study.report, as_json, html, csv)
+        if not hierarchy and (DEFAULT_DATA / FILE_NAME).is_file():
+            click.echo(f"\nTo study these logs against the indexed site, add --data {DEFAULT_DATA}.", err=True)
         return
 
     site = site_in_workspace(data, site_name, config)

@@ -23,5 +23,7 @@ def command(data: Path, config_path: Path | None, out: Path, site: str | None) -
     build = write_static(out, data, Config.load(config_path), site)
     for note in build.notes:
         click.echo(plain(note), err=True)
-    click.echo(f"Wrote a search of {build.pages:,} pages to {out}. With its address for …, add this to your pages:")
-    click.echo('<script src="…/assets/dialog.js" data-static defer></script>')
+    click.echo(f"Wrote a search of {build.pages:,} pages to {out}.")
+    click.echo("Publish that folder with your site, and add this to your pages, with its address in place of FOLDER:")
+    click.echo('  <script src="FOLDER/assets/dialog.js" data-static defer></script>')
+    click.echo("  <button data-cala-search>Search</button>")

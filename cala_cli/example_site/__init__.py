@@ -3,7 +3,7 @@
 Its URLs tell a page's kind but not its place, and its markup declares nothing: the tree shows only in the navigation.
 """
 
-from cala_cli.example_site.app import pages, serving
+from cala_cli.example_site.app import pages, serving, write
 from cala_cli.example_site.content import true_tree
 
-__all__ = ["pages", "serving", "true_tree"]
+__all__ = ["pages", "serving", "true_tree", "write"]

@@ -1,7 +1,9 @@
 """Renders the example site and serves it on loopback."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from threading import Thread
 
 from flask import Flask, abort, render_template, request
@@ -39,6 +41,15 @@ def pages() -> dict[str, bytes]:
     """The HTML of every page by its path, the home page first."""
     client = create_app().test_client()
     return {path: client.get(path).data for path in articles()}
+
+
+def write(folder: Path) -> None:
+    """Write the site as files that any web server can serve."""
+    shutil.copytree(Path(__file__).with_name("static"), folder / "static")
+    for path, body in pages().items():
+        file = folder / path.lstrip("/") / "index.html"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(body)
 
 
 class _QuietHandler(WSGIRequestHandler):

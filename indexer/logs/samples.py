@@ -10,11 +10,15 @@ from indexer.logs.sites import site_in_workspace
 _NOTE = "These logs are of simulated visits to an invented site."
 
 
-def sample_logs() -> list[LogFile]:
+def sample_paths() -> list[Path]:
     here = Path(__file__).parent
     in_wheel, in_checkout = here / "sample_logs", here.parents[1] / "sample_logs"
     folder = in_wheel if in_wheel.exists() else in_checkout
-    return [LogFile(f"sample_logs/{path.name}", path, _NOTE) for path in sorted(folder.glob("*.log*"))]
+    return sorted(folder.glob("*.log*"))
+
+
+def sample_logs() -> list[LogFile]:
+    return [LogFile(f"sample_logs/{path.name}", path, _NOTE) for path in sample_paths()]
 
 
 def study_samples(data: Path) -> Report:

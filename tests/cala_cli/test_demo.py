@@ -3,8 +3,17 @@ import subprocess
 import sys
 
 import requests
+from click.testing import CliRunner
+
+from cala_cli.main import main
 
 TOKEN = "a-token-for-this-test"
+
+
+def test_the_example_is_not_written_over_other_files(tmp_path):
+    done = CliRunner().invoke(main, ["demo", "--out", str(tmp_path)])
+    assert (done.exit_code, done.stderr) == (1, f"Error: Cannot write {tmp_path}: File exists.\n")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_demo_serves_a_search_of_the_example_site_and_leaves_nothing_behind(tmp_path):

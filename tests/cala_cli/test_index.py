@@ -56,6 +56,34 @@ def test_index_says_what_it_found_and_export_lists_it(cala, site):
     assert json.loads(cala("index", site.url, "--json").stdout)["outline"]["pages"] == 4
 
 
+def test_only_the_first_run_names_the_next_command(cala, site):
+    assert cala("index", site.url, "--data", "my data").stdout.endswith("run `cala serve --data 'my data'`.\n")
+    assert "cala serve" not in cala("index", site.url, "--data", "my data").stdout
+
+
+def test_ctrl_c_says_that_the_next_run_goes_on_and_it_does(cala, serve, monkeypatch):  # noqa: F811
+    def press_ctrl_c(self, step, site, done, total):
+        if done >= 50:
+            raise KeyboardInterrupt
+
+    site = serve(flat_site(60))
+    with monkeypatch.context() as patch:
+        patch.setattr(ProgressLine, "__call__", press_ctrl_c)
+        stopped = cala("index", site.url)
+    assert stopped.exit_code == 1
+    assert "Run the same command again" in stopped.stderr
+    site.log.clear()
+    assert "61 pages" in cala("index", site.url).stdout
+    assert len(site.log) < 40
+
+
+def test_publish_lists_all_changes_on_request(cala, serve, tmp_path):  # noqa: F811
+    cala("index", serve(flat_site(12)).url)
+    (tmp_path / "cala.toml").write_text("[hierarchy.parents]\n" + "".join(f'"/p{n}" = "/gone"\n' for n in range(12)))
+    assert "and 2 more; --verbose lists all" in cala("publish").stdout
+    assert cala("publish", "--verbose").stdout.count("/gone") == 12
+
+
 def test_every_run_says_what_it_changed(cala, site):
     assert f"Added (4):\n    {site.url}\n" in cala("index", site.url).stdout
     site.routes["/b"] = page("Birches", "/c", text="Silver bark. " * 30)

@@ -134,6 +134,13 @@ def test_mistakes_are_explained(tmp_path, arguments, code, message):
     assert message in cala("logs", *arguments.split(), code=code).stderr
 
 
+def test_a_workspace_that_was_not_used_is_pointed_out(tmp_path):
+    write(tmp_path / "log", VISIT)
+    assert "add --data" not in cala("logs", "log").stderr
+    index_town(tmp_path / "cala-data")
+    assert "add --data cala-data" in cala("logs", "log").stderr
+
+
 def test_options_override_the_settings(tmp_path):
     write(tmp_path / "cala.toml", ["[logs]", 'hosts = ["a.example"]'])
     write(tmp_path / "log", [f"{host}.example:80 {line('/')}" for host in "abb"])
