@@ -43,7 +43,9 @@ def save(page: Page, name: str, height: int) -> None:
     """Keep the top of what the window shows, in 256 colours."""
     page.wait_for_load_state("networkidle")
     picture = Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB").crop((0, 0, WIDTH, height))
-    picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=100, dither=Image.Dither.NONE).save(DOCS / name, optimize=True)
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=100, dither=Image.Dither.NONE).save(
+        DOCS / name, optimize=True
+    )
 
 
 def as_visitor(page: Page, search: str) -> None:

@@ -23,7 +23,7 @@ COMMANDS = {
     "remove": "Take a page or a site out at once.",
     "publish": "Publish the workspace again, or to a cluster.",
     "augment": "Add ancestors, children and class to someone else's index.",
-    "logs": "Study access logs: where visitors go after a search.",
+    "logs": "Study access logs or an analytics export: where visitors go after a search.",
     "patterns": "Learn, list and model a site's classes of URLs.",
     "classify": "Tell what URLs are without fetching them.",
 }

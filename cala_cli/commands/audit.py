@@ -26,7 +26,10 @@ _PAGES = 3  # of each finding
 @click.option("--verbose", is_flag=True, help="List every finding in the text, as JSON and CSV do.")
 @out_option
 def command(data: Path, site: str | None, form: str | None, as_json: bool, verbose: bool, out: Path | None) -> None:
-    """Find broken links, orphans, duplicate titles and other faults of structure, and list recent changes."""
+    """Find broken links, orphans and other faults of structure.
+
+    It also lists what recent runs changed. Nothing is fetched.
+    """
     found = audit(data, site)
     match "json" if as_json else _FORMATS.choose(form, out):
         case "json":
