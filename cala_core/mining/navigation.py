@@ -15,6 +15,7 @@ from cala_core.mining.roles import Regions
 from cala_core.model.page import LONG_LIST, Given, Link
 from cala_core.site import Site
 from cala_core.site.template import HEADING, LinkSet, PlacedBlock
+from cala_core.site.titles.site_name import is_home_word
 from cala_core.urls import path_key
 
 HOME = 0
@@ -22,7 +23,6 @@ MOST_SHOWINGS_OF_A_LIST = 3
 _MOST_SHOWINGS_OF_A_LONG_LIST = 6
 _SITE_WIDE = 0.7  # of the pages in one language
 _NUMBERED = re.compile(r"#[^.#:\s]*\d[^.#:\s]*")  # an id such as "#item-785"
-_HOME_WORD = re.compile(r"home(?: ?page)?|start(?:seite)?|accueil|in[ií]cio|hem|главная|首页|ホーム", re.IGNORECASE)
 _LARGEST_BAR = 14  # links in a trail or a bar of up, previous and next links
 _depth_of = attrgetter("depth")
 
@@ -205,7 +205,7 @@ class Navigation:
         return page in leads_to and len(leads_to) <= max(3, self.size / 50)
 
     def is_name_of_home(self, label: str) -> bool:
-        return bool(_HOME_WORD.fullmatch(label)) or HOME in self.site.template.label_targets.get(label, ())
+        return is_home_word(label) or HOME in self.site.template.label_targets.get(label, ())
 
     def is_title(self, label: str, page: int) -> bool:
         """Whether a label is the page's title, or holds it, or is most of it."""
