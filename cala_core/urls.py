@@ -28,6 +28,7 @@ _DEFAULT_PORT = re.compile(r":(?:80|443)$")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ORIGIN = re.compile(r"[^/?#]*://[^/?#]*")
 _PARTS = re.compile(r"(?:[a-z][a-z0-9+.-]*://([^/?#]*))?([^?#]*)(?:\?([^#]*))?", re.IGNORECASE)
+_REMEMBERED = 1 << 14  # URLs; each step of a run asks about every page again
 
 
 def resolve(base: str, href: str) -> str | None:
@@ -87,6 +88,7 @@ def origin(url: str) -> str:
     return found[0] if (found := _ORIGIN.match(url)) else ""
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def path_key(url: str) -> str:
     """Identify a page within its site. Takes a URL or a bare path with its query, as a log has it.
 
@@ -128,6 +130,7 @@ def without_www(host: str) -> str:
     return host.removeprefix("www.")
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def split_edition(url: str) -> tuple[str, tuple[str, ...]]:
     """What the editions of a page have in common, and the parts that may name a version or a language.
 

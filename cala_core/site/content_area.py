@@ -47,9 +47,7 @@ class _Structure:
         titles = (at for at, line in enumerate(lines) if line.endswith(heading) and self._own[at])
         self._title = next((Box(at, at + 1) for at in titles), None)
         self._core = self._find_core()
-        # A teaser's heading is a link too, though not marked as one.
-        self._links = sorted(at for at in found if lines[at][0] == LINK_LINE or words(lines[at]) in labels)
-        self._kinds = self._line_kinds()
+        self._kinds = self._line_kinds(found)
 
     def content(self, among: list[int]) -> Iterable[int]:
         """Those of the repeated lines that are content."""
@@ -79,30 +77,40 @@ class _Structure:
     def _own_length(self, box: Box) -> int:
         return self._own_before[box.end] - self._own_before[box.start]
 
-    def _line_kinds(self) -> list[Kind]:
+    def _line_kinds(self, found: set[int]) -> list[Kind]:
         """The names of the elements around the content, such as "has-sidebar", say nothing about a line."""
         kinds = [Kind.PLAIN] * len(self._lines)
-        marked = []
+        marked, is_mostly_links = [], self._test_for_lists(found)
         for box in self._boxes:
-            kind = Kind.TEMPLATE if self._is_mostly_links(box) else box.kind
+            kind = Kind.TEMPLATE if is_mostly_links(box) else box.kind
             if kind >= Kind.BESIDE and not box.holds(self._core) and not (self._title and box.holds(self._title)):
                 marked.append((kind, box.start, box.end))
         for kind, start, end in sorted(marked):
             kinds[start:end] = [kind] * (end - start)
         return kinds
 
-    def _is_mostly_links(self, box: Box) -> bool:
-        """Such a box is a list of teasers or of tools, whatever it is called."""
-        links = self._links[bisect_left(self._links, box.start) : bisect_left(self._links, box.end)]
-        if len(links) < _FEWEST_LINKS_OF_A_LIST:
-            return False
-        in_links = sum(len(words(self._lines[at])) for at in links)
-        is_possible = in_links > self._own_length(box) / 2  # spares measuring the lines of a long text
-        return is_possible and 2 * in_links > sum(map(len, map(words, self._lines[box.start : box.end])))
+    def _test_for_lists(self, found: set[int]) -> Callable[[Box], bool]:
+        """A box that is mostly repeated links is a list of teasers or of tools, whatever it is called."""
+        lines = self._lines
+        # A teaser's heading is a link too, though not marked as one.
+        links = sorted(at for at in found if lines[at][0] == LINK_LINE or words(lines[at]) in self._labels)
+        in_links_before = list(accumulate((len(words(lines[at])) for at in links), initial=0))
+
+        def is_mostly_links(box: Box) -> bool:
+            first, end = bisect_left(links, box.start), bisect_left(links, box.end)
+            twice_in_links = 2 * (in_links_before[end] - in_links_before[first])
+            return (
+                end - first >= _FEWEST_LINKS_OF_A_LIST
+                and twice_in_links > self._own_length(box)  # spares measuring the lines of a long text
+                and twice_in_links > sum(map(len, map(words, lines[box.start : box.end])))
+            )
+
+        return is_mostly_links
 
     def _around(self, *inner: Box) -> list[Box]:
         """The boxes that hold all of these, smallest first."""
-        return [box for box in self._boxes if all(map(box.holds, inner))]
+        start, end = min(box.start for box in inner), max(box.end for box in inner)
+        return [box for box in self._boxes if box.start <= start and end <= box.end]
 
     def _is_template(self, at: int) -> bool:
         return at in self._everywhere or self._kinds[at] >= Kind.BESIDE
