@@ -129,15 +129,17 @@ class ForeignSearcher(Searcher):
                 or ((restriction.private or is_restricted(source)) and not include_private)
             ):
                 continue
-            place: Place | None = None
             if match:
                 site, page = match
-                if not page.indexed:
-                    continue
-                place = Place.within(site, visibility.trees[site], page, MOST_CHILDREN)
+                if page.indexed:
+                    tree = visibility.trees[site]
+                    shown.append(
+                        (hit, ForeignPage(page.key, Place.within(site, tree, page, MOST_CHILDREN), tree.nodes))
+                    )
             elif stored and stored.site and stored.site not in visibility.trees:
-                place = stored
-            shown.append((hit, ForeignPage(place.url if place else readings[0], place)))
+                shown.append((hit, ForeignPage(stored.url, stored)))
+            else:
+                shown.append((hit, ForeignPage(readings[0], None)))
         return shown
 
     def _passages(self, typed: str, hits: list[Json]) -> list[tuple[Passage, Passage]]:

@@ -21,6 +21,7 @@ from cala_core.urls import page_key
 class ForeignPage(Struct):
     url: str
     place: Place | None
+    nodes: Mapping[str, Node] = {}  # of its site, if that is known: they tell which steps are doubtful
 
     @property
     def path(self) -> list[Crumb]:
@@ -54,13 +55,12 @@ def arrange(
     def page_id(key: str) -> int:
         return ids.setdefault(key, len(ids))
 
-    def record(step: Crumb) -> NodeRecord:
-        return NodeRecord(page_id(step.key), Node(step.key, step.title, step.url), position=page_id(step.key))
+    def records(page: ForeignPage) -> list[NodeRecord]:
+        steps = page.path or [Crumb(page.url, page.url, page.url)]
+        nodes = (page.nodes.get(step.key) or Node(step.key, step.title, step.url) for step in steps)
+        return [NodeRecord(page_id(node.key), node, position=page_id(node.key)) for node in nodes]
 
-    paths = [
-        (page.place.site if page.place else "", list(map(record, page.path or [Crumb(page.url, page.url, page.url)])))
-        for page in shown
-    ]
+    paths = [(page.place.site if page.place else "", records(page)) for page in shown]
     matching = {} if request.is_listing else {page_id(page.url): rank for rank, page in enumerate(kept)}
     with_children = (request.links or settings.links) not in ("top", "none")
     hits = []

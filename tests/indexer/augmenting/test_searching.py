@@ -183,3 +183,9 @@ def test_visitors_see_nothing_of_a_private_site(over, tmp_path):
 def test_a_missing_field_names_those_that_there_are(over, zoo):
     with pytest.raises(CalaError, match=r"--text-field\. Its text fields are: prose, title, url\."):
         over({"1": {"url": ORIGIN, "title": "Zoo", "prose": "Hello"}}, zoo)
+
+
+def test_their_hits_show_no_doubtful_step(over, tmp_path):
+    pages = P("/birds/", "Birds"), P("/birds/heron.html", "Heron", parent="/birds/", node={"confidence": 0.3})
+    Published(EmbeddedBackend(tmp_path), *pages, host=ORIGIN)
+    assert titles(search(over(open_crawler(), tmp_path), "heron").hits[0].ancestors) == ["Home"]
