@@ -7,7 +7,7 @@ import click
 from cala_cli.options import config_option, data_option
 from cala_cli.terminal import plain
 from indexer.config import Config
-from indexer.edits import Edit, edited_tables
+from indexer.edits import edited_tables
 from indexer.edits.history import History
 from indexer.edits.stale import stale_edits
 from indexer.searcher import Searcher
@@ -28,7 +28,7 @@ def command(data: Path, config_path: Path | None, as_toml: bool) -> None:
         return
     stale = stale_edits(Searcher.open(data, config), data, in_force)
     for row in history.rows():
-        is_undone = isinstance(row.change, Edit) and row.id not in in_force
+        is_undone = row.is_edit and row.id not in in_force
         click.echo(plain(f"{row.id:>4}  {row.time:%Y-%m-%d %H:%M} UTC  {row.summary}{' [undone]' * is_undone}"))
         for reason in stale.get(row.id, ()):
             click.echo(plain(f"      It no longer applies: {reason}"))

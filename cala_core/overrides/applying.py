@@ -12,7 +12,7 @@ from cala_core.model.document import Document
 from cala_core.model.tree import NOTHING_OVERRULED, Elsewhere, Hierarchy, Node
 from cala_core.overrides import Overrides, Pins
 from cala_core.overrides.crossing import crossing_pins
-from cala_core.overrides.names import find_node, find_place
+from cala_core.overrides.names import find_pinned, find_place, find_subject
 from cala_core.overrides.parents import parents_with
 
 
@@ -81,8 +81,8 @@ class _Draft:
         self._mark_subsites(moved)
 
     def reorder(self, runs: list[list[str]]) -> None:
-        for names in (pair for run in runs for pair in pairwise(run)):
-            before, node = (find_place(self._mined, name) for name in names)
+        for before_name, name in (pair for run in runs for pair in pairwise(run)):
+            before, node = self._place(before_name), self._subject(name)
             if before and node and before is not node and (parent := self._nodes[node.key].parent):
                 children = [child for child in self._nodes[parent].children if child != node.key]
                 if before.key in (parent, *children):
@@ -90,7 +90,7 @@ class _Draft:
                     self._set(parent, children=tuple(children), keeps_order=True)
 
     def rename(self, overrides: Overrides) -> None:
-        titles = {node.key: title for name, title in overrides.titles.items() if (node := find_node(self._mined, name))}
+        titles = {node.key: title for name, title in overrides.titles.items() if (node := self._subject(name))}
         for key, title in titles.items():
             if title.strip():
                 self._set(key, title=title, label="")
@@ -100,7 +100,8 @@ class _Draft:
                 self._set(node.key, kind=kind or None)
 
     def hide(self, overrides: Overrides) -> None:
-        entries = [(node.key, extent) for name, extent in overrides.hidden.items() if (node := self._place(name))]
+        named = ((self._subject(name), extent) for name, extent in overrides.hidden.items())
+        entries = [(node.continues or node.key, extent) for node, extent in named if node]
         hidden, exempt, settled = set[str](), set[str](), set[str]()
         for key, extent in reversed(entries):  # an exemption counts only against earlier entries
             if not extent and key not in settled:
@@ -119,7 +120,7 @@ class _Draft:
         pinned: dict[str, str | None] = {}
         in_order: dict[str, int] = {}
         for rank, (name, parent_name) in enumerate(overrides.pins(imported).items()):
-            node, parent = find_node(self._mined, name), self._place(parent_name) if parent_name else None
+            node, parent = find_pinned(self._mined, overrides, name), self._place(parent_name) if parent_name else None
             # The later pages of a list have no place of their own, and an export gives them no parent.
             if node and not node.continues and node.key != self.tree.home and (parent or not parent_name):
                 is_imported = name not in overrides.parents and name not in overrides.moves
@@ -137,7 +138,7 @@ class _Draft:
         if home.elsewhere and any(not up and self._place(name) is home for name, up in overrides.pins({}).items()):
             self._set(home.key, elsewhere=None)
         leaving: dict[str, None] = {}
-        for node, url in crossing_pins(self._mined, overrides.pins(imported), parents_elsewhere):
+        for node, url in crossing_pins(self._mined, overrides, imported, parents_elsewhere):
             self._set(node.key, elsewhere=Elsewhere(url, "pin", 1.0, node.elsewhere.label if node.elsewhere else ""))
             leaving[node.key] = None
         leaving.pop(home.key, None)
@@ -165,6 +166,9 @@ class _Draft:
 
     def _place(self, name: str) -> Node | None:
         return find_place(self._mined, name)
+
+    def _subject(self, name: str) -> Node | None:
+        return find_subject(self._mined, name)
 
     def _set(self, key: str, **values: Any) -> None:
         node, mined = self._nodes[key], self._mined.nodes[key]

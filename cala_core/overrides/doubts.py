@@ -40,10 +40,15 @@ def movable(tree: Hierarchy, reading: str, parent: str | None) -> list[Doubt]:
 
 def unplaced(tree: Hierarchy) -> list[Node]:
     """The tops of the branches without a place, but for those that the owner wants so."""
-    return [root for root in tree.roots() if not tree.is_placed(root) and not root.is_pinned]
+    return [root for root in tree.roots() if not (tree.is_placed(root) or root.is_pinned) and _is_found(tree, root)]
 
 
 def doubtful(tree: Hierarchy) -> list[Node]:
     """The least certain first."""
     nodes = (node for node in tree.nodes.values() if node.parent and node.url and node.confidence < WORTH_A_LOOK)
-    return sorted(nodes, key=lambda node: node.confidence)
+    return sorted((node for node in nodes if _is_found(tree, node)), key=lambda node: node.confidence)
+
+
+def _is_found(tree: Hierarchy, top: Node) -> bool:
+    """Whether visitors can find any page of its branch. If not, nobody sees where it stands."""
+    return any(node.indexed for _, node in tree.walk(top))

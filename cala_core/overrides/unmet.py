@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.overrides import Overrides, Pins
-from cala_core.overrides.names import find_node, find_place
+from cala_core.overrides.names import find_pinned, find_place, find_subject
 from cala_core.urls import host_key, page_key, resolve
 
 NO_SUCH_PAGE = "no such page was indexed"
@@ -35,13 +35,13 @@ def unmet(tree: Hierarchy, overrides: Overrides, imported: Pins) -> Iterator[Unm
     """`tree` has been overruled with these."""
     for name, parent in overrides.pins(imported).items():
         setting = "moves" if name in overrides.moves else "parents" if name in overrides.parents else "import"
-        if reason := _why_not_moved(tree, name, parent, is_imported=setting == "import"):
+        if reason := _why_not_moved(tree, find_pinned(tree, overrides, name), parent, is_imported=setting == "import"):
             yield Unmet(setting, name, reason)
     for before, name in (pair for run in overrides.order for pair in pairwise(run)):
         if reason := _why_not_after(tree, name, before):
             yield Unmet("order", name, reason)
     for setting, names in (("titles", overrides.titles), ("hidden", overrides.hidden)):
-        yield from (Unmet(setting, name, NO_SUCH_PAGE) for name in names if not find_node(tree, name))
+        yield from (Unmet(setting, name, NO_SUCH_PAGE) for name in names if not find_subject(tree, name))
     if overrides.kinds:
         known = {name for node in tree.nodes.values() for name in (node.url_class, node.mined_kind)}
         yield from (Unmet("kinds", kind, NO_SUCH_KIND) for kind in overrides.kinds if kind not in known)
@@ -62,8 +62,8 @@ def why_not_below(tree: Hierarchy, node: Node, parent: Node | None) -> str | Non
     return None
 
 
-def _why_not_moved(tree: Hierarchy, name: str, parent_name: str | None, *, is_imported: bool) -> str | None:
-    node, parent = find_node(tree, name), find_place(tree, parent_name) if parent_name else None
+def _why_not_moved(tree: Hierarchy, node: Node | None, parent_name: str | None, *, is_imported: bool) -> str | None:
+    parent = find_place(tree, parent_name) if parent_name else None
     if not node:
         return NO_SUCH_PAGE
     if parent_name and not parent:
@@ -82,7 +82,7 @@ def _no_such_parent(node: Node, name: str) -> str:
 
 
 def _why_not_after(tree: Hierarchy, name: str, before_name: str) -> str | None:
-    node, before = find_place(tree, name), find_place(tree, before_name)
+    node, before = find_subject(tree, name), find_place(tree, before_name)
     if not node:
         return NO_SUCH_PAGE
     if not before:

@@ -14,6 +14,7 @@ class Promoted(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tr
     url: str  # or a path
     title: str = ""  # in place of the page's
     text: str = ""  # in place of its snippet
+    while_indexed: bool = False  # it is a page of the index, and goes when that does
 
     def __post_init__(self) -> None:
         if urlsplit(self.url).scheme not in ("", "http", "https"):

@@ -60,7 +60,7 @@ def _read(path: Path) -> dict[str, Any]:
         return tomllib.loads(decode(path.read_bytes(), "utf-8", "strict")[0])
     except OSError as error:
         raise CalaError(f"Cannot read {path}: {error.strerror}.") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise CalaError(f"{path} is not TOML in UTF-8: {error}.") from error
 
 

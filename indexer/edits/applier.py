@@ -62,15 +62,24 @@ class EditApplier:
                     return
 
     def _apply(self, config: Config, retries: int) -> list[str]:
+        """A mistake in new settings does not hold up the edits."""
+        if config is self._applied_config:
+            return self._publish(config, retries)
+        time.sleep(_SETTLING)
+        try:
+            return self._publish(config.latest(), retries)
+        except Busy:
+            raise
+        except CalaError as error:
+            return [*self._publish(self._applied_config, retries), str(error)]
+
+    def _publish(self, config: Config, retries: int) -> list[str]:
         from indexer.pipeline.amending import apply_edits  # a server that only searches needs no miner
 
         def on_mining() -> None:
             self.state = "mining"
 
         earlier = self._applied_config if config is not self._applied_config else None
-        if earlier:
-            time.sleep(_SETTLING)
-            config = config.latest()
         resend = retries != self._retries
         faults = apply_edits(self._data, config, earlier, self._clusters, resend=resend, on_mining=on_mining)
         self._applied_config, self._retries = config, retries

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from cala_core.errors import CalaError
 from indexer.edits import Edit
+from indexer.edits.relocation import Relocation
 from indexer.edits.search import ChildLinks, Promotion, Synonyms
 from indexer.edits.tree import Hide, KindName, Misreading, Move, Rename, Reorder, SiteName
 
@@ -26,16 +27,23 @@ class Undo(Struct, frozen=True, tag_field="edit"):
     is_redo: bool = False
 
 
+Change = Edit | Undo | Relocation
+
+
 class Row(Struct, frozen=True):
     id: int
     time: datetime
     summary: str  # in the words of that day: pages may have been renamed since
-    change: Edit | Undo
+    change: Change
+
+    @property
+    def is_edit(self) -> bool:
+        """Only an edit can be undone."""
+        return isinstance(self.change, Edit)
 
 
-_decode = msgspec.json.Decoder(
-    Undo | Synonyms | Promotion | ChildLinks | SiteName | Move | Reorder | Rename | Hide | KindName | Misreading
-).decode
+_EDITS = Synonyms | Promotion | ChildLinks | SiteName | Move | Reorder | Rename | Hide | KindName | Misreading
+_decode = msgspec.json.Decoder(_EDITS | Undo | Relocation).decode
 
 
 class History:
@@ -45,7 +53,7 @@ class History:
         self._path = data / FILE_NAME
         self._rows: list[Row] = []
 
-    def add(self, change: Edit | Undo, summary: str) -> int:
+    def add(self, change: Change, summary: str) -> int:
         """Return the new row's id, once it is on the disk."""
         row = datetime.now(UTC).isoformat(), summary, msgspec.json.encode(change).decode()
         with self._open() as (database, _), database:
@@ -67,11 +75,21 @@ class History:
             stored = database.execute("SELECT * FROM history ORDER BY id").fetchall()
             return self._keep([Row(n, datetime.fromisoformat(at), says, _decode(what)) for n, at, says, what in stored])
 
-    def in_force(self) -> dict[int, Edit]:
-        """Those that are not undone, by id, the oldest first."""
+    def in_force(self, *coming: Relocation) -> dict[int, Edit]:
+        """Those that are not undone, by id, the oldest first, with the addresses that their sites have now."""
         rows = self.rows()
         restored = {row.change.target: row.change.is_redo for row in rows if isinstance(row.change, Undo)}
-        return {row.id: row.change for row in rows if isinstance(row.change, Edit) and restored.get(row.id, True)}
+        edits: dict[int, Edit] = {}
+        for number, change in (*((row.id, row.change) for row in rows), *enumerate(coming)):
+            if isinstance(change, Relocation):
+                edits = {earlier: change.applied_to(edit) for earlier, edit in edits.items()}
+            elif isinstance(change, Edit) and restored.get(number, True):
+                edits[number] = change
+        return edits
+
+    def relocate(self, relocation: Relocation) -> None:
+        if self.rows():
+            self.add(relocation, f"{relocation.new_site} took the place of {relocation.site}, and took over its edits.")
 
     def _keep(self, rows: list[Row]) -> list[Row]:
         if rows != self._rows:

@@ -26,7 +26,6 @@ class Promotion(Edit, frozen=True):
 
     query: str
     result: Promoted
-    was_indexed: bool = False
     is_removal: bool = False
 
     def entries(self) -> dict[str, Any]:

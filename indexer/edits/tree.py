@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from cala_core.estate.profiles import Profile
 from cala_core.overrides import Hidden
+from cala_core.urls import page_key
 from indexer.edits import Edit
 
 
@@ -97,5 +98,9 @@ class SiteName(TreeEdit, frozen=True):
 
 
 def concerns(edit: Edit, site: str) -> bool:
-    """A site also takes the edits of those within its folder, which may have become a part of it."""
-    return isinstance(edit, TreeEdit) and (not edit.site or edit.site.startswith(site))
+    """A site also takes the edits of pages at its address, which may have been another site's when they were made."""
+    if not isinstance(edit, TreeEdit):
+        return False
+    return edit.site in ("", site) or any(
+        f"{page_key(key)}/".startswith(site) for key in edit.entries() if "://" in key
+    )

@@ -21,8 +21,6 @@ from indexer.sources.http.pace import Pace
 from indexer.workspace.database import explained, writing
 from indexer.workspace.partial_store import PartialStore
 
-_PATIENCE = 3  # seconds to wait for another writer, which may have only a page or an edit to write
-
 
 class IndexingFailed(CalaError):
     """A site was left as it was, or has a fault. The others have been indexed, and `reports` tells of them all."""
@@ -76,7 +74,7 @@ def run_jobs(
     """Yield each site's report as it is done. One that fails has an `error`, and does not stop the rest."""
     decisions = Decisions.load(config)
     paces: dict[str, Pace] = {}
-    with writing(data, _PATIENCE) as database:
+    with writing(data) as database:
         publisher, jobs = Publisher(data, database, clusters), inner_first(jobs)
         for first, *further in [changed_jobs(job, config, database) if changed else [job] for job in jobs]:
             for job in pages_and_folders(first, database):

@@ -20,7 +20,7 @@ from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher, a
 from indexer.pipeline.republishing import changing, decisions_for, mine_again
 from indexer.workspace import SiteRecord, Workspace, decode_hierarchy
 from indexer.workspace.cluster_ledger import ClusterLedger
-from indexer.workspace.database import FILE_NAME
+from indexer.workspace.database import FILE_NAME, applying_edits
 from indexer.workspace.partial_store import PartialStore
 
 _PATIENCE = 2  # seconds to wait for another writer, which may be only another edit
@@ -53,7 +53,7 @@ def apply_edits(
 
     if not due() and not _left_behind(workspace):  # without the lock, which would keep a nightly run from starting
         return []
-    with changing(data, clusters, _PATIENCE) as publisher:
+    with changing(data, clusters, _PATIENCE) as publisher, applying_edits(data):
         for key, decisions in due().items():  # another process may have done some meanwhile
             needs_sending = resend and key in _left_behind(workspace)
             if needs_sending or not _amend(publisher, PartialStore(publisher.database, key), decisions):

@@ -92,7 +92,7 @@ def republish(
 
 
 @contextmanager
-def changing(data: Path, named: NamedClusters, patience: float = 0) -> Iterator[Publisher]:
+def changing(data: Path, named: NamedClusters, patience: float | None = None) -> Iterator[Publisher]:
     """Open an existing workspace as its only writer. It may hold no site any more, while a cluster still does."""
     require_workspace(data)
     with writing(data, patience) as database:

@@ -77,6 +77,8 @@ def run_pipeline(
                 embedder.finish(partial(progress, "Embedding", store.key))
                 mined = replace(mined, embedding=embedding)
         record = publisher.publish(store, version, mined, due, whole=whole or force)
+        for relocation in version.relocations():
+            History(publisher.data).relocate(relocation)
         embedder.drop_unused()
 
     report = replace(report, site=record.key, outline=record.outline, private=record.private, published=bool(due))
@@ -85,7 +87,8 @@ def run_pipeline(
 
 def with_edits(version: SiteVersion, publisher: Publisher) -> SiteVersion:
     """As it is to be published now: editors may have been at work while it was fetched."""
-    decisions = version.decisions.edited(version.record.key, History(publisher.data).in_force().values())
+    edits = History(publisher.data).in_force(*version.relocations())
+    decisions = version.decisions.edited(version.record.key, edits.values())
     decisions = with_parents_elsewhere(decisions, replace(version.record, private=version.is_private), publisher)
     return replace(version, decisions=decisions, has_vectors=is_on(decisions.semantic))
 

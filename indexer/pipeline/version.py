@@ -1,11 +1,14 @@
 """What a site is about to become."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from cala_core.model.page import Page
 from indexer.config.decisions import Decisions
 from indexer.digests import code_version, digest
+from indexer.edits.relocation import Relocation
 from indexer.workspace.records import Contents, SiteRecord
 from indexer.workspace.store import SiteStore
 
@@ -29,6 +32,13 @@ class SiteVersion(Struct, frozen=True):
         site = (record.start, self.is_private, pages, sorted(contents.redirects.items()), sorted(contents.hidden))
         choices = (record.ignore_noindex, self.decisions, self.classes, self.has_vectors)
         return digest(code_version(), msgpack.encode((site, choices)))
+
+    def relocations(self) -> Iterator[Relocation]:
+        """Of its predecessors. Either most of their pages keep their addresses, or they move with the root."""
+        for site in self.predecessors:
+            assert site.record
+            stays = 2 * len(site.live.keys() & self.contents.copies.keys()) > len(site.live)
+            yield Relocation(site.key, self.record.key, None if stays else (site.record.root, self.record.root))
 
     def pages(self, store: SiteStore) -> list[Page]:
         """With `noindex` set on just those that stay out of results."""

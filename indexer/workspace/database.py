@@ -1,8 +1,10 @@
 """The workspace's SQLite file: its lock, its format version, and its failures put into words."""
 
+import logging
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -14,6 +16,9 @@ from indexer.workspace.migrations import MIGRATIONS, OLDEST_READABLE
 FILE_NAME = "workspace.sqlite"
 
 _PATIENCE = 120  # seconds to wait while another process commits or reads
+_COMMAND_PATIENCE = 3  # seconds to wait for another writer, which may have only a page to write
+_PATIENCE_WITH_EDITS = 15 * 60  # seconds: an edit may have a large site mined again
+_EDITS_LOCK = "edits.lock"
 
 
 class Busy(CalaError):
@@ -22,8 +27,14 @@ class Busy(CalaError):
 
 
 @contextmanager
-def writing(folder: Path, patience: float = 0) -> Iterator[sqlite3.Connection]:
-    """Open the workspace as its only writer, and bring it to the current format."""
+def writing(folder: Path, patience: float | None = None) -> Iterator[sqlite3.Connection]:
+    """Open the workspace as its only writer, and bring it to the current format.
+
+    Unless `patience` is given, it waits as a command does: briefly for another run, and long for an editor's change.
+    """
+    if patience is None:
+        _wait_for_edits(folder)
+        patience = _COMMAND_PATIENCE
     with sole_writer(folder, patience), connect(folder, least_format=len(MIGRATIONS)) as database:
         yield database
 
@@ -41,15 +52,33 @@ def connect(folder: Path, least_format: int = OLDEST_READABLE) -> Iterator[sqlit
         yield database
 
 
-@contextmanager
-def sole_writer(folder: Path, patience: float = 0) -> Iterator[None]:
-    """Hold the workspace's lock, for which it waits so many seconds.
+def sole_writer(folder: Path, patience: float = 0) -> AbstractContextManager[None]:
+    """Hold the workspace's lock, for which it waits so many seconds."""
+    return _locked(folder, "lock", patience)
 
-    The lock is SQLite's own, so it works on every system and dies with its process.
-    """
+
+def applying_edits(folder: Path) -> AbstractContextManager[None]:
+    """The sole writer holds this too while it applies edits, so that commands wait for it."""
+    return _locked(folder, _EDITS_LOCK, _COMMAND_PATIENCE)
+
+
+def _wait_for_edits(folder: Path) -> None:
+    """In short steps, since SQLite's own waiting cannot be interrupted."""
+    deadline, has_said = time.monotonic() + _PATIENCE_WITH_EDITS, False
+    while (folder / _EDITS_LOCK).exists() and time.monotonic() < deadline:
+        with suppress(Busy), applying_edits(folder):
+            return
+        if not has_said:
+            logging.getLogger(__name__).warning("Waiting for the server, which is applying an editor's change.")
+            has_said = True
+
+
+@contextmanager
+def _locked(folder: Path, name: str, patience: float) -> Iterator[None]:
+    """The lock is SQLite's own, so it works on every system and dies with its process."""
     with explained(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(folder / "lock", timeout=patience, isolation_level=None)) as lock:
+        with closing(sqlite3.connect(folder / name, timeout=patience, isolation_level=None)) as lock:
             try:
                 lock.execute("PRAGMA journal_mode = OFF")
                 lock.execute("BEGIN EXCLUSIVE")

@@ -3,6 +3,7 @@
 from indexer.config import Config
 from indexer.pipeline import index
 from tests.cala_core.tiny_sites import html, links, name
+from tests.webui.harbour import OWNER
 
 SHOP = "https://nursery.test"
 SITE = "nursery.test/"
@@ -41,3 +42,18 @@ def hits(client, query):
     """What a visitor gets: each hit's trail below the home page, and its title."""
     found = client.get("/api/search", query_string={"q": query, "correct": "false"}).json["hits"]
     return [" > ".join(step["title"] for step in [*hit["ancestors"][1:], hit]) for hit in found]
+
+
+def settled(client):
+    client.get("/api/health")
+    (applier := client.application.extensions["cala"].applier).wait(60)
+    assert (applier.state, applier.faults) == ("done", [])
+    return client
+
+
+def correct(client, kind, page, status=303, **fields):
+    fields = {name: SHOP + value if value[:1] == "/" else value for name, value in {"page": page, **fields}.items()}
+    response = client.post(f"/correct/{kind}", data={"site": SITE, **fields}, headers=OWNER)
+    assert response.status_code == status
+    settled(client)
+    return response.text

@@ -5,7 +5,7 @@ from werkzeug.exceptions import NotFound
 
 from cala_core.model.tree import Node
 from cala_core.urls import resolve
-from webui.views.desk.correcting import corrections_for
+from webui.views.desk.details import corrections_for
 from webui.views.tree_window import UNPLACED, WINDOW, TreeView, view_of
 from webui.web.access import VisitorPages, is_owner, sees_private_sites, visible_sites
 from webui.web.parameters import page_number, search_request

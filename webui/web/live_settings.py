@@ -37,14 +37,14 @@ def follow_the_file() -> None:
     """Before each request. While the file has a mistake, the last good settings stay."""
     service = current()
     try:
-        if (config := service.config.latest()) is service.config:
+        if (config := service.config.latest()) is service.config and not service.config_fault:
             return
         parts = configured(service.data, config)
         Decisions.load(config)
         service.searcher.file_settings = config.table("search", SearchSettings)
-    except CalaError as error:
+    except Exception as error:  # whatever is in the file, visitors must still be served
         if str(error) != service.config_fault:
-            current_app.logger.error("%s", error)
+            current_app.logger.error("%s", error, exc_info=not isinstance(error, CalaError))
         current_app.extensions["cala"] = replace(service, config_fault=str(error))
     else:
         current_app.extensions["cala"] = replace(service, **parts, config_fault="")

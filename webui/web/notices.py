@@ -4,6 +4,7 @@ from flask import g, request
 
 from indexer.edits.applier import State
 from indexer.edits.history import Row
+from indexer.edits.relocation import Relocation
 from webui.web.service import current
 
 
@@ -15,7 +16,8 @@ class Notices:
     def saved(self) -> Row | None:
         """The row of the history that the last form added."""
         number = request.args.get("saved", type=int)
-        return next((row for row in current().history.rows() if row.id == number), None) if number else None
+        rows = current().history.rows() if number else ()
+        return next((row for row in rows if row.id == number and not isinstance(row.change, Relocation)), None)
 
     @property
     def faults(self) -> list[str]:

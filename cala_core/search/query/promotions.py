@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from urllib.parse import urljoin
 
+from cala_core.overrides.names import stands_in_for
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.query.filters import Filters
 from cala_core.search.settings import Promoted, SearchSettings
@@ -48,8 +49,12 @@ def _targets(catalog: Catalog, filters: Filters, result: Promoted) -> list[Ref |
     urls = list(dict.fromkeys(urljoin(site.home, result.url) for site in filters.sites))
     # All sites are asked, so that a page of a private one is not taken for an outside address.
     if pages := catalog.find(urls, dict.fromkeys([*filters.keys, *catalog.sites])):
-        return [ref for ref in pages.values() if ref[0] in filters.keys]
-    if not urls or not (url := normalize(urls[0])):
+        visible = {url: ref for url, ref in pages.items() if ref[0] in filters.keys}
+        return [ref for url, ref in visible.items() if not (result.while_indexed and _has_gone(catalog, url, ref))]
+    if result.while_indexed or not urls or not (url := normalize(urls[0])):
         return []
-    has_gone = not result.title and page_key(url).startswith(tuple(catalog.sites))
-    return [] if has_gone else [urls[0]]
+    return [] if not result.title and page_key(url).startswith(tuple(catalog.sites)) else [urls[0]]
+
+
+def _has_gone(catalog: Catalog, url: str, found: Ref) -> bool:
+    return stands_in_for(url, catalog.nodes([found])[0].node.key, catalog.sites[found[0]].home)

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
+from cala_core.model.tree import Node
+from cala_core.overrides.names import stands_in_for
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.indexing.records import NodeRecord
 from cala_core.search.results import Child, PageLink
@@ -30,12 +32,15 @@ def chosen_links(catalog: Catalog, refs: Sequence[Ref], settings: SearchSettings
         page_key(resolve(home, page) or page): links for home in homes for page, links in settings.child_links.items()
     }
 
-    def links_of(ref: Ref, url: str) -> list[PageLink]:
-        urls = [resolve(url, link) or link for link in chosen.get(page_key(url), ())]
+    def links_of(ref: Ref, page: Node) -> list[PageLink]:
+        home = catalog.sites[ref[0]].home
+        names = (url for url in (page.key, *page.aliases) if page_key(url) in chosen)
+        name = next((url for url in names if not stands_in_for(url, page.key, home)), page.key)
+        urls = [resolve(page.key, link) or link for link in chosen.get(page_key(name), ())]
         found = catalog.find(urls, [ref[0]])
         return _page_links(catalog, [found[url] for url in urls if url in found], ref, len(urls))
 
-    return [links_of(ref, record.node.key) for ref, record in zip(refs, catalog.nodes(refs), strict=True)]
+    return [links_of(ref, record.node) for ref, record in zip(refs, catalog.nodes(refs), strict=True)]
 
 
 def learnt_links(catalog: Catalog, refs: Sequence[Ref], shown: int) -> list[list[PageLink]]:

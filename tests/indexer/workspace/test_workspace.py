@@ -109,7 +109,7 @@ def test_a_run_that_breaks_off_after_any_write_is_finished_by_the_next(serve, tm
             return cursor
 
     @contextmanager
-    def breaking_off(folder, patience):
+    def breaking_off(folder):
         with database.writing(folder) as connection:
             yield BreakingOff(connection)
 
@@ -170,7 +170,7 @@ def test_a_second_writer_is_turned_away_and_readers_are_not(site, data):
 
 def test_a_full_disk_is_named_and_harms_nothing(site, data, monkeypatch):
     @contextmanager
-    def nearly_full(folder, patience):
+    def nearly_full(folder):
         with database.writing(folder) as connection:
             connection.execute("PRAGMA max_page_count = 1")  # SQLite then fails as it does on a full disk
             yield connection

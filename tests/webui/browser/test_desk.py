@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from indexer.searcher import Searcher
+from tests.cala_core.tiny_sites import html
 from tests.webui.browser.accessibility import violations
 from tests.webui.harbour import TOKEN, client_for, read, running, texts
 from tests.webui.nursery import SHELVES, SHOP, hits, index_shop, name, plants, write_shop
@@ -91,10 +92,11 @@ def test_each_kind_of_edit_reaches_visitors_and_lasts(page, tmp_path):
     assert_visitors_get_the_edits(client_for(data))
 
 
-def test_a_misreading_of_200_pages_is_put_right_in_three_clicks_without_script(new_page, tmp_path):
+def test_a_misreading_of_200_pages_is_put_right_in_three_clicks_without_script(new_page, tmp_path, monkeypatch):
     def trails():
         return [place.ancestors[-1].title for place in Searcher.open(data).locate(urls)]
 
+    monkeypatch.setattr("webui.views.desk.review._PATIENCE", 60)
     index_shop(shop := write_shop(tmp_path / "site", 200), data := tmp_path / "data")
     urls, page = [f"{SHOP}{path}/" for path in plants(200)], new_page(java_script_enabled=False)
     assert trails() == ["Sale"] * 200
@@ -102,12 +104,44 @@ def test_a_misreading_of_200_pages_is_put_right_in_three_clicks_without_script(n
         page.goto(f"{server}/?q=variety7&token={TOKEN}")
         page.get_by_role("link", name="Show in the tree").first.click()
         page.get_by_role("link", name="Correct it for the whole site").click()
+        expect(page.locator(".card").first).to_contain_text("200 pages would move.")
         page.get_by_role("button", name="Stop going by this").click()
         expect(page.locator(".saved").first).to_contain_text("Saved.")
         app.extensions["cala"].applier.wait(60)
     assert trails() == list(map(name, SHELVES)) * 50
     index_shop(shop, data, force=True)
     assert trails() == list(map(name, SHELVES)) * 50
+
+
+def test_places_are_accepted_and_rejected_and_stay_so(page, tmp_path):
+    def places(client):
+        return [hits(client, f"{topic}lore")[0] for topic in ("moss", "slugs", "frost", "mulch")]
+
+    shop = write_shop(tmp_path / "site")
+    for topic in ("moss", "slugs", "frost", "mulch"):  # nothing but two passing links says where each belongs
+        (shop / f"{topic}.html").write_text(html(name(f"/{topic}"), f"<p>Some {topic}lore.</p>"))
+        for file in (shop / "pruning/index.html", shop / "watering/index.html"):
+            file.write_text(
+                file.read_text().replace("</main>", f"<p>Mind the <a href='/{topic}.html'>{topic}</a>.</p></main>")
+            )
+    index_shop(shop, data := tmp_path / "data")
+    with running((client := client_for(data)).application) as server:
+        page.goto(f"{server}/review?token={TOKEN}")
+        press(page, "Reject : Moss")
+        saved(page, "“Moss” belongs under “Watering”.")
+        press(page, "Accept : Slugs")
+        saved(page, "“Slugs” belongs under “Pruning”.")
+        press(page, "Reject all")
+        saved(page, "2 places were rejected")
+        press(page, "Undo")
+        saved(page, "Undone")
+        press(page, "Accept all")
+        saved(page, "2 places were accepted")
+        expect(page.locator(".empty")).to_have_text("There is nothing to review here.")
+    expected = ["Advice > Watering > Moss", *(f"Advice > Pruning > {title}" for title in ("Slugs", "Frost", "Mulch"))]
+    assert places(client) == places(client_for(data)) == expected
+    assert index_shop(shop, data, force=True).published
+    assert places(client_for(data)) == expected
 
 
 def test_back_and_the_arrow_keys_stay_in_the_explorer(page, server):

@@ -17,7 +17,7 @@ from indexer.workspace.database import sole_writer
 from tests.formats.format_1 import unpack
 from tests.indexer.backends.contract.sites import HOST, P
 from tests.webui.harbour import OWNER, TOKEN, client_for, href, publish, read, texts
-from tests.webui.nursery import SHOP, SITE, hits, index_shop, write_shop
+from tests.webui.nursery import SHOP, SITE, correct, hits, index_shop, settled, write_shop
 from webui.app import create_app
 
 
@@ -31,21 +31,6 @@ def indexed(tmp_path_factory):
 @pytest.fixture
 def data(indexed, tmp_path):
     return shutil.copytree(indexed / "data", tmp_path / "data")
-
-
-def settled(client):
-    client.get("/api/health")
-    (applier := client.application.extensions["cala"].applier).wait(60)
-    assert (applier.state, applier.faults) == ("done", [])
-    return client
-
-
-def correct(client, kind, page, status=303, **fields):
-    fields = {name: SHOP + value if value[:1] == "/" else value for name, value in {"page": page, **fields}.items()}
-    response = client.post(f"/correct/{kind}", data={"site": SITE, **fields}, headers=OWNER)
-    assert response.status_code == status
-    settled(client)
-    return response.text
 
 
 def edit_everything(client):
@@ -178,11 +163,28 @@ def test_a_page_that_is_to_have_no_place_leaves_the_review(data):
     assert texts(read(client, "/explore", at="/contact/"), ".detail .trail li") == ["Other pages"]
 
 
+def test_only_places_that_visitors_see_are_up_for_review(tmp_path):
+    closed, unsure = {"indexed": False}, {"confidence": 0.4}
+    pages = [
+        P("/cart", "Cart", parent=None, node=closed),
+        P("/feed", "Feed", node=closed | unsure),
+        P("/archive", "Archive", node=closed | unsure),
+        P("/1999", "1999", parent="/archive", node={"confidence": 1}),
+    ]
+    review = read(client_for(publish(tmp_path, pages)), "/review", headers=OWNER)
+    assert texts(review, ".subjects a") == ["Without a place · 0", "Least certain · 1"]
+
+
 @pytest.mark.parametrize("choice", ["Stop going by this", "Move only these"])
-def test_a_misreading_can_be_dropped_or_overruled_for_one_parent_and_that_undone(data, choice):
+def test_a_misreading_can_be_dropped_or_overruled_for_one_parent_and_that_undone(data, choice, monkeypatch):
+    monkeypatch.setattr("webui.views.desk.review._PATIENCE", 60)
     client = client_for(data)
     address = href(read(client, "/explore", headers=OWNER, at="/plant/variety1/"), "Correct it for the whole site")
-    [form] = [form for form in read(client, address, headers=OWNER).forms if form.text_content().strip() == choice]
+    [card] = [card for card in read(client, address, headers=OWNER).cssselect(".card") if choice in card.text_content()]
+    assert texts(card, ".decision strong") == ["12 pages would move."]
+    assert "3 pages from Sale to Ferns such as Variety0, Variety4, Variety8" in texts(card, ".shifts li")
+    assert hits(client, '"only variety2"') == ["Sale > Variety2"]
+    [form] = card.cssselect("form")
     client.post(form.action, data=dict(form.fields), headers=OWNER)
     assert hits(settled(client), '"only variety2"') == ["Herbs > Variety2"]
     client.post("/edits/undo", data={"target": 1}, headers=OWNER)

@@ -6,7 +6,7 @@ from flask import Response, redirect, request
 from werkzeug import wrappers
 
 from indexer.config import Config
-from indexer.edits import Edit, edited_tables
+from indexer.edits import edited_tables
 from indexer.edits.history import Undo
 from indexer.edits.stale import stale_edits
 from webui.views.desk.forms import Proposal, Refused, catch_up, save
@@ -60,6 +60,6 @@ def download() -> Response:
 def _undo() -> Proposal:
     number, is_redo = request.form.get("target", type=int), "redo" in request.form
     for row in current().history.rows():
-        if row.id == number and isinstance(row.change, Edit):
+        if row.id == number and row.is_edit:
             return Proposal(Undo(row.id, is_redo), f"{'Restored' if is_redo else 'Undone'}: {row.summary}")
     raise Refused("There is no such edit.")

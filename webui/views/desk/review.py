@@ -1,6 +1,8 @@
 """Places to review, one by one or all with one cause, and the readings of the template behind them."""
 
 from collections import Counter
+from concurrent.futures import Future, wait
+from functools import partial
 from math import ceil
 
 from flask import abort, request
@@ -8,12 +10,15 @@ from werkzeug.wrappers import Response
 
 from cala_core.model.tree import Hierarchy
 from cala_core.overrides.doubts import Doubt, doubtful, movable, placed_by, unplaced
+from cala_core.overrides.shifts import Shift, shifts
 from indexer.edits.tree import Misreading, Move
-from webui.views.desk.correcting import named_node, named_tree
+from indexer.workspace import Workspace
 from webui.views.desk.forms import Proposal, Refused, save
+from webui.views.desk.nodes import named_node, named_tree
 from webui.views.listing import Pager
 from webui.views.tree_window import view_of
 from webui.web.access import OwnerPages, chosen_site, visible_sites
+from webui.web.background import kept
 from webui.web.parameters import page_number
 from webui.web.rendering import render
 from webui.web.service import current
@@ -22,6 +27,7 @@ pages = OwnerPages("review", __name__)
 
 _ROWS = 50  # on one page
 _MOST_CAUSES = 8
+_PATIENCE = 5  # seconds to wait for a preview
 
 
 @pages.get("/review")
@@ -48,9 +54,22 @@ def reading() -> str:
     name = request.args.get("name") or abort(404)
     nodes, shown = placed_by(tree, name), tree.nodes.get(request.args.get("at", ""))
     pager = Pager.within(page_number(), ceil(len(nodes) / _ROWS))
-    doubts = [Doubt.of(tree, node) for node in pager.of(nodes, _ROWS)]
-    values = {"name": name, "total": len(nodes), "siblings": movable(tree, name, shown.parent) if shown else []}
-    return render("desk/reading.html", site=site, tree=tree, doubts=doubts, pager=pager, **values)
+    siblings = movable(tree, name, shown.parent) if shown else []
+    next_best = {doubt.node.key: doubt.parent_if(accepted=False) for doubt in siblings}
+    values = {"name": name, "total": len(nodes), "nodes": pager.of(nodes, _ROWS), "siblings": siblings}
+    values |= {"sibling_shifts": shifts(tree, next_best, tree), "preview": _without(site, name) if nodes else None}
+    return render("desk/reading.html", site=site, tree=tree, pager=pager, **values)
+
+
+def _without(site: str, name: str) -> Future[list[Shift]] | None:
+    """What would move without a reading. None if the server lacks the site's workspace."""
+    from indexer.pipeline.preview import preview_edit  # a server that only searches needs no miner
+
+    if not (workspace := Workspace(current().data)).holds(site):
+        return None
+    work = partial(preview_edit, workspace.folder, site, Misreading(site, name))
+    wait([preview := kept(("reading", site, name), workspace.one_site(site).fingerprint, work)], _PATIENCE)
+    return preview
 
 
 @pages.post("/review/places")

@@ -23,6 +23,8 @@ pages = OwnerPages("tune", __name__)
 
 _PREVIEWED = 5  # results
 _MOST_LINKS = 10
+_LONGEST_LIST = 2000  # characters of synonyms
+_MOST_COMPARED = 5  # synonyms, of which the rarest is previewed
 
 
 @pages.get("/tune")
@@ -56,14 +58,15 @@ def _synonyms() -> Proposal:
     """`words` holds them with commas between, or is given once for each."""
     typed = re.split("[,;，、]", ",".join(request.values.getlist("words")))
     phrases = list({words(phrase): " ".join(phrase.split()) for phrase in typed if words(phrase)}.values())
-    if sum(map(len, phrases)) > LONGEST_ADDRESS:
-        raise Refused(f"That is too long: a list of synonyms takes {LONGEST_ADDRESS:,} characters.")
+    if sum(map(len, phrases)) > _LONGEST_LIST:
+        raise Refused(f"That is too long: a list of synonyms takes {_LONGEST_LIST:,} characters.")
     listed = " and ".join(f"“{phrase}”" for phrase in phrases)
     if phrases and "remove" in request.values:
         return Proposal(Synonyms(phrases, is_removal=True), f"{listed} are no longer synonyms.", {"q": phrases[0]})
     if len(phrases) < 2:
         raise Refused("Give two or more different words or phrases, with commas between them.")
-    return Proposal(Synonyms(phrases), f"{listed} mean the same.", {"q": min(phrases[:_PREVIEWED], key=_pages_with)})
+    rarest = min(phrases[:_MOST_COMPARED], key=_pages_with)
+    return Proposal(Synonyms(phrases), f"{listed} mean the same.", {"q": rarest})
 
 
 def _pages_with(phrase: str) -> int:
@@ -84,9 +87,9 @@ def _promotion() -> Proposal:
         raise Refused(f"No page has the address {address}. For another site, give the whole address, with https://.")
     if not page and not title:
         raise Refused("That page is not in the index, so it needs a title.")
-    result = Promoted(page.url if page else address, title, text("text"))
+    result = Promoted(page.url if page else address, title, text("text"), while_indexed=page is not None)
     summary = f"“{title or (page and page.title)}” comes first for “{query}”."
-    return Proposal(Promotion(query, result, was_indexed=page is not None), summary, {"q": query})
+    return Proposal(Promotion(query, result), summary, {"q": query})
 
 
 def _links() -> Proposal:
