@@ -44,6 +44,7 @@ def _text(found: Audit, verbose: bool) -> Iterator[str]:
     listed: dict[str, list[Finding]] = {name: getattr(found, name) for name in CHECKS}
     yield f"Audit of {', '.join(found.sites)}"
     yield from (f"  {CHECKS[name].heading:<32} {len(findings):>6,}" for name, findings in listed.items())
+    yield from found.notes
     for name, findings in listed.items():
         if findings:
             yield from ("", f"{CHECKS[name].heading}. {CHECKS[name].advice}")

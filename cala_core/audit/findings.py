@@ -23,6 +23,7 @@ class LinkFinding(Finding, kw_only=True):
 
     text: str  # of one of the links
     redirects: list[str]  # each URL that it sends the visitor on to
+    fault: str  # why no page is at its end, such as "not found"; empty if one is
     sources: list[str]  # pages that have the link: the most visited, if there are many
     source_count: int
 
@@ -78,6 +79,7 @@ class Change(Finding, kw_only=True):
 
 class Audit(Struct, kw_only=True):
     sites: list[str] = []
+    notes: list[str] = []  # on what could not be checked
     broken_links: list[LinkFinding] = []
     redirect_chains: list[LinkFinding] = []
     orphans: list[Orphan] = []

@@ -1,8 +1,9 @@
 """Links that lead nowhere, or only by a chain of redirects."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from functools import cache
+from typing import NamedTuple
 
 from cala_core.audit.findings import LinkFinding, Visits, most_visited_first, visits_to
 from cala_core.model.page import Block, Page
@@ -11,15 +12,25 @@ MOST_SOURCES = 100  # a link in the template has every page for a source
 _LEAST_CHAIN = 2  # redirects
 
 
+class Route(NamedTuple):
+    """What a visitor meets who follows a link."""
+
+    redirects: list[str]
+    fault: str = ""  # why there is no page at its end
+
+
+Follow = Callable[[str], Route]
+
+
 def check_links(
-    pages: Iterable[Page], redirects: Mapping[str, str], is_missing: Callable[[str], bool], visits: Visits | None
+    pages: Iterable[Page], follow: Follow, visits: Visits | None
 ) -> tuple[list[LinkFinding], list[LinkFinding]]:
-    """The broken links, and the redirect chains. `is_missing` tells whether there is nothing at a URL."""
+    """The broken links, and the redirect chains."""
 
-    def is_broken(url: str) -> bool:
-        return is_missing([url, *_hops(url, redirects)][-1])
-
-    is_faulty = cache(lambda url: is_broken(url) or len(_hops(url, redirects)) >= _LEAST_CHAIN)
+    @cache
+    def is_faulty(url: str) -> bool:
+        route = follow(url)
+        return bool(route.fault) or len(route.redirects) >= _LEAST_CHAIN
 
     @cache  # a menu is read once, however many pages show it
     def faulty_links(block: Block) -> dict[str, str]:
@@ -35,18 +46,11 @@ def check_links(
         LinkFinding(
             url=url,
             text=texts[url],
-            redirects=_hops(url, redirects),
+            **follow(url)._asdict(),
             sources=most_visited_first(linking, visits)[:MOST_SOURCES],
             source_count=len(linking),
             visits=visits_to(linking, visits),
         )
         for url, linking in sources.items()
     ]
-    return [one for one in found if is_broken(one.url)], [one for one in found if not is_broken(one.url)]
-
-
-def _hops(url: str, redirects: Mapping[str, str]) -> list[str]:
-    passed = [url]
-    while (target := redirects.get(passed[-1])) and target not in passed:
-        passed.append(target)
-    return passed[1:]
+    return [link for link in found if link.fault], [link for link in found if not link.fault]

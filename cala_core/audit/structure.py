@@ -14,7 +14,7 @@ from cala_core.audit.findings import (
     visits_to,
 )
 from cala_core.model.link_graph import LinkGraph
-from cala_core.model.page import Page
+from cala_core.model.page import Block, Page
 from cala_core.model.tree import Claim, Hierarchy, Node
 from cala_core.urls import edition, page_key
 
@@ -23,18 +23,24 @@ MOST_CHILDREN = 50
 _MENUS = frozenset({"client menu", "server menu"})  # the witnesses that show plainly what is nested under what
 
 
-def orphans(tree: Hierarchy, graph: LinkGraph, visits: Visits | None) -> Iterator[Orphan]:
-    """A link from the page itself, or from a later page of its own list, leads nobody to it."""
-    first_page = [tree.nodes[url].continues or url for url in graph.urls]
-    showing: dict[int, set[str]] = defaultdict(set)
-    for page, groups in enumerate(graph.shown):
-        for group in groups:
-            if len(showing[group]) < 2:  # of two, one is another page
-                showing[group].add(first_page[page])
-    linked = {
-        first_page[target] for group, pages in showing.items() for target in graph.groups[group]
-        if pages != {first_page[target]}
-    }  # fmt: skip
+def orphans(tree: Hierarchy, pages: Iterable[Page], inbound: Iterable[str], visits: Visits | None) -> Iterator[Orphan]:
+    """A link from the page itself, or from a later page of its own list, leads nobody to it.
+
+    The links are read from the pages: the link graph lacks those to a page that was added by itself.
+    """
+
+    def first_pages(urls: Iterable[str]) -> set[str]:
+        return {node.continues or node.key for node in map(tree.find, urls) if node}
+
+    showing: dict[Block, set[str]] = defaultdict(set)
+    for page in pages:
+        for block in page.blocks:
+            if len(showing[block]) < 2:  # of two, one is another page
+                showing[block] |= first_pages([page.url])
+    linked = first_pages(inbound)
+    for block, sources in showing.items():
+        targets = first_pages(link.url for link in block.links if link.url)
+        linked |= targets if len(sources) > 1 else targets - sources
     for node in _offered(tree):
         if node.key not in linked and node.key != tree.home:
             yield Orphan(url=node.key, title=node.title, visits=visits_to([node.key], visits))

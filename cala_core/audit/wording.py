@@ -66,6 +66,7 @@ def describe(finding: Finding) -> Line:
         case LinkFinding(url=url, redirects=redirects, sources=sources, source_count=count):
             text = f" as “{finding.text}”" if finding.text else ""
             way = f"It redirects to {', then to '.join(redirects)}. " if redirects else ""
+            way += f"It leads to no page ({finding.fault}). " if finding.fault else ""
             return Line(url, url, f"{way}It is linked{text} from {_pages(count)}.", sources, count - len(sources))
         case Orphan():
             return Line(finding.title, finding.url)

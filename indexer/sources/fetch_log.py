@@ -1,5 +1,6 @@
 """What each URL has answered so far, set against what the workspace holds from before."""
 
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy as shallow_copy
@@ -24,6 +25,9 @@ _SOURCES_LISTED = 10  # for each broken link
 _NONE = Directives()
 MISSING = (404, 410)
 CLOSED = (401, 403, 451)
+NOT_FOUND = "not found"
+# The failures that a visitor meets as well. A timeout, a 429 or a limit on size may be the crawler's alone.
+_FAILS_VISITORS = re.compile(r"status 5\d\d|redirect loop|more than \d+ redirects")
 
 
 def refusal(status: int) -> str:
@@ -199,7 +203,7 @@ class FetchLog:
     def lose_to(self, url: str, status: int) -> None:
         """`lose`, with the status as the reason."""
         if status in MISSING:
-            self.lose(url, "not found", broken=True)
+            self.lose(url, NOT_FOUND, broken=True)
         else:
             self.lose(url, refusal(status))
             self.refusals.add(url)
@@ -244,7 +248,8 @@ class FetchLog:
         before, now = self.before, self.contents
         for reason in filter(None, self.gone.values()):
             self.report.skip(reason)
-        now.missing = set(self.report.broken)
+        now.dead_ends = {url: reason for url, reason in self.gone.items() if reason == NOT_FOUND}
+        now.dead_ends |= {url: reason for url, reason in self.report.failed.items() if _FAILS_VISITORS.match(reason)}
 
         def stays(url: str) -> bool:
             return not self.has_met(url) and not (self.is_complete and self.scope.own(url))
@@ -253,7 +258,7 @@ class FetchLog:
             return
         now.leads = before.leads | now.leads
         now.redirects |= {url: target for url, target in before.redirects.items() if stays(url)}
-        now.missing |= set(filter(stays, before.missing))
+        now.dead_ends = {url: reason for url, reason in before.dead_ends.items() if stays(url)} | now.dead_ends
         now.hidden |= set(filter(stays, before.hidden))
         now.copies |= {url: copy for url, copy in before.copies.items() if stays(url)}
 

@@ -89,10 +89,11 @@ class Workspace:
     def redirects(self, site: str) -> dict[str, str]:
         return msgpack.decode(self._mined(site, "redirects")[0], type=dict[str, str])
 
-    def missing(self, site: str) -> set[str]:
-        """The URLs that were not found when they were last asked for."""
+    def dead_ends(self, site: str) -> dict[str, str] | None:
+        """The URLs that gave no page when they were last asked for, and why. None where format 1 kept no record."""
         with self._reading() as database:
-            return set(msgpack.decode(stored)) if (stored := read_mined(database, site, "missing")) else set()
+            stored = read_mined(database, site, "dead_ends")
+            return msgpack.decode(stored, type=dict[str, str]) if stored else None
 
     def pages(self, site: str, *, with_text: bool = True) -> list[Page]:
         """As extracted, duplicates and all. `assemble` takes them with `redirects` and the record's `start`."""

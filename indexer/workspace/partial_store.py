@@ -84,7 +84,7 @@ class PartialStore(SiteStore):
             self._replace(url, copy, record.run)
         if contents:
             self._save_mined(redirects=contents.redirects, hidden=sorted(contents.hidden))
-            self._save_mined(leads=contents.leads, missing=sorted(contents.missing))
+            self._save_mined(leads=contents.leads, dead_ends=contents.dead_ends)
         if decisions:
             self._save_decisions(decisions)
         self._is_whole = True

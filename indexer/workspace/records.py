@@ -86,12 +86,12 @@ class Contents(Struct):
     redirects: dict[str, str] = {}
     hidden: set[str] = set()  # pages that were only passed through: they are mined, but kept out of results
     leads: dict[str, list[str]] = {}  # what the sitemaps, or a page that now refuses, led to when they last answered
-    missing: set[str] = set()  # URLs that were not found when they were last asked for
+    dead_ends: dict[str, str] = {}  # URLs at which a visitor got no page when they were last asked for, and why
 
     def drop(self, urls: Collection[str]) -> None:
         for url in urls:
             self.copies.pop(url, None)
             self.redirects.pop(url, None)
             self.hidden.discard(url)
-            self.missing.discard(url)
+            self.dead_ends.pop(url, None)
         self.leads = {source: [url for url in led if url not in urls] for source, led in self.leads.items()}

@@ -47,8 +47,8 @@ class SiteStore:
         if not (redirects and hidden):
             return Contents()
         leads = msgpack.decode(stored) if (stored := self.mined("leads")) else {}
-        missing = set(msgpack.decode(stored)) if (stored := self.mined("missing")) else set()
-        return Contents(dict(self.live), msgpack.decode(redirects), set(msgpack.decode(hidden)), leads, missing)
+        dead_ends = msgpack.decode(stored) if (stored := self.mined("dead_ends")) else {}
+        return Contents(dict(self.live), msgpack.decode(redirects), set(msgpack.decode(hidden)), leads, dead_ends)
 
     def mined(self, name: str) -> bytes | None:
         return read_mined(self._database, self.key, name)
@@ -165,7 +165,7 @@ class SiteStore:
             clear_amendments(database, self.key)
             self._save_mined(redirects=contents.redirects, hidden=sorted(contents.hidden))
             self._save_decisions(decisions)
-        self._save_mined(leads=contents.leads, missing=sorted(contents.missing))
+        self._save_mined(leads=contents.leads, dead_ends=contents.dead_ends)
         self.save_record(replace(record, run=self._run))
 
     def delete(self) -> None:

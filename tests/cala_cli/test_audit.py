@@ -3,6 +3,7 @@ import json
 import shutil
 
 import pytest
+import requests
 from click.testing import CliRunner
 
 from cala_cli.main import main
@@ -10,7 +11,7 @@ from indexer.logs.search_counts import SearchCounts
 from indexer.pipeline import index
 from indexer.workspace import Workspace
 from tests.indexer.faulty_site import FORMULA, faulty_site
-from tests.indexer.live_site import LiveSite, page
+from tests.indexer.live_site import LiveSite, Reply, page, redirect
 from tests.indexer.logs.logs import line
 from tests.webui.harbour import OWNER, client_for, href, read, texts
 
@@ -47,6 +48,21 @@ def audit(data, origin):
 
 def columns(findings, *names):
     return [tuple(finding[name] for name in names) for finding in findings]
+
+
+def refreshing(target):
+    return page("Moving on", head=f'<meta http-equiv="refresh" content="0; url={target}">')
+
+
+def recorded(site, paths, warc):
+    with warc.open("wb") as file:
+        for path in paths:
+            reply = requests.get(site.origin + path, allow_redirects=False, timeout=10)
+            headers = "".join(f"{name}: {value}\r\n" for name, value in reply.headers.items())
+            block = f"HTTP/1.1 {reply.status_code} {reply.reason}\r\n{headers}\r\n".encode() + reply.content
+            fields = f"WARC-Type: response\r\nWARC-Target-URI: {reply.url}\r\nContent-Length: {len(block)}"
+            file.write(f"WARC/1.0\r\n{fields}\r\n\r\n".encode() + block + b"\r\n\r\n")
+    return warc
 
 
 def test_each_fault_is_found_and_nothing_else(site, data):
@@ -121,9 +137,55 @@ def test_what_the_owner_removes_leaves_the_search_counts(site, data):
 
 def test_a_folders_link_is_broken_where_there_is_no_file(tmp_path):
     (folder := tmp_path / "site").mkdir()
-    links = ("a", "a.html?x=1", "plan.zip", "gone.html", "x" * 300, "/elsewhere.html", "https://other.test/gone")
-    for name, text in {"index.html": page("Home", *links), "a.html": page("Apples"), "plan.zip": ""}.items():
+    links = ("a", "a.html?x=1", "old", "plan.zip", "app/", "/elsewhere.html", "https://other.test/gone")
+    broken = ["gone.html", "x" * 300, "pictures/"]
+    files = {"index.html": page("Home", *links, *broken), "a.html": page("Apples"), "old.html": refreshing("a.html")}
+    for name, text in (files | {"plan.zip": "", "app/index.php": "", "pictures/a.png": ""}).items():
+        (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
     index(folder, data=tmp_path / "data", base_url="https://example.org/docs/")
     found = audit(tmp_path / "data", "https://example.org/docs/")
-    assert columns(found["broken_links"], "url") == [("gone.html",), ("x" * 300,)]
+    assert [link["url"] for link in found["broken_links"]] == broken
+    assert found["redirect_chains"] == found["notes"] == []
+    shutil.rmtree(folder)
+    assert "is no longer there" in cala("audit", "--data", tmp_path / "data")
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+def test_a_link_is_broken_wherever_a_visitor_gets_no_page(tmp_path, monkeypatch, is_recorded):
+    monkeypatch.setattr("indexer.sources.http.fetcher._PAUSES", (0.001, 0.001))
+    hops = {"/ping": "/pong", "/pong": "/ping", "/self": "/self", "/far": "/near", "/near": "/gone"}
+    routes = {path: redirect(target) for path, target in hops.items()}
+    routes |= {"/error": Reply(status=500), "/closed": Reply(status=403), "/live": refreshing("/live")}
+    with LiveSite(routes) as site:
+        other_scheme = site.origin.replace("http:", "https:") + "/near"
+        site.routes["/"] = page("Home", "/error", "/ping", "/self", "/far", other_scheme, "/closed", "/live")
+        source = recorded(site, [*site.routes, "/gone"], tmp_path / "site.warc") if is_recorded else site.url
+        index(source, data=tmp_path / "data")
+        site.shutdown()
+    found = audit(tmp_path / "data", site.origin)
+    assert columns(found["broken_links"], "url", "redirects", "fault") == [
+        ("/error", [], "status 500"),
+        ("/ping", ["/pong"], "redirect loop"),
+        ("/self", [], "redirect loop"),
+        ("/far", ["/near", "/gone"], "not found"),
+        (other_scheme, ["/gone"], "not found"),
+    ]
+    assert found["redirect_chains"] == []
+
+
+def test_a_page_that_is_added_or_moved_by_itself_is_no_orphan_where_stored_pages_link_to_it(site, data):
+    site.routes |= {"/rare": page("Rare"), "/staff/7": redirect("/staff/ann"), "/staff/ann": page("Person 7")}
+    for path in ("rare", "staff/7"):
+        index(site.url + path, data=data)
+    assert columns(audit(data, site.origin)["orphans"], "url") == [("/lonely",)]
+
+
+def test_a_page_that_another_site_links_to_is_no_orphan(site, data, tmp_path):
+    client = client_for(data)
+    assert texts(read(client, "/audit?check=orphans", headers=OWNER), ".findings h3") == ["Lonely"]
+    (folder := tmp_path / "other").mkdir()
+    (folder / "index.html").write_text(page("Other", site.url + "lonely"))
+    index(folder, data=data, base_url="https://other.test/")
+    assert audit(data, site.origin)["orphans"] == []
+    assert texts(read(client, "/audit?check=orphans", headers=OWNER), ".findings h3") == []

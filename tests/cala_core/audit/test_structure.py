@@ -2,7 +2,7 @@ import pytest
 
 from cala_core.audit.structure import deep_pages, duplicate_titles, orphans, overloaded_pages, trail_conflicts
 from cala_core.model.link_graph import LinkGraph
-from cala_core.model.page import Page
+from cala_core.model.page import Block, Link, Page, pack
 from cala_core.model.tree import Claim, Hierarchy, Node
 
 
@@ -43,7 +43,9 @@ def test_a_trail_contradicts_the_menu_only_by_another_branch(trail, in_menu, is_
 
 def test_a_list_that_only_its_own_later_pages_link_to_is_an_orphan():
     tree = tree_of({"list": None, "more": None}, more={"continues": "list"})
-    assert [orphan.url for orphan in orphans(tree, graph_of(tree, list=["more"], more=["list"]), None)] == ["list"]
+    links = {"list": "more", "more": "list"}
+    pages = [Page(url, blocks=(Block("ul", pack([Link(target, target)])),)) for url, target in links.items()]
+    assert [orphan.url for orphan in orphans(tree, pages, [], None)] == ["list"]
 
 
 def test_a_title_may_recur_in_another_language_and_on_a_page_that_names_its_canonical():

@@ -1,21 +1,24 @@
 """Auditing the sites of a workspace. Nothing is fetched."""
 
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
-from urllib.parse import unquote
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from cala_core.audit import examine
 from cala_core.audit.findings import Audit, Change, Visits, visits_to, weightiest_first
 from cala_core.audit.wording import CHANGE_DAYS
 from cala_core.model.tree import Hierarchy
+from indexer.audit.routes import Routes
 from indexer.logs.saved import page_views
-from indexer.sources.scope import Scope
 from indexer.workspace import SiteRecord, Workspace
 from indexer.workspace.runs import RunLog
+
+_SITES_KEPT = 256
 
 
 def audit(data: Path | str = "cala-data", site: str | None = None) -> Audit:
@@ -29,33 +32,31 @@ def audit_site(workspace: Workspace, site: SiteRecord) -> Audit:
     visits = page_views(workspace.folder, site.key)
     tree, graph, _ = workspace.structure(site.key)
     pages = sorted(workspace.pages(site.key, with_text=False), key=lambda page: page.url)
-    is_missing = _missing_test(site, tree, workspace.missing(site.key))
-    found = examine(tree, graph, pages, workspace.redirects(site.key), is_missing, visits)
+    routes = Routes(workspace, site, tree, pages)
+    found = examine(tree, graph, pages, routes.follow, _inbound_links(workspace, site), visits)
     changes = weightiest_first(_recent_changes(RunLog(workspace.folder), site.key, tree, visits))
-    return replace(found, sites=[site.key], changes=changes)
+    return replace(found, sites=[site.key], notes=routes.notes, changes=changes)
 
 
 def audit_basis(workspace: Workspace, site: SiteRecord) -> object:
     """Equal for as long as the site's audit would be, and much sooner told."""
     runs = RunLog(workspace.folder).changes(site.key, _first_moment())
-    return site, [ended for ended, _ in runs], page_views(workspace.folder, site.key)
+    return workspace.sites(), [ended for ended, _ in runs], page_views(workspace.folder, site.key)
 
 
-def _missing_test(site: SiteRecord, tree: Hierarchy, not_found: Collection[str]) -> Callable[[str], bool]:
-    """A crawl has asked for each link of the site. For a folder, only the disk can tell."""
-    scope, is_folder = Scope(site.root), Path(site.source).is_dir()
+def _inbound_links(workspace: Workspace, site: SiteRecord) -> Iterator[str]:
+    """A link on a private site leads no visitor to a public one."""
+    for other in workspace.sites():
+        if other.key != site.key and (site.private or not other.private):
+            yield from _outbound_links(workspace.folder, other.key, msgpack.encode(other))
 
-    def is_missing(url: str) -> bool:
-        own = scope.own(url)
-        if not (is_folder and own):
-            return (own or url) in not_found
-        path = Path(site.source, unquote(own[len(scope.root) :].partition("?")[0]).strip("/"))
-        try:
-            return not (tree.find(own) or path.exists() or Path(f"{path}.html").exists())
-        except OSError:  # no file can have so long a name
-            return True
 
-    return is_missing
+@lru_cache(maxsize=_SITES_KEPT)  # or each site's audit would read the pages of all
+def _outbound_links(data: Path, site: str, version: bytes) -> set[str]:
+    """Those to anything but its own pages. `version` is only for the cache."""
+    pages = Workspace(data).pages(site, with_text=False)
+    blocks = {block for page in pages for block in page.blocks}
+    return {link.url for block in blocks for link in block.links if link.url} - {page.url for page in pages}
 
 
 def _first_moment() -> float:
