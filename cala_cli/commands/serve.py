@@ -40,5 +40,6 @@ def command(
     """
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished uploads are deleted then, too
     config = Config.load(config_path)
+    shortest = min(filter(None, (refresh_every, changed_every)), default=None)
     with scheduled(data, config_path, refresh_every, changed_every):
-        serve(data, config, workers=workers or default_workers(), **options)
+        serve(data, config, workers=workers or default_workers(), refresh_interval=shortest, **options)

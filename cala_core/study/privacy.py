@@ -9,8 +9,8 @@ MASK = "…"
 _APART = "\x1f"  # between the parts of a stand-in
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"[0-3]\d"
-# Not `index.html@p=2`, which is how mirrors spell a query.
-_EMAIL = re.compile(r"\S[@＠](?![\w:]+=)\S|\w ?[(\[]at[)\]] ?\w")
+# Also `ann@`, where typing has paused. Not `index.html@p=2`, which is how mirrors spell a query.
+_EMAIL = re.compile(r"\S[@＠](?![\w:]+=)\S|\w[@＠](?!\S)|\w [@＠] ?[\w-]+\.[a-z]{2}|\w ?[(\[]at[)\]] ?\w")
 # Hexadecimal, a UUID, or more characters in a row than words have.
 _TOKEN = re.compile(r"[0-9a-f]{16,}|[0-9a-f]{8}(?:[-_][0-9a-f]{4}){3}|[a-z0-9]{32,}", re.IGNORECASE)
 _BASE64 = re.compile(r"[A-Za-z0-9+_=-]{16,}")

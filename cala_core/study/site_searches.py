@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from cala_core.search.results import Hit
-from cala_core.study.privacy import is_personal
+from cala_core.study.privacy import is_personal, masked_address
 from cala_core.study.report import Replay, SearchTerm, SiteSearches
 from cala_core.study.site_map import SiteMap
 
@@ -30,7 +30,9 @@ class Ending(Struct):
 
 def listable(typed: str) -> str | None:
     """As a report would list it. People also paste addresses, numbers and tokens into search boxes."""
-    return typed.lower() if len(typed) <= _LONGEST_TERM and typed.isprintable() and not is_personal(typed) else None
+    if len(typed) > _LONGEST_TERM or not typed.isprintable() or is_personal(typed):
+        return None
+    return None if "/" in typed and masked_address(typed) != typed else typed.lower()
 
 
 def site_searches(endings: Sequence[Ending], site: SiteMap, search: Search | None) -> SiteSearches | None:

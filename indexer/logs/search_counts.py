@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, date, datetime
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +17,13 @@ from cala_core.study.experiment import ARMS, Arm, Experiment
 from cala_core.study.failures import Lead, Outcome, QueryTotals
 from cala_core.study.own_search import LINK_KINDS, LinkUse, OwnSearch, QueryCount
 from cala_core.study.privacy import is_personal
+from cala_core.study.site_searches import listable
 from indexer.logs.settings import LogSettings
 
 FORMAT = 2
 MAX_ROWS = 200_000  # of queries and of leads; a query has a row for each day on which it was asked
 _LISTED = 25
-_LONGEST_QUERY = 100
+_ARM_COUNTS = ("visits", "visits_with_click", "clicks")
 
 # An empty site stands for all sites. An empty day, on what format 1 counted, is before all days.
 _MIGRATIONS = (
@@ -50,9 +51,10 @@ class SearchCounts:
     """Safe to share between threads and processes. A count that cannot be written never fails a search."""
 
     def __init__(self, data: Path, compare_links: bool = False) -> None:
-        path = _path(data)
+        self._path = path = _path(data)
         self.compares_links = compare_links
         self._lock = threading.Lock()
+        self._writes = cycle(range(MAX_ROWS // 10))  # room is made with the first of each round
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(path, timeout=1, check_same_thread=False)
@@ -80,7 +82,6 @@ class SearchCounts:
             self._add_to_query(query, site, "searches")
             if outcome != "found":
                 self._add_to_query(query, site, outcome)
-            self._make_room(site)
 
     def shown(self, kind: str, links: int, site: str = "") -> None:
         """`kind` is one of the `LINK_KINDS`."""
@@ -102,12 +103,13 @@ class SearchCounts:
             with self._writing():
                 statement = "INSERT INTO leads VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET searches = searches + 1"
                 self._db.execute(statement, (kept, site, kept_wording, url))
+                self._make_room()
 
     def tried(self, arm: Arm) -> None:
         """Add to an arm of the experiment, which all sites share."""
         if self.compares_links:
             with self._writing():
-                self._add("", {f"{name} {arm.links}": getattr(arm, name) for name in Arm.__struct_fields__[1:]})
+                self._add("", {f"{name} {arm.links}": getattr(arm, name) for name in _ARM_COUNTS})
 
     def report(self, site: str | None = None, since: date | None = None, until: date | None = None) -> OwnSearch:
         totals, queries = self._totals(site, since, until), self.queries(site, since, until)
@@ -143,8 +145,13 @@ class SearchCounts:
         if not first:
             return None
         totals = self._totals("", None, None)
-        children, top = (Arm(arm, *(totals[f"{name} {arm}"] for name in Arm.__struct_fields__[1:])) for arm in ARMS)
+        children, top = (Arm(arm, *(totals[f"{name} {arm}"] for name in _ARM_COUNTS)) for arm in ARMS)
         return Experiment(children, top, days=max(0, (today() - date.fromisoformat(first)).days) + 1)
+
+    def restart_experiment(self) -> None:
+        with self._writing():
+            names = [(f"{name} {arm}",) for name in _ARM_COUNTS for arm in ARMS]
+            self._db.executemany("DELETE FROM daily_totals WHERE name=?", names)
 
     def forget(self, site: str, urls: Collection[str] | None) -> None:
         """Forget these pages of a site, or else all that was counted for it."""
@@ -179,8 +186,11 @@ class SearchCounts:
             logging.getLogger(__name__).warning("The search counts could not be changed: %s.", error)
 
     def _rows(self, statement: str, values: Any) -> list[Any]:
-        with self._lock:
-            return self._db.execute(statement, values).fetchall()
+        try:
+            with self._lock:
+                return self._db.execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            raise CalaError(f"Cannot read the search counts in {self._path}: {error}.") from error
 
     def _totals(self, site: str | None, since: date | None, until: date | None) -> Counter[str]:
         statement = f"SELECT name, sum(count) FROM daily_totals WHERE {_CHOSEN} GROUP BY name"
@@ -199,12 +209,11 @@ class SearchCounts:
                 ON CONFLICT DO UPDATE SET {column} = {column} + 1""",
                 (str(today()), site, kept),
             )
+            self._make_room()
 
-    def _make_room(self, site: str) -> None:
-        """With a day's first search and now and then, drop the rarest rows, and of those the oldest."""
-        statement = "SELECT count FROM daily_totals WHERE day=? AND site=? AND name='searches'"
-        (searches,) = self._db.execute(statement, (str(today()), site)).fetchone() or (0,)
-        if (searches - 1) % (MAX_ROWS // 10) == 0:
+    def _make_room(self) -> None:
+        """Now and then, drop the rarest rows, and of those the oldest."""
+        if next(self._writes) == 0:
             for table, key, rows in (
                 ("daily_queries", "day, site, query", "WHERE day != '' ORDER BY searches DESC, day DESC"),
                 ("leads", "query, site, wording, url", "ORDER BY searches DESC"),
@@ -234,9 +243,8 @@ def forget_counts(data: Path, site: str, urls: Collection[str] | None = None) ->
 
 
 def _kept(query: str) -> str:
-    """Empty for a query that is not to be kept. People paste addresses, numbers and tokens into search boxes."""
-    query = " ".join(query.split())
-    return query.lower() if len(query) <= _LONGEST_QUERY and query.isprintable() and not is_personal(query) else ""
+    """Empty for a query that is not to be kept."""
+    return listable(" ".join(query.split())) or ""
 
 
 def _commonest(searches: Mapping[str, int]) -> list[QueryCount]:

@@ -95,6 +95,15 @@ class RunLog:
         scheduled, good = self.failure(SCHEDULE), (self.latest(site, good=True, whole=True) for site in sites)
         return [scheduled] if scheduled and all(run.ended < scheduled.ended for run in good if run) else []
 
+    def failed_sources(self, sites: Collection[str], since: float) -> list[Run]:
+        """The latest run of each source that is none of these sites, if that failed. The latest comes first."""
+        with self._open() as database:
+            query = "SELECT run FROM runs WHERE site != ? AND ended >= ? ORDER BY ended"
+            runs = (msgpack.decode(run, type=Run) for (run,) in database.execute(query, (SCHEDULE, since)))
+            latest = {run.source.rstrip("/"): run for run in runs}
+        failed = [run for run in latest.values() if run.error and run.site not in sites]
+        return sorted(failed, key=lambda run: -run.ended)
+
     def changes(self, site: str, since: float) -> list[tuple[float, Changes]]:
         """When each run that changed something ended, and what it changed. The latest comes first."""
         with self._open() as database:

@@ -18,6 +18,7 @@ from indexer.config import Config
 from indexer.searcher import Searcher
 from indexer.workspace.waiting import WaitingPages
 from webui.app import create_app
+from webui.web.service import REFRESH_INTERVAL
 
 if sys.platform == "win32":
     from webui.server.waitress_server import run
@@ -42,13 +43,16 @@ def serve(
     workers: int = 1,
     open_searcher: Callable[[Path, Config], Searcher] = Searcher.open,
     open_query: str | None = None,
+    refresh_interval: int | None = None,
 ) -> None:
     """Serve until interrupted. Port 0 takes a free one. With `open_query`, show that search in a browser."""
     token = os.environ.get("CALA_TOKEN") or secrets.token_urlsafe(24)
     prefix = f"/{prefix.strip('/')}".rstrip("/")
 
     def app_for(searcher: Searcher) -> Flask:
-        return create_app(data, config, token=token, public=public, searcher=searcher)
+        app = create_app(data, config, token=token, public=public, searcher=searcher)
+        app.config[REFRESH_INTERVAL] = refresh_interval
+        return app
 
     def worker_app() -> Flask:
         if WaitingPages(data).urls():  # an earlier server was stopped before their turn

@@ -81,6 +81,7 @@ class Gateway:
             "QUERY_STRING": scope["query_string"].decode("latin-1"),
             "CONTENT_TYPE": environ.get("HTTP_CONTENT_TYPE", ""),
             "CONTENT_LENGTH": str(length),
+            "REMOTE_ADDR": scope["client"][0] if scope.get("client") else "",
             "SERVER_NAME": scope["server"][0],
             "SERVER_PORT": str(scope["server"][1]),
             "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",

@@ -1,11 +1,11 @@
 """Takes what a visitor's browser reports of a search, as `static/counter.js` sends it."""
 
 from collections import Counter
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from flask import request
-from msgspec import Struct
+from flask import abort, current_app, request
+from msgspec import Meta, Struct
 
 from cala_core.search.query.request import BadRequest
 from cala_core.study.experiment import Arm
@@ -15,6 +15,7 @@ from webui.web.access import visible_sites
 from webui.web.service import current
 
 _LONGEST_REPORT = 64_000  # bytes; browsers send no longer beacon
+_MOST_LINKS = 1000  # far more than a page of results shows
 
 
 class _Search(Struct):
@@ -38,7 +39,7 @@ class _Report(Struct):
     """Only what the browser has not reported before."""
 
     is_new: bool = True
-    shown: list[_Link] = []
+    shown: Annotated[list[_Link], Meta(max_length=_MOST_LINKS)] = []
     clicked: _Link | None = None
     chosen: str = ""  # the URL of the search's first click
     given_up: str = ""  # the query before this one, if it got no click
@@ -46,6 +47,7 @@ class _Report(Struct):
 
 
 def count_report(counts: SearchCounts) -> None:
+    _check_allowance()
     try:
         search = msgspec.convert(request.args.to_dict(), _Search)
         report = msgspec.json.decode(request.stream.read(_LONGEST_REPORT) or b"{}", type=_Report)
@@ -67,6 +69,18 @@ def count_report(counts: SearchCounts) -> None:
     if trial := report.trial:
         is_click = clicked is not None and clicked.kind in ("child", "top")
         counts.tried(Arm(trial.links, trial.is_new, is_click and trial.is_first_click, is_click))
+
+
+def _check_allowance() -> None:
+    allowance = current().reports
+    if (used := allowance.use()) == allowance.most + 1:
+        current_app.logger.warning(
+            "One client has reported %d searches and clicks, and is not counted for the rest of this hour. "
+            "If that is your proxy, have it set X-Forwarded-For.",
+            allowance.most,
+        )
+    if used > allowance.most:
+        abort(429, "This client's searches are not counted for the rest of the hour.")
 
 
 def _site_of(search: _Search) -> str:

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from babel.dates import format_timedelta
+from flask import current_app
 from msgspec import Struct
 
 from cala_core.audit.findings import Audit
@@ -17,15 +18,15 @@ from cala_core.overrides.doubts import doubtful, unplaced
 from cala_core.search.snapshot import SiteInfo
 from cala_core.study.failures import Failure, failures
 from indexer.edits.stale import stale_edits
-from indexer.freshness import Freshness, freshness
-from indexer.remedies import untended
+from indexer.freshness import Freshness, failed_sources, freshness
+from indexer.remedies import unmended
 from indexer.searcher import Searcher
 from indexer.workspace import SiteRecord, Workspace
 from webui.views.failures import USUAL_DAYS, first_of
 from webui.web.access import OwnerPages, visible_sites
 from webui.web.background import audit_of, kept
 from webui.web.rendering import render
-from webui.web.service import current
+from webui.web.service import REFRESH_INTERVAL, current
 
 pages = OwnerPages("overview", __name__)
 
@@ -50,15 +51,19 @@ def index() -> str:
     doubts = {key: kept(("doubts", key), basis, partial(_doubts, searcher, key)) for key in visible_sites()}
     stale = kept("stale edits", basis, partial(stale_edits, searcher, service.data, history.in_force()))
     audits = {key: audit_of(records[key]) for key in doubts if key in records}
+    runs = freshness(service.data, visible_sites(), current_app.config.get(REFRESH_INTERVAL))
+    unindexed = failed_sources(service.data, visible_sites())
     states = [
-        SiteState(site, freshness(service.data, key), _failures(key), doubts[key], audits.get(key))
+        SiteState(site, runs[key], _failures(key), doubts[key], audits.get(key))
         for key, site in visible_sites().items()
     ]
     pending: list[Future[Any]] = [*doubts.values(), stale, *audits.values()]
     wait(pending, _PATIENCE)
     experiment = service.counts.experiment() if service.counts and service.counts.compares_links else None
     values = {"checks": CHECKS, "days": USUAL_DAYS, "ago": _ago, "is_counting": bool(service.counts)}
-    return render("audit/overview.html", **values, states=states, stale=stale, experiment=experiment)
+    return render(
+        "audit/overview.html", **values, states=states, unindexed=unindexed, stale=stale, experiment=experiment
+    )
 
 
 def _records() -> dict[str, SiteRecord]:
@@ -75,7 +80,7 @@ def _doubts(searcher: Searcher, site: str) -> tuple[int, int]:
 def _failures(site: str) -> list[Failure]:
     service = current()
     failed = failures(service.counts.queries(site, first_of(USUAL_DAYS))) if service.counts else []
-    return untended([failure for failure in failed if failure.times >= _LEAST_FAILURES], service.searcher.settings)
+    return unmended(service.searcher, site, [failure for failure in failed if failure.times >= _LEAST_FAILURES])
 
 
 def _ago(moment: float) -> str:

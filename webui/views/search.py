@@ -1,6 +1,7 @@
 """The search page, its results alone for live updates, the dialog, and the owner's side-by-side view."""
 
-from flask import abort, request
+from flask import abort, redirect, request, url_for
+from werkzeug.wrappers import Response
 
 from cala_core.search.query.request import SearchRequest
 from cala_core.search.results import Placement
@@ -45,6 +46,12 @@ def compare() -> str:
     searcher = current().searcher
     values = {"other_links": searcher.other_links, "most": searcher.settings.links_shown, "counts": current().counts}
     return render("compare.html", listing=_listing(links="children"), **values)
+
+
+@comparison.post("/compare/restart")
+def restart() -> Response:
+    (current().counts or abort(404)).restart_experiment()
+    return redirect(url_for("cala.compare.index", _anchor="experiment"), 303)
 
 
 def _render(template: str, **values: object) -> str:

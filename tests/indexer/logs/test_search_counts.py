@@ -65,21 +65,27 @@ def test_format_1_opens_whole_and_belongs_to_every_site_but_to_no_day(tmp_path, 
 
 def test_a_query_that_may_tell_of_a_person_is_not_kept(counts, tmp_path):
     secrets = ("ann@example.org", "call 020 7946 0958", "192.0.2.1", "annlee%40example.org", "qZtKxVbmNpLwRrYcA")
+    secrets += ("bob.lee@", "cy @ example.org", "https://example.org/in?token=abc", "example.org/reset/a1b2")
     for query in (*secrets, "getElementsByTagName"):
         counts.searched(query, "fruitless")
         counts.answered(query)
         counts.led_to(query, "tea", "/tea", "a/")
         counts.led_to("tea", query, "/tea", "a/")
-    assert (counts.report().searches, listed(counts.report().top_queries)) == (6, [("getelementsbytagname", 1)])
+    assert (counts.report().searches, listed(counts.report().top_queries)) == (10, [("getelementsbytagname", 1)])
     stored = b"".join(file.read_bytes() for file in (tmp_path / "logs").iterdir())
     assert [secret for secret in secrets if secret.lower().encode() in stored] == []
 
 
-def test_rare_queries_make_room(counts, monkeypatch):
+def test_rare_queries_make_room_however_they_were_reported(tmp_path, monkeypatch):
     monkeypatch.setattr(search_counts, "MAX_ROWS", 10)
-    for query in ["tea", "tea", *(f"rare {number}" for number in range(30))]:
-        counts.searched(query)
-    assert (len(counts.report().top_queries), counts.report().top_queries[0].query) == (10, "tea")
+    with closing(SearchCounts(tmp_path)) as counts:
+        for query in ["tea", "tea", *(f"rare {number}" for number in range(30))]:
+            counts.searched(query)
+        for number in range(30):
+            counts.answered(f"unasked {number}")
+            counts.led_to("tea", f"unasked {number}", "/tea", "a/")
+        assert (len(counts.queries(None, None)), len(counts.leads("tea", "a/"))) == (10, 10)
+        assert counts.report().top_queries[0].query == "tea"
 
 
 def test_threads_lose_no_count(counts):

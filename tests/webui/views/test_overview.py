@@ -5,10 +5,13 @@ import pytest
 
 from indexer.freshness import is_overdue
 from indexer.pipeline import IndexingFailed, index
+from indexer.report import IndexReport
+from indexer.workspace.runs import SCHEDULE, RunLog
 from tests.indexer.faulty_site import faulty_site
-from tests.indexer.live_site import LiveSite, Reply
+from tests.indexer.live_site import LiveSite, Reply, page
 from tests.webui.harbour import OWNER, client_for, href, publish, read, texts
 from webui.web import background
+from webui.web.service import REFRESH_INTERVAL
 
 DAY = 86400
 
@@ -50,6 +53,39 @@ def test_each_trouble_is_told_and_leads_to_where_it_is_mended(tmp_path, monkeypa
         assert "answers 403" in texts(overview(client), ".card .notice")[0]
         site.shutdown()
     assert client.get("/overview").status_code == 401
+
+
+def test_a_source_that_was_never_indexed_has_a_card_and_fails_no_other(tmp_path):
+    with LiveSite({"/": page("Home")}) as good, LiveSite({"/": Reply(status=403)}) as closed:
+        with pytest.raises(IndexingFailed):
+            index(good.url, closed.url, data=tmp_path)
+        RunLog(tmp_path).add(IndexReport(source="schedule", error="1 of 2 sites failed."), 0, SCHEDULE)
+        client = client_for(tmp_path)
+        shown = overview(client)
+        assert texts(shown, ".card:has(.notice) h2") == [closed.url]
+        assert ["answers 403" in notice for notice in texts(shown, ".card .notice")] == [True]
+        closed.routes["/"] = page("Open")
+        index(good.url, closed.url, data=tmp_path)
+        assert texts(overview(client), ".card .notice") == []
+        good.shutdown()
+        closed.shutdown()
+
+
+@pytest.mark.parametrize(("interval", "pause", "overdue"), [(1, 1.5, False), (1, 2.5, True), (45, 40, False)])
+def test_under_a_schedule_a_run_is_overdue_by_its_interval(tmp_path, monkeypatch, interval, pause, overdue):
+    client, later = client_for(publish(tmp_path)), time.time() + pause * DAY
+    client.application.config[REFRESH_INTERVAL] = interval * DAY
+    [site] = client.application.extensions["cala"].searcher.sites()
+    RunLog(tmp_path).add(IndexReport(source="harbour", site=site), time.time())
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert ("A run is overdue." in overview(client).text_content()) == overdue
+
+
+def test_a_query_that_a_new_page_has_mended_needs_no_attention(tmp_path):
+    client = client_for(publish(tmp_path), logs={"count_searches": True})
+    for query in ("umbrellas", "???", "zzzzqq") * 2:
+        client.post("/count", query_string={"q": query, "outcome": "fruitless"})
+    assert texts(overview(client), ".attention p")[0].startswith("1 query has failed")
 
 
 def test_it_does_not_wait_for_slow_work_and_needs_no_workspace(tmp_path, monkeypatch):
