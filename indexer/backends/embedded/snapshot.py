@@ -1,8 +1,8 @@
 """The sites that a manifest names, opened and searched as one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 
 from msgspec import msgpack
@@ -65,8 +65,12 @@ class EmbeddedSnapshot:
             folder.check(thorough=True)
 
     def top(self, query: Query, limit: int) -> list[Match]:
-        rescaler = self._rescaler()
-        return _best({key: engine.top(query, limit, rescaler(key)) for key, engine in self._engines.items()}, limit)
+        rarities = _Rarities(self._engines.values()) if len(self._engines) > 1 else None
+        found = {
+            key: engine.top(query, limit, partial(rarities.rescale, engine) if rarities else None)
+            for key, engine in self._engines.items()
+        }
+        return _best(found, limit)
 
     def latest(self, query: Query, limit: int) -> list[Match]:
         return _best({key: engine.latest(query, limit) for key, engine in self._engines.items()}, limit)
@@ -78,6 +82,8 @@ class EmbeddedSnapshot:
         self, query: Query, keywords: Sequence[str] = (), ranges: Sequence[Within] = (), originals: bool = False
     ) -> MatchCounts:
         of_sites = [engine.count(query, keywords, ranges, originals) for engine in self._engines.values()]
+        if len(of_sites) == 1:
+            return of_sites[0]
         return MatchCounts(
             sum(counts.pages for counts in of_sites),
             sum(counts.originals for counts in of_sites),
@@ -100,26 +106,24 @@ class EmbeddedSnapshot:
         records = self._links[site].get("links", urls)
         return {url: msgpack.decode(record) for url, record in records.items()}
 
-    def _rescaler(self) -> Callable[[str], Callable[[Words], float] | None]:
-        """Each index judges how rare a word is by itself. Correct that, so that the scores of sites compare."""
-        pages = sum(engine.documents for engine in self._engines.values())
 
-        @cache
-        def counts(field: TextField, word: str) -> dict[str, int]:
-            return {key: engine.pages_with(field, word) for key, engine in self._engines.items()}
+class _Rarities:
+    """Each index judges how rare a word is by itself. This corrects that, so that the scores of sites compare."""
 
-        @cache
-        def overall(field: TextField, word: str) -> float:
-            return rarity(sum(counts(field, word).values()), pages)
+    def __init__(self, engines: Collection[Engine]) -> None:
+        self._engines = engines
+        self._pages = sum(engine.documents for engine in engines)
+        self._overall: dict[tuple[TextField, str], float] = {}
 
-        def for_site(key: str) -> Callable[[Words], float] | None:
-            def rescale(query: Words) -> float:
-                own = sum(rarity(counts(query.field, word)[key], self._engines[key].documents) for word in query.words)
-                return sum(overall(query.field, word) for word in query.words) / own
-
-            return rescale if len(self.sites) > 1 else None
-
-        return for_site
+    def rescale(self, engine: Engine, query: Words) -> float:
+        field, overall, own = query.field, 0.0, 0.0
+        for word in query.words:
+            if (field, word) not in self._overall:
+                pages_with_word = sum(each.pages_with(field, word) for each in self._engines)
+                self._overall[field, word] = rarity(pages_with_word, self._pages)
+            overall += self._overall[field, word]
+            own += rarity(engine.pages_with(field, word), engine.documents)
+        return overall / own
 
 
 def _best(by_site: Mapping[str, list[tuple[int, float]]], limit: int) -> list[Match]:
