@@ -16,6 +16,7 @@ from cala_core.search.semantic.vectors import (
     PASSAGES,
     Vector,
     as_vectors,
+    similarities,
     unpack_passage_vectors,
     unpack_passages,
 )
@@ -110,9 +111,10 @@ class Neighbours:
     def _measure(self, refs: Sequence[Ref]) -> None:
         for site, keys in by_site(ref for ref in refs if ref not in self._read and ref[0] in self._models).items():
             queries = np.stack([self._vector(site), _gibberish(self._encoders[site])])
-            for key, record in self._catalog.snapshot.records(site, PASSAGE_VECTORS, keys).items():
-                page = unpack_passage_vectors(record)
-                (similarity, to_gibberish), passage = page.similarities(queries)
+            records = self._catalog.snapshot.records(site, PASSAGE_VECTORS, keys)
+            pages = list(map(unpack_passage_vectors, records.values()))
+            measured = zip(records, pages, similarities(pages, queries), strict=True)
+            for key, page, ((similarity, to_gibberish), passage) in measured:
                 self._read[site, int(key)] = _Nearness(similarity, passage, page.prior, to_gibberish)
 
     def _vector(self, site: str) -> Vector:

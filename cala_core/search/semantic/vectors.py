@@ -1,6 +1,7 @@
 """A site's vectors as records: those of each page's passages, and one for each page by which to find it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 from math import log
 
 import numpy as np
@@ -20,6 +21,7 @@ PASSAGES = "passages"  # by id
 PASSAGE_VECTORS = "passage-vectors"  # by id
 PAGE_VECTORS = "page-vectors"  # in batches
 
+_HALF = np.dtype("<f2")  # as vectors are stored
 _BATCH = 256
 _BEST_PASSAGE = 0.8  # its share in a page's similarity; the rest is the first passage's
 _PAGERANK = 0.02  # times its logarithm
@@ -30,11 +32,6 @@ class PassageVectors(Struct, array_like=True, gc=False):
     vectors: bytes
     prior: float  # what the page's place in its site adds to its similarity
 
-    def similarities(self, queries: Vector) -> tuple[list[float], int]:
-        """Of the page to each row of `queries`, and which passage is the nearest to the first."""
-        each = queries @ as_vectors(self.vectors, queries.shape[1]).T
-        return (_BEST_PASSAGE * each.max(axis=1) + (1 - _BEST_PASSAGE) * each[:, 0]).tolist(), int(each[0].argmax())
-
 
 unpack_passage_vectors = msgpack.Decoder(PassageVectors).decode
 unpack_passages = msgpack.Decoder(list[Passage]).decode
@@ -42,7 +39,17 @@ _unpack_batch = msgpack.Decoder(tuple[list[int], bytes]).decode
 
 
 def as_vectors(packed: bytes, dimensions: int) -> Vector:
-    return np.frombuffer(packed, "<f2").reshape(-1, dimensions).astype(np.float32)
+    return np.frombuffer(packed, _HALF).reshape(-1, dimensions).astype(np.float32)
+
+
+def similarities(pages: Sequence[PassageVectors], queries: Vector) -> Iterator[tuple[list[float], int]]:
+    """Of each page to each row of `queries`, and which of its passages is the nearest to the first."""
+    dimensions = queries.shape[1]
+    rows = (queries @ as_vectors(b"".join(page.vectors for page in pages), dimensions).T).tolist()
+    ends = accumulate((len(page.vectors) // (_HALF.itemsize * dimensions) for page in pages), initial=0)
+    for start, end in pairwise(ends):
+        each = [row[start:end] for row in rows]
+        yield [_BEST_PASSAGE * max(one) + (1 - _BEST_PASSAGE) * one[0] for one in each], each[0].index(max(each[0]))
 
 
 def page_vector(passages: bytes, dimensions: int) -> Vector:
@@ -71,7 +78,7 @@ class SiteVectors:
         encoder, texts = self._embedding.encoder, texts_to_embed(document, self._tree)
         packed = b"".join(encoder.encode(text) for _, text in texts)
         whole = page_vector(packed, encoder.model.dimensions)
-        self._page_vectors[page_id] = whole.astype("<f2").tobytes()
+        self._page_vectors[page_id] = whole.astype(_HALF).tobytes()
         prior = _PAGERANK * log(pagerank) + _HOME_PAGE * (document.url == self._tree.home)
         passages = [passage for passage, _ in texts]
         return whole.tolist(), {PASSAGE_VECTORS: pack(PassageVectors(packed, prior)), PASSAGES: pack(passages)}

@@ -15,6 +15,7 @@ RECORDS = "records.sqlite"
 LAYER = "layer.msgpack"  # in a layer's folder, in place of that
 _BATCH = 500  # SQLite limits the parameters of a statement
 _COMPRESSED = range(1024, 32_768)  # bytes: a smaller record would gain little, and ten larger ones slow a search
+_WORTH_DECOMPRESSING = 0.85  # of its size; vectors hardly shrink, and a search reads those of some seventy pages
 
 _HOLE = bytes(64)  # no record has so many zeros in a row
 
@@ -29,9 +30,9 @@ def writing_store(path: Path) -> Iterator[Callable[[Iterable[tuple[str, str, byt
         compressor = zstd.ZstdCompressor(level=1)
 
         def row(table: str, key: str, value: bytes) -> tuple[str, str, bool, bytes]:
-            if len(value) in _COMPRESSED:
-                return table, key, True, compressor.compress(value, compressor.FLUSH_FRAME)
-            return table, key, False, value
+            smaller = compressor.compress(value, compressor.FLUSH_FRAME) if len(value) in _COMPRESSED else value
+            is_compressed = len(smaller) < _WORTH_DECOMPRESSING * len(value)
+            return table, key, is_compressed, smaller if is_compressed else value
 
         yield lambda records: database.executemany("INSERT INTO records VALUES (?, ?, ?, ?)", starmap(row, records))
         database.commit()

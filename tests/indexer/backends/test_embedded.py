@@ -1,4 +1,5 @@
 import json
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -107,3 +108,11 @@ def test_records_of_any_size_come_back_and_middling_ones_are_compressed(tmp_path
         put(("text", key, value) for key, value in records.items())
     assert Store(tmp_path / "records").get("text", list(records)) == records
     assert (tmp_path / "records").stat().st_size < 200_000
+
+
+def test_a_record_that_hardly_shrinks_is_stored_as_it_is(tmp_path):
+    vectors = bytes(random.Random(0).choices(range(160), k=4000))
+    with writing_store(tmp_path / "records") as put:
+        put([("passage-vectors", "1", vectors)])
+    assert vectors in (tmp_path / "records").read_bytes()
+    assert Store(tmp_path / "records").get("passage-vectors", ["1"]) == {"1": vectors}
