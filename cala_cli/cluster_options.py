@@ -10,11 +10,10 @@ import click
 
 from cala_core.errors import CalaError
 from indexer.augmenting.documents import Addressing, parse_url_map
-from indexer.backends.elastic import ClusterBackend
 from indexer.config import Config
-from indexer.elastic import Cluster
 
 if TYPE_CHECKING:
+    from indexer.backends.elastic import ClusterBackend
     from indexer.searcher import Searcher
 
 Command = Callable[..., None]
@@ -60,6 +59,9 @@ def cluster_options(
             if to is None:
                 refuse_given("needs --to.", "index", "to_api_key", "to_auth", "to_ca")
                 return command(to=None, **others)
+            from indexer.backends.elastic import ClusterBackend  # a command without --to starts faster without them
+            from indexer.elastic import Cluster
+
             cluster = Cluster(to, api_key=to_api_key, auth=to_auth, ca=to_ca)
             return command(to=ClusterBackend(cluster, index), **others)
 
@@ -88,12 +90,13 @@ def searcher_options(command: Command) -> Command:
         context = click.get_current_context()
 
         def open_searcher(data: Path, config: "Config") -> "Searcher":
-            from indexer.augmenting.searching import ForeignFields, ForeignSearcher  # only for commands that search
-            from indexer.searcher import Searcher
-
             """A server calls this in each of its workers, so each call has its own connections."""
+            from indexer.searcher import Searcher  # only for commands that search
+
             backend = copy(to)
             if backend and backend.is_foreign():
+                from indexer.augmenting.searching import ForeignFields, ForeignSearcher
+
                 fields = ForeignFields(Addressing(url_field, url_map), title_field, text_field)
                 return ForeignSearcher(backend.connection, backend.index, fields, data, config)
             searcher = Searcher(backend, config, data) if backend else Searcher.open(data, config)

@@ -7,16 +7,18 @@ from itertools import groupby, pairwise
 from cala_core.search.text import frequencies
 
 _HAN, _HIRAGANA, _KATAKANA = "々㐀-鿿\U00020000-\U000323af", "ぁ-ゟ", "ァ-ヺー-ヿｦ-ﾟ"
+_IDEOGRAPHIC = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]")
+
+# The others are compiled when they are first used: such wide classes would slow the start of every search.
 # Katakana spell loan words and names, which end where the script does. So do hiragana with the long-vowel mark: ぷーる.
-_RUN = re.compile(
+_RUN = (
     f"(?P<native>(?:[{_HAN}]|[{_HIRAGANA}]++(?!ー))+)|[{_HIRAGANA}]+ー[{_HIRAGANA}ー]*|[{_KATAKANA}]+"
     f"|[^{_HAN}{_HIRAGANA}{_KATAKANA}、。，？！・]+"
 )
-_IDEOGRAPHIC = re.compile(f"[{_HAN}{_HIRAGANA}{_KATAKANA}]")
-_KANA = re.compile(f"[{_HIRAGANA}{_KATAKANA}]")
-_ONLY_HIRAGANA = re.compile(f"[{_HIRAGANA}]+")
-_ONE_HAN = re.compile(f"[{_HAN}]")
-_INFLECTED = re.compile(f"[おご]?([{_HAN}](?:.*[{_HAN}])?)[{_HIRAGANA}]+")
+_KANA = f"[{_HIRAGANA}{_KATAKANA}]"
+_ONLY_HIRAGANA = f"[{_HIRAGANA}]+"
+_ONE_HAN = f"[{_HAN}]"
+_INFLECTED = f"[おご]?([{_HAN}](?:.*[{_HAN}])?)[{_HIRAGANA}]+"
 
 _LONGEST_WORD = 6
 _UNLISTED = 1.0  # the Zipf frequency of a character that is no listed word
@@ -32,7 +34,7 @@ def is_ideographic(text: str) -> bool:
 
 
 def is_han(character: str) -> bool:
-    return bool(_ONE_HAN.fullmatch(character))
+    return not character.isascii() and bool(re.fullmatch(_ONE_HAN, character))
 
 
 def segments(text: str, spoken: Sequence[str]) -> Iterator[tuple[int, str, bool]]:
@@ -40,10 +42,10 @@ def segments(text: str, spoken: Sequence[str]) -> Iterator[tuple[int, str, bool]
 
     `Windowsにインストール` gives Windows, に (a function word) and インストール.
     """
-    is_japanese = _KANA.search(text) or next((name for name in spoken if name in ("ja", "zh")), "") == "ja"
-    for run in _RUN.finditer(text):
+    is_japanese = re.search(_KANA, text) or next((name for name in spoken if name in ("ja", "zh")), "") == "ja"
+    for run in re.finditer(_RUN, text):
         start, words = run.start(), list(_words(run[0], "ja" if is_japanese else "zh")) if run["native"] else [run[0]]
-        if _ONLY_HIRAGANA.fullmatch(text) and all(map(_is_function_word, words)):
+        if re.fullmatch(_ONLY_HIRAGANA, text) and all(map(_is_function_word, words)):
             words = [text]  # grammar alone is no query, so this is a word that the list lacks
         for word in words:
             yield start, word, _is_function_word(word)
@@ -52,9 +54,9 @@ def segments(text: str, spoken: Sequence[str]) -> Iterator[tuple[int, str, bool]
 
 def fragments(word: str) -> list[str]:
     """What to look for in place of a word that a site lacks: the stem of `運び`, or else each pair of characters."""
-    if inflected := _INFLECTED.fullmatch(word):
+    if inflected := re.fullmatch(_INFLECTED, word):
         return [inflected[1]]
-    return list(map("".join, pairwise(word))) if len(word) > 2 and not _KANA.search(word) else []
+    return list(map("".join, pairwise(word))) if len(word) > 2 and not re.search(_KANA, word) else []
 
 
 def _words(run: str, language: str) -> Iterator[str]:
@@ -84,6 +86,6 @@ def _is_stray(word: str) -> bool:
 
 
 def _is_function_word(word: str) -> bool:
-    if _ONLY_HIRAGANA.fullmatch(word):
+    if re.fullmatch(_ONLY_HIRAGANA, word):
         return len(word) == 1 or frequencies.as_written("ja").get(word, 0) > _PARTICLE
     return word in _CHINESE_FUNCTION_WORDS
