@@ -48,7 +48,8 @@ class Catalog:
         return self.snapshot.nearest(site, vector.tolist(), limit) or []
 
     def nodes(self, refs: Sequence[Ref]) -> list[NodeRecord]:
-        for site, keys in by_site(ref for ref in refs if ref not in self._records).items():
+        unread = [ref for ref in refs if ref not in self._records]
+        for site, keys in by_site(unread).items() if unread else ():
             table, unpack = _node_table(self.sites[site])
             for record in map(unpack, self.snapshot.records(site, table, keys).values()):
                 self._records[site, record.id] = record

@@ -93,7 +93,7 @@ class Filters:
         offered = self._offered
         counts = self._catalog.snapshot.count(query, choices, _ranges(offered), originals)
         matching = list(counts.values.get("site", ()))
-        if not self.trail and (topmost := self._sections.topmost(matching)) not in ([], offered):
+        if matching and not self.trail and (topmost := self._sections.topmost(matching)) not in ([], offered):
             offered = topmost  # as if the sites that match were the only ones
             counts.ranges = self._catalog.snapshot.count(query, (), _ranges(offered), originals).ranges
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
+from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from cala_core.search.query.request import SearchRequest
 from cala_core.search.query.terms import Term
 from cala_core.search.results import Facets
 from cala_core.search.settings import SearchSettings
+from cala_core.search.snapshot import MatchCounts
 from cala_core.search.text.languages import primary
 
 if TYPE_CHECKING:
@@ -82,21 +84,31 @@ class Retrieval:
     def count(self) -> tuple[int, int, Facets]:
         """How many hits there are in all, how many of them are complete, and where they lie."""
         collapsing = self._copies > 1
-        counts, facets = self._filters.count(self._filtered(self._partial or self._complete), originals=collapsing)
+        counts, facets = self._counts
         total = max(counts.originals if collapsing else counts.pages, len(self.ranked))
         if self._partial is None:
             return total, total, facets
-        counts = self._catalog.snapshot.count(self._filtered(self._complete), originals=collapsing)
+        counts = self._complete_counts
         return total, min(total, counts.originals if collapsing else counts.pages), facets
+
+    @cached_property
+    def _counts(self) -> tuple[MatchCounts, Facets]:
+        return self._filters.count(self._filtered(self._partial or self._complete), originals=self._copies > 1)
+
+    @cached_property
+    def _complete_counts(self) -> MatchCounts:
+        if self._partial is None:
+            return self._counts[0]
+        return self._catalog.snapshot.count(self._filtered(self._complete), originals=self._copies > 1)
 
     def matching_children(self, parents: Sequence[Ref]) -> list[Ref]:
         """Holds those children of `parents` that have every word or are near in meaning, the best first."""
         if not parents or self._is_listing:
             return []
         known = self._all_matches or self.ranked[:_REORDERED]
-        lacking = self.incomplete(known) - self._related
-        best = [ref for ref in known if ref not in lacking]
-        if self._all_matches is not None:
+        incomplete = self.incomplete(known)
+        best = [ref for ref in known if ref not in incomplete or ref in self._related]
+        if self._all_matches is not None or len(known) - len(incomplete) == self._complete_counts.pages:
             return best
         below, evidence = (
             Bool((pages("parent_id", parents), self._complete)),

@@ -35,7 +35,7 @@ def search(
     top = links.learnt_links(catalog, refs, shown) if mode in ("auto", "top", "both") else [[] for _ in refs]
     if mode in ("top", "both"):
         top = [learnt or links.top_links(catalog, ref, shown) for ref, learnt in zip(refs, top, strict=True)]
-    if mode not in ("none", "both"):
+    if settings.child_links and mode not in ("none", "both"):
         top = [own or other for own, other in zip(links.chosen_links(catalog, refs, settings), top, strict=True)]
 
     paths = [(ref[0], [*trail, record]) for ref, record, trail in zip(refs, records, trails, strict=True)]

@@ -15,8 +15,10 @@ _Place = tuple[str, int]
 def without_doubtful_steps(path: Path) -> Path:
     """Going up from the hit, the trail stops at the first doubtful parent. Only a home page is sure after that."""
     site, records = path
-    cut = max((level for level, record in enumerate(records) if record.node.is_doubtful), default=0)
-    return site, [*(above for above in records[:cut] if above.node.key == above.node.subsite), *records[cut:]]
+    for cut in reversed(range(len(records))):
+        if records[cut].node.is_doubtful:
+            return site, [*(above for above in records[:cut] if above.node.key == above.node.subsite), *records[cut:]]
+    return path
 
 
 def groups(paths: Sequence[Path]) -> list[Group]:

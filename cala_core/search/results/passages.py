@@ -11,8 +11,8 @@ LENGTH = 220  # characters
 _SENTENCE_END = r"[.!?…。！？؟।][\"'”’)]?"
 _PROSE = re.compile(rf"(?=.{{50}}).*?\w\w{_SENTENCE_END}(?:[ \v]|$)|(?=.{{20}}).*[。！？]|.{{160}}", re.MULTILINE)
 _SHORT_SENTENCE = re.compile(r"\w\w\.$")  # not "4:27 p.m."
-_ENDS_A_SENTENCE = re.compile(f"{_SENTENCE_END}$")
-_UNPUNCTUATED_END = re.compile(r"(?<![.!?:;,…。！？：；，、؟।])\n")
+_AT_THE_END = re.compile(f"{_SENTENCE_END}$")
+_UNPUNCTUATED_END = re.compile(r"\n(?<![.!?:;,…。！？：；，、؟।]\n)")
 _ICONS = re.compile("[\ue000-\uf8ff]")  # private use; only the site's own font can draw them
 _LINES_OF_AN_OPENING = 40
 _HEADINGS_ABOVE_A_HEADLINE = 8
@@ -53,8 +53,8 @@ def shorten(text: str, title: str, linked: Container[str], has_match: Callable[[
     lines = [line for line in lines if line not in linked or lines[0] in linked]
     length = 0
     for at, line in enumerate(lines):
-        is_fragment = len(line) <= _LONGEST_FRAGMENT and not _ENDS_A_SENTENCE.search(line)
-        if is_fragment and length >= _ENOUGH and _ENDS_A_SENTENCE.search(lines[at - 1]) and not has_match(line):
+        is_fragment = len(line) <= _LONGEST_FRAGMENT and not _ends_a_sentence(line)
+        if is_fragment and length >= _ENOUGH and _ends_a_sentence(lines[at - 1]) and not has_match(line):
             del lines[at:]
             break
         if (length := length + len(line)) > LENGTH:
@@ -64,4 +64,8 @@ def shorten(text: str, title: str, linked: Container[str], has_match: Callable[[
         return text
     space = text.rfind(" ", LENGTH - 30, LENGTH)
     text = text[: space if space > 0 else LENGTH].rstrip(" ·,;:")
-    return text if _ENDS_A_SENTENCE.search(text) else f"{text}…"
+    return text if _ends_a_sentence(text) else f"{text}…"
+
+
+def _ends_a_sentence(text: str) -> bool:
+    return bool(_AT_THE_END.search(text[-2:]))

@@ -17,7 +17,7 @@ from cala_core.search.results import Span
 from cala_core.search.results.passages import LENGTH, first_prose, headline_section, is_in_prose, shorten
 from cala_core.search.semantic import Passage
 from cala_core.search.text import names
-from cala_core.search.text.analysis import encode, fold
+from cala_core.search.text.analysis import encode, fold, folded_length
 
 _LEAD = 70  # characters before the match, at most
 _WINDOW = 160  # folded bytes on each side of an occurrence
@@ -44,10 +44,16 @@ class _Sought:
         self.phrases = [fold(encode(" ".join(form))).split() for form in term.forms]
         self.singles = {phrase[0] for phrase in self.phrases if len(phrase) == 1}
         self.runs = [b" %b " % b" ".join(phrase) for phrase in self.phrases if len(phrase) > 1]
+        self._reach = 8 * max(map(len, self.runs), default=0)
+        self._longest_words = [phrase.index(max(phrase, key=len)) for phrase in self.phrases]
         # Looking for `instal` also finds `installs`. A phrase is looked for by its longest word.
-        longest = sorted({max(phrase, key=len) for phrase in self.phrases})
+        longest = sorted({phrase[index] for phrase, index in zip(self.phrases, self._longest_words, strict=True)})
         self.needles = [word for word in longest if not any(word != b and word.startswith(b) for b in longest)]
         self.needles.sort(key=lambda needle: not max(self.phrases[0], key=len).startswith(needle))
+
+    def may_be_in(self, folded: bytes) -> bool:
+        """A test that needs no splitting into words."""
+        return any(map(folded.__contains__, self.needles))
 
     def is_among(self, words: list[bytes]) -> bool:
         if not self.singles.isdisjoint(words):
@@ -56,7 +62,6 @@ class _Sought:
 
     def positions(self, folded: bytes, start: int = 0) -> Iterator[int]:
         """Where it occurs as whole words, in a text that has a space before each word."""
-        reach = 8 * max(map(len, self.runs), default=0)
         for needle in self.needles:
             at = start
             for _ in range(_MOST_LOOKED_AT):
@@ -65,15 +70,14 @@ class _Sought:
                     break
                 if folded[at : at + len(needle) + _LONGEST_ENDING].split(None, 1)[0] in self.singles:
                     yield at
-                elif reach and (first := self._start_of_run(folded, at, reach)) is not None:
+                elif self.runs and (first := self._start_of_run(folded, at)) is not None:
                     yield first
 
-    def _start_of_run(self, folded: bytes, at: int, reach: int) -> int | None:
-        after = folded[at : at + reach].split()
-        for phrase in self.phrases:
-            index = phrase.index(max(phrase, key=len))
+    def _start_of_run(self, folded: bytes, at: int) -> int | None:
+        after = folded[at : at + self._reach].split()
+        for phrase, index in zip(self.phrases, self._longest_words, strict=True):
             if after[: len(phrase) - index] == phrase[index:]:
-                before = folded[max(0, at - reach) : at].split()
+                before = folded[max(0, at - self._reach) : at].split()
                 if before[len(before) - index :] == phrase[:index]:
                     for word in reversed(phrase[:index]):
                         at = folded.rfind(word, 0, at)
@@ -148,10 +152,11 @@ class Highlighter:
             words = folded.split()
         runs = [(index, index) for index, word in enumerate(words) if word in self._singles]
         for phrase in self._phrases:
-            starts = (index for index, word in enumerate(words) if word == phrase[0])
-            runs += ((i, i + len(phrase) - 1) for i in starts if words[i : i + len(phrase)] == phrase)
+            if phrase[0] in words:
+                starts = (index for index, word in enumerate(words) if word == phrase[0])
+                runs += ((i, i + len(phrase) - 1) for i in starts if words[i : i + len(phrase)] == phrase)
         if runs:
-            places = list(_WORD.finditer(folded))
+            places = list(islice(_WORD.finditer(folded), max(last for _, last in runs) + 1))
             spans = _merged(sorted((places[first].start(), places[last].end()) for first, last in runs))
         else:  # a part of an identifier
             inside = ((folded.find(word), len(word)) for word in self._words if len(word) > 2)
@@ -166,9 +171,9 @@ class Highlighter:
 
     def _landmark(self, page: PageText) -> tuple[int, str, str] | None:
         """Position, wording and anchor of the heading or term that the query names most closely."""
-        if not self._sought:
-            return None
         folded = page.folded_landmarks
+        if not self._sought or not all(sought.may_be_in(folded) for sought in self._sought):
+            return None
         found = self._sought[0].positions(b" " + folded.replace(b"\n", b" "))
         numbers = {folded.count(b"\n", 0, at) for at in islice(found, 2 * _TRIED)}
         if not numbers:
@@ -204,8 +209,13 @@ class Highlighter:
         folded, best, best_score = page.folded, None, 0.0
         for sought in self._sought:
             for at in islice(sought.positions(folded, start), _TRIED * len(self._sought)):
-                words = folded[max(0, at - _WINDOW) : at + _WINDOW].split()
-                score = sum(other.term.rarity for other in self._sought if other is sought or other.is_among(words))
+                window = folded[max(0, at - _WINDOW) : at + _WINDOW]
+                near = [other for other in self._sought if other is sought or other.may_be_in(window)]
+                at_most = sum(other.term.rarity for other in near) + all(map(window.__contains__, self._words))
+                if at_most + _IN_PROSE <= best_score:
+                    continue
+                words = window.split()
+                score = sum(other.term.rarity for other in near if other is sought or other.is_among(words))
                 score += self._phrase in b" %b " % b" ".join(words)
                 if score + _IN_PROSE > best_score and is_in_prose(page, _raw_position(page, at)):
                     score += _IN_PROSE
@@ -260,7 +270,7 @@ def _raw_position(page: PageText, at: int) -> int:
         middle = (low + high) // 2
         while page.raw[middle] & 0xC0 == 0x80:
             middle -= 1
-        folded_middle = folded_low + len(fold(page.raw[low:middle]))
+        folded_middle = folded_low + folded_length(page.raw[low:middle])
         if at < folded_middle:
             high, folded_high = middle, folded_middle
         else:

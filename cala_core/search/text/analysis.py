@@ -25,6 +25,7 @@ _OPERATORS = "!#$%&*+-/:<=>?@\\^|~"
 _WORDS = _table(_ALPHANUMERIC + _UPPER_HALF, _ALPHANUMERIC.lower() + _UPPER_HALF)
 _LINES = _WORDS[:10] + b"\n" + _WORDS[11:]
 _ASCII_WORDS = _table(_ALPHANUMERIC, _ALPHANUMERIC.lower())
+_WITHOUT_ASCII = _table(_UPPER_HALF, _UPPER_HALF)
 _SHAPES = _table(string.ascii_uppercase + "_" + string.ascii_lowercase + string.digits, "X" * 27 + "a" * 36)
 _SYMBOLS = _table(_OPERATORS, _OPERATORS)
 
@@ -68,6 +69,12 @@ def fold(data: bytes, *, lines: bool = False) -> bytes:
 def fold_ascii(data: bytes) -> bytes:
     """What `fold` gives, far sooner, for a text that has only punctuation outside ASCII."""
     return data.translate(_ASCII_WORDS)
+
+
+def folded_length(data: bytes) -> int:
+    """That of `fold(data)`. Only what is outside ASCII can change it."""
+    runs = [] if data.isascii() else data.translate(_WITHOUT_ASCII).split()
+    return len(data) + sum(map(len, map(_fold_run, runs))) - sum(map(len, runs))
 
 
 def words(text: str) -> Phrase:

@@ -1,6 +1,7 @@
 """Compounds, in the languages that write them as one word. They are found in the vocabulary when a query arrives."""
 
 from heapq import nlargest
+from itertools import islice
 
 from cala_core.search.text import frequencies, languages
 from cala_core.search.text.lexicon import Lexicon
@@ -38,7 +39,7 @@ def containing(word: str, lexicon: Lexicon) -> list[str]:
         return any(after.startswith(link) and _is_word(after[len(link) :], language, lexicon) for link in _LINKS)
 
     known = lexicon.containing(part)
-    return list(filter(is_compound, nlargest(_MOST_TRIED, known, key=known.__getitem__)))[:_MOST_COMPOUNDS]
+    return list(islice(filter(is_compound, nlargest(_MOST_TRIED, known, key=known.__getitem__)), _MOST_COMPOUNDS))
 
 
 def parts(word: str, lexicon: Lexicon) -> tuple[str, ...]:
@@ -49,8 +50,9 @@ def parts(word: str, lexicon: Lexicon) -> tuple[str, ...]:
     if language != lexicon.spoken[0] and frequencies.zipf(lexicon.spoken[0], word):  # "wardrobe" on an English site
         return ()
     cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
-    pairs = [(word[:at].removesuffix(link), word[at:]) for at in cuts for link in _LINKS]
-    likely = (pair for pair in pairs if all(_is_word(part, language, lexicon) for part in pair))
+    halves = ((word[:at], word[at:]) for at in cuts if _is_word(word[at:], language, lexicon))
+    pairs = dict.fromkeys((first.removesuffix(link), second) for first, second in halves for link in _LINKS)
+    likely = (pair for pair in pairs if _is_word(pair[0], language, lexicon))
     return max(likely, key=lambda pair: sum(frequencies.zipf(language, part) for part in pair), default=())
 
 
@@ -70,6 +72,6 @@ def _is_modifier(text: str, language: str, lexicon: Lexicon) -> bool:
 
 
 def _is_word(text: str, language: str, lexicon: Lexicon) -> bool:
-    if len(text) < _SHORTEST_PART or text in languages.function_words([language], ()):
+    if len(text) < _SHORTEST_PART or text in languages.function_words_of(language):
         return False
     return bool(frequencies.zipf(language, text) or (len(text) > _SHORTEST_PART and lexicon.pages_with(text)))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -120,10 +121,14 @@ def written_in(declared: str, detected: str) -> tuple[str, ...]:
 
 def function_words(spoken: Sequence[str], query: Sequence[str]) -> frozenset[str]:
     """Of the first language `spoken`, unless the query has more of another's, and at least two."""
-    known = [_FUNCTION_WORDS.get(name, frozenset()).union(_ASKING.get(name, "").split()) for name in spoken]
-    main, *others = known or [frozenset()]
+    main, *others = map(function_words_of, spoken or [""])
     likely = [main, *(other for other in others if len(other.intersection(query)) >= 2)]
     return max(likely, key=lambda function_words: len(function_words.intersection(query)))
+
+
+@lru_cache(maxsize=256)
+def function_words_of(language: str) -> frozenset[str]:
+    return _FUNCTION_WORDS.get(language, frozenset()).union(_ASKING.get(language, "").split())
 
 
 def stems(language: str, folded_words: Sequence[str]) -> list[str]:

@@ -48,7 +48,8 @@ def spellings(text: str, spoken: Collection[str]) -> list[Phrase]:
     """The words of `text` in other letters: `ゴミ` for `ごみ`, `mueller` for `Müller`."""
     typed, lower = words(text), text.lower()
     found = list(_in_other_alphabets(typed)) if not text.isascii() or _OWN_DIGITS.intersection(spoken) else []
-    found.append(words(lower.translate(str.maketrans(_DIGRAPHS))))
+    if not text.isascii():
+        found.append(words(lower.translate(str.maketrans(_DIGRAPHS))))
     if _WITH_DIGRAPHS.intersection(spoken):
         for letter, digraph in _DIGRAPHS.items():
             lower = lower.replace(digraph, letter)
@@ -62,6 +63,7 @@ def across_the_atlantic(word: str) -> list[str]:
         re.sub(rf"(?<=\w{{{before}}}){one}(?={after}$)", other, word)
         for before, british, american, after in _BRITISH_AND_AMERICAN
         for one, other in ((british, american), (american, british))
+        if one in word
     )
     return [other for other in found if other != word]
 

@@ -7,7 +7,7 @@ from cala_core.search.indexing.page_fields import analyse
 from cala_core.search.query.interpretation import Meaning, Term
 from cala_core.search.results.snippets import Highlighter
 from cala_core.search.text import languages, names
-from cala_core.search.text.analysis import encode, fold, identifier_words, words
+from cala_core.search.text.analysis import encode, fold, folded_length, identifier_words, words
 from cala_core.search.text.languages import function_words
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150)
@@ -26,6 +26,12 @@ def test_folding_keeps_lines_and_leaves_only_the_spaces_that_engines_split_on(te
 @given(st.text("aB ’—\xa0™…é\u0301→", max_size=12))
 def test_a_long_text_is_folded_as_a_short_one_is(text):
     assert fold(encode(text + " " * 300)) == fold(encode(text)) + b" " * 300
+
+
+@seeded
+@given(texts)
+def test_the_length_of_a_folded_text_is_known_without_folding_it(text):
+    assert folded_length(encode(text)) == len(fold(encode(text)))
 
 
 @seeded
