@@ -60,5 +60,5 @@ def main() -> None:
       cala index https://www.example.org/
       cala serve
 
-    To see an example site first, run `cala demo`. `cala COMMAND --help` explains a command.
+    To see an example site first, run `cala demo`.
     """
