@@ -19,7 +19,6 @@ from cala_core.search.snapshot import MOST_VALUES, MatchCounts
 Rescale = Callable[[Words], float]  # a factor on the weight
 
 _LOCK = ".tantivy-meta.lock"
-_MATCHES_WORTH_A_QUERY = 300  # reading the sections of so many takes as long as counting those in one section
 
 
 @contextmanager
@@ -66,47 +65,31 @@ class Engine:
 
     def count(self, query: Query, keywords: Sequence[str], ranges: Sequence[Within], originals: bool) -> MatchCounts:
         native = self._native(query)
-        pages = self._matches(native)
-        buckets = self._buckets(native, pages, keywords, ranges)
+        wanted: dict[str, Any] = {key: {"terms": {"field": key, "size": MOST_VALUES}} for key in keywords}
+        wanted["pages"] = {"value_count": {"field": self._field("id")}}
+        if ranges:
+            bounds = [{"key": str(within.start), "from": within.start, "to": within.stop} for within in ranges]
+            wanted["ranges"] = {"range": {"field": self._field(ranges[0].field), "ranges": bounds}}
+        found = self._searcher.aggregate(native, wanted)
+        by_start = {bucket["key"]: bucket["doc_count"] for bucket in found["ranges"]["buckets"]} if ranges else {}
+        pages = int(found["pages"]["value"] or 0)
         distinct = self._originals(native, pages) if originals else pages
 
         def count(part: Query, matches: int) -> int:
             if distinct == pages or matches < 2:
                 return matches
-            return self._originals(self._narrowed(native, part), matches) if matches < pages else distinct
+            both = Native.boolean_query([(Occur.Must, native), (Occur.Must, self._native(part))])
+            return self._originals(both, matches) if matches < pages else distinct
 
         def values(keyword: str) -> dict[str, int]:
-            return {value: count(Is(keyword, value), matches) for value, matches in buckets[keyword].items()}
+            return {one["key"]: count(Is(keyword, one["key"]), one["doc_count"]) for one in found[keyword]["buckets"]}
 
         return MatchCounts(
             pages,
             distinct if originals else 0,
             {keyword: values(keyword) for keyword in keywords},
-            [count(within, buckets["ranges"].get(str(within.start), 0)) for within in ranges],
+            [count(within, by_start.get(str(within.start), 0)) for within in ranges],
         )
-
-    def _buckets(
-        self, query: Native, matches: int, keywords: Sequence[str], ranges: Sequence[Within]
-    ) -> dict[str, dict[str, int]]:
-        """The matches by each keyword's values, and under "ranges" by the start of each range."""
-        found: dict[str, dict[str, int]] = {name: {} for name in (*keywords, "ranges")}
-        wanted: dict[str, Any] = {key: {"terms": {"field": key, "size": MOST_VALUES}} for key in keywords}
-        # A page is in several sections, and Tantivy is slow to read such a field of each match.
-        if matches > _MATCHES_WORTH_A_QUERY * len(ranges) and all(one.stop == one.start + 1 for one in ranges):
-            found["ranges"] = {str(within.start): self._matches(self._narrowed(query, within)) for within in ranges}
-        elif ranges:
-            bounds = [{"key": str(within.start), "from": within.start, "to": within.stop} for within in ranges]
-            wanted["ranges"] = {"range": {"field": self._field(ranges[0].field), "ranges": bounds}}
-        for name, aggregation in self._searcher.aggregate(query, wanted).items() if matches and wanted else ():
-            found[name] = {bucket["key"]: bucket["doc_count"] for bucket in aggregation["buckets"]}
-        return found
-
-    def _matches(self, query: Native) -> int:
-        matches: int = self._searcher.search(query, 1, count=True).count  # type: ignore[attr-defined]
-        return matches
-
-    def _narrowed(self, query: Native, part: Query) -> Native:
-        return Native.boolean_query([(Occur.Must, query), (Occur.Must, self._native(part))])
 
     def _originals(self, query: Native, matches: int) -> int:
         """How many distinct originals the matches have. Tantivy's own `cardinality` is an estimate."""
