@@ -8,8 +8,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import click
-import msgspec
 
+from cala_cli.output import encode_json
 from cala_cli.terminal import plain
 from cala_core.errors import CalaError
 from indexer.pipeline import IndexingFailed
@@ -53,7 +53,7 @@ def show_reports(
             progress.clear()
             done.append(report)
             if as_json:
-                click.echo(msgspec.json.encode(report))
+                click.echo(encode_json(report))
             elif not report.error:
                 click.echo("\n".join(map(plain, _summary(report, None if full else _LISTED))))
     finally:

@@ -1,8 +1,8 @@
 """Text from a site, made safe to print."""
 
 # Control characters, overrides of the writing direction, and the two code points that XML forbids.
-_UNSAFE = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF]
-_SPACES = dict.fromkeys(_UNSAFE, " ")
+UNSAFE = [*range(0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A), 0xFFFE, 0xFFFF]
+_SPACES = dict.fromkeys(UNSAFE, " ")
 
 
 def plain(text: str) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-import msgspec
 
 from cala_cli.options import Formats, data_option, out_option
-from cala_cli.output import write_text
+from cala_cli.output import encode_json, write_text
 from cala_cli.terminal import plain
 from cala_core.audit.findings import Audit, Finding
 from cala_core.audit.wording import CHECKS, as_csv, describe
@@ -33,7 +32,7 @@ def command(data: Path, site: str | None, form: str | None, as_json: bool, verbo
     found = audit(data, site)
     match "json" if as_json else _FORMATS.choose(form, out):
         case "json":
-            write_text(msgspec.json.encode(found).decode() + "\n", out)
+            write_text(encode_json(found).decode() + "\n", out)
         case "csv":
             write_text(as_csv(found).decode(), out)
         case _:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
-import msgspec
 
 from cala_cli.cluster_options import cluster_options, refuse_given, url_field_option, url_map_option
 from cala_cli.indexing import ProgressLine
 from cala_cli.options import config_option, data_option
+from cala_cli.output import encode_json
 from cala_cli.terminal import plain
 from indexer.augmenting.documents import Addressing
 from indexer.augmenting.updating import ForeignIndex, Outcome
@@ -61,7 +61,7 @@ def command(
         line.clear()
 
     summary = _summary(outcome, index.address, dry_run, undo)
-    click.echo(msgspec.json.encode(outcome) if as_json else "\n".join(map(plain, summary)))
+    click.echo(encode_json(outcome) if as_json else "\n".join(map(plain, summary)))
     if outcome.failed:
         raise click.ClickException(plain(f"{outcome.failed:,} could not be updated, such as {outcome.failures[0]}"))
     has_effect = undo or outcome.cleared or outcome.marked_private

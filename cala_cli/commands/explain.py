@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import click
-import msgspec
 
 from cala_cli import explanation
 from cala_cli.lookup import find_page
 from cala_cli.options import data_option
+from cala_cli.output import encode_json
 from cala_cli.terminal import plain
 from indexer.workspace import Workspace
 
@@ -23,7 +23,7 @@ def command(url: str, data: Path, as_json: bool) -> None:
     """
     _, tree, node = find_page(Workspace(data), url)
     if as_json:
-        click.echo(msgspec.json.encode(explanation.facts(tree, node)))
+        click.echo(encode_json(explanation.facts(tree, node)))
     else:
         paragraphs = ("\n".join(map(plain, lines)) for lines in explanation.paragraphs(tree, node) if lines)
         click.echo("\n\n".join(paragraphs))

@@ -11,6 +11,7 @@ import msgspec
 from cala_cli.cluster_options import backends_for, cluster_options, refuse_given
 from cala_cli.garbage import collect_rarely
 from cala_cli.options import DEFAULT_DATA, FILE, FOLDER, config_option
+from cala_cli.output import encode_json
 from cala_cli.study_summary import listing, summary
 from cala_cli.terminal import plain
 from cala_core.search.settings import SearchSettings
@@ -120,7 +121,7 @@ def command(
         click.echo(plain(f"Deleted the study {delete}."), err=True)
     if list_all:
         listed = list_studies(data, site.key)
-        click.echo(msgspec.json.encode(listed) if as_json else listing(listed))
+        click.echo(encode_json(listed) if as_json else listing(listed))
     if unapply:
         _apply(data, site.key, {}, clusters, config)
     if delete or list_all or unapply:
@@ -140,7 +141,7 @@ def command(
 
 
 def _show(report: Report, as_json: bool, html: Path | None, csv: Path | None) -> None:
-    click.echo(msgspec.json.encode(report) if as_json else summary(report))
+    click.echo(encode_json(report) if as_json else summary(report))
     for note in report.notes if as_json else ():
         click.echo(plain(note), err=True)
     _write(report, html, csv)

@@ -49,8 +49,7 @@ def command(
     QUERY may hold "quoted phrases" and -excluded words. Put `--` before an argument that begins with a dash.
     Without a query, the pages of a section, a kind or another filter are listed.
     """
-    import msgspec
-
+    from cala_cli.output import encode_json
     from cala_core.search.query.request import SearchRequest
     from indexer.config import Config
 
@@ -62,7 +61,7 @@ def command(
         raise click.UsageError("Give a query, or a filter such as --section or --kind to list pages by.")
     results = open_searcher(data, Config.load(config_path)).search(request)
     if as_json:
-        click.echo(msgspec.json.encode(results))
+        click.echo(encode_json(results))
         return
     for rank, hit in enumerate(results.hits, results.offset + 1):
         click.echo("\n    ".join(_lines(rank, hit)) + "\n")

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
+from cala_cli.output import encode_json
 from cala_cli.tree_formats.forest import Forest, TreeRow
 
 
@@ -24,6 +23,6 @@ def _objects(rows: list[TreeRow]) -> Iterator[str]:
             "class": node.url_class,
             "pages_below": row.below,
         }
-        yield msgspec.json.encode(fields).decode().removesuffix("}") + ',"children":['
+        yield encode_json(fields).decode().removesuffix("}") + ',"children":['
         if not row.opens:
             yield "]}" * (1 + row.closes) + ","

@@ -56,7 +56,8 @@ class Workspace:
         if name and (site := self.site_of(name if "://" in name else f"https://{name}")):
             return site
         keys = ", ".join(site.key for site in sites)
-        raise CalaError(f"Say with --site which site is meant. The sites in {self.folder} are {keys}.")
+        fault = f"There is no site {name}." if name else "Say with --site which site is meant."
+        raise CalaError(f"{fault} The sites in {self.folder} are {keys}.")
 
     def structure(self, site: str) -> tuple[Hierarchy, LinkGraph, UrlClasses]:
         """All three from the same run, even while another is being published."""

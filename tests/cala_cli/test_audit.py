@@ -111,6 +111,21 @@ def test_the_csv_has_a_row_for_each_page_and_no_formula(site, data, tmp_path):
     assert client_for(data).get("/audit.csv", headers=OWNER).data == (tmp_path / "audit.csv").read_bytes()
 
 
+def test_a_title_cannot_drive_the_terminal_even_as_json(site, data):
+    title = "\x1b[2J\x9b2J\u202eBeans"
+    site.routes["/lonely"] = page(title, text="Pulses.")
+    index(site.url + "lonely", data=data)
+    assert columns(audit(data, site.origin)["orphans"], "title") == [(title,)]
+    for words in (["audit"], ["audit", "--json"], ["audit", "--format", "csv"], ["search", "pulses", "--json"]):
+        printed = cala(*words, "--data", data)
+        assert ("Beans" in printed, set(printed) & set("\x1b\x9b\u202e")) == (True, set())
+
+
+def test_a_site_that_is_not_indexed_is_named(data):
+    result = CliRunner().invoke(main, ["audit", "--data", str(data), "--site", "nowhere.test"])
+    assert "There is no site nowhere.test." in result.output
+
+
 def test_the_page_is_the_owners_and_follows_the_next_run(site, data):
     client = client_for(data)
     assert [client.get(path).status_code for path in ("/audit", "/audit.csv")] == [401, 401]

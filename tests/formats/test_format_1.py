@@ -87,6 +87,10 @@ def test_its_study_stays_beside_later_ones(old, tmp_path):
     assert "study-1" not in cala("logs", "--data", "data", "--list")
 
 
+def test_its_audit_says_that_its_broken_links_are_not_known(old):
+    assert "known once it has been indexed again" in cala("audit", "--data", "data")
+
+
 def test_a_class_file_classifies_as_it_did(old):
     assert cala("classify", "--patterns", "classes.json", stdin="https://zoo.test/birds/wren.html") == old["classified"]
 
