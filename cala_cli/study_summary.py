@@ -98,7 +98,7 @@ def _overview(report: Report) -> Iterator[str]:
     matched = "" if report.matched_share is None else f", {percent(report.matched_share)} on pages of the hierarchy"
     moves = report.moves
     facts = {
-        "Period": period(report),
+        "Period": wording.zoned_period(report),
         "Lines": f"{report.lines:,}, of which {report.skipped:,} skipped",
         "Left out": _listed((LEFT_OUT[reason], count) for reason, count in report.left_out.items()),
         "Bots": _listed(list(report.bots.items())[:5]),

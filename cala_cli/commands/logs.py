@@ -43,6 +43,9 @@ _ABOUT_A_REPORT = ("files", "name", "add", "since", "until", "compare", "html", 
 @click.option("--since", metavar="DAY", help="The first day to report on, such as 2030-05-01.")
 @click.option("--until", metavar="DAY", help="The last day to report on.")
 @click.option("--compare", metavar="DAY", help="Compare the time from this day on with the time before; or DAY..DAY.")
+@click.option(
+    "--time-zone", metavar="ZONE", help="Where a new study's days begin, as in Europe/Berlin.  [default: UTC]"
+)
 @click.option("--study", "name", metavar="NAME", help="Name the new study. Without FILES, report on this kept one.")
 @click.option("--add", metavar="NAME", help="Add the logs to this study, which is made if there is none.")
 @click.option("--list", "list_all", is_flag=True, help="List the kept studies.")

@@ -85,6 +85,11 @@ class PageFinder:
                 return known
             if "/api/" in path:
                 return None
+        # A page of results may have its terms in the path, or repeat them under any name.
+        if rest := self._named_search(url, own_host=True):
+            return path_key(path).removesuffix(rest.partition("?")[0]) if rest.startswith("/") else path_key(path)
+        if query and self.is_site_search(url, own_host=True):
+            parts = [] if _SEARCH_PATH.search(path) else list(filter(_IDENTIFYING.match, parts))
         kept = (part for part in parts if not self._is_search_parameter(part) and not _PERSONAL.match(unquote(part)))
         return path_key(f"{path}?{'&'.join(kept)}")
 

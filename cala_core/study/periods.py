@@ -15,7 +15,7 @@ from cala_core.errors import CalaError
 from cala_core.study.estimates import Interval, over, t_quantile
 from cala_core.study.report import Change, Shift, Span, Week
 
-Cell = tuple[date, int]  # a day in UTC, and a lot
+Cell = tuple[date, int]  # a day, and a lot
 Cells = dict[Cell, Counter[str]]
 
 FEWEST_DAYS = 5  # in each period, to tell how much days differ

@@ -25,6 +25,7 @@ _DATE = re.compile(rf"{_YEAR}([._-]?){_MONTH}\1{_DAY}(?:-\d\d?)?|{_DAY}[.-]{_DAY
 
 # What follows these in a path is likely to be a key, however short.
 _BEFORE_A_KEY = re.compile(r"(?:\w+[_-])?(?:reset|token|verify|confirm|activate|invite|unsubscribe)(?:[_-]\w+)?")
+_BEFORE_TERMS = re.compile(r"(?:/[\w-]{2,5})?/search/(?=[^?])")  # /search/barn+owl, or /en/search/node/owl
 _PRIVATE_PARAMETER = re.compile(
     r"(?:^|[\W_])(?:code|otp|pin|pass|pwd|nonce|sig|key|user|login|(?:user|first|last|full|sur)?name|address|tel)=$"
     r"|token|secret|passw|sess|mail|phone|apikey",
@@ -43,6 +44,8 @@ def masked_address(address: str) -> str:
     """A path and query to show: `/reset/…` for `/reset/9f86d081884c7d659a2feaa0c55ad015`."""
     if _APART in address:
         return address.partition(_APART)[0]
+    if results := _BEFORE_TERMS.match(address):
+        return results[0] + MASK
     path = address.partition("?")[0]
     # Slashes may cut a token into short pieces, so where the path has a secret only its plain words are shown.
     is_wary = _is_secret(path) or _is_random(path.replace("/", ""))

@@ -16,7 +16,7 @@ class FileRead(Struct):
     formats: list[str]  # empty for a file that is no log
     lines: int
     skipped: int
-    duplicates: int  # lines that another file has too; they are not among `lines`
+    duplicates: int  # lines that were read twice; they are not among `lines`
 
 
 class SkippedLine(Struct):
@@ -41,7 +41,7 @@ class Counts(Struct, kw_only=True):
     search_sessions: int | None
     search_sessions_continued: int | None
     site_search_clicks: int | None
-    first_view: str | None  # ISO 8601, in UTC
+    first_view: str | None  # ISO 8601, by the clock of the study's time zone
     last_view: str | None
     arrivals: list[Arrivals]
     left_out: dict[str, int]  # the requests that are no page views, by reason
@@ -258,6 +258,7 @@ class Report(Counts, kw_only=True):
     own_search: OwnSearch | None = None
     advice: list[str] = []  # what to do, the most useful first
     fits: bool = True  # False where the logs seem to be of another site, or of no people
+    time_zone: str = "UTC"  # of its days
     weeks: list[Week] = []
     change: Change | None = None
     site_searches: SiteSearches | None = None

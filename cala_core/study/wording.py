@@ -64,6 +64,10 @@ def period(report: Outline | Report) -> str:
     return " to ".join(dict.fromkeys(time[:10] for time in (report.first_view, report.last_view) if time))
 
 
+def zoned_period(report: Report) -> str:
+    return f"{period(report)} ({report.time_zone})" if report.first_view else ""
+
+
 def days(span: Span) -> str:
     return " to ".join(map(str, dict.fromkeys((span.first, span.last))))
 

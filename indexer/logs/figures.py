@@ -1,7 +1,7 @@
 """A study's totals for some period, as the values that `cala_core.study` works on."""
 
 from collections import Counter, defaultdict
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta, timezone
 from itertools import accumulate
 from typing import TypeVar
 
@@ -37,8 +37,8 @@ class Figures:
         self._within = f"hour BETWEEN {24 * since} AND {24 * until + 23}"
 
     def first_and_last_view(self) -> tuple[str | None, str | None]:
-        stamp = "strftime(make_timestamp({}), '%Y-%m-%dT%H:%M:%SZ')".format
-        return self._db.rows(f"SELECT {stamp('min(first)')}, {stamp('max(last)')} FROM hours WHERE {self._within}")[0]
+        first, last = self._db.rows(f"SELECT min(first), max(last) FROM hours WHERE {self._within}")[0]
+        return (self._iso_8601(first), self._iso_8601(last)) if first else (None, None)
 
     def clicks_on_results(self) -> int:
         return int(self._db.value(f"SELECT coalesce(sum(from_results), 0) FROM viewed WHERE {self._within}"))
@@ -89,6 +89,10 @@ class Figures:
         whole, earlier = (Period(views[part], clicks[part], firsts[part], clicks[2 + part]) for part in (0, 1))
         later = Period(first_clicks=whole.first_clicks - earlier.first_clicks)
         return Traffic(whole, earlier, later, landings[0] if has_referrers else None)
+
+    def _iso_8601(self, moment: int) -> str:
+        offset = timedelta(microseconds=self._db.value(f"SELECT to_local({moment})") - moment)
+        return datetime.fromtimestamp(moment // 1_000_000, timezone(offset)).isoformat().replace("+00:00", "Z")
 
     def _last_hour_to_learn_from(self) -> int:
         hours = self._db.rows(f"SELECT hour, sum(count) FROM viewed WHERE {self._within} GROUP BY ALL ORDER BY ALL")

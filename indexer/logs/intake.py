@@ -28,6 +28,7 @@ class Intake(Struct):
     notes: list[str] = []
     has_referrers: bool = False
     has_inner_referrer: bool = False
+    cuts_visits: bool = False  # some logs could not be joined to those before
 
     def add(self, tally: Tally, bots: dict[str, int], hosts: Hosts, page_views: int, notes: list[str]) -> None:
         fates, by_bots, to_others = tally.fates, sum(bots.values()), sum(hosts.others.values())

@@ -40,20 +40,22 @@ class Studies(Struct):
         totals = self._totals(earlier) if name and earlier else None
         draft = new_file(self.data, self.site.key, ".parquet")
         try:
-            study = study_logs(files, self.site, self.settings, limit_mb, progress, question, totals, draft)
+            study = study_logs(files, self.site, self.settings, limit_mb, progress, question, totals, draft, bool(name))
             # Studying the same logs once more, say to apply their links, makes no second study.
-            is_replaced = earlier and (name or earlier.report == study.report)
-            links, replacing = study.choices.learnt_links(), earlier if is_replaced else None
+            if not name and earlier and earlier.report == study.report:
+                draft.unlink()
+                return earlier
+            links, replacing = study.choices.learnt_links(), earlier if name else None
             return save_study(self.data, self.site.key, study.report, links, study.views, draft, name, replacing)
         except BaseException:
             draft.unlink(missing_ok=True)
             raise
 
     def ask(self, name: str, question: Question) -> SavedStudy:
-        """The study as it was kept, or else as it is for those days. Nothing is written."""
+        """The study of those days, against today's tree. Nothing is written."""
         if not (saved := load_study(self.data, self.site.key, name)):
             raise no_such_study(self.data, self.site.key, name)
-        if question == Question():
+        if question == Question() and not saved.totals:
             return saved
         study = study_logs([], self.site, self.settings, question=question, earlier_totals=self._totals(saved))
         return replace(saved, report=study.report, learnt_links=study.choices.learnt_links())

@@ -6,7 +6,8 @@ from cala_core.study.referrers import THE_SITE
 from cala_core.study.report import Arrivals
 from indexer.logs.database import Database
 from indexer.logs.hosts import Hosts
-from indexer.logs.open_visits import Seam
+from indexer.logs.seams import Seam
+from indexer.logs.sessions import MINUTE
 from indexer.logs.tally import Tally
 from indexer.logs.views import Views
 
@@ -31,7 +32,7 @@ def on_files(tally: Tally) -> Iterator[str]:
         yield f"Left out, for not being an access log in a known format: {_some(tally.no_logs)}."
     if duplicates := sum(file.duplicates for file in tally.files):
         copies = _some([file.name for file in tally.files if file.duplicates])
-        yield f"{duplicates:,} lines of {copies} duplicate those of another file, and were counted once."
+        yield f"{duplicates:,} lines of {copies} duplicate others, and were counted once."
     if tally.not_utf8:
         yield (
             f"Some bytes of {_some(tally.not_utf8)} are not UTF-8. Their lines count, "
@@ -45,7 +46,7 @@ def on_files(tally: Tally) -> Iterator[str]:
 def on_visitors(db: Database, hosts: Hosts, views: Views, tables: Collection[int]) -> Iterator[str]:
     """Call it while the table `requests` is there."""
     requests, private, with_agent, with_seconds = db.rows(
-        """SELECT count(*), count_if(is_private), count_if(agent NOT IN ('', '-')), count_if("at" % 60000000 <> 0)
+        f"""SELECT count(*), count_if(is_private), count_if(agent NOT IN ('', '-')), count_if("at" % {MINUTE} <> 0)
         FROM requests WHERE fate = 'page'"""
     )[0]
     if not requests:
@@ -67,20 +68,23 @@ def on_visitors(db: Database, hosts: Hosts, views: Views, tables: Collection[int
         yield f"Requests to other hosts were left out ({_some(list(hosts.others))}). Set hosts to keep them."
 
 
-def on_adding(read_before: list[str], seam: Seam) -> Iterator[str]:
-    """These hold for one addition to a study, and are not kept for the next."""
+def on_this_run(read_before: list[str], seam: Seam, time_zone: str, wanted_zone: str | None) -> Iterator[str]:
+    """These are not kept for the next addition to the study."""
     if read_before:
         yield f"The study already holds {_some(read_before)}, so that was not counted again."
     if seam.counted_before:
+        yield f"{seam.counted_before:,} page views fall in time that the study already has, and were left out."
+    if wanted_zone not in (None, time_zone):
+        yield f"The study's days are those of {time_zone}, as when it was made. For {wanted_zone}, make a new study."
+
+
+def on_sessions(arrivals: Sequence[Arrivals], cuts_visits: bool) -> Iterator[str]:
+    if cuts_visits:
         yield (
-            f"{seam.counted_before:,} page views fall in time that the study already covers, and were left out. "
-            "If they are another server's, make a new study, and add all servers' logs of a day together."
+            "Some logs were added too late to be joined to the others. Their page views count, but a visit that spans "
+            "two logs may count twice. To avoid that, name a study when you make it, add its days in order, and add "
+            "all servers' logs of a day in one run."
         )
-    if seam.is_earlier:
-        yield "These logs are older than the study's latest, so a visit across their start or end counts as two."
-
-
-def on_sessions(arrivals: Sequence[Arrivals]) -> Iterator[str]:
     sessions = sum(entry.sessions for entry in arrivals)
     midway = sum(entry.sessions for entry in arrivals if entry.channel == THE_SITE)
     if midway >= max(_FEWEST_MIDWAY, _SHARE_MIDWAY * sessions):

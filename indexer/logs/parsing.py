@@ -54,7 +54,8 @@ def cut_lines(lines: str, layout: Layout) -> str:
 
 def cut_rows(rows: str, file: int) -> str:
     """`rows` is a query for a table's page views. Any of its cells could name a visitor, so none is shown."""
-    return f"SELECT {file} AS file, 'A row without a time or a URL' AS raw, parts AS content, parts FROM ({rows}) parts"
+    shown = "A row that is damaged, or has no time or no URL"
+    return f"SELECT {file} AS file, '{shown}' AS raw, parts AS content, parts FROM ({rows}) parts"
 
 
 def insert_requests(cut: str, layout: Layout, asset_endings: Iterable[str], fingerprints: bool) -> str:

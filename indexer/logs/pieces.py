@@ -54,7 +54,8 @@ def pieces(
                 table = replace(table, path=plain_path)
             else:
                 table = stored(table, chunks, scratch / "table")
-            yield from [table] * (not bookmark.is_at_end)
+            if not bookmark.is_at_end:
+                yield table
             return
         if bookmark.read_before:
             chunks, in_place = chain(bookmark.unread(chunks)), False

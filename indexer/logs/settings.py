@@ -10,6 +10,7 @@ class LogSettings(Struct, frozen=True, forbid_unknown_fields=True):
     hosts: tuple[str, ...] = ()  # the site's names in the log; inferred if absent
     site_search: tuple[str, ...] = ()  # how the URLs of the site's own result pages begin
     search_parameter: str | None = None  # the one that holds a search's terms, where it has none of the usual names
+    time_zone: str | None = None  # of the days, and of a table's times that name none; UTC if absent
     date_order: Literal["dmy", "mdy"] | None = None  # for a table whose dates could be either
     memory_mb: Annotated[int, Meta(ge=200)] = 500
     upload_limit_mb: Annotated[int, Meta(ge=1)] = 1000

@@ -7,7 +7,6 @@ from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy
@@ -30,14 +29,15 @@ from indexer.logs.figures import Figures
 from indexer.logs.files import LogFile
 from indexer.logs.hosts import keep_own_hosts
 from indexer.logs.intake import Intake
-from indexer.logs.open_visits import Seam, resume_visits
 from indexer.logs.reading import LogReader
+from indexer.logs.seams import Seam, join_to_study
 from indexer.logs.sessions import follow_visitors
 from indexer.logs.settings import LogSettings
 from indexer.logs.sites import KnownSite
 from indexer.logs.tally import Tally, tally
+from indexer.logs.time_zones import UTC, use_time_zone
 from indexer.logs.totals import Ledger, add_up, open_totals, write_totals
-from indexer.logs.views import COLUMNS, Names, Views
+from indexer.logs.views import COLUMNS, UNLISTED_TERM, Names, Views
 
 _HOSTS_LISTED = 20
 
@@ -57,16 +57,22 @@ def study_logs(
     question: Question = Question(),  # noqa: B008 (frozen)
     earlier_totals: Path | None = None,
     new_totals: Path | None = None,
+    will_grow: bool = False,
 ) -> Study:
     """Without a `site`, URL folders stand in for the tree. `limit_mb` applies to the decompressed logs.
 
-    The files are added to the `earlier_totals` of a kept study, and all is written to `new_totals`.
+    The files are added to the `earlier_totals` of a kept study, and all is written to `new_totals`. Only a study
+    that `will_grow` keeps what the next log needs: its open visits, and the checksums of its rare terms.
     `progress` is told of each step, and is given an empty one at the end.
     """
     hierarchy, is_kept = site.hierarchy if site else None, bool(earlier_totals)
     finder = PageFinder(hierarchy, settings.site_search, settings.search_parameter)
     with scratch_database(settings.memory_mb) as db:
-        ledger = open_totals(db, earlier_totals) if earlier_totals else Ledger(secrets.randbits(63))
+        if earlier_totals:
+            ledger = open_totals(db, earlier_totals)
+        else:
+            ledger = Ledger(secrets.randbits(63), settings.time_zone or UTC)
+        use_time_zone(db, ledger.time_zone)
         read_before: list[str] = []
         if files:
             reader = LogReader(db, files, finder.asset_endings, settings, limit_mb, ledger.logs)
@@ -80,16 +86,21 @@ def study_logs(
         seam = Seam()
         if is_kept and hierarchy:
             _check_fit(db, hierarchy, ledger.names)
-            seam = resume_visits(db, ledger.salt)
+            seam = join_to_study(db, ledger.salt)
             ledger.intake.leave_out("counted_before", seam.counted_before)
+            ledger.intake.cuts_visits |= seam.cuts_visits
         follow_visitors(db)
         add_up(db, hierarchy, ledger.names, is_kept)
         pages = _in_todays_tree(ledger.names, site, finder) if is_kept else ledger.names.pages
         figures = Figures(db, ledger.names, pages, hierarchy, question.days)
         study = _study(figures, ledger.intake, site, pages, question)
-        study.report.notes[:0] = notes.on_adding(read_before, seam)
+        study.report.time_zone = ledger.time_zone
+        study.report.notes[:0] = notes.on_this_run(read_before, seam, ledger.time_zone, settings.time_zone)
         if new_totals:
-            write_totals(db, new_totals, replace(ledger, names=_worth_keeping(db, ledger.names, figures)), is_kept)
+            ledger.names = _worth_keeping(db, ledger.names, figures)
+            if not will_grow:
+                db.run(f"UPDATE searches SET term = {UNLISTED_TERM} WHERE term NOT IN {[0, *ledger.names.terms]}")
+            write_totals(db, new_totals, ledger, is_kept, will_grow)
     progress("")
     return study
 
@@ -208,5 +219,5 @@ def _counts(figures: Figures, intake: Intake, total: Counter[str]) -> Counts:
         other_hosts=dict(islice(intake.other_hosts.items(), _HOSTS_LISTED)),
         files=intake.files,
         skipped_lines=intake.skipped_lines,
-        notes=[*intake.notes, *notes.on_sessions(arrivals)],
+        notes=[*intake.notes, *notes.on_sessions(arrivals, intake.cuts_visits)],
     )

@@ -1,7 +1,7 @@
 """What became of each file's lines."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from indexer.logs.database import Database
 from indexer.logs.files import LogFile
 from indexer.logs.masking import masked
 from indexer.logs.reading import LogReader
+from indexer.logs.sessions import MINUTE
 
 SKIPPED_SHOWN = 5
 
@@ -26,9 +27,10 @@ class Tally(Struct):
 
 def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
     """Count the lines, after removing those that were read twice. Fails if no line is a request."""
-    duplicates = _remove_duplicates(db) if len(files) > 1 else {}
+    duplicates = Counter(_remove_copied_lines(db) if len(files) > 1 else {})
+    duplicates.update(_remove_repeated_rows(db, reader.tables) if reader.tables else {})
     read = [
-        FileRead(file.name, list(formats), lines=0, skipped=0, duplicates=duplicates.get(number, 0))
+        FileRead(file.name, list(formats), lines=0, skipped=0, duplicates=duplicates[number])
         for number, (file, formats) in enumerate(zip(files, reader.formats, strict=True))
     ]
     fates: Counter[str] = Counter()
@@ -52,7 +54,23 @@ def tally(db: Database, files: Sequence[LogFile], reader: LogReader) -> Tally:
     raise CalaError(f"There are no requests in {files[0].name if len(files) == 1 else 'these files'}.")
 
 
-def _remove_duplicates(db: Database) -> dict[int, int]:
+def _remove_repeated_rows(db: Database, tables: Collection[int]) -> dict[int, int]:
+    """An export's rows are in no order, and a query over daily and intraday tables has some twice.
+
+    Where times have no seconds, like rows may be two page views.
+    """
+    db.run(
+        f"""CREATE TABLE repeated AS
+        WITH exact AS (
+            SELECT file FROM requests WHERE file IN {[*tables]} GROUP BY file HAVING max("at" % {MINUTE}) > 0)
+        SELECT rowid AS row, file FROM requests WHERE fate = 'page' AND file IN (FROM exact)
+        QUALIFY row_number() OVER (PARTITION BY hash(visitor, "at", request, referrer) ORDER BY rowid) > 1;
+        DELETE FROM requests WHERE rowid IN (SELECT row FROM repeated)"""
+    )
+    return dict(db.rows("SELECT file, count(*) FROM repeated GROUP BY file"))
+
+
+def _remove_copied_lines(db: Database) -> dict[int, int]:
     """Where two files are copies of one log, whole or in part, one holds the other's first line.
 
     Only then are their lines compared, so that two servers' like lines stay two. A line is kept by the file that has

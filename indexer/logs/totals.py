@@ -1,9 +1,10 @@
-"""Visits added up by the hour, which is all that a report is made from and all that a kept study holds of them.
+"""Visits added up by the local hour, which is all that a report is made from and all that a kept study holds of them.
 
 A page view or a click belongs to its own hour, and a session or a search to the one in which it began.
 """
 
 import glob
+import os
 from pathlib import Path
 
 import duckdb
@@ -16,18 +17,21 @@ from indexer.logs.bookmarks import ReadLog
 from indexer.logs.database import Database
 from indexer.logs.formats.layout import literal
 from indexer.logs.intake import Intake
-from indexer.logs.open_visits import LOTS, code, note_open_visits
+from indexer.logs.open_visits import LOTS, code, is_among, under_way
 from indexer.logs.sessions import DAY, FROM_RESULTS, HOUR
+from indexer.logs.time_zones import UTC
 from indexer.logs.views import Names, page_id
 
 _ROW_GROUP = 30_000
 FEW_LOTS = 8  # enough to notice that one visitor made most of a total, and too few to follow anybody by
+SAMPLE = '(hash("at", page) >> 1)::BIGINT'  # each hour keeps its least, by which to know the same traffic again
 
 
 class Ledger(Struct):
     """What a study has to remember besides its totals."""
 
     salt: int
+    time_zone: str = UTC
     intake: Intake = msgspec.field(default_factory=Intake)
     names: Names = msgspec.field(default_factory=Names)
     logs: list[ReadLog] = []
@@ -39,18 +43,20 @@ class _Total(Struct):
     rows: str  # a query for `visitor`, `at`, the keys and what is summed
     unit: int = HOUR
 
-    def fresh(self, condition: str = "") -> str:
-        hour = f'"at" // {self.unit} * {self.unit // HOUR}'
-        return f'SELECT {hour} AS hour, * EXCLUDE (visitor, "at") FROM ({self.rows}) counted {condition}'
-
-    def stored(self, name: str) -> str:
-        return f"SELECT hour, {', '.join([*self.keys.split(), *self.sums.split()])} FROM stored WHERE kind = '{name}'"
+    def query(self, name: str, with_stored: bool, condition: str = "true") -> str:
+        """The rows of this run that meet the condition, and those that the study has stored."""
+        hour = f'to_local("at") // {self.unit} * {self.unit // HOUR}'
+        columns = ", ".join([*self.keys.split(), *self.sums.split()])
+        fresh = f"SELECT {hour} AS hour, {columns} FROM ({self.rows}) counted WHERE {condition}"
+        return f"{fresh} UNION ALL SELECT hour, {columns} FROM stored WHERE kind = '{name}'" if with_stored else fresh
 
 
 _BY_LOT = f'SELECT visitor, "at", (visitor % {LOTS})::UTINYINT AS lot'
 _BY_FEW_LOTS = f'SELECT visitor, "at", (visitor % {FEW_LOTS})::UTINYINT AS lot'
 _TOTALS = {
-    "hours": _Total("", "first last", 'SELECT visitor, "at", "at" AS first, "at" AS last FROM steps'),
+    "hours": _Total(
+        "", "first last sample", f'SELECT visitor, "at", "at" AS first, "at" AS last, {SAMPLE} AS sample FROM steps'
+    ),
     "viewed": _Total(
         "page",
         "count from_results",
@@ -91,7 +97,7 @@ _TOTALS = {
     ),
 }
 DAILY = {name: total.sums.split() for name, total in _TOTALS.items() if total.unit == DAY}
-_NOT_SUMMED = {"first": "min", "last": "max"}
+_NOT_SUMMED = {"first": "min", "last": "max", "sample": "min"}
 
 
 def open_totals(db: Database, path: Path) -> Ledger:
@@ -115,17 +121,20 @@ def add_up(db: Database, hierarchy: Hierarchy | None, names: Names, with_stored:
     rows = ((number, page_id(parent.key) if parent else 0) for number, parent in parents.items())
     db.load("parents", {"page": "BIGINT", "parent": "BIGINT"}, rows)
     for name, total in _TOTALS.items():
-        db.run(f"CREATE VIEW {name} AS {total.fresh()}" + f" UNION ALL BY NAME {total.stored(name)}" * with_stored)
+        db.run(f"CREATE VIEW {name} AS {total.query(name, with_stored)}")
 
 
-def write_totals(db: Database, path: Path, ledger: Ledger, with_stored: bool) -> None:
+def write_totals(db: Database, path: Path, ledger: Ledger, with_stored: bool, will_grow: bool) -> None:
     """One Parquet file, in which `kind` names each row's table. Open visits are kept as steps, and in no total."""
-    note_open_visits(db)
-    is_open = 'EXISTS (FROM open_visits WHERE open_visits.visitor = counted.visitor AND since <= counted."at")'
+    is_open = "false"
+    if will_grow:
+        end = db.value('SELECT coalesce(max("at"), 0) FROM steps')
+        db.run(f"CREATE TABLE open_visits AS {under_way(end)}")
+        is_open = is_among("open_visits", "counted")
     tables = [f"SELECT 'open' AS kind, * REPLACE ({code(ledger.salt)} AS visitor) FROM views counted WHERE {is_open}"]
     for name, total in _TOTALS.items():
         sums = [f"{_NOT_SUMMED.get(column, 'sum')}({column})::BIGINT AS {column}" for column in total.sums.split()]
-        rows = total.fresh(f"WHERE NOT {is_open}") + f" UNION ALL BY NAME {total.stored(name)}" * with_stored
+        rows = total.query(name, with_stored, f"NOT {is_open}")
         columns = ", ".join([*total.keys.split(), *sums])
         # Sorted, since the order in which rows were met would tell which came from one visit.
         tables.append(f"SELECT '{name}' AS kind, hour, {columns} FROM ({rows}) GROUP BY ALL ORDER BY ALL")
@@ -135,3 +144,5 @@ def write_totals(db: Database, path: Path, ledger: Ledger, with_stored: bool) ->
         db.run(f"INSERT INTO kept BY NAME {table}")
     db.run("INSERT INTO kept (kind, ledger) VALUES ('ledger', ?)", msgspec.json.encode(ledger).decode())
     db.run(f"COPY kept TO {literal(str(path))} (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {_ROW_GROUP})")
+    with path.open("rb+") as file:  # the totals that these replace are about to be deleted
+        os.fsync(file.fileno())

@@ -13,7 +13,7 @@ from cala_core.urls import split
 from indexer.logs.database import Database
 
 UNSAID = 0  # in place of a page's id: the click came from the page before, if from any
-_UNLISTED_TERM = 1
+UNLISTED_TERM = 1
 _FEWEST_REFERRALS = 20  # from a home page that was never viewed, to blame a policy and not a cache
 
 # A row without a page is a request for results while the visitor typed. A term is the row's own if it `is_results`,
@@ -99,7 +99,8 @@ class Views:
             target = target.rpartition(" HTTP/")[0] or target
             term = self._term(target, own_host=True)
             if self._finder.is_typing(target):
-                yield from [(key, "", term)] if term else ()
+                if term:
+                    yield key, "", term
             elif page := self._finder.find(target):
                 yield key, self._id(page), term
 
@@ -135,7 +136,7 @@ class Views:
         if not (typed := self._finder.search_term(url, own_host)):
             return ""
         if not (term := listable(typed)):
-            return _UNLISTED_TERM
+            return UNLISTED_TERM
         # The length comes first, so that "owl" follows "ow" where both were typed within a second.
         number = len(term) << 48 | xxh3_64_intdigest(term.encode()) >> 16
         self._names.terms[number] = term

@@ -24,7 +24,8 @@ def rows(table: Table) -> str:
             ELSE from_json({SIGN}, '{{"{SIGN}": {shape}}}').{SIGN} END)"""
     value = "list_filter(parameters, lambda each: each.key = '{}')[1].value.string_value".format
     # A search need not have its term in a page's URL. Its event stands for a request that is no page view.
-    return f"""SELECT user_pseudo_id::TEXT AS visitor, try_cast(event_timestamp AS BIGINT) AS time,
+    return f"""SELECT user_pseudo_id::TEXT AS visitor,
+            CASE WHEN event_name IS NOT NULL THEN try_cast(event_timestamp AS BIGINT) END AS time,
             CASE WHEN event_name = 'page_view' THEN {value("page_location")}
                 ELSE '{RESULTS_AS_TYPED}?q=' || url_encode(coalesce({value("search_term")}, '')) END AS url,
             {value("page_referrer")} AS referrer, NULL AS agent, 'GET' AS method, 200 AS status, is_view

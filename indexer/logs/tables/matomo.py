@@ -30,7 +30,8 @@ def rows(table: Table) -> str:
     # Matomo keeps the terms of a search in place of its page, and no referrer but the visit's.
     address = """CASE WHEN action.type = 'search'
         THEN '/search?q=' || url_encode(coalesce(action.siteSearchKeyword, '')) ELSE action.url END"""
-    views = "list_filter(actions, lambda action: action.type IN ('action', 'search'))"
+    # A damaged row has no list of actions. It gets an empty action, to be counted as skipped.
+    views = "coalesce(list_filter(actions, lambda action: action.type IN ('action', 'search')), [NULL])"
     return f"""SELECT visitor, url, referrer, NULL AS agent, 'GET' AS method, 200 AS status, true AS is_view,
             try((try_cast(time AS BIGINT) - shift) * 1000000 + place) AS time
         FROM (SELECT visitor, coalesce(round(ahead / {_ZONE_STEP}) * {_ZONE_STEP}, 0)::BIGINT AS shift,

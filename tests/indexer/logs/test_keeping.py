@@ -15,6 +15,8 @@ from cala_core.study.periods import Days, Question
 from indexer.logs.files import find_logs
 from indexer.logs.keeping import Studies
 from indexer.logs.saved import delete_study, list_studies, load_study, page_views
+from indexer.logs.settings import LogSettings
+from indexer.logs.views import UNLISTED_TERM
 from tests.indexer.logs.logs import BROWSER, GOOGLE, SITE, TREE, figures, line, moves, site, write
 
 MIDNIGHT = int(datetime(2026, 6, 1, tzinfo=UTC).timestamp())
@@ -65,6 +67,7 @@ def test_adding_logs_one_by_one_equals_reading_them_at_once(studies, requests, s
     for _, part in groupby(requests, lambda each: (each.at - MIDNIGHT) // seconds):
         one_by_one = add(studies, combined(part, ""))
     assert at_once.report.site_searches.terms
+    assert one_by_one.report.notes == at_once.report.notes
     assert figures(one_by_one.report) == figures(at_once.report)
     assert (one_by_one.learnt_links, one_by_one.views) == (at_once.learnt_links, at_once.views)
     question = Question(Days(since=date(2026, 6, 2)), compare=date(2026, 6, 4))
@@ -102,11 +105,55 @@ def test_page_views_that_two_exports_share_count_once(studies, requests):
     assert f"{report.left_out['counted_before']} page views fall in time" in report.notes[0]
 
 
+def test_another_servers_log_of_the_same_days_counts(studies, requests):
+    whole = add(studies, combined(requests[:3000], ""), "whole").report
+    for digits in ("01234", "56789"):
+        report = add(studies, combined((each for each in requests[:3000] if each.address[-1] in digits), "")).report
+    assert (report.weeks, report.moves, report.left_out) == (whole.weeks, whole.moves, whole.left_out)
+    assert "all servers' logs of a day in one run" in studies.ask("nightly", Question()).report.notes[0]
+
+
+@pytest.mark.parametrize("minute", [20, 19.9], ids=["within a second", "slightly out of order"])
+def test_a_log_may_begin_before_the_last_one_ended(studies, minute):
+    add(studies, ended(VISIT))
+    report = add(studies, ended([line("/b", minute, address="192.0.2.2"), line("/a/2", 21, "/a")])).report
+    assert (report.page_views, report.sessions, report.notes) == (4, 2, [])
+
+
+def test_an_hours_log_may_come_late(studies):
+    for hour in (0, 2, 1):
+        report = add(studies, ended([line("/a", hour * 60, GOOGLE), line("/a/1", hour * 60 + 1, "/a")])).report
+    assert (report.sessions, moves(report)) == (3, {"down": 3})
+
+
+def test_days_are_those_of_the_studys_time_zone(studies):
+    def in_zone(zone):
+        return replace(studies, settings=LogSettings(time_zone=zone))
+
+    # Clocks in Adelaide go back from +10:30 to +9:30 on 5 April, which therefore has 25 hours.
+    midnight = int(datetime(2026, 4, 4, 13, 30, tzinfo=UTC).timestamp())
+    for second in (-1, 0, 25 * 3600 - 1, 25 * 3600):
+        view = Request(midnight + second, f"192.0.2.{second % 7}", "/a", GOOGLE, BROWSER)
+        add(in_zone("Australia/Adelaide"), combined([view], ""))
+    report = in_zone("UTC").ask("nightly", Question(Days(date(2026, 4, 5), date(2026, 4, 5)))).report
+    assert (report.first_view, report.last_view) == ("2026-04-05T00:00:00+10:30", "2026-04-05T23:59:59+09:30")
+    assert (report.page_views, report.sessions, report.time_zone) == (2, 2, "Australia/Adelaide")
+    assert "For UTC, make a new study" in report.notes[0]
+    with pytest.raises(CalaError, match="'Berlin' is no time zone"):
+        add(in_zone("Berlin"), ended(VISIT), "another")
+
+
+def test_a_study_that_was_kept_for_a_period_still_reports_on_all_days(studies):
+    log = write(studies.data / "log", VISIT)
+    kept = studies.keep(find_logs([log]), "june", question=Question(Days(since=date(2026, 6, 10))))
+    assert (kept.report.page_views, studies.ask("june", Question()).report.page_views) == (1, 2)
+
+
 def test_a_missed_day_can_be_added_later(studies):
     for day in (0, 2, 1):
         report = add(studies, ended([line("/a", day * 1440, GOOGLE), line("/a/1", day * 1440 + 1, "/a")])).report
     assert (report.sessions, moves(report)) == (3, {"down": 3})
-    assert "older than the study's latest" in report.notes[0]
+    assert "a visit that spans two logs may count twice" in report.notes[0]
 
 
 def test_a_period_includes_both_its_days(studies):
@@ -140,12 +187,23 @@ def test_a_kept_study_holds_nothing_of_a_visitor(studies):
     add(studies, ended(VISIT + lines))
     assert not any(text in stored() for text in ("192.0.2.", "Firefox", "annlee"))
     [code] = {visitor for (visitor,) in codes()} - {None}
-    assert code < 2**32
+    assert code < 2**24
     add(studies, ended(VISIT + lines), "another")
     assert len(codes()) == 3  # each study has its own
     delete_study(studies.data, studies.site.key, "another")
     add(studies, ended([line("/a", 60, address="192.0.2.2")]))
     assert (code,) not in codes()
+
+
+def test_a_nameless_study_keeps_no_visit_and_no_trace_of_a_rare_term(studies):
+    log = write(studies.data / "log", [*VISIT, line("/search?q=annlee", 21, "/a/1")])
+    kept = studies.keep(find_logs([log]))
+    stored = duckdb.connect().execute(f"SELECT count(visitor), max(term) FROM '{studies.data}/logs/*.parquet'")
+    assert stored.fetchall() == [(0, UNLISTED_TERM)]
+    assert studies.ask(kept.name, Question()).report == kept.report
+    report = add(studies, ended([line("/b", 22, "/a")]), kept.name).report
+    assert (report.page_views, report.sessions) == (4, 2)
+    assert "may count twice" in report.notes[0]
 
 
 def test_a_new_study_never_takes_the_place_of_an_earlier_one(studies):

@@ -86,3 +86,18 @@ def test_one_sites_study_can_be_deleted(tmp_path):
         delete_study(tmp_path, "example.org/")
     assert load_study(tmp_path, "example.org/") is None
     assert load_study(tmp_path, "example.org/blog/").report == report
+
+
+@pytest.mark.parametrize("has_tree", [True, False])
+def test_no_rare_term_shows_in_the_address_of_its_results(tmp_path, has_tree):
+    results = [
+        "/search/annlee+divorce",
+        "/en/search/node/annlee",
+        "/search?title=annlee",
+        "/suche?q=ann&oq=annlee",
+        "/find/annlee",
+        "/find?w=annlee",
+    ]
+    lines = [line(target, minute) for minute, target in enumerate(["/a", *results])]
+    report = study(tmp_path, lines, site=site(tmp_path) if has_tree else None, site_search=("/find",))
+    assert (report.page_views, "annlee" in msgspec.json.encode(report).decode()) == (7, False)

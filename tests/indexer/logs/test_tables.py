@@ -136,6 +136,50 @@ def test_times_are_read_as_people_write_them(tmp_path, first, second, date_order
     assert (report.first_view, moves(report)) == ("2026-06-09T20:00:05Z", {"down": 1})
 
 
+@pytest.mark.parametrize(
+    ("column", "time"),
+    [
+        ("time", "2026-06-09 22:00:05"),
+        ("time", "9.6.2026 22:00:05"),
+        ("time", "46182.916724537"),
+        ("time", "2026-06-09T15:00:05-05:00"),
+        ("time", "2026-06-09 20:00:05 UTC"),
+        ("time", "1781035205"),
+        ("Time (UTC)", "2026-06-09 20:00:05"),
+    ],
+)
+def test_a_time_that_names_no_zone_is_in_the_studys(tmp_path, column, time):
+    report = study(tmp_path, [f"visitor,{column},url", f"ann,{time},/a"], time_zone="Europe/Berlin")
+    assert report.first_view == "2026-06-09T22:00:05+02:00"
+
+
+def test_a_row_counts_once_however_the_exports_overlap(tmp_path):
+    header, rows = "visitor,time,url", [f"ann,2026-06-09 20:00:{second},/a" for second in range(10, 20)]
+    one, other = write(tmp_path / "one", [header, *rows[:7], rows[1]]), write(tmp_path / "two", [header, *rows[:2:-1]])
+    report = study_files(one, other)
+    assert (report.page_views, [file.duplicates for file in report.files]) == (10, [1, 4])
+    assert study(tmp_path, [header, *["ann,2026-06-09 20:00,/a"] * 2]).page_views == 2
+
+
+def test_words_for_an_empty_cell_are_no_visitor_and_no_referrer(tmp_path):
+    rows = [f"{visitor},2026-06-09 20:00:05,/a,(direct)" for visitor in ("ann", "null", "(not set)", "#N/A")]
+    report = study(tmp_path, ["visitor,time,url,referrer", *rows])
+    assert (report.page_views, report.left_out["without_visitor"], report.search_sessions) == (1, 3, None)
+
+
+@pytest.mark.parametrize("source", ["GA4", "Matomo", "table"])
+def test_a_damaged_row_of_json_is_counted_as_skipped(tmp_path, requests, source):
+    rows = {
+        "GA4": map(json.loads, ga4(requests, HOST)),
+        "Matomo": matomo(requests, HOST),
+        "table": table(requests),
+    }[source]
+    whole = [json.dumps(row) for row in islice(rows, 5)]
+    damaged = [whole[0].replace('":', '"', 1), whole[0].replace('"page_view"', "null") if source == "GA4" else "{}"]
+    report = study(tmp_path, [*whole, *damaged])
+    assert (report.skipped, report.page_views) == (2, study(tmp_path, whole).page_views)
+
+
 def test_referrers_may_lack_their_scheme_or_host_and_sessions_be_numbered_for_each_user(tmp_path):
     rows = [
         f"{user},1,2026-06-09 20:00:{second},{page},{referrer}"
@@ -157,7 +201,7 @@ def test_every_row_is_accounted_for_and_no_visitor_is_shown(tmp_path):
     report = study(tmp_path, [*rows, f",{time},page_view,/b,", "annlee,soon,page_view,/a,"])
     assert (report.lines, report.skipped, report.page_views, report.search_sessions) == (4, 1, 1, 1)
     assert (report.left_out["other_events"], report.left_out["without_visitor"]) == (1, 1)
-    assert [entry.text for entry in report.skipped_lines] == ["A row without a time or a URL"]
+    assert [entry.text for entry in report.skipped_lines] == ["A row that is damaged, or has no time or no URL"]
 
 
 @pytest.mark.parametrize(
@@ -171,6 +215,8 @@ def test_every_row_is_accounted_for_and_no_visitor_is_shown(tmp_path):
         (["time,url", "2026-06-09 20:00:05,/a"], "no column for a visitor or session"),
         (["user,time,url", "ann,06/09/2026 20:00,/a"], "--date-order"),
         (["user,time,url", "ann,1.78104E+15,/a"], "rounded the times"),
+        (["user,time,url", "1.23E+09,2026-06-09 20:00:05,/a"], "rounded the visitors"),
+        (["user,time,url", "ann,00:05.1,/a"], "cannot be read, as in 00:05.1"),
         (["event_name,event_params", "page_view,[]"], "without the column event_timestamp"),
         (['[{"idVisit": 1, "visitIp": "192.0.2.1", "actionDetails": [{"url": '], "damaged or cut short"),
         (["PAR1"], "damaged or cut short"),
