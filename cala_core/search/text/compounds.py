@@ -1,6 +1,5 @@
 """Compounds, in the languages that write them as one word. They are found in the vocabulary when a query arrives."""
 
-from heapq import nlargest
 from itertools import islice
 
 from cala_core.search.text import frequencies, languages
@@ -14,7 +13,6 @@ _SHORTEST_STEM = 5
 _COMMONEST_PART, _COMMONEST_SHORTEST_PART = 6.0, 5.3
 _NO_ACCIDENT = 5  # letters: so long a part, beside so long a rest, is not there by chance
 _LONGEST_COMPOUND = 40
-_MOST_TRIED = 200
 _MOST_COMPOUNDS = 16
 
 
@@ -38,8 +36,7 @@ def containing(word: str, lexicon: Lexicon) -> list[str]:
             return bool(before)
         return any(after.startswith(link) and _is_word(after[len(link) :], language, lexicon) for link in _LINKS)
 
-    known = lexicon.containing(part)
-    return list(islice(filter(is_compound, nlargest(_MOST_TRIED, known, key=known.__getitem__)), _MOST_COMPOUNDS))
+    return list(islice(filter(is_compound, lexicon.containing(part)), _MOST_COMPOUNDS))
 
 
 def parts(word: str, lexicon: Lexicon) -> tuple[str, ...]:

@@ -19,6 +19,7 @@ _LookUp = Callable[[str], Mapping[str, int]]
 _MOST_VARIANTS = 24
 _MOST_COMPLETIONS = 12
 _MOST_CORRECTIONS = 12
+_MOST_CONTAINING = 200
 _WIDELY = 0.05  # of the pages
 _SHORTEST_COMPOUND = 6
 
@@ -39,7 +40,7 @@ class Lexicon:
         self._snapshot, self._keys = snapshot, keys
         self._pages = sum(site.pages for site in sites)
         self._beginning = lru_cache(maxsize=1024)(partial(_beginning, snapshot, keys))
-        self._everything = cache(partial(_everything, snapshot, keys))
+        self.containing = lru_cache(maxsize=4096)(partial(_containing, cache(partial(_everything, snapshot, keys))))
         self.variants = lru_cache(maxsize=4096)(partial(_variants, self._beginning, self.spoken))
         self.completions = lru_cache(maxsize=4096)(partial(_completions, self._beginning))
 
@@ -72,11 +73,13 @@ class Lexicon:
         ranked = sorted({(slips, -self.pages_with(other), other) for other, slips, _ in near if other.isalpha()})
         return [other for slips, _, other in ranked[:_MOST_CORRECTIONS] if slips == ranked[0][0]]
 
-    def containing(self, part: str) -> dict[str, int]:
-        """The words that have `part` anywhere within them, and how many pages hold each."""
-        pages, text = self._everything()
-        ends = (found.end() for found in re.finditer(rf"{re.escape(part)}\S*", text))
-        return {word: pages[word] for end in ends if (word := text[text.rfind(" ", 0, end) + 1 : end]) != part}
+
+def _containing(everything: Callable[[], tuple[Mapping[str, int], str]], part: str) -> list[str]:
+    """The words that have `part` anywhere within them, the commonest first."""
+    pages, text = everything()
+    ends = (found.end() for found in re.finditer(rf"{re.escape(part)}\S*", text))
+    found = (text[text.rfind(" ", 0, end) + 1 : end] for end in ends)
+    return nlargest(_MOST_CONTAINING, (word for word in found if word != part), key=pages.__getitem__)
 
 
 def _everything(snapshot: Snapshot, sites: Sequence[str]) -> tuple[Mapping[str, int], str]:
