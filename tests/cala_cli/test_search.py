@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -25,6 +27,14 @@ def test_text_shows_the_place_the_children_and_the_correction(cala, guide):
     lines = [line.strip() for line in result.stdout.splitlines()]
     assert lines == ["1. Guide", f"{HOST}/guide", "Home", "Install  [2J it.", "Below: Linux", ""]
     assert result.stderr == '1 result for "install" (corrected from "instlal").\n'
+
+
+def test_a_search_of_the_workspace_loads_nothing_for_clusters_or_html(cala, guide):
+    command = [sys.executable, "-X", "importtime", "-m", "cala_cli", "search", "guide"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.split()[-1] for line in report.splitlines()}
+    assert "tantivy" in imported
+    assert imported.isdisjoint({"indexer.elastic", "lxml", "numpy"})
 
 
 def test_json_has_the_documented_names(cala, guide):
