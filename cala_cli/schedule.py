@@ -4,6 +4,7 @@ One process keeps the time, beside the server and not within its workers. Each r
 takes the workspace's lock as any other does, and gives its memory back.
 """
 
+import logging
 import os
 import re
 import subprocess
@@ -19,13 +20,15 @@ import click
 from cala_core.errors import CalaError
 from indexer.report import IndexReport
 from indexer.workspace import require_workspace
-from indexer.workspace.database import Busy
+from indexer.workspace.database import Busy, sole_writer
 from indexer.workspace.runs import SCHEDULE, RunLog
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _LONGEST_SLEEP = 60  # seconds; another server may have had the turn, or the clock been set
 _AFTER_BUSY = 5  # seconds
 _LONGEST_ERROR = 2000  # characters
+
+_log = logging.getLogger(__name__)  # unlike `print`, it outlives a closed standard error
 
 
 def interval(context: click.Context, option: click.Parameter, value: str | None) -> int | None:
@@ -59,15 +62,26 @@ class _Timekeeper:
 
     def keep_time(self) -> None:
         while True:
-            waits = {is_whole: self._due(is_whole) - time.time() for is_whole in self._intervals}
-            if due := [is_whole for is_whole, wait in waits.items() if wait <= 0]:
-                self._run(min(due, key=self._started.__getitem__))
-            else:
-                time.sleep(min(_LONGEST_SLEEP, *waits.values()))
+            try:
+                with sole_writer(self._data / "schedule", _LONGEST_SLEEP):  # or two servers would both start a run
+                    wait = self._run_what_is_due()
+            except Busy:
+                wait = _AFTER_BUSY
+            except CalaError as error:
+                wait = _LONGEST_SLEEP
+                _log.error("The schedule cannot be kept. %s", error)
+            time.sleep(wait)
 
     def stop(self) -> None:
         if self._running:
             self._running.terminate()
+
+    def _run_what_is_due(self) -> float:
+        """One run at most. Returns the seconds until it is time to look again."""
+        waits = {is_whole: self._due(is_whole) - time.time() for is_whole in self._intervals}
+        if due := [is_whole for is_whole, wait in waits.items() if wait <= 0]:
+            self._run(min(due, key=self._started.__getitem__))
+        return max(0, min(_LONGEST_SLEEP, *waits.values()))
 
     def _due(self, is_whole: bool) -> float:
         """By the workspace's record, so that a restart neither repeats a run nor puts it off."""
@@ -78,23 +92,31 @@ class _Timekeeper:
         return max(self._started[is_whole], last.started if last else 0) + self._intervals[is_whole]
 
     def _run(self, is_whole: bool) -> None:
-        started, arguments = time.time(), ["index", *["--changed"] * (not is_whole)]
-        with subprocess.Popen(
-            _python("cala_cli", *arguments, *self._options),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-            errors="replace",
-        ) as self._running:
-            said = self._running.communicate()[1].strip()
-        if status := self._running.returncode:
-            if said.endswith(str(Busy(self._data))):
-                time.sleep(_AFTER_BUSY)
-                return
-            said = said.rpartition("Error: ")[2][-_LONGEST_ERROR:] or f"It ended with status {status}."
-            print(f"The scheduled `cala {' '.join(arguments)}` failed. {said}", file=sys.stderr, flush=True)
+        """Raises `Busy` if another command is at work."""
+        started, arguments = time.time(), ["index"] if is_whole else ["index", "--changed"]
+        if error := self._execute(arguments):
+            _log.error("The scheduled `cala %s` failed. %s", " ".join(arguments), error)
         self._started[is_whole] = started
-        self._runs.add(IndexReport(source="schedule", error=said if status else ""), started, SCHEDULE, whole=is_whole)
+        self._runs.add(IndexReport(source="schedule", error=error), started, SCHEDULE, whole=is_whole)
+
+    def _execute(self, arguments: list[str]) -> str:
+        """Returns why the command failed, if it did."""
+        try:
+            self._running = subprocess.Popen(
+                _python("cala_cli", *arguments, *self._options),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                errors="replace",
+            )
+        except OSError as error:
+            return f"It could not be started: {error.strerror}."
+        said = self._running.communicate()[1].strip()
+        if not (status := self._running.returncode):
+            return ""
+        if said.endswith(str(busy := Busy(self._data))):
+            raise busy
+        return said.rpartition("Error: ")[2][-_LONGEST_ERROR:] or f"It ended with status {status}."
 
 
 def _python(module: str, *arguments: str) -> list[str]:

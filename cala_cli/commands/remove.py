@@ -33,3 +33,5 @@ def command(url: str, data: Path, config_path: Path | None, to: "ClusterBackend 
         click.echo(plain(f"Removed {removal.page}. If the site still has it, `exclude` keeps it out of later runs."))
     else:
         click.echo(plain(f"Removed the site {removal.site}."))
+    for note in removal.notes:
+        click.echo(plain(note))

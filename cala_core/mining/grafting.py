@@ -4,8 +4,8 @@ A sample knows less than the whole site did. So a known page keeps whatever its 
 place is checked against the known places of the pages that the sample reads in the same way.
 """
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -18,6 +18,7 @@ from cala_core.urls import page_key
 
 _FEWEST_PEERS = 2
 _AGREED = 0.8  # of the peers
+_OWN_ENTRIES = 0.5  # of a list's other entries
 _LONGEST_BYLINE = 8  # links
 _LONGEST_DATELINE = 160  # characters
 # What on a page each fact is read from.
@@ -102,13 +103,16 @@ class Graft:
         tree.move(node.key, claim.parent if claim else None)
 
     def _place(self, tree: Hierarchy, mined: Node, peers: list[Node]) -> Claim | None:
-        """By its trail, if its peers go by theirs. Else where those stand that the sample places alike.
+        """By its trail, if its peers go by theirs, or else by a changed page that lists it.
 
-        If they stand apart, where the page links up to as they do.
+        Failing both, where those peers stand that the sample places alike or, if they stand apart, where the page
+        links up to as they do.
         """
         by_trail = sum(_last_crumb(peer) == _parent_of(tree, peer) for peer in peers if peer.parent)
         if (crumb := _last_crumb(mined)) and peers and by_trail >= _AGREED * len(peers):
             return Claim(crumb, round(by_trail / len(peers), 3), ("trail",))
+        if listed := max(self._listings(tree, mined), key=lambda claim: claim.confidence, default=None):
+            return listed
         parent = _parent_of(self._sample, mined)
         alike = [peer for peer in peers if _parent_of(self._sample, self._sample.nodes[peer.key]) == parent]
         voters = alike or ([] if parent else peers)
@@ -118,6 +122,21 @@ class Graft:
         if usual and (usual == parent or share * len(voters) >= _FEWEST_PEERS):
             return Claim(usual, max(round(share, 3), mined.confidence * (usual == parent)), ("peer",))
         return Claim(parent, mined.confidence, mined.witnesses) if parent else None
+
+    def _listings(self, tree: Hierarchy, mined: Node) -> Iterator[Claim]:
+        """The changed pages that list it among their own children. A catch-all list has others' children.
+
+        <h1>Knives</h1> <ul><li><a href="/new-knife/">…</a></li><li><a href="/known-knife/">…</a></li></ul>
+        """
+        own = set(map(page_key, (mined.key, *mined.aliases)))
+        for key in sorted(key for key in self._earlier if key in self._pages and key in tree.nodes):
+            spots: defaultdict[str, set[str]] = defaultdict(set)
+            for block in self._pages[key].blocks:
+                spots[tags_only(block.path)].update(page_key(link.url) for link in block.links if link.url)
+            for others in (linked - own for linked in spots.values() if linked & own and linked - own):
+                share = len(others.intersection(map(page_key, tree.nodes[key].children))) / len(others)
+                if share >= _OWN_ENTRIES:
+                    yield Claim(key, round(share, 3), ("list page",))
 
     def _linked_up(self, tree: Hierarchy, mined: Node, peers: list[Node]) -> Claim | None:
         """The page in that spot of the template in which peers have their parents.

@@ -51,6 +51,10 @@ class LayeredSnapshot:
     def layers(self, site: str) -> Sequence[Layer]:
         return self._layers[site]
 
+    def gone(self, site: str) -> list[str]:
+        """The ids of the pages that layers have taken out of the results."""
+        return [page_id for page_id, text in self._changed(site, "text").items() if not text]
+
     def with_layer(self, layer: Layer) -> "LayeredSnapshot":
         """Its records as they will be. Its engine is still this one's."""
         later, site = copy(self), layer.info.key

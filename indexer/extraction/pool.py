@@ -38,9 +38,9 @@ class _Order(NamedTuple):
 class ExtractionPool:
     """A worker takes several of the waiting tasks at once, since each exchange with it has a price."""
 
-    def __init__(self, seconds: float = MAX_EXTRACTION_TIME) -> None:
+    def __init__(self, seconds: float = MAX_EXTRACTION_TIME, most_workers: int = _MOST_WORKERS) -> None:
         cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        self._workers = [_Worker(seconds) for _ in range(min(cores, _MOST_WORKERS))]
+        self._workers = [_Worker(seconds) for _ in range(min(cores, most_workers))]
         self._orders: SimpleQueue[_Order | None] = SimpleQueue()  # None dismisses one worker's thread
         self._blocks: dict[bytes, bytes] = {}
 

@@ -141,11 +141,13 @@ def _settle_neighbours(intake: SourceIntake, publisher: Publisher, config: Confi
     """Take from other sites what has become this one's, and say so."""
     for site in (*intake.former, *intake.absorbed):
         publisher.withdraw(site.key)
+    notes: list[str] = []
     for outer, urls in intake.shares.items():
         (rest := outer.contents()).drop(urls)
-        reduce_to(rest, outer, publisher, config)
+        notes += (f"{outer.key}: {note}" for note in reduce_to(rest, outer, publisher, config))
     return [
         *(f"This site takes the place of {site.key}." for site in intake.former),
         *(f"{site.key} is now a part of this site." for site in intake.absorbed),
         *(f"{len(urls):,} pages of {outer.key} now belong to this site." for outer, urls in intake.shares.items()),
+        *notes,
     ]

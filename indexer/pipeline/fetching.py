@@ -101,7 +101,9 @@ class SourceIntake:
         before += [copy for former in self.former for copy in former.live.values()]
         now = [copy for url, copy in copies.items() if scope.own(url)]
         is_part = self._is_pages or store.key != scope.key
-        doubt = mostly_down(log, start) or log.doubt or mostly_lost(before, now, report.skipped, is_part=is_part)
+        unread = max(0, store.record.outline.pages - len(before)) if self._is_pages and store.record else 0
+        doubt = mostly_down(log, start, unread) or log.doubt
+        doubt = doubt or mostly_lost(before, now, report.skipped, is_part=is_part, unread=unread)
         if doubt and not self._force:
             store.discard_staged()
             raise CalaError(f"{scope.root} {doubt}; the index was left as it was (--force takes the site as it is).")
@@ -128,7 +130,7 @@ class SourceIntake:
     def _shares_of_outer_sites(self, store: SiteStore, contents: Contents) -> dict[SiteStore, set[str]]:
         """Their pages that are this site's. A public one loses to it only what has just become private."""
         shares, former = {}, {site.key for site in self.former}
-        for outer in neighbours.outer_sites(store.key, self._database):
+        for outer in neighbours.outer_sites(store.key, self._log.scope, self._database):
             if outer.record and outer.key not in former:
                 keys = {
                     page_key(url)

@@ -49,6 +49,7 @@ class HostPages(Struct, frozen=True):
     site: str
     root: str  # the site's folder, or a further host
     urls: tuple[str, ...] = ()  # without any, those that its sitemaps and feeds call new or changed
+    all_or_none: bool = True  # whether one of `urls` that fails stops the others
 
 
 class Job(Struct, frozen=True, kw_only=True):

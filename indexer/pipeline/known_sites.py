@@ -1,6 +1,8 @@
 """Jobs for the sites that a workspace has, with the settings that each is listed or was last indexed with."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from sqlite3 import Connection
 from typing import Any
@@ -43,22 +45,39 @@ def job_for(site: SiteRecord, config: Config) -> Job:
     if job := next((job for job in listed if job.name == site.source and not job.is_neighbour(site)), None):
         return job
     if site.private or not (given := site.given):
-        lack = "credentials are not kept" if site.private else "an earlier cala did not keep its options"
-        return replace(plan([site.source], config)[0], refusal=f"List {site.source} under [[sites]]: {lack}.")
+        refusal = (
+            f"List {site.source} under [[sites]]: credentials are not kept."
+            if site.private
+            else f"Run `cala index {site.source}` once as you used to: an earlier cala did not keep its options."
+        )
+        return replace(plan([site.source], config)[0], refusal=refusal)
     [job] = plan([site.source], config, given.base_url, given.start, given.crawl)
     return replace(job, more=given.more)
 
 
-def page_job(url: str, config: Config, database: Connection) -> Job:
-    """To refresh the page at `url` alone, whatever it looks like. Raises `OutOfScope`."""
-    address = normalize(url) or ""
-    for site in sites_holding(read_sites(database), f"{page_key(address).partition('?')[0]}/") if address else ():
-        root = next((root for root in _roots(site, database) if Scope(root).own(address)), None)
-        if root and (job := job_for(site, config)).is_url:
-            return replace(job, only=HostPages(site.key, root, (address,)))
-        if root:
-            raise OutOfScope(f"{site.key} was indexed from files, and is not fetched from the web.")
-    raise OutOfScope("That is not the address of a page in an indexed site.")
+def page_job(urls: Sequence[str], config: Config, database: Connection) -> Job:
+    """To refresh the pages at `urls` alone, whatever they look like. Raises `OutOfScope`."""
+    places = [_place_of(url, database) for url in urls]
+    if len({(site.key, root) for site, root, _ in places}) != 1:
+        raise OutOfScope("The pages of one call must be on one host of one site.")
+    site, root, _ = places[0]
+    if not (job := job_for(site, config)).is_url:
+        raise OutOfScope(f"{site.key} was indexed from files, and is not fetched from the web.")
+    return replace(job, only=HostPages(site.key, root, tuple(dict.fromkeys(url for *_, url in places))))
+
+
+def waiting_jobs(urls: Sequence[str], config: Config, database: Connection) -> Iterator[Job]:
+    """One for each host, in which a page that fails stops no other. A URL whose site has gone meanwhile gets none."""
+    by_host = defaultdict[tuple[str, str], list[str]](list)
+    for url in urls:
+        with suppress(OutOfScope):
+            site, root, _ = _place_of(url, database)
+            by_host[site.key, root].append(url)
+    for own in by_host.values():
+        with suppress(OutOfScope):
+            job = page_job(own, config, database)
+            assert job.only
+            yield replace(job, only=replace(job.only, all_or_none=False))
 
 
 def changed_jobs(job: Job, config: Config, database: Connection) -> list[Job]:
@@ -75,6 +94,16 @@ def changed_jobs(job: Job, config: Config, database: Connection) -> list[Job]:
     own, *further = _roots(site, database)
     roots = [own, *with_sitemap_or_feed(further, PartialStore(database, site.key))]
     return [replace(job, only=HostPages(site.key, root)) for root in roots]
+
+
+def _place_of(url: str, database: Connection) -> tuple[SiteRecord, str, str]:
+    """Its site, its root in that, and the URL as the site spells it."""
+    address = normalize(url) or ""
+    for site in sites_holding(read_sites(database), f"{page_key(address).partition('?')[0]}/") if address else ():
+        for root in _roots(site, database):
+            if own := Scope(root).own(address):
+                return site, root, own
+    raise OutOfScope("That is not the address of a page in an indexed site.")
 
 
 def _roots(site: SiteRecord, database: Connection) -> list[str]:

@@ -148,8 +148,10 @@ def with_hosts(scope: Scope, job: Job, store: SiteStore, database: Connection) -
     return Scope(scope.root, job.crawl.host_patterns(same[-1].hosts if same else ()), apart)
 
 
-def outer_sites(key: str, database: Connection) -> list[SiteStore]:
-    return [SiteStore(database, site.key) for site in sites_holding(read_sites(database), key) if site.key != key]
+def outer_sites(key: str, scope: Scope, database: Connection) -> list[SiteStore]:
+    """Those around it that have a page in `scope`. They are often far larger, and are read whole."""
+    around = (site for site in sites_holding(read_sites(database), key) if site.key != key)
+    return [SiteStore(database, site.key) for site in around if scope.hosts or urls_in(database, site, scope, 1)]
 
 
 def _may_hold(site: SiteRecord, job: Job) -> bool:

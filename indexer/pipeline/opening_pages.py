@@ -14,7 +14,7 @@ from indexer.pipeline.opening import OpenSource
 from indexer.sources.choice import PageChoice
 from indexer.sources.crawl.changed import ChangedPages
 from indexer.sources.crawl.landing import Landing
-from indexer.sources.crawl.page_refresh import MOST_DUPLICATES, PageRefresh, Wanted, land_on_page, links_into_its_folder
+from indexer.sources.crawl.page_refresh import PageRefresh, Wanted, land_on_page, links_into_its_folder
 from indexer.sources.fetch_log import MISSING, end_of
 from indexer.sources.http.fetcher import Fetcher
 from indexer.sources.http.pace import Pace
@@ -75,12 +75,12 @@ def open_host_pages(
             fetcher = stack.enter_context(fetcher.for_host(public.origin, is_named=is_named))
         fetched, notes, faults = Scope(moved(only.root, move and (move[1], move[0]))), list[str](), list[str]()
         if only.urls:
-            wanted = Wanted([public.own(url) or url for url in only.urls])
+            wanted = Wanted(only.urls, only.all_or_none)
         else:
             whole = SiteStore(database, only.site)
             admits = PageChoice(job.crawl, whole).admits
             changed = ChangedPages(fetcher, fetched, public, whole, admits, job.crawl.max_pages)
-            wanted = Wanted(list(changed.lastmods), changed.lastmods)
+            wanted = Wanted(list(changed.lastmods), all_or_none=False, lastmods=changed.lastmods)
             faults += (f"The sitemap {url} could not be read ({reason})." for url, reason in changed.failed.items())
             notes += [_UNLISTED.format(only.root)] * (changed.is_unlisted and not faults)
         pages = PageRefresh(fetcher, job.crawl, fetched, move and only.root, home, wanted)
@@ -89,7 +89,8 @@ def open_host_pages(
 
 def _opened(pages: PageRefresh, store: PartialStore, index: Backend) -> OpenSource:
     with suppress(CalaError):  # without a readable index the site is mined anyway
-        for node in StoredSite(index.snapshot(), store.key).find(pages.urls):
-            pages.add_duplicates([node.key, *node.aliases] if len(node.aliases) <= MOST_DUPLICATES else [node.key])
+        site = StoredSite(index.snapshot(), store.key)
+        for node in site.find(pages.urls):
+            pages.add_known(node, site.tree.parent_page(node))
     store.include_around(pages.concerned)
     return OpenSource(pages, store, [], [])

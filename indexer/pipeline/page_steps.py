@@ -9,6 +9,7 @@ from contextlib import closing
 from msgspec.structs import replace
 
 from cala_core.errors import CalaError
+from cala_core.search.indexing.difference import is_full
 from cala_core.search.indexing.stored_site import StoredSite
 from indexer.digests import extractor_version
 from indexer.extraction.pool import ExtractionPool
@@ -32,7 +33,8 @@ Copies = Mapping[str, StoredCopy | None]  # by URL; None for a page that has gon
 def update_pages(
     intake: Intake, store: PartialStore, publisher: Publisher, force: bool, progress: Progress | None = None
 ) -> IndexReport:
-    with ExtractionPool() as pool, store.saving(), closing(intake.fetch(pool)) as steps:
+    # To start a second worker would take longer than to read a few pages.
+    with ExtractionPool(most_workers=1) as pool, store.saving(), closing(intake.fetch(pool)) as steps:
         for step in steps:
             store.keep(step.new)
             if progress:
@@ -70,13 +72,15 @@ def _amend(
 ) -> IndexReport:
     """Raises `CalaError`, with nothing changed, if the site has to be mined."""
     record, contents = version.record, version.contents
-    published = StoredSite(publisher.embedded.snapshot(), store.key)
+    published = StoredSite(snapshot := publisher.embedded.snapshot(), store.key)
     report = replace(report, site=record.key, outline=record.outline, private=record.private)
     if not (addresses := _changed_addresses(store, contents, copies)):
         store.amend(record, contents=contents, copies=copies)
         return report
     if len(addresses) > max(_FEW_CHANGES, _MOST_CHANGES * record.outline.pages):
         raise CalaError("Too many pages have changed to read them one by one.")
+    if is_full(snapshot, store.key):
+        raise CalaError("It is time to write the site whole.")
     from indexer.pipeline.sample import amendment_for  # an unchanged page is done sooner without the miners
 
     edits, amendment = Edits(store, version), amendment_for(store, version, published, addresses)

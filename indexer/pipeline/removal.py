@@ -27,6 +27,7 @@ class Removal(Struct, frozen=True):
     site: str
     page: str | None  # None if the whole site went
     alias_of: str | None = None  # if `page` was only another address of this page, which stays
+    notes: tuple[str, ...] = ()  # on what else has changed for visitors
     host_pages: int = 0  # if `page` stood for one of the site's further hosts, how many pages went with it
 
 
@@ -44,11 +45,12 @@ def remove(
         if not removal:
             keys = ", ".join(site.key for site in Workspace(data).sites())
             raise CalaError(f"{url} is no page or site in {data}; the sites are {keys}.")
-        return removal
+        return replace(removal, notes=tuple(remover.notes))
 
 
 class _Remover:
     def __init__(self, data: Path, publisher: Publisher, config: Config, url: str) -> None:
+        self.notes: list[str] = []
         self._config = config
         self._data = data
         self._publisher = publisher
@@ -143,7 +145,7 @@ class _Remover:
 
     def _reduce(self, store: SiteStore, contents: Contents, force: bool = False) -> None:
         self._publisher.clusters.claim(store.key)
-        reduce_to(contents, store, self._publisher, self._config, force)
+        self.notes += reduce_to(contents, store, self._publisher, self._config, force)
 
 
 def _is_spelling(url: str, page: str) -> bool:

@@ -1,5 +1,6 @@
 """The pipeline without a source: a site is made again from what the workspace holds."""
 
+import logging
 import time
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,20 +43,23 @@ class Stored:
         return self._version
 
 
-def reduce_to(contents: Contents, store: SiteStore, publisher: Publisher, config: Config, force: bool = False) -> None:
-    """Publish a site with only these `contents`. The decisions that it was last published with stay in force.
+def reduce_to(
+    contents: Contents, store: SiteStore, publisher: Publisher, config: Config, force: bool = False
+) -> list[str]:
+    """Publish a site with only these `contents`, and return the run's notes. Its last decisions stay in force.
 
     It is written whole, so that nothing of what goes stays below a layer.
     """
-    run_pipeline(
-        Stored(store, contents, store.decisions() or decisions_for(store.record, config)), publisher, force, whole=True
-    )
+    intake = Stored(store, contents, store.decisions() or decisions_for(store.record, config))
+    return run_pipeline(intake, publisher, force, whole=True).notes
 
 
 def mine_again(publisher: Publisher, site: str, decisions: Decisions) -> None:
     store, started = SiteStore(publisher.database, site), time.time()
     report = run_pipeline(Stored(store, store.contents(), decisions), publisher, force=False)
     publisher.runs.add(report, started, fetched=False)
+    for note in report.notes:
+        logging.getLogger(__name__).warning("%s: %s", site, note)
 
 
 def follow_crossing_pins(publisher: Publisher) -> None:

@@ -26,7 +26,7 @@ from indexer.config.decisions import Decisions
 from indexer.embedding import is_on, load_encoder
 from indexer.pipeline.mining import mine_site
 from indexer.pipeline.version import SiteVersion
-from indexer.sources.crawl.page_refresh import MOST_DUPLICATES
+from indexer.sources.crawl.page_refresh import addresses_to_fetch
 from indexer.workspace import decode_hierarchy
 from indexer.workspace.partial_store import PartialStore
 from indexer.workspace.records import Contents
@@ -139,8 +139,7 @@ def mine_sample(store: PartialStore, version: SiteVersion, site: StoredSite, url
     nodes += [site[node.continues] for node in nodes if node.continues]
     nodes += [step for node in nodes for step in tree.ancestors(node)]
 
-    fetched = (alias for node in own if len(node.aliases) <= MOST_DUPLICATES for alias in node.aliases)
-    names = {*urls, *fetched, *(node.key for node in nodes)}
+    names = {*urls, *chain(*map(addresses_to_fetch, own)), *(node.key for node in nodes)}
     unseen = names - given.copies.keys() - set(urls)
     store.include(unseen)
     copies = {url: given.copies[url] for url in names & given.copies.keys()}

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from cala_core.search.indexing.amendment import Amendment
 from cala_core.urls import host_key, origin
@@ -27,6 +28,10 @@ class PartialStore(SiteStore):
     def __init__(self, database: sqlite3.Connection, key: str) -> None:
         super().__init__(database, key)
         self._included: set[str] = set()
+
+    def contents(self) -> Contents:
+        """Its redirects and what its sitemaps list grow with the site, so they are read once. Change none of it."""
+        return replace(self._stored_contents, copies=dict(self.live))
 
     def include(self, urls: Iterable[str]) -> None:
         query = "SELECT id, run, record FROM copies INDEXED BY copies_of_url WHERE url=? AND site=? ORDER BY run, id"
@@ -82,7 +87,8 @@ class PartialStore(SiteStore):
             save_amendments(database, self.key, amendment.nodes, amendment.removed, links)
         for url, copy in copies.items():
             self._replace(url, copy, record.run)
-        if contents:
+        if contents and replace(contents, copies={}) != self._stored_contents:
+            del self._stored_contents
             self._save_mined(redirects=contents.redirects, hidden=sorted(contents.hidden))
             self._save_mined(leads=contents.leads, dead_ends=contents.dead_ends)
         if decisions:
@@ -100,6 +106,10 @@ class PartialStore(SiteStore):
 
     def _sweep_bodies(self, kept: Iterable[StoredCopy]) -> None:
         """Only all the copies together tell which are unused."""
+
+    @cached_property
+    def _stored_contents(self) -> Contents:
+        return replace(super().contents(), copies={})
 
     @cached_property
     def _blocks(self) -> dict[bytes, bytes]:

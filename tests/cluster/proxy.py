@@ -27,6 +27,7 @@ _ENDPOINTS = {
     r"GET /[^/]+/_alias": "indices.get_alias",
     r"GET /[^/]+/_mapping": "indices.get_mapping",
     r"PUT /[^/]+/_mapping": "indices.put_mapping",
+    r"POST /[^/]+/_delete_by_query": "delete_by_query",
     r"POST /[^/]+/_mget": "mget",
     r"POST /[^/]+/_search": "search",
     r"POST /[^/]+/_refresh": "indices.refresh",

@@ -1,16 +1,18 @@
 """What a CMS calls when it publishes, and what the health answer says of runs."""
 
-import time
+import threading
 
 import pytest
 
 from cala_core.errors import CalaError
 from indexer.pipeline import index
 from indexer.workspace.database import sole_writer
+from indexer.workspace.runs import RunLog
 from indexer.workspace.waiting import WaitingPages
 from tests.indexer.conftest import data, serve  # noqa: F401
 from tests.indexer.live_site import Reply, redirect, word
 from tests.indexer.newsroom import Newsroom
+from tests.webui.server.test_schedule import eventually
 from webui.app import create_app
 
 TOKEN = "a-token-of-sixteen-characters"
@@ -48,6 +50,8 @@ def test_only_the_owner_may_ask_and_only_an_indexed_sites_scope_is_fetched(town)
     assert town.client.post("/api/pages", json={"url": town.url}).status_code == 401
     for url in (other.url, f"{town.origin}@127.0.0.1:{other.server_port}/", "file:///index.html", "/news/", ""):
         assert town.announce(url).status_code == 400, url
+    for urls in ([], [town.url, other.url], [town.url] * 101):
+        assert town.announce(urls).status_code == 400
     for body in (b"{", b'{"url": 1}', b""):
         assert town.client.post("/api/pages", data=body, headers=OWNER).status_code == 400
     town.write("/roads/private/", "Private", "Excluded.")
@@ -55,7 +59,8 @@ def test_only_the_owner_may_ask_and_only_an_indexed_sites_scope_is_fetched(town)
     assert town.pages_asked_for() == []
     town.routes |= {"/news/away": redirect(other.url), "/news/aside": redirect("/roads/private/")}
     assert [town.announce(f"{town.origin}/news/{name}").status_code for name in ("away", "aside")] == [200, 200]
-    assert (other.log, town.pages_asked_for(), town.total("excluded")) == ([], ["/news/aside", "/news/away"], 0)
+    assert (other.log, town.total("excluded")) == ([], 0)
+    assert set(town.pages_asked_for()) == {"/", "/news/aside", "/news/away"}
 
 
 def test_a_page_that_is_announced_during_a_run_waits_for_its_end(town, monkeypatch):
@@ -64,11 +69,36 @@ def test_a_page_that_is_announced_during_a_run_waits_for_its_end(town, monkeypat
     with sole_writer(town.data):
         answer = town.announce(f"{town.origin}/news/late/")
         assert (answer.status_code, answer.json["status"], town.total("latecomer")) == (202, "waiting", 0)
-    for _ in range(600):
-        if not WaitingPages(town.data).urls():
-            break
-        time.sleep(0.05)
+    assert eventually(lambda: not WaitingPages(town.data))
     assert town.total("latecomer") == 1
+
+
+def test_a_burst_is_refreshed_together_and_a_page_that_fails_is_tried_again(town, monkeypatch, caplog):
+    monkeypatch.setattr("indexer.pipeline.announcing._PATIENCE", 0.05)
+    monkeypatch.setattr("indexer.workspace.waiting._SHORTEST_DELAY", 0)
+    paths = [f"/news/burst-{number}/" for number in range(12)]
+    for number, path in enumerate(paths):
+        town.write(path, word(100 + number), f"Burst {word(200 + number)}.")
+    town.routes[paths[0]] = Reply(status=500)
+    with sole_writer(town.data):
+        assert {town.announce(town.origin + path).status_code for path in (*paths, *paths, "/news/never/")} == {202}
+    assert eventually(lambda: "status 500" in caplog.text)
+    assert town.total("burst") == 11
+    del town.routes[paths[0]]
+    assert eventually(lambda: not WaitingPages(town.data))
+    assert (town.total("burst"), town.pages_asked_for().count(paths[1])) == (12, 1)
+    assert len(RunLog(town.data).changes(town.origin[7:] + "/", 0)) == 2
+
+
+def test_a_slow_page_does_not_keep_the_cms_waiting(town, monkeypatch):
+    monkeypatch.setattr("indexer.pipeline.announcing._LONGEST_CALL", 0.05)
+    town.write("/news/slow/", "Slow", "Tortoise.")
+    go = threading.Event()
+    town.routes["/news/slow/"] = lambda _: go.wait(20) and town.posts["/news/slow/"][2]
+    assert town.announce(f"{town.origin}/news/slow/").status_code == 202
+    go.set()
+    assert eventually(lambda: not WaitingPages(town.data))
+    assert town.total("tortoise") == 1
 
 
 def test_a_failed_run_shows_in_the_health_answer_until_one_of_its_kind_goes_well(town):

@@ -42,8 +42,11 @@ class Health(Struct, omit_defaults=True):
     failed_runs: list[Run] = []  # for the owner alone
 
 
+MOST_ANNOUNCED = 100  # URLs in one call
+
+
 class Announcement(Struct):
-    url: str
+    url: str | list[str]
 
 
 class Refreshed(Struct):
@@ -138,13 +141,13 @@ def _pages(announcement: dict[str, Any], refreshed: dict[str, Any], unavailable:
     url = {"name": "url", "in": "query", "description": "In place of a body.", "schema": {"type": "string"}}
     return {
         "operationId": "refreshPage",
-        "summary": "Fetch one page of an indexed site, and add, replace or remove it.",
+        "summary": "Fetch pages of an indexed site, and add, replace or remove them.",
         "parameters": [url],
-        "requestBody": _answer("The page's public address.", announcement),
+        "requestBody": _answer("The page's public address, or those of several on one host.", announcement),
         "security": [{"token": []}],
         "responses": {
             "200": _answer("The index has the page as the site now shows it.", refreshed),
-            "202": _answer("A run is writing. The page is fetched when that has ended.", refreshed),
+            "202": _answer("A run is writing, or the page takes long. It is refreshed later.", refreshed),
             "400": _error("No URL is given, or it is in no site that was crawled."),
             "401": _error("The token is missing or wrong."),
             "422": _error("The page is excluded, unknown and missing, or could not be fetched. Nothing has changed."),

@@ -55,7 +55,7 @@ def serve(
         return app
 
     def worker_app() -> Flask:
-        if WaitingPages(data).urls():  # an earlier server was stopped before their turn
+        if WaitingPages(data):  # an earlier server was stopped before their turn
             from indexer.pipeline.announcing import catch_up
 
             catch_up(data, config)

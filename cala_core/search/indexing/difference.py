@@ -48,5 +48,12 @@ def is_small(snapshot: LayeredSnapshot, layer: Layer) -> bool:
     return len(layer.pages) <= _room(snapshot, site) and size <= _LARGEST
 
 
+def is_full(snapshot: LayeredSnapshot, site: str) -> bool:
+    """Whether even a single page should no longer be added, although the site then has to be mined."""
+    layers = snapshot.layers(site)
+    has_many = _room(snapshot, site) < 0 and sum(len(layer.pages) for layer in layers) >= _SMALL_SITE
+    return has_many or sum(layer.size for layer in layers) > _LARGEST
+
+
 def _room(snapshot: LayeredSnapshot, site: str) -> float:
     return _MOST_SUPERSEDED * snapshot.sites[site].pages - sum(len(layer.pages) for layer in snapshot.layers(site))

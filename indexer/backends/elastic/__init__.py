@@ -5,6 +5,7 @@ the only change that a reader can see, so a writer may die at any moment. Writer
 A layer is put in force in the same way, but the alias goes on naming the indices below it.
 """
 
+import fnmatch
 import threading
 import time
 from base64 import b64decode
@@ -108,14 +109,21 @@ class ClusterBackend:
         from cala_core.search.indexing.stored_site import StoredSite
         from indexer.backends.elastic.documents import of_layer
 
-        site, abouts = StoredSite(snapshot.with_layer(layer), key := layer.info.key), self._abouts
+        later, key, abouts = snapshot.with_layer(layer), layer.info.key, self._abouts
         names, layer = snapshot.stacked(layer)
         if not abouts.keys() >= set(names):
             raise self._overtaken(key)
         about = About(FORMAT, key, None, {}, level=len(names), replaces=sorted(layer.pages))
         below = superseded({**{name: abouts[name] for name in names}, "": about})
         dimensions = layer.info.model.dimensions if layer.info.model and abouts[names[0]].vector_field else 0
-        self._replace(key, "pages", partial(of_layer, site, layer, about), dimensions, below)
+        self._replace(key, "pages", partial(of_layer, StoredSite(later, key), layer, about), dimensions, below)
+        self._erase(names, later.gone(key))
+
+    def _erase(self, indices: Sequence[str], ids: Sequence[str]) -> None:
+        """The alias hides pages that have left, but whoever names an index would still read them."""
+        if ids:
+            path, query = f"/{','.join(indices)}/_delete_by_query", {"query": {"ids": {"values": ids}}}
+            self.connection.request("POST", path, query, refresh="true", conflicts="proceed")
 
     def remove(self, site: str) -> bool:
         was_there = any(about.site == site and about.info for about in self._survey(hurried=False)[0].values())
@@ -158,9 +166,10 @@ class ClusterBackend:
         with self._opening:
             self._fresh_until = 0.0
 
-    def _is_superseded(self, snapshot: ClusterSnapshot) -> bool:
+    def _is_superseded(self, snapshot: ClusterSnapshot, site: str | None) -> bool:
         self._expire()
-        return snapshot.indices.keys() != self._live()
+        changed = snapshot.indices.keys() ^ self._live()
+        return bool(fnmatch.filter(changed, self._names.pattern(site, "pages")) if site else changed)
 
     def _named(self, *, hurried: bool) -> set[str]:
         return set(self.connection.get(f"/{self.index}/_alias", hurried=hurried) or ())

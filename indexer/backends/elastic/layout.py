@@ -1,7 +1,8 @@
 """What lies where in a cluster.
 
-An alias names one index for each site's pages, and one for its learnt links. None changes once the alias names it.
-A small change is a further index of pages, a layer, and the alias' filter then hides the pages that it replaces.
+An alias names one index for each site's pages, and one for its learnt links. A small change is a further index of
+pages, a layer, and the alias' filter then hides the pages that it replaces. Only those that leave the results are
+deleted below it; otherwise no index changes once the alias names it.
 Beside the pages, an index holds shelves of records and one `About`; the alias' filter hides these from other readers,
 and the pages of a private site too.
 """

@@ -36,6 +36,7 @@ _SHELVES_A_REQUEST = 1000
 _HITS_A_REQUEST = 10_000  # servers allow no more, unless a setting that some refuse says so
 _BUCKETS_A_REQUEST = 50_000  # servers allow 65,535, and parts are not quite equal
 _LAST_CHARACTER = chr(0x10FFFF)
+_REPLACED = "The index was replaced while it was being read; try again."
 
 _unpack_shelf = msgpack.Decoder(dict[str, bytes]).decode
 _unpack_words = msgpack.Decoder(tuple[list[str], list[int]]).decode
@@ -48,7 +49,7 @@ def _by_key(group: Json, count: Callable[[Json], int]) -> Counter[str]:
 class ClusterSnapshot:
     """It matches and counts as the topmost layers have it. Its records and words are without the layers.
 
-    `is_superseded` asks the cluster whether the alias has moved on.
+    `is_superseded` asks the cluster whether the alias has moved on, for one site's pages or for anything.
     """
 
     def __init__(
@@ -56,7 +57,7 @@ class ClusterSnapshot:
         connection: Connection,
         indices: Mapping[str, About],
         bm25_scale: float,
-        is_superseded: Callable[["ClusterSnapshot"], bool],
+        is_superseded: Callable[["ClusterSnapshot", str | None], bool],
     ) -> None:
         self.indices = indices
         by_site = sorted(indices.items(), key=lambda item: item[1].site)
@@ -154,7 +155,12 @@ class ClusterSnapshot:
 
     def records(self, site: str, table: str, keys: Sequence[str]) -> Mapping[str, bytes]:
         index = self._pages[site]
-        return self._read(index, keys) if table == "text" else self._shelved(index, table, keys)
+        if table != "text":
+            return self._shelved(index, table, keys)
+        texts = self._read(index, keys)
+        if texts.keys() != set(keys) and self._is_superseded(self, site):  # a later layer may have deleted one
+            raise Superseded(_REPLACED)
+        return texts
 
     def scan(self, site: str, table: str) -> Iterator[bytes]:
         index = self._pages[site]
@@ -207,6 +213,6 @@ class ClusterSnapshot:
         try:
             yield
         except ClusterError as error:
-            if self._is_superseded(self):
-                raise Superseded("The index was replaced while it was being read; try again.") from error
+            if self._is_superseded(self, None):
+                raise Superseded(_REPLACED) from error
             raise

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from cala_core.search.indexing.records import stable_id
 from cala_core.search.query.clauses import Best, Bool, Fixed, Is, Within, Words
+from cala_core.search.snapshot import Superseded
 from indexer.backends.elastic import ClusterBackend
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.elastic import Cluster
@@ -102,6 +103,18 @@ def test_the_alias_shows_an_amended_site_as_it_is_now_and_a_refused_layer_change
     with pytest.raises(CalaError, match="rejected"):
         amend(proxied, lambda tree: tree.remove(f"{HOST}/o"))
     assert (shown(), len(indices())) == (now, 2)
+
+
+def test_a_page_that_leaves_the_results_is_in_no_index_and_a_reader_of_it_starts_again(
+    backend, cluster_server, index_name
+):
+    Published(backend, P("/a", "Otter"), P("/b", "Otter"), P("/c", "Otter"))
+    earlier = pickle.loads(pickle.dumps(backend)).snapshot()
+    amend(backend, lambda tree: (tree.remove(f"{HOST}/a"), tree.update(f"{HOST}/b", indexed=False)))
+    hits = cluster_server.search([f"{index_name}-*"], {"query": {"match": {"title": "otter"}}})["hits"]["hits"]
+    assert [hit["_source"]["url"] for hit in hits] == [f"{HOST}/c"]
+    with pytest.raises(Superseded):
+        earlier.records("example.test", "text", [str(page_id("/a"))])
 
 
 def page_id(path):

@@ -13,7 +13,7 @@ from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.elastic import Cluster
 from indexer.pipeline import index
-from indexer.pipeline.announcing import refresh_page
+from indexer.pipeline.announcing import refresh_pages
 from indexer.pipeline.removal import remove
 from indexer.pipeline.republishing import republish
 from indexer.searcher import Searcher
@@ -127,7 +127,7 @@ class World:
     def announce(self):
         """An editor changes a page, and the CMS says so. It shows at once, and no other page changes."""
         path, before = self.rng.choice([self.edit, self.add, self.delete])(), self.pages()
-        report = refresh_page(url := self.site.origin + path, self.data, Config())
+        report = refresh_pages([url := self.site.origin + path], self.data, Config())
         if not (report.troubles or self.mishap or path.endswith("c6")):
             assert self.pages() == (before | {path} if path in self.courses else before - {path})
             words = prose(f"{path}{self.courses.get(path)}")[3:].split()[:3]

@@ -7,11 +7,14 @@ import threading
 from contextlib import closing
 
 import pytest
+from click.testing import CliRunner
 
 import cala_search
+from cala_cli.main import main
 from cala_core.model.document import Document, Section
 from cala_core.search.semantic.passages import pages_not_in_english
 from indexer.config import Config
+from indexer.embedding import ModelUnavailable
 from indexer.pipeline import embedding, index, steps
 from tests.indexer.live_site import flat_site, page
 
@@ -95,6 +98,16 @@ def test_a_model_that_cannot_be_had_leaves_one_line_and_a_search_by_words(folder
         assert (report.published, found(data, "wireless")) == (is_first, ["/net.html"])
     index(folder, data=data)
     assert found(data, "wifi") == ["/net.html"]
+
+
+def test_a_removal_says_so_if_it_costs_the_search_by_meaning(folder, tmp_path, semantic, monkeypatch):
+    def missing(*_, **__):
+        raise ModelUnavailable("The model cannot be had.")
+
+    index(folder, data=(data := tmp_path / "data"), base_url="https://town.test/")
+    monkeypatch.setattr(embedding, "load_encoder", missing)
+    said = CliRunner().invoke(main, ["remove", "https://town.test/bins.html", f"--data={data}"]).output
+    assert said.endswith("The model cannot be had. The site is searched by words alone.\n")
 
 
 def test_a_site_in_another_language_never_gets_the_english_model(tmp_path, embedded):

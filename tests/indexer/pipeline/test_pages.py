@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -11,14 +12,14 @@ from cala_core.search.indexing.records import stable_id
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.pipeline import index
-from indexer.pipeline.announcing import refresh_page
+from indexer.pipeline.announcing import refresh_pages
 from indexer.searcher import Searcher
 from indexer.workspace import Workspace
 from indexer.workspace.export import export
 from indexer.workspace.runs import RunLog
 from indexer.workspace.store import SiteStore
-from tests.indexer.live_site import Reply, page, redirect, word
-from tests.indexer.newsroom import Newsroom, hit_for
+from tests.indexer.live_site import Reply, found, page, redirect, word
+from tests.indexer.newsroom import Newsroom, framed, hit_for
 from tests.indexer.university import University
 
 POST, ROAD = f"/news/{word(0)}/", f"/roads/{word(1)}/"
@@ -61,7 +62,7 @@ def test_pages_are_added_edited_moved_hidden_and_removed_and_the_next_run_is_as_
     assert Searcher.open(data).locate([f"{town.origin}/news/"])[0].children[0].title == "Flood warning"
 
     town.write(POST, "Rhubarb show", "Entries close soon.", day=9)
-    assert refresh(town, data, POST).changes.replaced == [town.origin + POST]
+    assert refresh(town, data, POST).changes.replaced == [town.origin + POST, f"{town.origin}/news/"]
     hit = hit_for(data, "entries close")
     assert (hit.title, hit.date, hit.kind, hit_for(data, word(1000))) == ("Rhubarb show", "2021-05-09", "News", None)
 
@@ -104,6 +105,44 @@ def test_a_page_under_a_new_address_keeps_its_place_and_a_copy_is_only_an_alias(
     assert hit_for(data, word(1000)) is hit_for(data, "under review") is None
 
 
+@pytest.mark.parametrize("title, head", [("", ""), ("Withdrawn", NOINDEX), ("Renamed", "")])
+def test_a_title_that_has_gone_does_not_live_on_in_the_list_that_showed_it(town, data, title, head):
+    town.write(POST, title, "Other words.", head=head) if title else town.posts.pop(POST)
+    refresh(town, data, POST)
+    assert "/news/" not in found(data, word(0)) and "/news/" in found(data, word(3))
+
+
+def test_a_new_page_without_a_trail_goes_below_the_list_that_is_refreshed_with_it(serve, data):
+    products = {name: [f"/{word(n)}" for n in range(at, 90, 3)] for at, name in enumerate(("/pots", "/pans", "/cups"))}
+    pages = {path: page(path, *products.get(path, ())) for path in chain(products, *products.values())}
+    site = serve({"/": page("Shop", *products), **pages})
+    index(site.url, data=data)
+    new = f"/{word(500)}"
+    site.routes |= {new: page("Wok"), "/pans": page("/pans", new, *products["/pans"])}
+    assert refresh_pages([site.origin + new, f"{site.origin}/pans"], data, Config()).changes.added
+    assert Searcher.open(data).locate([site.origin + new])[0].ancestors[-1].url == f"{site.origin}/pans"
+
+
+def test_a_site_that_gets_only_single_pages_is_written_whole_now_and_then(town, data, monkeypatch):
+    monkeypatch.setattr("cala_core.search.indexing.difference._SMALL_SITE", 8)
+    layers = []
+    for paths in (list(town.posts)[:8], [ROAD]):
+        for path in paths:
+            town.write(path, town.posts[path][1], f"Edition {len(layers)}.", lastmod=f"202{1 + len(layers)}-01-01")
+        index(data=data, changed=True)
+        layers.append(len(list(data.glob("index/layer-*"))))
+    assert layers == [1, 0]
+
+
+def test_many_pages_that_go_or_fail_are_set_against_the_whole_site(serve, data):
+    town = Newsroom(serve, pages=50)
+    index(town.url, data=data)
+    for path in list(town.posts)[:60]:
+        town.lastmods[path] = "2021-01-01"
+        del town.posts[path]
+    assert index(data=data, changed=True)[0].removed == 60
+
+
 def test_a_page_that_fails_or_shows_a_notice_keeps_its_copy(town, data):
     town.routes[POST] = Reply(status=500)
     with pytest.raises(CalaError, match="status 500"):
@@ -112,6 +151,15 @@ def test_a_page_that_fails_or_shows_a_notice_keeps_its_copy(town, data):
     with pytest.raises(CalaError, match="Cannot refresh"):
         refresh(town, data, POST)
     assert hit_for(data, word(1000)) and not RunLog(data).failures([town.origin[7:] + "/"])
+
+
+def test_a_notice_at_every_address_is_taken_neither_for_the_home_page_nor_for_a_new_one(town, data):
+    usual, town.site.fallback = town.site.fallback, page("Eastwick is resting")
+    assert "outage" in refresh_pages([town.url], data, Config()).error
+    town.site.fallback, town.routes["/gate"], town.routes["/robots.txt"] = redirect("/gate", 302), page("Gate"), ""
+    assert "outage" in refresh_pages([f"{town.origin}/news/new/"], data, Config()).error
+    town.site.fallback, town.routes["/"] = usual, framed("Westwick", "<p>Welcome.</p>")
+    assert refresh_pages([town.url], data, Config()).changes.replaced == [town.url]
 
 
 def test_the_owners_overrides_hold_for_changed_and_new_pages(town, data, monkeypatch):
@@ -169,10 +217,10 @@ def test_the_pages_of_a_further_host_are_refreshed_without_the_first_hosts_crede
     physics, url = university.servers["physics"], university.url("physics/research/lasers")
     physics.routes["/research/lasers"] = page("Lasers", text="Coherent light.")
     with without_reading_the_whole_site():
-        assert refresh_page(url, data, config).changes.added == [url]
+        assert refresh_pages([url], data, config).changes.added == [url]
         assert hit_for(data, "coherent light").ancestors[-1].url.startswith(university.url("physics/"))
         del physics.routes["/research/lasers"]
-        assert refresh_page(url, data, config).changes.removed == [url]
+        assert refresh_pages([url], data, config).changes.removed == [url]
     assert not any(entry.headers["Cookie"] for entry in physics.log)
 
 
@@ -180,7 +228,7 @@ def test_a_staging_sites_pages_are_named_by_their_public_addresses(serve, data):
     town = Newsroom(serve, pages=2)
     index(town.url, data=data, base_url="https://eastwick.test/")
     town.write("/news/flood/", "Flood", "Sandbags.")
-    assert refresh_page("http://www.eastwick.test/news/flood/", data, Config()).published
+    assert refresh_pages(["http://www.eastwick.test/news/flood/"], data, Config()).published
     town.write("/news/drought/", "Drought", "Standpipes.")
     index(data=data, changed=True)
     urls = [hit_for(data, words).url for words in ("sandbags", "standpipes")]
@@ -212,12 +260,12 @@ def test_changed_fetches_only_what_the_sitemap_or_the_feed_names(town, data):
     item = f"<item><link>{town.origin}/news/fed/</link><pubDate>Mon, 03 May 2021 10:00:00 GMT</pubDate></item>"
     town.routes["/feed.xml"] = Reply(f"<rss><channel>{item}</channel></rss>", content_type="application/rss+xml")
     report, asked = changed()  # the home page is asked whether a new title is a notice
-    assert asked == sorted(["/", POST, "/roads/new/", "/news/fed/", "/news/broken/"])
-    assert (len(report.changes.added), len(report.changes.replaced), report.removed) == (2, 1, 0)
+    assert asked == sorted(["/", POST, "/news/", "/roads/new/", "/news/fed/", "/news/broken/"])
+    assert (len(report.changes.added), len(report.changes.replaced), report.removed) == (2, 2, 0)
     assert all(hit_for(data, words) for words in ("entries close", "tarmac", "syndicated", word(1001), word(1002)))
 
     del town.routes["/news/broken/"]
-    assert [changed()[1] for _ in range(2)] == [["/news/broken/"], []]
+    assert [changed()[1] for _ in range(2)] == [["/", "/news/broken/"], []]
     town.routes["/sitemap.xml"] = Reply(status=500)
     with pytest.raises(CalaError, match=r"sitemap .* could not be read"):
         changed()

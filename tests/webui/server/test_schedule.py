@@ -5,6 +5,7 @@ import time
 import psutil
 import requests
 
+from cala_cli.schedule import scheduled
 from indexer.pipeline import index
 from indexer.workspace.database import sole_writer
 from indexer.workspace.runs import SCHEDULE, RunLog
@@ -43,3 +44,13 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_two_servers_of_one_workspace_start_a_run_once(serve, data):  # noqa: F811
+    town = Newsroom(serve, pages=2)
+    index(town.url, data=data)
+    town.pages_asked_for()
+    with scheduled(data, None, 86400, None), scheduled(data, None, 86400, 86400):
+        assert eventually(lambda: all(RunLog(data).latest(SCHEDULE, whole=whole) for whole in (True, False)))
+        with sole_writer(data / "schedule", 60):
+            assert town.pages_asked_for().count("/news/") == 1
