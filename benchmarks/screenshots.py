@@ -50,7 +50,7 @@ def save(page: Page, name: str, height: int) -> None:
 
 def as_visitor(page: Page, search: str) -> None:
     page.goto(f"{search}?q=harbour")
-    save(page, "search.png", 506)
+    save(page, "search.png", 486)
 
     page.goto(SITE)
     page.add_script_tag(url=f"{search}assets/dialog.js")
