@@ -22,8 +22,7 @@ def summary(report: Report) -> str:
     headline, *findings = report.verdict
     parts = [
         [click.style(_wrapped(headline), bold=True), *map(_wrapped, findings)],
-        [click.style("What to do first", bold=True)] * bool(report.advice)
-        + [_wrapped(f"{number}. {step}", indent=3) for number, step in enumerate(report.advice, 1)],
+        _advice(report),
         _overview(report),
         _change(report),
         _weeks(report),
@@ -62,6 +61,13 @@ def listing(studies: Sequence[ListedStudy]) -> str:
     return "\n".join(_table(["Study", "period", "page views"], rows)) or "No logs of this site have been studied yet."
 
 
+def _advice(report: Report) -> Iterator[str]:
+    if report.advice:
+        yield click.style("What to do first", bold=True)
+    for number, step in enumerate(report.advice, 1):
+        yield _wrapped(f"{number}. {step}", indent=3)
+
+
 def _change(report: Report) -> Iterator[str]:
     rows = [
         [
@@ -91,7 +97,7 @@ def _site_searches(report: Report) -> Iterator[str]:
         ]
         for term in (report.site_searches.terms[:_ROWS] if report.site_searches else ())
     ]
-    return _table(["Searched for → ended on", "times", "in cala" * any(row[2] for row in rows)], rows)
+    return _table(["Searched for → ended on", "times", "in cala" if any(row[2] for row in rows) else ""], rows)
 
 
 def _overview(report: Report) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import signal
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import msgspec
@@ -18,9 +18,6 @@ from cala_core.search.settings import SearchSettings
 from cala_core.study.periods import Question
 from cala_core.study.report import Report
 from cala_core.study.tables import csv_tables
-from indexer.backends import Backend
-from indexer.backends.elastic import ClusterBackend
-from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.logs.files import find_logs
 from indexer.logs.keeping import Studies
@@ -31,6 +28,10 @@ from indexer.logs.settings import LogSettings
 from indexer.logs.sites import site_in_file, site_in_workspace
 from indexer.logs.study import study_logs
 from indexer.workspace.database import FILE_NAME
+
+if TYPE_CHECKING:
+    from indexer.backends import Backend
+    from indexer.backends.elastic import ClusterBackend
 
 _ABOUT_A_REPORT = ("files", "name", "add", "since", "until", "compare", "html", "csv", "apply")
 
@@ -154,7 +155,7 @@ def _show_progress(step: str) -> None:
     click.echo(f"\r\x1b[K{plain(step)[:78]}\r", err=True, nl=False)
 
 
-def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
+def _write(report: Report, html: Path | None, csv: Path | None) -> None:
     try:
         if html:
             from webui.views.study_report import standalone_report
@@ -168,7 +169,11 @@ def _write(report: "Report", html: Path | None, csv: Path | None) -> None:
         raise click.ClickException(f"Cannot write {error.filename}: {error.strerror}.") from error
 
 
-def _apply(data: Path, site: str, links: dict[str, list[str]], clusters: list[ClusterBackend], config: Config) -> None:
+def _apply(
+    data: Path, site: str, links: dict[str, list[str]], clusters: "list[ClusterBackend]", config: Config
+) -> None:
+    from indexer.backends.embedded import EmbeddedBackend  # a study that applies nothing starts faster without it
+
     backends: list[Backend] = [*clusters, EmbeddedBackend(data)]
     for backend in backends:
         backend.set_learnt_links(site, links)

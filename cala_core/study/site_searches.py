@@ -48,7 +48,8 @@ def site_searches(endings: Sequence[Ending], site: SiteMap, search: Search | Non
     for term in terms:
         led: Counter[str] = Counter()
         for ending in by_term[term]:
-            led.update({ending.page: ending.searches} if ending.page else {})
+            if ending.page:
+                led[ending.page] += ending.searches
         page = min(led, key=lambda page: (-led[page], page), default="")
         entry = SearchTerm(term, _searches(by_term[term]), led.total(), site.name(page) if page else None, led[page])
         if search and page:

@@ -34,7 +34,7 @@ def advice(report: Report) -> list[str]:
 
 
 def _advice(report: Report) -> Iterator[str]:
-    if report.tree_from == "folders":
+    if not _has_tree(report):
         yield "Index the site with cala index, and study these logs again with --data."
         return
     if report.search_sessions is None:
@@ -84,26 +84,28 @@ def _change(change: Change | None) -> Iterator[str]:
 
 def _links(report: Report) -> list[str]:
     if report.search_sessions is None:
-        headline = "These logs have no referrers, so what visitors do after a search is unknown."
-        return [headline, *([_preference(report.child_preference.all, "Over all clicks")] * _has_tree(report))]
+        return ["These logs have no referrers, so what visitors do after a search is unknown.", *_on_children(report)]
     searches = (
         f"{report.search_sessions:,} of {report.sessions:,} sessions came from a search engine, "
         f"and {report.search_sessions_continued:,} of those went on to another page."
-    )
-    search = report.child_preference.search
-    preference = (
-        _preference(search, "After a search")
-        if search.clicks >= FEWEST_CLICKS
-        else _preference(report.child_preference.all, "Over all clicks")
     )
     if report.shortcut_clicks < FEWEST_CLICKS:
         headline = (
             f"Too few clicks for a verdict: {report.shortcut_clicks} after a search, and it takes {FEWEST_CLICKS}."
         )
-        return [headline, searches, *([preference] * _has_tree(report))]
+        return [headline, searches, *_on_children(report)]
     if not _has_tree(report):
         return ["There is no verdict on links, since the site's tree was only guessed from its URLs.", searches]
-    return [_headline(report), searches, preference, _learning(report)]
+    return [_headline(report), searches, *_on_children(report), _learning(report)]
+
+
+def _on_children(report: Report) -> Iterator[str]:
+    if not _has_tree(report):
+        return
+    if report.child_preference.search.clicks >= FEWEST_CLICKS:
+        yield _preference(report.child_preference.search, "After a search")
+    else:
+        yield _preference(report.child_preference.all, "Over all clicks")
 
 
 def _has_tree(report: Report) -> bool:

@@ -82,8 +82,8 @@ def on_sessions(arrivals: Sequence[Arrivals], cuts_visits: bool) -> Iterator[str
     if cuts_visits:
         yield (
             "Some logs were added too late to be joined to the others. Their page views count, but a visit that spans "
-            "two logs may count twice. To avoid that, name a study when you make it, add its days in order, and add "
-            "all servers' logs of a day in one run."
+            "two logs may count twice, and seem to end early. To avoid that, name a study when you make it, add its "
+            "days in order, and add all servers' logs of a day in one run."
         )
     sessions = sum(entry.sessions for entry in arrivals)
     midway = sum(entry.sessions for entry in arrivals if entry.channel == THE_SITE)

@@ -107,7 +107,7 @@ def open_totals(db: Database, path: Path) -> Ledger:
         db.run("SELECT max(hash(stored)) FROM stored")  # so that damage anywhere shows here
         return msgspec.json.decode(db.value("SELECT ledger FROM stored WHERE kind = 'ledger'"), type=Ledger)
     except (duckdb.Error, msgspec.DecodeError) as error:
-        raise CalaError(f"The study's totals in {path} are missing or damaged. Study its logs anew.") from error
+        raise CalaError(f"The totals in {path} are missing or damaged. Delete the study, and make it anew.") from error
 
 
 def add_up(db: Database, hierarchy: Hierarchy | None, names: Names, with_stored: bool) -> None:
