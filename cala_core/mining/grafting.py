@@ -164,7 +164,8 @@ class Graft:
         """The sample's pages of the same class, as the tree has them; those of its folder, if there are any."""
         sampled = (node for node in self._sample.nodes.values() if node.url and node.url_class == mined.url_class)
         peers = [tree.nodes[node.key] for node in sampled if node.key in tree.nodes and not node.continues]
-        return [peer for peer in peers if _folder(peer.key) == _folder(mined.key)] or peers * bool(mined.url_class)
+        in_folder = [peer for peer in peers if _folder(peer.key) == _folder(mined.key)]
+        return in_folder or (peers if mined.url_class else [])
 
 
 def _parent_of(tree: Hierarchy, node: Node) -> str | None:

@@ -21,7 +21,7 @@ _NOW_PUBLIC = "It was private, and is now public, since all its pages were fetch
 Places = dict[str, tuple[Node, str | None]]  # by URL: a page's node, and its parent page's URL
 
 
-class Edits:
+class PageChanges:
     """The pages whose content a version changes. It has to be made before that version is stored."""
 
     def __init__(self, store: SiteStore, version: SiteVersion) -> None:
@@ -54,11 +54,11 @@ class Baseline:
         self._store = store
         self._records = [site.record for site in (store, *version.predecessors) if site.record]
         self._trees = [tree for site in (*version.predecessors, store) if (tree := site.mined("hierarchy"))]
-        self._edits = Edits(store, version)
+        self._pages = PageChanges(store, version)
 
     def compared(self, report: IndexReport) -> IndexReport:
         """`report` with what has changed, once the new version is in place."""
-        changes = self._edits.between(_all_places(self._trees), _all_places([self._store.mined("hierarchy") or b""]))
+        changes = self._pages.between(_all_places(self._trees), _all_places([self._store.mined("hierarchy") or b""]))
         return replace(report, changes=changes, removed=len(changes.removed), notes=[*report.notes, *self._notes()])
 
     def _notes(self) -> Iterator[str]:

@@ -13,7 +13,7 @@ from cala_core.search.indexing.difference import is_full
 from cala_core.search.indexing.stored_site import StoredSite
 from indexer.digests import extractor_version
 from indexer.extraction.pool import ExtractionPool
-from indexer.pipeline.changes import Edits, Places, places
+from indexer.pipeline.changes import PageChanges, Places, places
 from indexer.pipeline.publishing import Publisher
 from indexer.pipeline.republishing import Stored
 from indexer.pipeline.steps import Intake, run_pipeline, with_edits
@@ -83,7 +83,7 @@ def _amend(
         raise CalaError("It is time to write the site whole.")
     from indexer.pipeline.sample import amendment_for  # an unchanged page is done sooner without the miners
 
-    edits, amendment = Edits(store, version), amendment_for(store, version, published, addresses)
+    page_changes, amendment = PageChanges(store, version), amendment_for(store, version, published, addresses)
     keys = [*amendment.nodes, *amendment.documents]
     before = places(published.tree, filter(None, map(published.get, [*keys, *amendment.removed])))
     now: Places = {}
@@ -99,7 +99,7 @@ def _amend(
 
     publisher.withhold_closed(store, [url for url, copy in copies.items() if not copy])
     publisher.amend(store, amendment, commit)
-    changes = edits.between(before, now)
+    changes = page_changes.between(before, now)
     return replace(report, published=True, changes=changes, removed=len(changes.removed))
 
 

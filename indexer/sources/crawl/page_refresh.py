@@ -72,11 +72,14 @@ class PageRefresh(HostCrawl):
         self.urls = [self._public(url) if wanted.landing else url for url in wanted.urls]
         self._duplicates: list[str] = []
         self._parents: dict[str, list[str]] = {}  # the addresses of each known page's parent
+        self._leaves: set[str] = set()  # the addresses of known pages that list no others
         self._answers = {self.urls[0]: wanted.landing.response} if wanted.landing else {}
 
     def add_known(self, page: Node, parent: Node | None) -> None:
         """One of the pages, as the tree has it. Its old text must not live on at another address, or as a teaser."""
         self._duplicates += addresses_to_fetch(page)
+        if not (page.children or page.continues):
+            self._leaves.update(addresses_to_fetch(page))
         if parent and parent.key != self._home:  # whose stored copy is what tells an outage
             self._parents[page.key] = addresses_to_fetch(parent)
 
@@ -111,6 +114,8 @@ class PageRefresh(HostCrawl):
             yield from self._crawl(threads)
             self._check_for_soft_404s()
             self._review.examine()
+            for url in self._leaves:  # with the rest of the site unmet, its menu alone has made it look like a list
+                log.contents.leads.pop(url, None)
             for url in required:
                 self._require_an_answer(url)
             if self._review.has_losses and any(url in log.earlier and log.was_private(url) for url in self.urls):

@@ -108,7 +108,7 @@ def test_a_page_under_a_new_address_keeps_its_place_and_a_copy_is_only_an_alias(
 @pytest.mark.parametrize("title, head", [("", ""), ("Withdrawn", NOINDEX), ("Renamed", "")])
 def test_a_title_that_has_gone_does_not_live_on_in_the_list_that_showed_it(town, data, title, head):
     town.write(POST, title, "Other words.", head=head) if title else town.posts.pop(POST)
-    refresh(town, data, POST)
+    assert refresh(town, data, POST).notes == []
     assert "/news/" not in found(data, word(0)) and "/news/" in found(data, word(3))
 
 
