@@ -20,6 +20,7 @@ _MOST_UNLINKED_ITEMS = 12  # more than this and the element is text with some li
 _MOST_COLUMNS = 12
 _FEW_CHILDREN = 3  # a label with an icon and a badge, or two steps and their separator
 _WORD = re.compile(r"\w")
+_LAST_STEP = re.compile(rf"\s*[›»>＞/→]\s*(\w[^›»>＞/→]{{0,{_LONGEST_HEADING}}}?)\s*")
 
 
 def find_groups(top: Element, anchors: dict[Element, Anchor]) -> list[AnchorGroup]:
@@ -79,6 +80,8 @@ class _Simplifier:
             parts += below
         if not parts:
             return parts
+        if isinstance(last := parts[-1], Anchor) and (last_step := _plain_last_step(element, last)):
+            parts.append(last_step)
         if is_list:
             return [nest(element, path, parts)]
         if len(parts) == 1:
@@ -105,6 +108,17 @@ def _may_be_a_bar(element: Element, linked: list[Element]) -> bool:
         and element[-1].tag in INLINE
         and element[0].tag in INLINE
     )
+
+
+def _plain_last_step(container: Element, last: Anchor) -> Anchor | None:
+    """A trail may end in text that has no element of its own.
+
+    <div><a href="/">Home</a> › <a href="/press/">Press</a> › Releases</div>
+    """
+    found = _LAST_STEP.fullmatch(last.element.tail or "")
+    if found and last.url and container[-1] is last.element:
+        return Anchor(container, "", " ".join(found[1].split()), path=last.path)
+    return None
 
 
 def _heading(element: Element, parent_path: str) -> Anchor | None:

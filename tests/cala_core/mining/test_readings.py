@@ -48,9 +48,10 @@ def reading(tree, path):
     return tree.find(ORIGIN + path).reading
 
 
-def test_a_trail_may_end_at_the_section():
+@pytest.mark.parametrize("last_step", ["<span>News</span>", "News"])
+def test_a_trail_may_end_at_the_section(last_step):
     def above(path):
-        return trail(a("/", "Home"), a("/about"), "<span>News</span>") if ITEMS.get(path) == "/news" else ""
+        return trail(a("/", "Home"), a("/about"), last_step) if ITEMS.get(path) == "/news" else ""
 
     tree = mined(above)
     assert parents(tree) == ITEMS
