@@ -138,5 +138,6 @@ def test_a_log_is_studied_whichever_workers_get_its_parts(tmp_path):
         upload = address + requests.post(f"{address}logs/uploads", headers=OWNER).json()["url"][1:]
         for number in range(9):
             assert requests.put(f"{upload}/0?offset={number * len(line)}", line, headers=OWNER).ok
-        assert requests.post(upload, json={"site": "zoo.test/", "names": ["access.log"]}, headers=OWNER).json() == {}
+        studied = requests.post(upload, json={"site": "zoo.test/", "names": ["access.log"]}, headers=OWNER)
+        assert studied.json() == {"url": "/logs?site=zoo.test/&study=study-1"}
         assert status(address, "logs/study.json", headers=OWNER) == 200
