@@ -46,7 +46,7 @@ def queries_for(data: Path) -> list[str]:
 
 @contextmanager
 def serving(data: Path, workers: int | None) -> Iterator[str]:
-    """Gives the URL that `q` follows."""
+    """Gives the server's origin."""
     arguments = [*CALA, "serve", "--data", str(data), "--port", "0", "--public"]
     arguments += ["--workers", str(workers)] if workers else []
     with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as server, ThreadPoolExecutor(1) as relay:
@@ -55,7 +55,7 @@ def serving(data: Path, workers: int | None) -> Iterator[str]:
             address = urlsplit(server.stderr.readline().split()[-1]).netloc
             server.stderr.readline()  # the owner's link
             relay.submit(sys.stderr.writelines, server.stderr)
-            yield f"http://{address}/api/search?"
+            yield f"http://{address}"
         finally:
             server.terminate()
 
@@ -116,8 +116,8 @@ def main(
             base_url = "https://docs.python.org/3.11/"
             subprocess.run([*CALA, "index", PYTHON_DOCS, "--base-url", base_url, "--data", scratch], check=True)
         queries = queries_for(data)
-        with serving(data, workers) as url:
-            errors = measure_alone_and_crowded("cala", url, queries, clients, seconds)
+        with serving(data, workers) as origin:
+            errors = measure_alone_and_crowded("cala", f"{origin}/api/search?", queries, clients, seconds)
         if meilisearch:
             with running_meilisearch() as server:
                 server.load(Searcher.open(data))

@@ -41,7 +41,7 @@ def edits(site: Site, folder: Path, home: str) -> Iterator[tuple[str, str]]:
 
 
 def require_found(server: str, url: str, word: str) -> None:
-    hits = requests.get(f"http://{server}/api/search", {"q": word}, timeout=60).json()["hits"]
+    hits = requests.get(f"{server}/api/search", {"q": word}, timeout=60).json()["hits"]
     if [hit["url"] for hit in hits[:1]] != [url]:
         sys.exit(f"{url} is not found by its new word.")
 
@@ -49,7 +49,7 @@ def require_found(server: str, url: str, word: str) -> None:
 def announced(server: str, url: str, word: str) -> float:
     """The seconds from the request until a search has found the page."""
     started, owner = time.perf_counter(), {"Authorization": f"Bearer {os.environ['CALA_TOKEN']}"}
-    requests.post(f"http://{server}/api/pages", json={"url": url}, headers=owner, timeout=600).raise_for_status()
+    requests.post(f"{server}/api/pages", json={"url": url}, headers=owner, timeout=600).raise_for_status()
     require_found(server, url, word)
     return time.perf_counter() - started
 
