@@ -38,7 +38,7 @@ class PageTraits:
         self.class_sizes = Counter(name for page, name in enumerate(classes) if navigation.first_page[page] == page)
         self.classes = [name if self.class_sizes[name] >= _FEWEST_OF_A_CLASS else None for name in classes]
         self.classes[HOME] = None
-        self.paths = [path_key(page.url) for page in pages]
+        self.paths = paths = [path_key(page.url) for page in pages]
         self.site_wide = {HOME}  # linked from much of the site
         self.in_menus = {HOME}  # in a short, nested or local menu
         for outline in navigation.outlines:
@@ -47,10 +47,8 @@ class PageTraits:
                 self.site_wide.update(outline.targets if is_wide else ())
                 if max(outline.heads) >= 0 or (len(outline.links) <= _LONGEST_BAR if is_wide else _is_local(outline)):
                     self.in_menus.update(outline.targets)
-        self.is_facet = cache(
-            lambda page: page != HOME and _is_facet(self.paths[page], titles[page], pages[page].heading)
-        )
-        self.is_catch_all = cache(lambda page: bool(_CATCH_ALL_URL.search(self.paths[page])))
+        self.is_facet = cache(lambda page: page != HOME and _is_facet(paths[page], titles[page], pages[page].heading))
+        self.is_catch_all = cache(lambda page: bool(_CATCH_ALL_URL.search(paths[page])))
         self.edition = cache(lambda page: (pages[page].language[:2], edition(pages[page].url)))
 
     def is_record(self, page: int) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -87,9 +87,8 @@ class _Selections:
     """The selectors by which a style sheet could address some of a block's entries, each with those entries."""
 
     def __init__(self, fixed_tokens: set[str]) -> None:
-        self._fixed_tokens = fixed_tokens
         self._by_form: dict[tuple[str, tuple[str, ...], bytes, int], list[tuple[str, tuple[int, ...]]]] = {}
-        self._identifiers = cache(self._identify)
+        self._identifiers = cache(partial(_style_identifiers, fixed_tokens))
 
     def of(self, placed: PlacedBlock) -> list[tuple[str, tuple[int, ...]]]:
         block = placed.block
@@ -102,14 +101,15 @@ class _Selections:
             selected = self._by_form[form] = [(identifier, tuple(indexes)) for identifier, indexes in entries.items()]
         return selected
 
-    def _identify(self, block_region: str, link_region: str, style: str) -> list[str]:
-        container = _nearest_names(block_region)[-1]
-        around_link = link_region.rpartition(" ")[0]
-        classes = [container + name for name in CLASS.findall(style) if name in self._fixed_tokens]
-        identifiers = [container, *classes] if style.count(" ") <= _DEEPEST_CRUMB else []
-        identifiers += (name for name in _nearest_names(around_link) if name != container)
-        identifiers.append(f"{container}{around_link[len(block_region) :]} a")
-        return list(dict.fromkeys(identifiers))
+
+def _style_identifiers(fixed_tokens: set[str], block_region: str, link_region: str, style: str) -> list[str]:
+    container = _nearest_names(block_region)[-1]
+    around_link = link_region.rpartition(" ")[0]
+    classes = [container + name for name in CLASS.findall(style) if name in fixed_tokens]
+    identifiers = [container, *classes] if style.count(" ") <= _DEEPEST_CRUMB else []
+    identifiers += (name for name in _nearest_names(around_link) if name != container)
+    identifiers.append(f"{container}{around_link[len(block_region) :]} a")
+    return list(dict.fromkeys(identifiers))
 
 
 def _nearest_names(region: str) -> list[str]:

@@ -7,7 +7,7 @@ plausible it makes the tree. That changes the tree, so all is weighed again, a f
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from math import exp, expm1, fsum
 
 from cala_core.mining.inference import plausibility
@@ -48,7 +48,8 @@ class Inference:
         self.parents: list[int | None] = [None] * navigation.size
         self.offered: set[str] = set()  # the names of all readings
         self._verdicts = verdicts
-        self._of_pages = cache(self._judge_pages)
+        # A cached method would be a reference cycle, which keeps all of mining in memory while the site is published.
+        self._of_pages = cache(partial(_judge_pages, navigation, traits, weights.parents))
         self._in_tree: dict[tuple[int, int], float] = {}  # the score that each edge got from the last tree
 
     def run(self, readings: list[Reading], follow_up: FollowUp) -> None:
@@ -105,10 +106,6 @@ class Inference:
         for child, candidates in enumerate(self.candidates):
             for candidate in candidates:
                 candidate.score += self._of_pages(child, candidate.parent)[1]
-
-    def _judge_pages(self, child: int, parent: int) -> tuple[dict[str, float], float]:
-        features = plausibility.of_pages(self._navigation, self._traits, child, parent)
-        return features, _weighted(features, self._weights.parents)
 
     def _believe(self) -> None:
         """Weigh each reading by how far the rest of the site would choose its parents, and how far other ones."""
@@ -177,6 +174,13 @@ class Inference:
         """Without those that were only inferred from the tree, which would otherwise confirm themselves."""
         chosen = map(self.chosen, range(len(self.parents)))
         return [one.parent if one and one.evidence.keys() - ECHOES else None for one in chosen]
+
+
+def _judge_pages(
+    navigation: Navigation, traits: PageTraits, weights: Mapping[str, float], child: int, parent: int
+) -> tuple[dict[str, float], float]:
+    features = plausibility.of_pages(navigation, traits, child, parent)
+    return features, _weighted(features, weights)
 
 
 def _shared_chances(log_odds: dict[Reading, float]) -> dict[Reading, float]:

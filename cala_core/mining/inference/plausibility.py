@@ -1,7 +1,6 @@
 """What makes a tree plausible, whichever part of the template an edge comes from."""
 
 from collections import Counter
-from functools import cache
 
 from cala_core.mining.inference.candidates import Candidate
 from cala_core.mining.navigation import HOME, Navigation
@@ -47,7 +46,7 @@ class InTree:
         self._children = Counter(parent for _, parent in edges)
         self._parents_in_class = Counter(classes[parent] for parent in self._children)
         self._claims = Counter(one.parent for each in candidates for one in each if one.support > _FAINT)
-        self._ancestors = cache(self._walk_up)
+        self._known_ancestors: dict[int, frozenset[int]] = {}
 
     def of(self, child: int, candidate: Candidate, rivals: list[Candidate]) -> dict[str, float]:
         """The page's own place is left out of each count."""
@@ -77,6 +76,8 @@ class InTree:
             "holds more than a rival": narrower,
         }
 
-    def _walk_up(self, page: int) -> frozenset[int]:
-        parent = self._parents[page]
-        return frozenset() if parent is None else self._ancestors(parent) | {parent}
+    def _ancestors(self, page: int) -> frozenset[int]:
+        if page not in self._known_ancestors:
+            parent = self._parents[page]
+            self._known_ancestors[page] = frozenset() if parent is None else self._ancestors(parent) | {parent}
+        return self._known_ancestors[page]

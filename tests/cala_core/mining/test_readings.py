@@ -1,10 +1,14 @@
 """Templates whose first reading is the wrong one, and the owner's corrections."""
 
+import gc
+
 import pytest
 
 from cala_core.extract.html import extract
 from cala_core.extract.selectors import ContentSelectors
 from cala_core.mining import mine
+from cala_core.mining.navigation import Navigation
+from cala_core.mining.page_traits import PageTraits
 from cala_core.site import assemble
 from tests.cala_core.tiny_sites import ORIGIN, html, links, name, path_of
 
@@ -167,3 +171,16 @@ def test_the_owner_can_say_that_a_part_is_no_navigation():
 def test_links_that_are_no_navigation_are_still_followed():
     page = extract(f"{ORIGIN}/", links("/a", "/b").encode(), "", ContentSelectors(not_navigation="li:first-child"))
     assert [path_of(link.url) for link in page.links()] == ["/a", "/b"]
+
+
+def test_mining_frees_its_tables_without_the_garbage_collector():
+    def tables():
+        return sum(type(each) in (Navigation, PageTraits) for each in gc.get_objects())
+
+    gc.disable()
+    try:
+        before = tables()
+        mined(lambda path: trail(a("/", "Home"), a(ITEMS[path])) if path in ITEMS else "")
+        assert tables() == before
+    finally:
+        gc.enable()
