@@ -50,9 +50,9 @@ TextField = Literal["text", "title", "opening", "headings", "terms", "labels", "
 TEXT_FIELDS: tuple[TextField, ...] = get_args(TextField)
 UNSCORED: tuple[TextField, ...] = ("symbols", "names")  # only asked for single words
 
-# Page ids: its own, its parent's, those of the sections that it is in, and the one that it shares with its editions.
-# Then the `sort_key` of its date.
-IdField = Literal["id", "parent_id", "section_ids", "original", "date_key"]
+# Page ids: its own, its parent's, those of the sections that it is in, the topmost of those but for the home page, and
+# the one that it shares with its editions. Then the `sort_key` of its date.
+IdField = Literal["id", "parent_id", "section_ids", "top_section", "original", "date_key"]
 ID_FIELDS: tuple[IdField, ...] = get_args(IdField)
 
 PUBLIC_NAMES = {declared.name: declared.encode_name for declared in structs.fields(PageRow)}

@@ -10,7 +10,12 @@ from cala_core.model.tree import Node
 from cala_core.search.indexing.records import NodeRecord
 
 NODE_TABLE = "card"
-EMBEDDED_FIELDS: dict[IdField, str] = {"id": "number", "section_ids": "number", "parent_id": "parent"}
+EMBEDDED_FIELDS: dict[IdField, str] = {
+    "id": "number",
+    "section_ids": "number",
+    "top_section": "number",
+    "parent_id": "parent",
+}
 CLUSTER_FIELDS: dict[IdField, str] = EMBEDDED_FIELDS | {"parent_id": "parent_number"}
 
 

@@ -67,11 +67,12 @@ def indexed_page(
 ) -> IndexedPage:
     """The later pages of a list are in the section of its first."""
     node, parent = record.node, tree.parent_page(record.node)
-    sections = {node.key, node.continues or node.key, *(step.key for step in tree.ancestors(node))}
+    sections = [*(step.key for step in tree.ancestors(node)), node.continues or node.key, node.key]
     ids: dict[IdField, list[int]] = {
         "id": [record.id],
         "parent_id": [id_of(parent.key)] if parent else [],
-        "section_ids": sorted(map(id_of, sections)),
+        "section_ids": sorted(map(id_of, set(sections))),
+        "top_section": [id_of(sections[1] if sections[0] == tree.home else sections[0])],
         "original": record.copies[:1] or [record.id],
         "date_key": [sort_key(node.date, record.position)],
     }

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
+from cala_core.model.fields import IdField
 from cala_core.search.catalog import Catalog, Ref
 from cala_core.search.indexing.records import NodeRecord
 from cala_core.search.query.clauses import Within
@@ -15,9 +16,9 @@ class Section(Struct, frozen=True):
     ranges: tuple[Within, ...]  # each of its pages is in one
 
 
-def section_of(record: NodeRecord) -> Within:
+def section_of(record: NodeRecord, field: IdField = "section_ids") -> Within:
     """Matches a page and all below it in its own site."""
-    return Within("section_ids", record.id, record.section_end)
+    return Within(field, record.id, record.section_end)
 
 
 class Sections:
@@ -43,7 +44,11 @@ class Sections:
         if len(tops) != 1 or (top := tops.pop()) not in self._sites:
             return []
         home = next((ref for path in self._paths for ref in path if ref[0] == top and self._is_home(ref)), None)
-        return self._among([(top, page_id) for page_id in infos[top].sections], home)
+        sections = self._among([(top, page_id) for page_id in infos[top].sections], home)
+        if self._paths:  # they may reach into a joined site, whose home page is no top section
+            return sections
+        # Nearly every search counts these, and a field with one value a page is counted several times as fast.
+        return [Section(one.record, one.sites, (section_of(one.record, "top_section"),)) for one in sections]
 
     def _among(self, own: list[Ref], parent: Ref | None) -> list[Section]:
         """`own`, and the other children of `parent` that lead into another site."""
