@@ -3,6 +3,7 @@
 import random
 import time
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import click
@@ -14,14 +15,27 @@ from cala_core.model.link_graph import LinkGraph
 from cala_core.model.mined_site import MinedSite
 from cala_core.model.tree import Hierarchy, Node
 from cala_core.patterns.classes import UrlClasses
+from cala_core.search.semantic import Embedding, Encoder, SemanticSettings
 from cala_core.site import assemble
 from cala_core.site.content import Documents
 from indexer.backends.embedded import EmbeddedBackend
+from indexer.embedding import is_on, load_encoder
 
 PYTHON_DOCS = "/usr/share/doc/python3.11/html"
 HOME = "https://large.test/"
 CHILDREN = 20
 LONGEST_SECTION = 3000  # characters
+_EMBEDDED_END = 100  # characters
+
+
+class _SharingEncoder:
+    """Passages that end alike get one vector. They come from one section, and to embed each would take an hour."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self.model, self._encode = encoder.model, cache(encoder.encode)
+
+    def encode(self, text: str) -> bytes:
+        return self._encode(text[-_EMBEDDED_END:])
 
 
 def real_sections() -> list[Section]:
@@ -55,7 +69,9 @@ def publish(data: Path, pages: int) -> None:
         for node, content in zip(nodes, contents, strict=True):
             yield Document(node.key, node.title, "en", "", content, (), (node.title,))
 
+    settings = SemanticSettings()
+    embedding = Embedding(_SharingEncoder(load_encoder(settings, english=True))) if is_on(settings) else None
     start = time.process_time()
-    EmbeddedBackend(data).publish(MinedSite("large.test", *structure, dealt()))
+    EmbeddedBackend(data).publish(MinedSite("large.test", *structure, dealt(), embedding=embedding))
     megabytes = sum(file.stat().st_size for file in (data / "index").rglob("*")) / 1e6
     click.echo(f"published {pages:,} pages in {time.process_time() - start:.1f} CPU seconds, {megabytes:,.0f} MB")

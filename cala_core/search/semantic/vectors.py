@@ -1,8 +1,10 @@
 """A site's vectors as records: those of each page's passages, and one for each page by which to find it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from math import log
+from typing import Any
 
 import numpy as np
 from msgspec import Struct, msgpack
@@ -23,6 +25,7 @@ PAGE_VECTORS = "page-vectors"  # in batches
 
 _HALF = np.dtype("<f2")  # as vectors are stored
 _BATCH = 256
+_SHORTLIST = 5000  # pages
 _BEST_PASSAGE = 0.8  # its share in a page's similarity; the rest is the first passage's
 _PAGERANK = 0.02  # times its logarithm
 _HOME_PAGE = -0.08  # it is near everything on its site, and answers little
@@ -92,7 +95,10 @@ class SiteVectors:
 
 
 class VectorScan:
-    """Finds the nearest pages by comparing with all, for a back end that has no index of vectors."""
+    """Finds the nearest pages by comparing with all, for a back end that has no index of vectors.
+
+    On a large site the vectors' signs pick a shortlist first (binary quantisation), which reads a 32nd of the bytes.
+    """
 
     def __init__(self, ids: list[int], vectors: Vector) -> None:
         self._ids, self._vectors = ids, vectors
@@ -110,6 +116,26 @@ class VectorScan:
         return cls(list(vectors), np.array(list(vectors.values()), np.float32).reshape(-1, dimensions))
 
     def nearest(self, query: Sequence[float], limit: int) -> list[int]:
-        distances = -(self._vectors @ np.array(query, np.float32))
-        rows = np.argpartition(distances, limit)[:limit] if limit < len(distances) else range(len(distances))
+        vector = np.array(query, np.float32)
+        if len(self._ids) > _SHORTLIST:
+            differing = np.bitwise_count(self._signs ^ _signs(vector[None])).sum(axis=0, dtype=np.int32)
+            shortlist = np.sort(_least(differing, _SHORTLIST))
+            rows = shortlist[_least(-(self._vectors[shortlist] @ vector), limit)]
+        else:
+            rows = _least(-(self._vectors @ vector), limit)
         return [self._ids[row] for row in rows]
+
+    @cached_property
+    def _signs(self) -> NDArray[np.uint64]:
+        return _signs(self._vectors)
+
+
+def _signs(vectors: Vector) -> NDArray[np.uint64]:
+    """A column for each vector, with a bit for each of its dimensions."""
+    packed = np.packbits(vectors > 0, axis=1)
+    return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8))).view(np.uint64).T)
+
+
+def _least(values: NDArray[Any], count: int) -> NDArray[np.intp]:
+    """Their positions, in no order."""
+    return np.argpartition(values, count)[:count] if count < len(values) else np.arange(len(values))
