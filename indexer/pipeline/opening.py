@@ -53,9 +53,9 @@ def open_source(job: Job, database: Connection, paces: dict[str, Pace], index: B
 
 def _open_crawl(job: Job, database: Connection, paces: dict[str, Pace], index: Backend) -> Iterator[OpenSource]:
     from indexer.pipeline.opening_pages import as_one_page, open_named_pages
-    from indexer.sources.crawl.crawler import Crawl
     from indexer.sources.crawl.estate import EstateCrawl
     from indexer.sources.crawl.landing import land
+    from indexer.sources.crawl.start_host import Crawl
     from indexer.sources.http.fetcher import Fetcher
 
     with Fetcher(job.source, with_secrets(job.crawl), paces) as fetcher:

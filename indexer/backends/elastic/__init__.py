@@ -1,18 +1,12 @@
-"""The back end for Elasticsearch and OpenSearch.
-
-A site is written to a fresh index. One request then moves the alias to it from the site's earlier index, and that is
-the only change that a reader can see, so a writer may die at any moment. Writers of different sites never meet.
-A layer is put in force in the same way, but the alias goes on naming the indices below it.
-"""
+"""The back end for Elasticsearch and OpenSearch."""
 
 import fnmatch
 import threading
 import time
 from base64 import b64decode
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from msgspec import DecodeError, msgpack, structs
@@ -24,21 +18,11 @@ from cala_core.search.indexing.records import FORMAT
 from cala_core.search.layered import LayeredSnapshot
 from cala_core.search.snapshot import Superseded
 from cala_core.search.text.lexicon import rarity
-from indexer.backends.elastic import vector_fields
-from indexer.backends.elastic.layout import (
-    ABOUT,
-    ONLY_PUBLIC_PAGES,
-    RECORD,
-    About,
-    Kind,
-    Names,
-    VectorField,
-    Versioned,
-    superseded,
-)
+from indexer.backends.elastic.layout import ABOUT, RECORD, About, Names, Versioned, superseded
 from indexer.backends.elastic.snapshot import ClusterSnapshot
-from indexer.elastic import Cluster, bulk
-from indexer.elastic.connection import Connection, Json, checked_index_name
+from indexer.backends.elastic.writing import IndexWriter
+from indexer.elastic import Cluster
+from indexer.elastic.connection import Connection, checked_index_name
 from indexer.elastic.failures import ClusterError
 
 if TYPE_CHECKING:
@@ -56,6 +40,7 @@ class ClusterBackend:
         self.address = f"{cluster.url}/{index}"
         self.connection = Connection(cluster)
         self._names = Names(index)
+        self._writer = IndexWriter(self.connection, cluster.url, index, self.check, self._expire)
         self._opening = threading.RLock()
         self._current: LayeredSnapshot | None = None
         self._abouts: dict[str, About] = {}  # of the indices that it reads
@@ -74,7 +59,7 @@ class ClusterBackend:
 
     def index_of(self, site: str) -> str | None:
         """The names of the indices that hold the site's pages now, with commas. Each change brings a new one."""
-        indices = self._indices(self._names.pattern(site, "pages"))
+        indices = self._writer.indices(self._names.pattern(site, "pages"))
         return ",".join(sorted(index for index, about in indices.items() if self.index in about["aliases"])) or None
 
     def holds_as_private(self, site: str) -> bool:
@@ -84,7 +69,7 @@ class ClusterBackend:
     def publish(self, site: MinedSite) -> None:
         from indexer.backends.elastic.documents import of_pages  # a search starts faster without it
 
-        self._replace(
+        self._writer.replace(
             site.key, "pages", partial(of_pages, site), site.embedding.encoder.model.dimensions if site.embedding else 0
         )
 
@@ -112,11 +97,11 @@ class ClusterBackend:
         later, key, abouts = snapshot.with_layer(layer), layer.info.key, self._abouts
         names, layer = snapshot.stacked(layer)
         if not abouts.keys() >= set(names):
-            raise self._overtaken(key)
+            raise self._writer.overtaken(key)
         about = About(FORMAT, key, None, {}, level=len(names), replaces=sorted(layer.pages))
         below = superseded({**{name: abouts[name] for name in names}, "": about})
         dimensions = layer.info.model.dimensions if layer.info.model and abouts[names[0]].vector_field else 0
-        self._replace(key, "pages", partial(of_layer, StoredSite(later, key), layer, about), dimensions, below)
+        self._writer.replace(key, "pages", partial(of_layer, StoredSite(later, key), layer, about), dimensions, below)
         self._erase(names, later.gone(key))
 
     def _erase(self, indices: Sequence[str], ids: Sequence[str]) -> None:
@@ -127,7 +112,7 @@ class ClusterBackend:
 
     def remove(self, site: str) -> bool:
         was_there = any(about.site == site and about.info for about in self._survey(hurried=False)[0].values())
-        self._switch(self._names.pattern(site), None)
+        self._writer.switch(self._names.pattern(site), None)
         return was_there
 
     def set_learnt_links(self, site: str, links: Mapping[str, Sequence[str]]) -> None:
@@ -136,9 +121,9 @@ class ClusterBackend:
         if site not in self.snapshot().sites:
             raise CalaError(f"There is no site {site!r} in {self.address}.")
         if links:
-            self._replace(site, "links", lambda _: of_links(site, links))
+            self._writer.replace(site, "links", lambda _: of_links(site, links))
         else:
-            self._switch(self._names.pattern(site, "links"), None)
+            self._writer.switch(self._names.pattern(site, "links"), None)
 
     def snapshot(self) -> LayeredSnapshot:
         while True:
@@ -210,120 +195,6 @@ class ClusterBackend:
                 f"The index {index} at {self.cluster.url} is damaged; delete it and publish again."
             ) from error
 
-    def _replace(
-        self,
-        site: str,
-        kind: Kind,
-        operations: Callable[[VectorField], Iterable[bytes]],
-        dimensions: int = 0,
-        below: Mapping[str, Json] = {},
-    ) -> None:
-        """The indices `below` stay, each without the documents that its query finds."""
-        self.check()
-        index = self._names.fresh(site, kind)
-        try:
-            self._fill(index, site, operations(self._create(index, dimensions)))
-        except BaseException:
-            with suppress(ClusterError):  # the site's next publication deletes it otherwise
-                self.connection.request("DELETE", f"/{index}", hurried=True)
-            raise
-        if not self._switch(self._names.pattern(site, kind), index, below):
-            raise self._overtaken(site)
-
-    def _create(self, index: str, dimensions: int) -> VectorField:
-        """With the first definition that the server accepts. Returns its type of field for vectors."""
-        for field, definition in vector_fields.definitions(dimensions):
-            try:
-                # Writes go through an alias: were the index deleted meanwhile, one to its name would create it anew.
-                self.connection.request("PUT", f"/{index}", {**definition, "aliases": {_draft(index): {}}})
-            except ClusterError as error:
-                if error.status != 400:
-                    raise
-                if not self._indices(index):  # else it was made by a try whose answer was lost
-                    refusal = error
-                    continue
-            return field
-        raise refusal
-
-    def _fill(self, index: str, site: str, operations: Iterable[bytes]) -> None:
-        sent = count()
-        counted = (item for item, _ in zip(operations, sent, strict=False))
-        for rejection in bulk.send(self.connection, f"/{_draft(index)}/_bulk", counted, require_alias="true"):
-            if rejection.status == 404:
-                raise self._overtaken(site)
-            raise ClusterError(
-                f"The cluster at {self.cluster.url} rejected a document of {site} ({rejection.reason}); "
-                f"{self.index} is as it was."
-            )
-        self._confirm(index, site, next(sent))
-
-    def _confirm(self, index: str, site: str, sent: int) -> None:
-        try:
-            self.connection.request("POST", f"/{index}/_refresh")
-            held = self.connection.search([index], {"size": 0, "track_total_hits": True}, hurried=False)
-        except ClusterError as error:
-            if error.status == 404:
-                raise self._overtaken(site) from error
-            raise
-        if missing := sent - held["hits"]["total"]["value"]:
-            raise ClusterError(
-                f"The cluster at {self.cluster.url} accepted but did not keep {missing} of the documents of {site}, "
-                f"perhaps because of an ingest pipeline; {self.index} is as it was."
-            )
-
-    def _switch(self, pattern: str, successor: str | None, below: Mapping[str, Json] = {}) -> bool:
-        """Of the indices that fit `pattern`, leave live only `successor` and those `below`. False if one has gone."""
-        tried = None
-        while indices := self._indices(pattern):
-            live = {index for index, about in indices.items() if self.index in about["aliases"]}
-            if (successor and successor not in indices) or not live.issuperset(below):
-                break
-            try:
-                if actions := self._switching(indices, successor, below):
-                    self.connection.request("POST", "/_aliases", {"actions": actions})
-            except ClusterError as error:
-                # 404: another run changed one of them, or an earlier try did, whose answer was lost.
-                if error.status != 404 or indices == tried:
-                    raise
-                tried = indices
-                continue
-            finally:
-                self._expire()
-            # Only now, so that a reader whose index has gone finds the alias moved.
-            try:
-                if earlier := indices.keys() - {successor, *below}:
-                    self.connection.request("DELETE", f"/{','.join(earlier)}", ignore_unavailable="true")
-            except ClusterError:  # as while a backup is being taken
-                if not successor:  # otherwise the site is published, and its next publication deletes them
-                    raise
-            return True
-        return False
-
-    def _switching(self, indices: Json, successor: str | None, below: Mapping[str, Json]) -> list[Json]:
-        actions: list[Json] = []
-        for index, about in indices.items():
-            is_live = self.index in about["aliases"]
-            if index in below:
-                rest = {"bool": {"filter": ONLY_PUBLIC_PAGES, "must_not": below[index]}}
-                actions.append({"add": {"index": index, "alias": self.index, "filter": rest}})
-            elif index != successor:
-                # Deleting a rival's draft in the same step means that of two runs for one site, only one goes live.
-                actions.append(
-                    {"remove": {"index": index, "alias": self.index}} if is_live else {"remove_index": {"index": index}}
-                )
-            elif not is_live:
-                actions.append({"add": {"index": index, "alias": self.index, "filter": ONLY_PUBLIC_PAGES}})
-                actions.append({"remove": {"index": index, "alias": _draft(index)}})
-        return actions
-
-    def _indices(self, pattern: str) -> Json:
-        """Those that are ours, live or not, each with its aliases."""
-        found = self.connection.get(f"/{pattern}/_alias") or {}
-        return {index: aliases for index, aliases in found.items() if self._names.is_own(index)}
-
-    def _overtaken(self, site: str) -> CalaError:
-        return CalaError(f"Another run published or removed {site} in {self.address} meanwhile; its result stands.")
-
 
 def _with_places(snapshot: LayeredSnapshot, layer: Layer) -> Layer:
     from cala_core.search.indexing.stored_site import StoredSite
@@ -331,7 +202,3 @@ def _with_places(snapshot: LayeredSnapshot, layer: Layer) -> Layer:
 
     before, after = (StoredSite(state, layer.info.key) for state in (snapshot, snapshot.with_layer(layer)))
     return structs.replace(layer, pages=layer.pages | showing_changes(layer, before, after))
-
-
-def _draft(index: str) -> str:
-    return f"{index}-draft"

@@ -15,10 +15,11 @@ from msgspec import Struct
 from cala_core.errors import CalaError
 from cala_core.urls import host_key, origin, page_key
 from indexer.extraction.file_types import is_html
-from indexer.sources.crawl.crawler import Crawl, HostCrawl
+from indexer.sources.crawl.crawler import HostCrawl
 from indexer.sources.crawl.group import WAITING, CrawlGroup
 from indexer.sources.crawl.linked_host import LinkedHost, Respelled
 from indexer.sources.crawl.outage import WentDown
+from indexer.sources.crawl.start_host import Crawl
 from indexer.sources.fetch_log import FetchLog, FetchStep, end_of
 from indexer.sources.host_patterns import related_hosts
 from indexer.sources.http.fetcher import Fetcher, FetchError
