@@ -53,7 +53,10 @@ class Sections:
     def _among(self, own: list[Ref], parent: Ref | None) -> list[Section]:
         """`own`, and the other children of `parent` that lead into another site."""
         leading = (path[path.index(parent) + 1] for path in self._paths if parent and parent in path[:-1])
-        refs = list(dict.fromkeys([*own, *leading]))
+        offered = dict.fromkeys(ref for ref in (*own, *leading) if ref[0] in self._sites)
+        # A root of this site may hang in another site, which in turn hangs in one of these.
+        inside = {path[-1] for path in self._paths if not offered.keys().isdisjoint(path[:-1])}
+        refs = [ref for ref in offered if ref not in inside]
         records = dict(zip(refs, self._catalog.nodes(refs), strict=True))
         sections = map(self.at, sorted(refs, key=lambda ref: (ref in self._catalog.joins, records[ref].position)))
         return [section for section in sections if section.record.node.children or len(section.ranges) > 1]

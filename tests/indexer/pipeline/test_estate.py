@@ -224,6 +224,18 @@ def test_pins_cross_hosts_and_sites(indexed, either, data):
     assert waiting.endswith("payroll was not indexed, or is private")
 
 
+@pytest.mark.parametrize("moved", ["www/about/", "www/about/visiting"])
+@pytest.mark.parametrize("above_physics", ["www/", "www/departments/"])
+def test_sections_count_right_where_a_branch_hangs_in_a_site_below_its_own(indexed, data, moved, above_physics):
+    pins = {"history/": "www/", "physics/": above_physics, moved: "physics/people/"}
+    republished(indexed.apart, data, hierarchy={"parents": {indexed.url(a): indexed.url(b) for a, b in pins.items()}})
+    for scope in {}, {"site": indexed.url("www/")}:
+        sections = search(data, "know", **scope).facets.sections
+        narrowed = [search(data, "know", section=section.value, **scope).total for section in sections]
+        assert narrowed
+        assert narrowed == [section.count for section in sections]
+
+
 @pytest.mark.parametrize("slip", ["history/peeple/", "elsewhere"])
 def test_a_pin_to_a_page_that_no_site_has_is_reported_and_moves_nothing(indexed, either, data, slip):
     parent = "http://typo.localhost/" if slip == "elsewhere" else indexed.url(slip)
