@@ -74,9 +74,7 @@ def _menu_entries(
             if is_longest and parent != HOME and outline.is_on(parent):
                 entries[parent] = order
     for subsite in subsites:
-        if (menu := subsite.main_menu) and (
-            order := _by_parent(subsite.first_level(menu), parents).get(subsite.root, ())
-        ):
+        if (menu := subsite.main_menu) and (order := _by_parent(menu.entries, parents).get(subsite.root, ())):
             entries[subsite.root] = order
     return entries
 

@@ -24,3 +24,11 @@ def test_the_entries_of_a_submenu_come_before_the_rest_of_a_longer_list():
 
 def test_the_main_menu_comes_first_below_the_home_page():
     assert children_of("/") == [*SECTIONS, "/notice"]
+
+
+def test_a_heading_that_opens_the_main_menu_keeps_its_place():
+    entries = "".join(f'<li><a href="{path}">{name(path)}</a></li>' for path in SECTIONS)
+    menu = f"<nav><ul><li><span>Services</span>{links('/bins', '/parks')}</li>{entries}</ul></nav>"
+    pages = {path: html(name(path), f"{menu}<h1>{name(path)}</h1>") for path in ("/", *SECTIONS, "/bins", "/parks")}
+    tree = mine(site_of(pages)).tree
+    assert [child.name for child in tree.children(tree.nodes[tree.home])] == ["Services", *map(name, SECTIONS)]
