@@ -20,7 +20,9 @@ _MOST_UNLINKED_ITEMS = 12  # more than this and the element is text with some li
 _MOST_COLUMNS = 12
 _FEW_CHILDREN = 3  # a label with an icon and a badge, or two steps and their separator
 _WORD = re.compile(r"\w")
-_LAST_STEP = re.compile(rf"\s*[›»>＞/→]\s*(\w[^›»>＞/→]{{0,{_LONGEST_HEADING}}}?)\s*")
+_IN_A_LINE = INLINE | {"img", "svg"}
+_ARROWS, _BULLETS = "›»>＞→/", "|·•"
+_LAST_STEP = re.compile(rf"(?P<separator>[{_ARROWS}{_BULLETS}]+) ?(?P<label>(?:[^{_ARROWS}{_BULLETS}]|\b/\b)+)")
 
 
 def find_groups(top: Element, anchors: dict[Element, Anchor]) -> list[AnchorGroup]:
@@ -80,8 +82,8 @@ class _Simplifier:
             parts += below
         if not parts:
             return parts
-        if isinstance(last := parts[-1], Anchor) and (last_step := _plain_last_step(element, last)):
-            parts.append(last_step)
+        if isinstance(last := parts[-1], Anchor) and last.url and (label := _last_step(linked)):
+            parts.append(Anchor(element, "", label, path=last.path))
         if is_list:
             return [nest(element, path, parts)]
         if len(parts) == 1:
@@ -110,15 +112,28 @@ def _may_be_a_bar(element: Element, linked: list[Element]) -> bool:
     )
 
 
-def _plain_last_step(container: Element, last: Anchor) -> Anchor | None:
-    """A trail may end in text that has no element of its own.
+def _last_step(linked: list[Element]) -> str:
+    """A trail may end in plain text, after an arrow or after whatever separates its links.
 
     <div><a href="/">Home</a> › <a href="/press/">Press</a> › Releases</div>
     """
-    found = _LAST_STEP.fullmatch(last.element.tail or "")
-    if found and last.url and container[-1] is last.element:
-        return Anchor(container, "", " ".join(found[1].split()), path=last.path)
-    return None
+    found = _LAST_STEP.fullmatch(_line_after(linked[-1]))
+    if not found or len(label := found["label"]) > _LONGEST_HEADING or not _WORD.search(label):
+        return ""
+    separator = found["separator"]
+    is_step = separator[-1] in _ARROWS or (len(linked) > 1 and separator == _line_after(linked[-2], linked[-1]))
+    return label if is_step else ""
+
+
+def _line_after(element: Element, end: Element | None = None) -> str:
+    """The text up to its sibling `end`, with a bullet for an icon. Empty if that is more than a part of a line."""
+    text, count = element.tail or "", 0
+    while (sibling := element.getnext()) is not None and sibling is not end:
+        if sibling.tag not in _IN_A_LINE or (count := count + 1) > _FEW_CHILDREN:
+            return ""
+        text += (label_of(sibling) or "•") + (sibling.tail or "")
+        element = sibling
+    return " ".join(text.split())
 
 
 def _heading(element: Element, parent_path: str) -> Anchor | None:

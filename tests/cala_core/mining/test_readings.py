@@ -52,10 +52,32 @@ def reading(tree, path):
     return tree.find(ORIGIN + path).reading
 
 
-@pytest.mark.parametrize("last_step", ["<span>News</span>", "News"])
-def test_a_trail_may_end_at_the_section(last_step):
+@pytest.mark.parametrize(
+    ("ending", "last_steps"),
+    [(" › News 2024/25", ["News 2024/25"]), (" › “News”", ["“News”"]), (" | 3 May", []), (" › One › Two", [])],
+)
+def test_only_one_step_after_a_trails_own_separator_is_its_last(ending, last_steps):
+    source = html("Ash", f"<div>{a('/', 'Home')} › {a('/about')}{ending}</div>")
+    [block] = extract(f"{ORIGIN}/ash", source.encode(), "text/html").blocks
+    assert [link.label for link in block.links] == ["Home", "About", *last_steps]
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        "<div class=breadcrumb>{} › {} › <span>News</span></div>",
+        "<div class=breadcrumb>{} › {} › News</div>",
+        "<div class=breadcrumb>{} &gt;&gt; {} &gt;&gt; News</div>",
+        "<div class=breadcrumb>{} | {} | News</div>",
+        "<div class=breadcrumb>{} <span>/</span> {} <span>/</span> News</div>",
+        "<div class=breadcrumb>{} <i class=arrow></i> {} <i class=arrow></i> News</div>",
+        "<div class=breadcrumb><span>{}</span> › <span>{}</span> › News</div>",
+        "<p class=breadcrumb>{} › {} › <span>News</span></p>",
+    ],
+)
+def test_a_trail_may_end_at_the_section(markup):
     def above(path):
-        return trail(a("/", "Home"), a("/about"), last_step) if ITEMS.get(path) == "/news" else ""
+        return markup.format(a("/", "Home"), a("/about")) if ITEMS.get(path) == "/news" else ""
 
     tree = mined(above)
     assert parents(tree) == ITEMS
