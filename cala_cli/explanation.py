@@ -6,6 +6,7 @@ from typing import Any
 
 from cala_core.mining.witnesses import WITNESSES
 from cala_core.model.tree import Claim, Hierarchy, Node
+from cala_core.overrides.names import name_in_overrides
 
 _NEGLIGIBLE = 0.005  # would print as 0%
 _HOW_TO_CORRECT = (
@@ -62,7 +63,10 @@ def _accepted(node: Node, parent: str) -> Claim:
 
 def _claim(tree: Hierarchy, opening: str, claim: Claim) -> list[str]:
     reasons = [f"  - {WITNESSES.get(witness, witness)}" for witness in claim.witnesses]
-    return [f"{opening} {_named(tree, claim.parent)}, with confidence {claim.confidence:.0%}.", *reasons]
+    parent, node = _named(tree, claim.parent), tree.nodes.get(claim.parent)
+    if node and not node.url and (page := tree.parent_page(node)):  # the witnesses speak of that page
+        parent = f'{_named(tree, page.key)}, under the heading "{node.name}"'
+    return [f"{opening} {parent}, with confidence {claim.confidence:.0%}.", *reasons]
 
 
 def _about_the_edge(tree: Hierarchy, node: Node) -> Iterator[str]:
@@ -108,7 +112,7 @@ def _other_facts(tree: Hierarchy, node: Node) -> Iterator[str]:
 
 
 def _how_to_pin(tree: Hierarchy, node: Node, rivals: list[Claim]) -> list[str]:
-    likely = [*(tree.nodes.get(rival.parent) for rival in rivals), tree.parent_page(node)]
-    parent = next((page.url for page in likely if page and page.url), tree.home)
-    pin = " = ".join(json.dumps(url, ensure_ascii=False) for url in (node.key, parent))
+    likely = [*(rival.parent for rival in rivals), node.parent, tree.home]
+    parent = next(tree.nodes[key] for key in likely if key and key in tree.nodes)
+    pin = " = ".join(json.dumps(name_in_overrides(tree, one), ensure_ascii=False) for one in (node, parent))
     return ["To choose this parent alone, pin it there. Then run `cala publish`.", "  [hierarchy.parents]", f"  {pin}"]

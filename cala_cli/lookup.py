@@ -7,6 +7,7 @@ from rapidfuzz import fuzz, process
 from cala_cli.terminal import plain
 from cala_core.errors import CalaError
 from cala_core.model.tree import Hierarchy, Node
+from cala_core.overrides.names import find_node
 from cala_core.urls import resolve
 from indexer.workspace import SiteRecord, Workspace
 
@@ -27,7 +28,7 @@ def find_page(workspace: Workspace, name: str, *, joined: bool = True) -> NamedP
     found = [
         NamedPage(site, tree, node)
         for site, tree in trees
-        if (node := tree.find(tree.home if name == site.key else name) or tree.find(resolve(tree.home, name) or name))
+        if (node := _node_named(tree, tree.home if name == site.key else name))
     ]
     if len(found) > 1:
         raise CalaError(f"Several sites have {name}; name one of {', '.join(match.node.key for match in found)}.")
@@ -41,3 +42,8 @@ def find_page(workspace: Workspace, name: str, *, joined: bool = True) -> NamedP
     nearest = process.extractOne(resolve(trees[0][1].home, name) or name, urls, scorer=fuzz.ratio, score_cutoff=90)
     hint = f" Did you mean {nearest[0]}?" if nearest else " `cala tree` lists the pages."
     raise CalaError(plain(f"No page in {workspace.folder} has the address {name}.{hint}"))
+
+
+def _node_named(tree: Hierarchy, name: str) -> Node | None:
+    """A fragment names a heading below the page, as in a pin, or else only a part of the page."""
+    return find_node(tree, name) or tree.find(name) or tree.find(resolve(tree.home, name) or name)

@@ -61,5 +61,6 @@ def compile_selectors(selectors: tuple[str, ...]) -> "XPath":
             paths.append(HTMLTranslator().css_to_xpath(selector))
             XPath(paths[-1])(Element("html"))  # some faults, such as a namespace prefix, show only in use
         except (SelectorError, XPathError, ValueError) as error:
-            raise CalaError(f'[content] has a CSS selector that cannot be used, "{selector}": {error}.') from error
+            cause = str(error).removesuffix(".")
+            raise CalaError(f'[content] has a CSS selector that cannot be used, "{selector}": {cause}.') from error
     return XPath(" | ".join(paths))

@@ -27,6 +27,12 @@ def find_node(tree: Hierarchy, name: str) -> Node | None:
     return None if headings or not address.strip("/") else page
 
 
+def name_in_overrides(tree: Hierarchy, node: Node) -> str:
+    """One by which `find_node` finds it. A heading goes by its title, unless another has that too."""
+    by_title = f"{node.key.partition('#')[0]}#{node.overruled.title or node.title}"
+    return by_title if not node.url and find_node(tree, by_title) is node else node.key
+
+
 def _mined_headings(tree: Hierarchy, node: Node) -> list[Node]:
     """A heading keeps its name wherever it is moved."""
     children = (tree.nodes[key] for key in node.overruled.children or node.children)

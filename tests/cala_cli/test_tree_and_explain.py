@@ -131,3 +131,17 @@ def test_a_corrected_reading_takes_effect_on_publishing_and_a_vain_selector_is_n
     facts = json.loads(cala("explain", "/pot.html", "--json"))
     assert facts["parent"]["title"] == "Tea"
     assert facts["reading"] == "a trail that ends at the page (as given in cala.toml)"
+
+
+def test_a_heading_is_explained_by_name_and_the_suggested_pin_keeps_a_page_under_it(tmp_path):
+    def listed(*names):
+        return "".join(f'<li><a href="/{name}.html">{name}</a></li>' for name in names)
+
+    menu = f"<nav><ul>{listed('roads', 'news')}<li><span>Services</span><ul>{listed('bins', 'parks')}</ul></ul></nav>"
+    (site := tmp_path / "site").mkdir()
+    for name in ("index", "roads", "news", "bins", "parks"):
+        (site / f"{name}.html").write_text(f"<title>{name}</title>{menu}<h1>{name}</h1><p>All about {name}.")
+    cala(data := tmp_path / "data", "index", str(site), "--base-url", "https://a.example/")
+    assert cala(data, "explain", "/#Services").startswith("Services\n")
+    assert cala(data, "explain", "/#top").startswith("index\n")
+    assert cala(data, "explain", "/bins.html").endswith(' = "https://a.example/#Services"\n')

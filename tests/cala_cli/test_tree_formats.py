@@ -105,7 +105,7 @@ def test_no_sitemap_passes_the_size_limit(monkeypatch):
     ("path", "sentence"),
     [
         ("", "It is the home page"),
-        ("a?x=1&y=|", 'Its parent is "Examples" (a heading without a page), with confidence 80%.'),
+        ("a?x=1&y=|", f'Its parent is "Home" ({HOME}), under the heading "Examples", with confidence 80%.'),
         ("news", "It is kept out of search results."),
         ("news?page=2", 'It is a later page of the list "News"'),
         ("stray", "It has no place: no proposed parent was convincing"),
