@@ -40,8 +40,18 @@ def _set_titles(site: Site, tree: Hierarchy) -> None:
     home = tree.nodes[tree.home]
     if not is_home_word(home.title):  # every trail begins with it, and its headline may be a slogan
         home.label = str(site.name) if site.name.is_stated else home.label
+    _drop_poor_labels(tree)
+
+
+def _drop_poor_labels(tree: Hierarchy) -> None:
+    """One that siblings share, such as "Overview" or "Sale", names none of them, nor a page with another title."""
+    bearers = Counter((node.parent, node.name) for node in tree.nodes.values() if node.parent)
+    generic = {name for (_, name), count in bearers.items() if count > 1}
     for node in tree.nodes.values():
-        node.label = "" if node.label == node.title or node.label.endswith(("…", "...")) else node.label
+        label = node.label
+        is_shared = node.parent and label in generic and (bearers[node.parent, label] > 1 or label not in node.title)
+        if is_shared or label == node.title or label.endswith(("…", "...")):
+            node.label = ""
 
 
 def _languages(site: Site) -> list[str]:

@@ -75,3 +75,12 @@ def test_the_owners_selector_overrules_where_it_finds_something():
 def test_a_site_is_never_called_home(head, other, name):
     pages = {"/": html("Home", "Hello", head), "/a": html(other, "A"), "/b": html(other.replace("Fees", "Jobs"), "B")}
     assert str(site_of(pages).name) == name
+
+
+def test_a_label_that_siblings_share_gives_way_to_their_titles():
+    sections = {"/study": "Study", "/research": "Research", "/sport": "Sport and clubs"}
+    labels = {"/study": "Overview", "/research": "Overview", "/sport": "Sport"}
+    menu = "".join(f'<li><a href="{path}">{label}</a></li>' for path, label in labels.items())
+    pages = {"/": "Welcome"} | sections
+    nodes = facts({path: html(title, f"<nav><ul>{menu}</ul></nav><h1>{title}</h1>") for path, title in pages.items()})
+    assert [nodes[path].name for path in sections] == ["Study", "Research", "Sport"]
