@@ -39,6 +39,20 @@ def link_depths(site: Site, first_page: list[int]) -> list[int]:
     return depths
 
 
+def breadth_first(site: Site) -> list[int]:
+    """Every page, in the order in which following links from the home page meets them. Any others come last."""
+    queue, met = [0], {0}
+    followed: set[LinkSet] = set()
+    for page in queue:
+        for block in site.template.blocks[page]:
+            if block.links not in followed:
+                followed.add(block.links)
+                new = [target for target in dict.fromkeys(block.links.targets) if target >= 0 and target not in met]
+                met.update(new)
+                queue += new
+    return queue + [page for page in range(len(site.pages)) if page not in met]
+
+
 def _is_local(site: Site, links: LinkSet) -> bool:
     return len(links.pages) <= max(_LOCAL_PAGES, _LOCAL_SHARE * len(site.pages))
 

@@ -216,7 +216,7 @@ class Navigation:
 
 
 @lru_cache(maxsize=1 << 14)
-def _unnumbered(region: str) -> str:
+def unnumbered(region: str) -> str:
     """The items of one list may each have an id, and keep it on every page that shows the list."""
     return _NUMBERED.sub("", region)
 
@@ -226,7 +226,7 @@ def _runs_of(shown: ShownBlock) -> dict[str, list[PlacedLink]]:
     runs: dict[str, list[PlacedLink]] = defaultdict(list)
     for index, region, target, link in zip(count(), shown.placed.link_regions(), outline.targets, outline.links):
         if target >= 0 and link.url:
-            runs[_unnumbered(region)].append(PlacedLink(target, link, outline, index))
+            runs[unnumbered(region)].append(PlacedLink(target, link, outline, index))
     return runs
 
 

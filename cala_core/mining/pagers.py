@@ -31,6 +31,7 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
     series: dict[int, set[int]] = defaultdict(set)
     named, numbered = {0}, set()
     numbers: dict[int, int] = {}
+    steps: dict[int, dict[str, int]] = defaultdict(dict)  # where each label leads from a page
     for links in site.template.link_sets:
         shown_on = links.pages[:_SAMPLE]
         for link, target in zip(links.links, links.targets, strict=True):
@@ -41,6 +42,7 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
             if role is not _Role.NAME:
                 series[target].add(alike[0])
                 series[alike[0]].add(target)
+                steps[alike[0]][link.label] = target
                 if number := _PAGE_NUMBER.fullmatch(link.label):
                     numbers[target] = int(number[1])
                 numbered.update([target] if role is _Role.NUMBER else [])
@@ -66,7 +68,22 @@ def find_series(site: Site) -> tuple[list[int], list[int]]:
                 if other in series and other not in stands_alone and first[other] == other:
                     first[other], turns[other] = start, numbers.get(page, turns[page]) + 1
                     queue.append(other)
+        for turn, page in enumerate(_leafed_through(start, steps, first) if queue else (), 2):
+            turns[page] = turn
     return first, [numbers.get(page, turn) if turn else 0 for page, turn in enumerate(turns)]
+
+
+def _leafed_through(start: int, steps: dict[int, dict[str, int]], first: list[int]) -> list[int]:
+    """The later pages in the order of "next": the label that leads furthest when it is followed again and again."""
+
+    def follow(label: str) -> list[int]:
+        pages, page = {start: None}, start
+        while (page := steps[page].get(label, start)) not in pages and first[page] == start:
+            pages[page] = None
+        return list(pages)[1:]
+
+    longest = max(map(follow, steps[start]), key=len, default=[])
+    return longest if len(longest) > 1 else []  # one step may as well be "last"
 
 
 def _are_alike(one: tuple[str, ...], other: tuple[str, ...]) -> bool:

@@ -1,20 +1,22 @@
-"""Puts siblings in the site's own order: that of the menu, list or chain which shows most of them.
+"""Puts siblings in the site's own order: that of the parent's menu, list or chain which shows most of them.
 
-Those that a site-wide menu shows come first, since its owner has chosen them for that.
+Those that a site-wide menu shows come first, since its owner has chosen them for that. Those that the parent does not
+lead to come last, the nearest to the home page first: what other pages call related says nothing about their order.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 
+from cala_core.mining.depths import breadth_first
 from cala_core.mining.detectors.main_menu import Subsite
-from cala_core.mining.navigation import HOME, Navigation, Outline
+from cala_core.mining.navigation import HOME, Navigation, Outline, unnumbered
 from cala_core.site.template import ELSEWHERE
 
 _LARGEST_MENU = 200  # a larger one is not read again for every parent
 # What an order counts for each sibling that it holds. Those near 1 only settle ties.
 _OWN_BLOCK, _MENU, _CHAIN = 0.98, 1.01, 1.02
-_SHOWN_ELSEWHERE = 0.45  # than on the parent's page
+_BROKEN_CHAIN = 0.5  # one that leaves the family between siblings, as a whole site's items by number do
 _SITE_WIDE = 0.5  # of the pages
 _FEWEST_IN_A_SUBMENU = 3
 
@@ -23,16 +25,13 @@ def order_children(
     navigation: Navigation, parents: list[int | None], chains: list[list[int]], subsites: list[Subsite]
 ) -> dict[int, list[int]]:
     families: dict[int, list[int]] = defaultdict(list)
-    for page, parent in enumerate(parents):
-        if parent is not None:
+    for page in breadth_first(navigation.site):
+        if (parent := parents[page]) is not None:
             families[parent].append(page)
     in_place = {outline: _in_place(outline, parents) for outline in navigation.outlines}
     orders: dict[int, dict[tuple[int, ...], float]] = defaultdict(dict)
-    for sequence, shown_on, weight in _sequences(navigation, in_place, chains):
-        for parent, order in _by_parent(sequence, parents).items():
-            if len(families[parent]) > 1:
-                merit = len(order) * weight * (1 if shown_on is None or parent in shown_on else _SHOWN_ELSEWHERE)
-                orders[parent][order] = max(merit, orders[parent].get(order, 0))
+    for parent, order, weight in (*_of_chains(chains, parents), *_of_blocks(navigation, in_place, parents)):
+        orders[parent][order] = max(len(order) * weight, orders[parent].get(order, 0))
     later_pages: dict[int, list[int]] = defaultdict(list)
     for page in navigation.reading_order:
         later_pages[navigation.first_page[page]].append(page)
@@ -74,19 +73,29 @@ def _menu_entries(
             if is_longest and parent != HOME and outline.is_on(parent):
                 entries[parent] = order
     for subsite in subsites:
-        if (menu := subsite.main_menu) and (order := _by_parent(menu.entries, parents).get(subsite.root, ())):
+        blocks = subsite.main_menu.state.blocks if subsite.main_menu else ()
+        shown = (target for block in blocks for target in in_place[block.outline])
+        if order := _by_parent(shown, parents).get(subsite.root, ()):
             entries[subsite.root] = order
     return entries
 
 
-def _sequences(
-    navigation: Navigation, in_place: dict[Outline, tuple[int, ...]], chains: list[list[int]]
-) -> Iterator[tuple[Iterable[int], set[int] | None, float]]:
-    """Each with the pages that show it, and a weight."""
+def _of_chains(chains: list[list[int]], parents: list[int | None]) -> Iterator[tuple[int, tuple[int, ...], float]]:
+    """Parent, order and weight."""
     for chain in chains:
-        yield chain, None, _CHAIN
-    for outline in navigation.outlines:
-        yield in_place[outline], set(outline.pages), _OWN_BLOCK if navigation.is_own(outline) else _MENU
+        following = dict(pairwise(chain))
+        for parent, order in _by_parent(chain, parents).items():
+            is_unbroken = all(parents[following[page]] in (parent, page) for page in order[:-1])
+            yield parent, order, _CHAIN if is_unbroken else _BROKEN_CHAIN
+
+
+def _of_blocks(
+    navigation: Navigation, in_place: dict[Outline, tuple[int, ...]], parents: list[int | None]
+) -> Iterator[tuple[int, tuple[int, ...], float]]:
+    for outline, targets in in_place.items():
+        for parent, order in _by_parent(targets, parents).items():
+            if outline.is_on(parent):
+                yield parent, order, _OWN_BLOCK if navigation.is_own(outline) else _MENU
 
 
 def _in_place(outline: Outline, parents: list[int | None]) -> tuple[int, ...]:
@@ -108,9 +117,8 @@ def _as_shown(
             targets = in_place[shown.outline]
             if len(targets) <= _LARGEST_MENU or navigation.is_own(shown.outline):
                 regions = shown.placed.link_regions() if not children.isdisjoint(targets) else ()
-                found += [
-                    (target, region) for target, region in zip(targets, regions, strict=False) if target in children
-                ]
+                placed_links = zip(targets, regions, strict=False)
+                found += [(target, unnumbered(region)) for target, region in placed_links if target in children]
     sizes = Counter(region for _, region in set(found))
     best: dict[int, str] = {}
     for child, region in sorted(found, key=lambda placed_link: -sizes[placed_link[1]]):
