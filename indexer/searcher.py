@@ -151,7 +151,7 @@ class Searcher:
 
     @_reading
     def url_classes(self, site: str) -> UrlClasses:
-        return UrlClasses.from_json(self._catalog_with(site).snapshot.records(site, "site", ["classes"])["classes"])
+        return UrlClasses.from_json(self._catalog_with(site).site_record(site, "classes"))
 
     def _catalog_with(self, site: str) -> Catalog:
         catalog = self._catalog()

@@ -19,7 +19,7 @@ from cala_core.search.text.lexicon import Lexicon
 from cala_core.urls import normalize, page_key
 
 if TYPE_CHECKING:
-    from cala_core.search.semantic.vectors import Vector
+    from cala_core.search.semantic.whitening import Vector
 
 Ref = tuple[str, int]  # a site's key and a node's id
 
@@ -36,6 +36,7 @@ class Catalog:
         # Caching methods would make a cycle, and a replaced index would stay on disk until it was collected.
         self.lexicon = lru_cache(maxsize=64)(partial(Lexicon, snapshot))
         self.hierarchy = cache(partial(_hierarchy, snapshot))
+        self.site_record = cache(partial(_site_record, snapshot))
         self._estates: dict[tuple[str, ...], dict[str, Hierarchy]] = {}
 
     def encoders(self, sites: Iterable[str]) -> dict[str, Encoder]:
@@ -134,6 +135,10 @@ class Catalog:
 
 def _node_table(site: SiteInfo) -> tuple[str, Callable[[bytes], NodeRecord]]:
     return (format_1.NODE_TABLE, format_1.unpack_node) if site.format == 1 else ("node", unpack_node)
+
+
+def _site_record(snapshot: Snapshot, site: str, key: str) -> bytes:
+    return snapshot.records(site, "site", [key])[key]
 
 
 def _hierarchy(snapshot: Snapshot, site: str) -> Hierarchy:

@@ -73,7 +73,7 @@ class SiteEmbedder:
         self._cache = self._cache or CachedEncoder(self._data, self._site, encoder)
         embedding = Embedding(self._cache, foreign or frozenset())
         documents = (document for document in site.documents if document.url not in embedding.left_out)
-        texts = dict.fromkeys(text for document in documents for _, text in texts_to_embed(document, site.tree))
+        texts = dict.fromkeys(text for document in documents for text in texts_to_embed(document, site.tree)[1])
         lacking = list(filter(self._cache.lacks, texts))
         self._total, self._lacking = len(texts), len(lacking)
         for at in range(0, len(lacking), _BATCH):

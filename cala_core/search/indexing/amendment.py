@@ -209,7 +209,7 @@ class _Amender:
             self._tables[table][str(record.id)] = value
         self._pages.add(record.id)
         if key not in self._old:
-            record.boost = ranking.boost(len(text.raw), 0, record.pagerank)
+            record.boost = ranking.boost(record.length, 0, record.pagerank)
         return not self._was_shown(key)
 
     def _addresses(self) -> dict[str, bytes]:

@@ -48,11 +48,11 @@ class IndexedPage(Struct, gc=False):
 
 
 def analyse_page(record: NodeRecord, document: Document) -> tuple[dict[TextField, str], PageText]:
-    """Also sets the record's languages."""
+    """Also sets the record's languages and length."""
     fields, text = analyse(_untitled(document) if record.node.continues else document)
     declared, detected = languages.primary(document.language), languages.detect(text.folded)
     record.node = replace(record.node, language=declared or detected)
-    record.written_in = languages.written_in(declared, detected)
+    record.written_in, record.length = languages.written_in(declared, detected), len(text.raw)
     fields["names"] += encode(" ".join(("", *map(names.written_in, record.written_in or ("",)))))
     return {field: value.decode() for field, value in fields.items()}, text
 
@@ -98,7 +98,6 @@ class Publication:
         self._copies: defaultdict[int, list[int]] = defaultdict(list)
         self._pictured: dict[tuple[str, str], int] = {}
         self._found: list[NodeRecord] = []
-        self._lengths: dict[str, int] = {}
         self._vectors = None
         if site.embedding:
             from cala_core.search.semantic.vectors import SiteVectors  # it needs NumPy
@@ -120,7 +119,6 @@ class Publication:
             record.copies.append(record.id)
             record.pagerank = float(f"{self._pageranks[url]:.3g}")  # or one new link would change every record
             self._found.append(record)
-            self._lengths[url] = len(text.raw)
             page = indexed_page(self._site.key, self._tree, self._id_of, record, words, pack_text(text))
             if self._vectors:
                 page.vector, page.more_records = self._vectors.add(record.id, document, record.pagerank)
@@ -132,12 +130,12 @@ class Publication:
 
     def records(self) -> Iterator[tuple[str, str, bytes]]:
         """Table, key and value of all records but those that come with the pages."""
-        yield from self._vectors.batches() if self._vectors else ()
+        yield from self._vectors.records() if self._vectors else ()
         yield "site", "classes", self._site.classes.to_json()
         own_links = _own_links(self._site.links)
-        for url, length in self._lengths.items():
-            weight = _LATER_PAGE if self._records[url].node.continues else 1
-            self._records[url].boost = weight * ranking.boost(length, own_links[url], self._records[url].pagerank)
+        for record in self._found:
+            weight = _LATER_PAGE if record.node.continues else 1
+            record.boost = weight * ranking.boost(record.length, own_links[record.node.key], record.pagerank)
         records = self._records.values()
         for record in records:
             if len(record.copies) == 1:

@@ -30,6 +30,7 @@ class NodeRecord(Struct, array_like=True, gc=False):
     sequels: list[str] = []  # the keys of the later pages of its list
     pagerank: float = 0.3  # until the site is mined, a new page counts as one that few link to
     digest: int = 0  # of all that the engine was given for it; 0 if that is not known
+    length: int = 0  # of its own content, in bytes
 
     @property
     def below(self) -> tuple[str, ...]:

@@ -98,9 +98,9 @@ class StoredSite(Mapping[str, Node]):
                 yield page
 
     def _vectors(self, ids: Iterable[int]) -> dict[int, list[float]]:
-        if not (model := self.info.model):
+        if not self.info.model:
             return {}
-        from cala_core.search.semantic.vectors import PASSAGE_VECTORS, stored_page_vector  # it needs NumPy
+        from cala_core.search.semantic.vectors import PASSAGE_VECTORS, page_vector  # it needs NumPy
 
         stored = self.read(PASSAGE_VECTORS, ids).items()
-        return {page_id: stored_page_vector(record, model.dimensions).tolist() for page_id, record in stored}
+        return {page_id: page_vector(record).tolist() for page_id, record in stored}

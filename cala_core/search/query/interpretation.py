@@ -16,7 +16,7 @@ from cala_core.search.text.spelling import Correction, Speller
 __all__ = ["Interpreter", "Meaning", "Term"]
 
 _WORD = re.compile(r"(?<![^\W_])[^\W_]++(?!['’]t\b)")  # "wasn" is no word
-_RAREST_WORD = 2.0  # Zipf frequency
+_RAREST_WORD, _EVERYDAY_WORD = 2.0, 4.0  # Zipf frequencies
 _PUNCTUATION = "?!.,;:¿¡"
 
 
@@ -34,6 +34,10 @@ class Meaning(Struct):
     @property
     def rarity(self) -> float:
         return sum(term.rarity for term in self.required)
+
+    @property
+    def is_a_sentence(self) -> bool:
+        return any(term.optional for term in self.terms)
 
     @property
     def wanted(self) -> str:
@@ -182,6 +186,15 @@ def is_in_words(meaning: Meaning, lexicon: Lexicon) -> bool:
         and (all(map(is_a_word, term.words)) or (len(term.words) == 1 and term.fragments))
     ]
     return bool(worded) and 2 * len(worded) >= len(loose)
+
+
+def obscurity(meaning: Meaning, language: str) -> float:
+    """From 0 for everyday words to 1 for a query with a name such as `pg_dump`, of which a model knows nothing."""
+    terms = [term for term in meaning.required if not term.text.isdigit()]
+    if any(whole_identifier(term.text) for term in terms):
+        return 1.0
+    known = (frequencies.zipf_if_rare(language, word) for term in terms for word in term.words)
+    return max(0.0, 1 - min(known, default=_EVERYDAY_WORD) / _EVERYDAY_WORD)
 
 
 def _by_phrase(synonyms: Sequence[Sequence[str]]) -> dict[Phrase, list[Phrase]]:

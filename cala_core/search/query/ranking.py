@@ -59,8 +59,17 @@ def boost(length: int, links: int, pagerank: float) -> float:
 
     BM25 is too hard on long pages, a table of contents holds many words and explains none, and links are a mild vote.
     """
-    size = length + 200
-    return float((size / 3000) ** 0.03 * (1 + 200 * links / size) ** -0.1 * pagerank**0.1)
+    return float(_size(length) ** 0.03 * (1 + 200 * links / (length + 200)) ** -0.1 * pagerank**0.1)
+
+
+def boost_for_a_sentence(length: int) -> float:
+    """A further factor where the query is a sentence or a question: a long page holds its everyday words by chance."""
+    return float(_size(length) ** -0.12)
+
+
+def _size(length: int) -> float:
+    """Beside that of a usual page."""
+    return (length + 200) / 3000
 
 
 def complete(meaning: Meaning) -> Query:

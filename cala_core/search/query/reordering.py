@@ -42,13 +42,15 @@ def reordered(
         ref: score % ranking.CLASS * records[ref].boost * (coverage[ref] + _LEAST_COVERAGE) ** _COVERAGE
         for ref, score in scores.items()
     }
+    if meaning.is_a_sentence:
+        own = {ref: score * ranking.boost_for_a_sentence(records[ref].length) for ref, score in own.items()}
     final = {ref: score * factors[ref] for ref, score in _with_sections(own, records).items()}
     if neighbours:
         best, similarity = max(final.values(), default=0) or 1, neighbours.scores(list(final))
         final = {
             ref: similarity[ref]
-            + neighbours.weights.share * score / best
-            + neighbours.weights.strength * min(score / meaning.rarity, _MOST_STRENGTH)
+            + neighbours.share * score / best
+            + neighbours.strength * min(score / meaning.rarity, _MOST_STRENGTH)
             + _FACTOR * log(factors[ref])
             for ref, score in final.items()
         }

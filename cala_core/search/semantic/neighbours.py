@@ -1,8 +1,8 @@
 """The pages that lie near a query in meaning."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,14 +12,15 @@ from cala_core.search.catalog import Catalog, Ref, by_site
 from cala_core.search.semantic import Encoder, Model, Passage
 from cala_core.search.semantic.passages import parts
 from cala_core.search.semantic.vectors import (
+    COMMON_AXES,
     PASSAGE_VECTORS,
     PASSAGES,
-    Vector,
+    PassageVectors,
     as_vectors,
-    similarities,
     unpack_passage_vectors,
     unpack_passages,
 )
+from cala_core.search.semantic.whitening import Vector, whitened
 
 _CANDIDATES = 50  # over all sites
 _FEWEST_OF_A_SITE = 5
@@ -27,15 +28,20 @@ _BEHIND_THE_BEST = 0.12  # a page that is further off is not about the query, if
 # A model gives much the same vector to all that it does not know. Pages with little to say lie near that one.
 _GIBBERISH = ("xqzv", "jkhg", "mnbvc", "uuuu")
 
+_BEST_PASSAGE_IN_SIMILARITY = 0.8  # its share; the rest is the first passage's
+_BEST_PASSAGE_IN_SCORE = 0.35  # the rest is that of the page as a whole
+_SCORE_OF_A_BARE_HIT = 0.135  # of a page that has just the least similarity, with either model
+
 
 class _Nearness(NamedTuple):
-    similarity: float
-    passage: int  # the nearest
-    prior: float
+    similarity: float  # as the model has it, which says whether the page is about the query at all
     to_gibberish: float
+    score: float  # the whitened similarity, which says better which of a site's pages is the one
+    prior: float
+    passage: int  # the nearest
 
 
-class Weights(NamedTuple):
+class _Weights(NamedTuple):
     least_similarity: float
     above_gibberish: float  # how much nearer a hit must be to the query than to that
     share: float  # of the best word score
@@ -43,7 +49,8 @@ class Weights(NamedTuple):
 
 
 # By whether the model is the English one. The multilingual one finds more things alike, and is right less often.
-_WEIGHTS = {True: Weights(0.28, 0.0, 0.0, 0.08), False: Weights(0.40, 0.1, 0.30, 0.02)}
+_WEIGHTS = {True: _Weights(0.28, 0.0, 0.09, 0.013), False: _Weights(0.40, 0.1, 0.22, 0.035)}
+_STRENGTH_IF_OBSCURE = 0.1  # more
 
 
 class Neighbours:
@@ -52,7 +59,9 @@ class Neighbours:
     What is found on a site depends on no filter, so that narrowing gives what was counted.
     """
 
-    def __init__(self, catalog: Catalog, query: str, encoders: Mapping[str, Encoder], visible: int) -> None:
+    def __init__(
+        self, catalog: Catalog, query: str, obscurity: float, encoders: Mapping[str, Encoder], visible: int
+    ) -> None:
         self._catalog = catalog
         self._encoders = encoders
         self._models = {site: encoder.model for site, encoder in encoders.items()}
@@ -80,13 +89,14 @@ class Neighbours:
             least = max(self._least(site), max(similarity.values(), default=0) - _BEHIND_THE_BEST)
             self.related.update(ref for ref in similarity if similarity[ref] >= least)
         largest = max(encoders, key=lambda site: catalog.sites[site].pages)
-        self.weights = _WEIGHTS[self._models[largest].is_english]
+        weights = _WEIGHTS[self._models[largest].is_english]
+        self.share, self.strength = weights.share, weights.strength + _STRENGTH_IF_OBSCURE * obscurity
 
     def scores(self, refs: Sequence[Ref]) -> dict[Ref, float]:
-        """How far each is above the least similarity of a hit. A page without vectors is taken to be just there."""
+        """How far each is above a page that is only just a hit. A page without vectors is taken to be such a one."""
         self._measure(refs)
         known = ((ref, self._read[ref]) for ref in refs if ref in self._read)
-        above = {ref: near.similarity + near.prior - self._least(ref[0]) for ref, near in known}
+        above = {ref: near.score + near.prior - _SCORE_OF_A_BARE_HIT for ref, near in known}
         return dict.fromkeys(refs, 0.0) | above
 
     def passages(self, refs: Sequence[Ref]) -> dict[Ref, Passage]:
@@ -110,12 +120,24 @@ class Neighbours:
 
     def _measure(self, refs: Sequence[Ref]) -> None:
         for site, keys in by_site(ref for ref in refs if ref not in self._read and ref[0] in self._models).items():
-            queries = np.stack([self._vector(site), _gibberish(self._encoders[site])])
             records = self._catalog.snapshot.records(site, PASSAGE_VECTORS, keys)
             pages = list(map(unpack_passage_vectors, records.values()))
-            measured = zip(records, pages, similarities(pages, queries), strict=True)
-            for key, page, ((similarity, to_gibberish), passage) in measured:
-                self._read[site, int(key)] = _Nearness(similarity, passage, page.prior, to_gibberish)
+            self._read.update(zip(((site, int(key)) for key in records), self._nearness(site, pages), strict=True))
+
+    def _nearness(self, site: str, pages: Sequence[PassageVectors]) -> Iterator[_Nearness]:
+        query, dimensions = self._vector(site), self._models[site].dimensions
+        axes = as_vectors(self._catalog.site_record(site, COMMON_AXES), dimensions)
+        vectors = as_vectors(b"".join(page.whole + page.passages for page in pages), dimensions)
+        to_query, to_gibberish = (np.stack([query, _gibberish(self._encoders[site])]) @ vectors.T).tolist()
+        scores = (whitened(vectors, axes) @ whitened(query[None], axes)[0]).tolist()
+        starts = accumulate((1 + len(page.passages) // len(page.whole) for page in pages), initial=0)
+        for page, (whole, end) in zip(pages, pairwise(starts), strict=True):
+            passages = slice(whole + 1, end)
+            near = to_query[passages]
+            score = _BEST_PASSAGE_IN_SCORE * max(scores[passages]) + (1 - _BEST_PASSAGE_IN_SCORE) * scores[whole]
+            yield _Nearness(
+                _similarity(near), _similarity(to_gibberish[passages]), score, page.prior, near.index(max(near))
+            )
 
     def _vector(self, site: str) -> Vector:
         return self._vectors[self._models[site]]
@@ -123,6 +145,10 @@ class Neighbours:
     def _least(self, site: str) -> float:
         chosen = self._catalog.least_similarity
         return _WEIGHTS[self._models[site].is_english].least_similarity if chosen is None else chosen
+
+
+def _similarity(of_passages: Sequence[float]) -> float:
+    return _BEST_PASSAGE_IN_SIMILARITY * max(of_passages) + (1 - _BEST_PASSAGE_IN_SIMILARITY) * of_passages[0]
 
 
 @cache

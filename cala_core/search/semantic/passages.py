@@ -26,15 +26,17 @@ _FEWEST_WORDS = 30
 _LEAST_ENGLISH = 0.5  # of their words; a catalogue of plants has 0.8, and a French shop 0.4
 
 
-def texts_to_embed(document: Document, tree: Hierarchy) -> list[tuple[Passage, str]]:
-    """Each passage with its text for the model. The first stands for the whole page, so it has the trail too."""
-    first, *others = _chosen(list(_passages(document)))
-    trail = " > ".join(step.name for step in tree.ancestors(tree.nodes[document.url])[1:])
+def texts_to_embed(document: Document, tree: Hierarchy) -> tuple[list[Passage], list[str]]:
+    """Its passages, and the texts for the model: its place in the site, its lead, and then one for each passage.
+
+    A title outweighs the text that follows it, so the lead goes to the model once with its title and once without.
+    """
+    first, *others = passages = _chosen(list(_passages(document)))
+    trail = [step.name for step in tree.ancestors(tree.nodes[document.url])[1:]]
     lead = " ".join(f"{document.description} {first.heading} {first.text}".split())[:_LONGEST_LEAD]
-    return [
-        (first, _sentences(document.title, trail, lead)),
-        *((other, _sentences(document.title, other.heading, other.text)) for other in others),
-    ]
+    opening = _sentences(document.title, " > ".join(trail), lead)
+    rest = (_sentences(document.title, other.heading, other.text) for other in others)
+    return passages, [" > ".join([*trail, document.title]) or opening, lead or opening, opening, *rest]
 
 
 def parts(text: str) -> list[int]:

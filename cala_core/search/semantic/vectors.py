@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
 from math import log
 from typing import Any
 
@@ -15,25 +14,26 @@ from cala_core.model.tree import Hierarchy
 from cala_core.search.indexing.records import pack
 from cala_core.search.semantic import Embedding, Passage
 from cala_core.search.semantic.passages import texts_to_embed
-
-Vector = NDArray[np.float32]
+from cala_core.search.semantic.whitening import Spread, Vector
 
 # The tables.
 PASSAGES = "passages"  # by id
 PASSAGE_VECTORS = "passage-vectors"  # by id
 PAGE_VECTORS = "page-vectors"  # in batches
+COMMON_AXES = "common-axes"  # a key in the table "site"
 
 _HALF = np.dtype("<f2")  # as vectors are stored
 _BATCH = 256
 _SHORTLIST = 5000  # pages
-_BEST_PASSAGE = 0.8  # its share in a page's similarity; the rest is the first passage's
-_PAGERANK = 0.02  # times its logarithm
-_HOME_PAGE = -0.08  # it is near everything on its site, and answers little
+_PLACE, _LEAD, _PASSAGES = 0.2, 0.3, 0.5  # their shares in a page's own vector
+_PAGERANK = 0.03  # times its logarithm
+_HOME_PAGE = -0.15  # it is near everything on its site, and answers little
 
 
 class PassageVectors(Struct, array_like=True, gc=False):
-    vectors: bytes
-    prior: float  # what the page's place in its site adds to its similarity
+    whole: bytes  # the page's own, which is the shorter the more things the page is about
+    passages: bytes
+    prior: float  # what the page's place in its site adds to its score
 
 
 unpack_passage_vectors = msgpack.Decoder(PassageVectors).decode
@@ -45,25 +45,10 @@ def as_vectors(packed: bytes, dimensions: int) -> Vector:
     return np.frombuffer(packed, _HALF).reshape(-1, dimensions).astype(np.float32)
 
 
-def similarities(pages: Sequence[PassageVectors], queries: Vector) -> Iterator[tuple[list[float], int]]:
-    """Of each page to each row of `queries`, and which of its passages is the nearest to the first."""
-    dimensions = queries.shape[1]
-    rows = (queries @ as_vectors(b"".join(page.vectors for page in pages), dimensions).T).tolist()
-    ends = accumulate((len(page.vectors) // (_HALF.itemsize * dimensions) for page in pages), initial=0)
-    for start, end in pairwise(ends):
-        each = [row[start:end] for row in rows]
-        yield [_BEST_PASSAGE * max(one) + (1 - _BEST_PASSAGE) * one[0] for one in each], each[0].index(max(each[0]))
-
-
-def page_vector(passages: bytes, dimensions: int) -> Vector:
-    """The one by which a page is found, from those of its passages."""
-    vectors = as_vectors(passages, dimensions)
-    whole: Vector = vectors[0] + vectors.mean(axis=0)
+def page_vector(record: bytes) -> Vector:
+    """The unit vector by which a page is found, from its record in `PASSAGE_VECTORS`."""
+    whole = np.frombuffer(unpack_passage_vectors(record).whole, _HALF).astype(np.float32)
     return whole / np.linalg.norm(whole)
-
-
-def stored_page_vector(record: bytes, dimensions: int) -> Vector:
-    return page_vector(unpack_passage_vectors(record).vectors, dimensions)
 
 
 class SiteVectors:
@@ -73,21 +58,25 @@ class SiteVectors:
         self._embedding = embedding
         self._tree = tree
         self._page_vectors: dict[int, bytes] = {}
+        self._spread = Spread(embedding.encoder.model.dimensions)
 
     def add(self, page_id: int, document: Document, pagerank: float) -> tuple[list[float], dict[str, bytes]]:
         """The page's own vector, and its record for each table. Both are empty if it is left out."""
         if document.url in self._embedding.left_out:
             return [], {}
-        encoder, texts = self._embedding.encoder, texts_to_embed(document, self._tree)
-        packed = b"".join(encoder.encode(text) for _, text in texts)
-        whole = page_vector(packed, encoder.model.dimensions)
-        self._page_vectors[page_id] = whole.astype(_HALF).tobytes()
+        encoder, (passages, texts) = self._embedding.encoder, texts_to_embed(document, self._tree)
+        vectors = as_vectors(b"".join(map(encoder.encode, texts)), encoder.model.dimensions)
+        place, lead, of_passages = vectors[0], vectors[1], vectors[2:]
+        self._spread.add(of_passages)
+        whole = _PLACE * place + _LEAD * lead + _PASSAGES * of_passages.mean(axis=0)
         prior = _PAGERANK * log(pagerank) + _HOME_PAGE * (document.url == self._tree.home)
-        passages = [passage for passage, _ in texts]
-        return whole.tolist(), {PASSAGE_VECTORS: pack(PassageVectors(packed, prior)), PASSAGES: pack(passages)}
+        record = pack(PassageVectors(_packed(whole), _packed(of_passages), prior))
+        self._page_vectors[page_id] = _packed(vector := page_vector(record))
+        return vector.tolist(), {PASSAGE_VECTORS: record, PASSAGES: pack(passages)}
 
-    def batches(self) -> Iterator[tuple[str, str, bytes]]:
-        """Table, key and value."""
+    def records(self) -> Iterator[tuple[str, str, bytes]]:
+        """Table, key and value of those that are the whole site's."""
+        yield "site", COMMON_AXES, _packed(self._spread.common_axes())
         ids = list(self._page_vectors)
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]
@@ -112,7 +101,7 @@ class VectorScan:
     @classmethod
     def of_pages(cls, records: Mapping[str, bytes], dimensions: int) -> "VectorScan":
         """From records of `PASSAGE_VECTORS`. An empty one is left out."""
-        vectors = {int(key): stored_page_vector(record, dimensions) for key, record in records.items() if record}
+        vectors = {int(key): page_vector(record) for key, record in records.items() if record}
         return cls(list(vectors), np.array(list(vectors.values()), np.float32).reshape(-1, dimensions))
 
     def nearest(self, query: Sequence[float], limit: int) -> list[int]:
@@ -128,6 +117,10 @@ class VectorScan:
     @cached_property
     def _signs(self) -> NDArray[np.uint64]:
         return _signs(self._vectors)
+
+
+def _packed(vectors: Vector) -> bytes:
+    return vectors.astype(_HALF).tobytes()
 
 
 def _signs(vectors: Vector) -> NDArray[np.uint64]:

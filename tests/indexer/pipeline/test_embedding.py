@@ -18,6 +18,7 @@ from indexer.embedding import ModelUnavailable
 from indexer.pipeline import embedding, index, steps
 from tests.indexer.live_site import flat_site, page
 
+TEXTS_OF_A_SHORT_PAGE = 3  # its place, its lead, and its one passage
 TEXTS = {"index": "Welcome to the town.", "net": "Connect to our wireless network.", "bins": "Rubbish goes on Mondays."}
 
 
@@ -55,12 +56,14 @@ def stored_vectors(data):
 def test_only_new_text_is_embedded_and_what_has_gone_is_forgotten(folder, tmp_path, embedded):
     data = tmp_path / "data"
     [report] = index(folder, data=data)
-    assert (found(data, "wifi"), len(embedded)) == (["/net.html"], 3)
+    assert (found(data, "wifi"), len(embedded)) == (["/net.html"], 3 * TEXTS_OF_A_SHORT_PAGE)
+    embedded.clear()
     assert not index(folder, data=data)[0].published
     (folder / "bins.html").write_text(page("Recycling", text="Bottles go to the bank."))
     index(folder, data=data)
     cala_search.publish(data)
-    assert (embedded[3:], stored_vectors(data)) == (["Recycling. Bottles go to the bank."], 3)
+    assert embedded == ["Recycling", "Bottles go to the bank.", "Recycling. Bottles go to the bank."]
+    assert stored_vectors(data) == 3 * TEXTS_OF_A_SHORT_PAGE
     cala_search.remove(report.site, data=data)
     assert stored_vectors(data) == 0
 
@@ -80,13 +83,13 @@ def test_a_large_site_is_searchable_by_words_first_and_an_interrupted_run_goes_o
 
     def interrupt(step, site, done, total):
         if step == "Embedding":
-            assert (done, total, found(data, "wireless"), found(data, "wifi")) == (3, 3, ["/net.html"], [])
+            assert (done, total, found(data, "wireless"), found(data, "wifi")) == (9, 9, ["/net.html"], [])
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         index(folder, data=data, progress=interrupt)
     index(folder, data=data)
-    assert (found(data, "wifi"), len(embedded)) == (["/net.html"], 3)
+    assert (found(data, "wifi"), len(embedded)) == (["/net.html"], 3 * TEXTS_OF_A_SHORT_PAGE)
 
 
 def test_a_model_that_cannot_be_had_leaves_one_line_and_a_search_by_words(folder, tmp_path, semantic):
@@ -146,7 +149,7 @@ def test_a_crawl_embeds_before_it_is_over(serve, tmp_path, embedded, monkeypatch
     )
     index(serve(flat_site(8)).url, data=tmp_path / "data")
     assert drafts[0] < drafts[-1] == 9
-    assert len(set(embedded)) == len(embedded) >= stored_vectors(tmp_path / "data") == 9
+    assert len(set(embedded)) == len(embedded) >= stored_vectors(tmp_path / "data") == 9 * TEXTS_OF_A_SHORT_PAGE
 
 
 def test_a_hub_that_cannot_be_reached_costs_one_line(folder, tmp_path, semantic):

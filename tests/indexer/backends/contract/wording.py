@@ -22,6 +22,12 @@ class Wording:
         assert (results.total, results.complete) == (78, 77)
         assert "/dates" not in site.paths('term "start"', limit=100) + site.paths("term start -autumn", limit=100)
 
+    def test_a_long_page_counts_for_less_if_the_query_is_a_sentence(self, backend):
+        terms = P("/terms", "Conditions", f"Cards: you pay.\n{FILLER}" * 9)
+        till = P("/till", "Checkout", f"Hello.\n{FILLER[:400]}\nCards: you pay.")
+        site = Published(backend, terms, till, *(P(f"/{n}", "Other", FILLER * 9) for n in range(5)))
+        assert (site.paths("pay cards")[0], site.paths("can I pay by cards?")[0]) == ("/terms", "/till")
+
     def test_pages_with_a_rare_word_lead_where_the_other_is_on_a_great_many(self, backend, monkeypatch):
         monkeypatch.setattr(retrieval, "BROAD", 3)
         site = Published(backend, *(P(f"/{n}", "Town", "town") for n in range(12)), P("/a", "Rivers", "An otter."))
