@@ -1,6 +1,7 @@
 """A sentence-transformers model, fetched once and run on the CPU."""
 
 import json
+import logging
 from functools import cache
 from hashlib import file_digest
 from pathlib import Path
@@ -65,6 +66,7 @@ def _fetched(name: str) -> Path:
     if not all(isinstance(file, str) for file in files):
         # Without a network this fails at once, where a download would log half a minute of retries.
         get_hf_file_metadata(hf_hub_url(name, _CONFIG))
+        logging.getLogger(__name__).warning("Fetching the model %s for search by meaning. This is done once.", name)
         files = [hf_hub_download(name, file) for file in _FILES]
     return Path(str(files[0])).parent
 

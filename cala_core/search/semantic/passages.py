@@ -35,7 +35,7 @@ def texts_to_embed(document: Document, tree: Hierarchy) -> tuple[list[Passage], 
     trail = [step.name for step in tree.ancestors(tree.nodes[document.url])[1:]]
     lead = " ".join(f"{document.description} {first.heading} {first.text}".split())[:_LONGEST_LEAD]
     opening = _sentences(document.title, " > ".join(trail), lead)
-    rest = (_sentences(document.title, other.heading, other.text) for other in others)
+    rest = (_sentences(document.title, other.heading, other.text.replace("\n", " ")) for other in others)
     return passages, [" > ".join([*trail, document.title]) or opening, lead or opening, opening, *rest]
 
 
@@ -49,7 +49,7 @@ def parts(text: str) -> list[int]:
 
 
 def _passages(document: Document) -> Iterator[Passage]:
-    """Whole sentences. A section starts a new passage, unless the one before it is short."""
+    """Whole sentences, in their lines. A section starts a new passage, unless the one before it is short."""
     heading = anchor = text = ""
     for section in document.sections:
         if len(encode(text)) > _LENGTH / 2:
@@ -59,13 +59,14 @@ def _passages(document: Document) -> Iterator[Passage]:
         if not text:
             heading, anchor = own
         elif own[0]:
-            text += f" {own[0]}."
-        for sentence in (" ".join(found.split()) for found in _SENTENCE.findall(section.text)):
-            if sentence and sentence != document.title:
+            text += f"\n{own[0]}."
+        for found in _SENTENCE.finditer(section.text):
+            if (sentence := " ".join(found[0].split())) and sentence != document.title:
                 if text and len(encode(text + sentence)) > _LENGTH * 1.2:
                     yield Passage(heading, anchor, text.strip())
                     (heading, anchor), text = own, ""
-                text += f" {sentence}"
+                is_within_a_line = found.start() and section.text[found.start() - 1] != "\n"
+                text += (" " if is_within_a_line else "\n") + sentence
     if text or not any(section.text.strip() not in ("", document.title) for section in document.sections):
         yield Passage(heading, anchor, text.strip())
 

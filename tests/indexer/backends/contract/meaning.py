@@ -60,6 +60,11 @@ class ByMeaning:
         page = P("/a", "Pets", f"{BOOKING[:208]}{ANIMALS}")
         assert Embedded(backend, semantic, page).first("puppy on a plane").snippet == ANIMALS
 
+    def test_the_items_of_a_list_stay_apart_in_the_snippet(self, backend, semantic):
+        page = P("/a", "Pets", "Small dogs\nCats and kittens\nGuide dogs. Rabbits too.")
+        snippet = Embedded(backend, semantic, page).first("puppy").snippet
+        assert snippet == "Small dogs · Cats and kittens · Guide dogs. Rabbits too."
+
     def test_nonsense_finds_nothing(self, backend, semantic):
         airline = Embedded(backend, semantic, *AIRLINE)
         for query in ("asdfghj", "xqzv wlkjh plrtq", "quantum chromodynamics", "8471923", "?!", "", '"wifi"'):
