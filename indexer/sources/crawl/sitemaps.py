@@ -1,9 +1,10 @@
 """Sitemaps and their indexes: XML, RSS, Atom or plain text, gzipped or not."""
 
+import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 
 from lxml import etree
@@ -20,6 +21,7 @@ _NOT_A_SITEMAP = "not a sitemap"
 _EMPTY = "empty answer"
 _ROOTS = ("urlset", "sitemapindex", "rss", "RDF", "feed")
 _TIMES = ("lastmod", "updated", "pubDate", "date", "published")  # of sitemaps, Atom and RSS
+_DAY_ANYWHERE = 36 * 3600  # seconds from its start in UTC until it is over in every time zone
 _CHUNK = 2**16  # bytes of XML parsed at a time
 
 
@@ -80,7 +82,13 @@ def _read_entry(url: str, element: "Element", sitemap: Sitemap) -> None:
 
 
 def _seconds(text: str) -> float:
-    """Since the epoch, from ISO 8601 or RFC 822; 0 if it is neither."""
+    """Since the epoch, from ISO 8601 or RFC 822; 0 if it is neither.
+
+    A bare day counts as its start while it lasts, and then as its end, since the page may have been edited twice on it.
+    """
+    with suppress(ValueError):
+        start = datetime.combine(date.fromisoformat(text.strip()), datetime.min.time(), UTC).timestamp()
+        return end if (end := start + _DAY_ANYWHERE) <= time.time() else start
     for parse in (datetime.fromisoformat, parsedate_to_datetime):
         with suppress(ValueError, OverflowError):
             moment = parse(text.strip())
@@ -122,7 +130,7 @@ class Sitemaps:
             sitemap = self._fetch(url, is_guess)
             if sitemap.fault:
                 self.failed[url] = sitemap.fault
-            self.lastmods |= {page: max(time, self.lastmods.get(page, 0)) for page, time in sitemap.lastmods.items()}
+            self.lastmods |= {page: max(at, self.lastmods.get(page, 0)) for page, at in sitemap.lastmods.items()}
             waiting.extendleft((self._spelled(inner), False) for inner in reversed(sitemap.sitemaps))
             # One on another host may serve many sites.
             yield from (page for page in sitemap.pages if scope.on_host(url) or scope.own(self._spelled(page)))

@@ -1,8 +1,10 @@
 """Single pages, and those that sitemaps call changed, are refreshed without mining their site."""
 
 import shutil
+import time
 from contextlib import contextmanager
 from itertools import chain
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,6 +16,7 @@ from indexer.config import Config
 from indexer.pipeline import index
 from indexer.pipeline.announcing import refresh_pages
 from indexer.searcher import Searcher
+from indexer.sources.crawl import sitemaps
 from indexer.workspace import Workspace
 from indexer.workspace.export import export
 from indexer.workspace.runs import RunLog
@@ -271,6 +274,21 @@ def test_changed_fetches_only_what_the_sitemap_or_the_feed_names(town, data):
         changed()
     with pytest.raises(CalaError, match="takes a whole site"):
         index(f"{town.origin}/news/", data=data, changed=True)
+
+
+def test_a_second_edit_on_one_day_is_fetched_when_the_day_is_over(town, data, monkeypatch):
+    def asked_for():
+        index(data=data, changed=True)
+        return POST in town.pages_asked_for()
+
+    today = time.strftime("%Y-%m-%d", time.gmtime())
+    town.write(POST, "Rhubarb show", "Entries close soon.", lastmod=today)
+    assert asked_for()
+    town.write(POST, "Rhubarb show", "Postponed.", lastmod=today)
+    assert not asked_for()
+    monkeypatch.setattr(sitemaps, "time", SimpleNamespace(time=lambda: time.time() + 2 * 86_400))
+    assert [asked_for(), asked_for()] == [True, False]
+    assert hit_for(data, "postponed")
 
 
 def test_a_run_without_a_source_repeats_each_sites_options_but_knows_no_credentials(serve, data):
