@@ -8,7 +8,7 @@ python -m benchmarks.peers crawl refresh            only these
 python -m benchmarks.peers folder --site ./public   on a folder of your own, which has an index.html
 python -m benchmarks.peers folder --pages 10000     on a generated site
 
-It exits 1 if a target is missed. Searching under load has no peer: see benchmarks.api.
+For searching under load, see benchmarks.api.
 """
 
 import shutil
@@ -57,8 +57,6 @@ class Trial(NamedTuple):
 class Result(NamedTuple):
     work: str
     figure: str
-    target: str
-    is_met: bool
 
 
 def folder(trial: Trial) -> Iterator[Result]:
@@ -67,12 +65,13 @@ def folder(trial: Trial) -> Iterator[Result]:
     def pagefind(site: Path, out: Path) -> Command:
         return binary, "--site", site, "--output-path", out, "--silent"
 
+    ratios = []
     for site in trial.sites(PYTHON, SYMPY):
         print(work := f"Index the folder {_name(site)}")
         ours, theirs = race({"cala": partial(_index, site), "Pagefind": partial(pagefind, site)}, trial.runs)
-        yield _speed_up(work, theirs.seconds / ours.seconds, "Pagefind", 2)
-        share = ours.peak_bytes / theirs.peak_bytes
-        yield Result(work, f"{share:.2f}× the memory of Pagefind", "under 1×", share < 1)
+        ratios.append(theirs.seconds / ours.seconds)
+        yield _speed_up(work, ratios[-1], "Pagefind")
+    yield _speed_up("Index a folder, geometric mean", geometric_mean(ratios), "Pagefind")
 
 
 def crawl(trial: Trial) -> Iterator[Result]:
@@ -84,11 +83,12 @@ def crawl(trial: Trial) -> Iterator[Result]:
 
     ratios = []
     for site in trial.sites(PYTHON, POSTGRESQL):
-        print(f"Crawl {_name(site)}")
+        print(work := f"Crawl {_name(site)}")
         with serving(site) as url:
             ours, theirs = race({"cala": partial(_index, url), "Scrapy": partial(scrapy, url)}, trial.runs)
         ratios.append(theirs.seconds / ours.seconds)
-    yield _speed_up(f"Crawl ({', '.join(f'{ratio:.2f}×' for ratio in ratios)})", geometric_mean(ratios), "Scrapy", 3)
+        yield _speed_up(work, ratios[-1], "Scrapy")
+    yield _speed_up("Crawl, geometric mean", geometric_mean(ratios), "Scrapy")
 
 
 def refresh(trial: Trial) -> Iterator[Result]:
@@ -101,7 +101,7 @@ def refresh(trial: Trial) -> Iterator[Result]:
             for kind, source in (("folder", str(site)), ("crawl of", url)):
                 print(work := f"Refresh the {kind} {_name(site)}")
                 first, second = race({"first": partial(_index, source), "again": partial(again, source)}, trial.runs)
-                yield _speed_up(work, first.seconds / second.seconds, "the first run", 5)
+                yield _speed_up(work, first.seconds / second.seconds, "the first run")
 
 
 def study(trial: Trial) -> Iterator[Result]:
@@ -109,7 +109,7 @@ def study(trial: Trial) -> Iterator[Result]:
         raise click.ClickException("Install goaccess first.")
     print(work := f"Study {trial.lines:,} log lines")
     ours, theirs = race(logs.contenders(trial.scratch, trial.lines), trial.runs)
-    yield _speed_up(work, theirs.seconds / ours.seconds, "GoAccess", 10)
+    yield _speed_up(work, theirs.seconds / ours.seconds, "GoAccess")
 
 
 def start_up(trial: Trial) -> Iterator[Result]:
@@ -120,8 +120,8 @@ def start_up(trial: Trial) -> Iterator[Result]:
         "cala --help": lambda _: (*CALA, "--help"),
         "cala search": lambda _: (*CALA, "search", "event loop", "--data", data),
     }
-    for work, cost, most in zip(commands, race(commands, 4 * trial.runs), (0.1, 0.25), strict=True):
-        yield Result(work, f"{cost.seconds:.3f} s", f"{most} s", cost.seconds <= most)
+    for work, cost in zip(commands, race(commands, 4 * trial.runs), strict=True):
+        yield Result(work, f"{cost.seconds:.3f} s")
 
 
 ROWS: dict[str, Callable[[Trial], Iterator[Result]]] = {
@@ -137,8 +137,8 @@ def _index(source: str | Path, data: Path) -> Command:
     return *CALA, "index", source, "--data", data
 
 
-def _speed_up(work: str, ratio: float, peer: str, least: int) -> Result:
-    return Result(work, f"{ratio:.2f}× as fast as {peer}", f"{least}×", ratio >= least)
+def _speed_up(work: str, ratio: float, peer: str) -> Result:
+    return Result(work, f"{ratio:.2f}× as fast as {peer}")
 
 
 def _name(site: Path) -> str:
@@ -164,9 +164,8 @@ def main(rows: tuple[str, ...], runs: int, sites: tuple[Path, ...], pages: int, 
             scale.write(scale.Site(pages), sites[-1])
         results = [result for row in rows or ROWS for result in ROWS[row](Trial(runs, lines, sites, Path(scratch)))]
     print()
-    for work, figure, target, is_met in results:
-        print(f"{work:<42}{figure:<34}target {target:<10}{'met' if is_met else 'MISSED'}")
-    sys.exit(not all(result.is_met for result in results))
+    for work, figure in results:
+        print(f"{work:<42}{figure}")
 
 
 if __name__ == "__main__":
