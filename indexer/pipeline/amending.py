@@ -1,6 +1,7 @@
 """Brings published sites up to date with the owner's edits: in place where that is possible, or else by mining."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from indexer.edits import Edit
 from indexer.edits.history import History
 from indexer.edits.tree import concerns
 from indexer.pipeline.crossing_pins import with_parents_elsewhere
+from indexer.pipeline.embedding import embedding_of_pages
 from indexer.pipeline.publishing import NO_CLUSTERS, NamedClusters, Publisher, as_overruled
 from indexer.pipeline.republishing import changing, decisions_for, mine_again
 from indexer.workspace import SiteRecord, Workspace, decode_hierarchy
@@ -114,7 +116,10 @@ def _amendment(site: StoredSite, store: PartialStore, decisions: Decisions, node
             raise CalaError("Too many pages come back to read them one by one.")
         from indexer.pipeline.sample import read_again  # other edits are done sooner without the miners
 
-        read, embedding = read_again(store, decisions, site, back)
-        documents += read
+        documents += read_again(store, decisions, site, back)
+        embedding = embedding_of_pages(site.info, decisions.semantic, documents)
+    elif documents:
+        with suppress(CalaError):  # without the model, a renamed page keeps its vectors
+            embedding = embedding_of_pages(site.info, decisions.semantic, documents)
     shown = filter(None, (as_shown(document, nodes[document.url]) for document in documents))
     return Amendment(store.key, nodes, documents={document.url: document for document in shown}, embedding=embedding)

@@ -3,17 +3,20 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 from types import TracebackType
 
+from cala_core.errors import CalaError
+from cala_core.model.document import Document
 from cala_core.model.mined_site import MinedSite
 from cala_core.search.semantic import Embedding, Encoder, SemanticSettings
 from cala_core.search.semantic.passages import pages_not_in_english, texts_to_embed
-from indexer.embedding import ModelUnavailable, load_encoder
+from cala_core.search.snapshot import SiteInfo
+from indexer.embedding import ModelUnavailable, is_on, load_encoder
 from indexer.embedding.cache import CachedEncoder
 
 _MOST_THREADS = 8
@@ -73,7 +76,7 @@ class SiteEmbedder:
         self._cache = self._cache or CachedEncoder(self._data, self._site, encoder)
         embedding = Embedding(self._cache, foreign or frozenset())
         documents = (document for document in site.documents if document.url not in embedding.left_out)
-        texts = dict.fromkeys(text for document in documents for text in texts_to_embed(document, site.tree)[1])
+        texts = dict.fromkeys(text for document in documents for text in texts_to_embed(document, site.tree).all)
         lacking = list(filter(self._cache.lacks, texts))
         self._total, self._lacking = len(texts), len(lacking)
         for at in range(0, len(lacking), _BATCH):
@@ -102,6 +105,17 @@ class SiteEmbedder:
             return 0
         self._cache.keep(vectors := batch.result())
         return len(vectors)
+
+
+def embedding_of_pages(site: SiteInfo, settings: SemanticSettings, documents: Iterable[Document]) -> Embedding | None:
+    """For a few pages of a published site. Raises `CalaError` unless the site's own model can be had."""
+    if not (model := site.model):
+        return None
+    encoder = load_encoder(settings, english=model.is_english) if is_on(settings) else None
+    if not encoder or encoder.model != model:
+        raise CalaError("The site was embedded with another model.")
+    foreign = (one.url for one in documents if model.is_english and pages_not_in_english([one]) is None)
+    return Embedding(encoder, frozenset(foreign))
 
 
 def _encoded(encoder: Encoder, texts: list[str]) -> list[tuple[str, bytes]]:

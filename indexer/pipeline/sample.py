@@ -18,12 +18,11 @@ from cala_core.overrides import Overrides
 from cala_core.overrides.applying import as_mined, as_shown, overrule
 from cala_core.search.indexing.amendment import Amendment
 from cala_core.search.indexing.stored_site import StoredSite
-from cala_core.search.semantic import Embedding
-from cala_core.search.semantic.passages import pages_not_in_english
 from cala_core.site import assemble
 from cala_core.urls import origin, page_key, resolve, split
 from indexer.config.decisions import Decisions
-from indexer.embedding import is_on, load_encoder
+from indexer.embedding import is_on
+from indexer.pipeline.embedding import embedding_of_pages
 from indexer.pipeline.mining import mine_site
 from indexer.pipeline.version import SiteVersion
 from indexer.sources.crawl.page_refresh import addresses_to_fetch
@@ -67,18 +66,17 @@ def amendment_for(store: PartialStore, version: SiteVersion, site: StoredSite, u
         is_due = node and key not in tree.removed and (key in urls or not (was and was.indexed))
         if node and is_due and (shown := as_shown(_with_known_names(document, node, site), node)):
             documents[key] = shown
-    return Amendment(store.key, nodes, tree.removed, documents, _embedding(version, site, read))
+    return Amendment(
+        store.key, nodes, tree.removed, documents, embedding_of_pages(site.info, version.decisions.semantic, read)
+    )
 
 
-def read_again(
-    store: PartialStore, decisions: Decisions, site: StoredSite, urls: Collection[str]
-) -> tuple[list[Document], Embedding | None]:
+def read_again(store: PartialStore, decisions: Decisions, site: StoredSite, urls: Collection[str]) -> list[Document]:
     """Stored pages whose text the index lacks, since the owner had hidden them."""
     assert store.record
     store.include(urls)
     version = SiteVersion(store.record, store.contents(), decisions, None, has_vectors=is_on(decisions.semantic))
-    documents = [one for one in mine_sample(store, version, site, urls).site.documents if one.url in urls]
-    return documents, _embedding(version, site, documents)
+    return [one for one in mine_sample(store, version, site, urls).site.documents if one.url in urls]
 
 
 def _meets_overrides(tree: TreeEdit, site: StoredSite, overrides: Overrides) -> bool:
@@ -116,15 +114,6 @@ def _with_known_names(document: Document, node: Node, site: StoredSite) -> Docum
         return document
     is_same_title = site[node.key].title == node.title and not node.overruled.title
     return replace(document, link_labels=stored.link_labels, title=stored.title if is_same_title else document.title)
-
-
-def _embedding(version: SiteVersion, site: StoredSite, documents: list[Document]) -> Embedding | None:
-    if not (model := site.info.model):
-        return None
-    encoder = load_encoder(version.decisions.semantic, english=model.is_english) if version.has_vectors else None
-    if not encoder or encoder.model != model:
-        raise CalaError("The site was embedded with another model.")
-    return Embedding(encoder, (model.is_english and pages_not_in_english(documents)) or frozenset())
 
 
 def mine_sample(store: PartialStore, version: SiteVersion, site: StoredSite, urls: Collection[str]) -> Sample:

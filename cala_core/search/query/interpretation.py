@@ -25,6 +25,7 @@ class Meaning(Struct):
     terms: list[Term]
     excluded: list[Term]
     symbols: list[str]
+    spoken: Sequence[str] = ("en",)  # the sites' languages, the commonest first
     suggestion: str | None = None  # with the corrections that are in doubt too
 
     @property
@@ -37,7 +38,8 @@ class Meaning(Struct):
 
     @property
     def is_a_sentence(self) -> bool:
-        return any(term.optional for term in self.terms)
+        """`terms and conditions` is none."""
+        return sum(term.optional for term in self.terms) > 1
 
     @property
     def wanted(self) -> str:
@@ -91,6 +93,7 @@ class Interpreter:
             terms,
             [self._builder.exact(p.text) if p.quoted else self._builder.inflected(p.text) for p in excluded],
             [operator.decode() for operator in operators],
+            self._lexicon.spoken,
             suggested if suggested != corrected else None,
         )
 
@@ -174,9 +177,7 @@ def is_in_words(meaning: Meaning, lexicon: Lexicon) -> bool:
     """Whether at least half of it is words of the sites or their languages. A model finds sense even in `asdfgh`."""
 
     def is_a_word(word: str) -> bool:
-        if lexicon.pages_with(word):
-            return True
-        return any(frequencies.zipf_if_rare(name, word) >= _RAREST_WORD for name in (*lexicon.spoken[:2], "en"))
+        return lexicon.pages_with(word) > 0 or _zipf(word, lexicon.spoken, enough=_RAREST_WORD) >= _RAREST_WORD
 
     loose = [term for term in meaning.required if not term.quoted and not whole_identifier(term.text)]
     worded = [
@@ -188,13 +189,24 @@ def is_in_words(meaning: Meaning, lexicon: Lexicon) -> bool:
     return bool(worded) and 2 * len(worded) >= len(loose)
 
 
-def obscurity(meaning: Meaning, language: str) -> float:
+def obscurity(meaning: Meaning) -> float:
     """From 0 for everyday words to 1 for a query with a name such as `pg_dump`, of which a model knows nothing."""
-    terms = [term for term in meaning.required if not term.text.isdigit()]
-    if any(whole_identifier(term.text) for term in terms):
+    if any(whole_identifier(term.text) for term in meaning.required):
         return 1.0
-    known = (frequencies.zipf_if_rare(language, word) for term in terms for word in term.words)
-    return max(0.0, 1 - min(known, default=_EVERYDAY_WORD) / _EVERYDAY_WORD)
+    if not frequencies.is_listed(meaning.spoken[0]):
+        return 0.0
+    wanted = (word for term in meaning.required for word in term.words if not re.search(r"\d", word))
+    rarest = min((_zipf(word, meaning.spoken, enough=_EVERYDAY_WORD) for word in wanted), default=_EVERYDAY_WORD)
+    return 1 - rarest / _EVERYDAY_WORD
+
+
+def _zipf(word: str, spoken: Sequence[str], enough: float) -> float:
+    """In the sites' main languages or in English, whichever uses it most, up to what is `enough`."""
+    greatest = 0.0
+    for language in dict.fromkeys((*spoken[:2], "en")):
+        if (greatest := max(greatest, frequencies.zipf_if_rare(language, word))) >= enough:
+            return enough
+    return greatest
 
 
 def _by_phrase(synonyms: Sequence[Sequence[str]]) -> dict[Phrase, list[Phrase]]:

@@ -68,7 +68,7 @@ def boost_for_a_sentence(length: int) -> float:
 
 
 def _size(length: int) -> float:
-    """Beside that of a usual page."""
+    """1 for a page of the usual length."""
     return (length + 200) / 3000
 
 

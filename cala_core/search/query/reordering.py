@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date
-from math import log
 from typing import TYPE_CHECKING
 
 from cala_core.search.catalog import Ref
 from cala_core.search.indexing.records import NodeRecord
 from cala_core.search.query import chronology, ranking
-from cala_core.search.query.interpretation import Meaning
+from cala_core.search.query.fusion import Candidate, fused
+from cala_core.search.query.interpretation import Meaning, obscurity
 
 if TYPE_CHECKING:
     from cala_core.search.semantic.neighbours import Neighbours
@@ -19,11 +19,6 @@ _LEAST_COVERAGE = 0.05
 _FROM_THE_PARENT = 0.3  # of its score: a page about the query is likelier the one in a section about it too
 _PARENT_OF_MANY = 1.05  # a factor for the parent of `_MANY` of the best matches
 _MANY = 3
-
-# A page's word score is added to its similarity twice: as a share of the best, and by its strength. That is the score
-# over the query's rarity, which is high where the page defines or names the words.
-_MOST_STRENGTH = 10
-_FACTOR = 0.05  # times the logarithm of the factor for its recency and its weight
 
 
 def reordered(
@@ -37,23 +32,21 @@ def reordered(
     """`scores` are the engine's, and `coverage` is the share of the query that each page holds."""
     nodes = {ref: record.node for ref, record in records.items()}
     classes = chronology.classes(scores, nodes, meaning.words, today)
-    factors = {ref: chronology.recency(node, today) * node.weight for ref, node in nodes.items()}
+    recency = {ref: chronology.recency(node, today) for ref, node in nodes.items()}
     own = {
         ref: score % ranking.CLASS * records[ref].boost * (coverage[ref] + _LEAST_COVERAGE) ** _COVERAGE
         for ref, score in scores.items()
     }
     if meaning.is_a_sentence:
         own = {ref: score * ranking.boost_for_a_sentence(records[ref].length) for ref, score in own.items()}
-    final = {ref: score * factors[ref] for ref, score in _with_sections(own, records).items()}
+    final = {ref: score * recency[ref] * nodes[ref].weight for ref, score in _with_sections(own, records).items()}
     if neighbours:
-        best, similarity = max(final.values(), default=0) or 1, neighbours.scores(list(final))
-        final = {
-            ref: similarity[ref]
-            + neighbours.share * score / best
-            + neighbours.strength * min(score / meaning.rarity, _MOST_STRENGTH)
-            + _FACTOR * log(factors[ref])
+        near = neighbours.scores(list(final))
+        pages = {
+            ref: Candidate(score, near.get(ref), coverage[ref], recency[ref], nodes[ref].weight)
             for ref, score in final.items()
         }
+        final = fused(pages, meaning.rarity, obscurity(meaning), is_english=neighbours.is_english)
     return sorted(final, key=lambda ref: (classes[ref], final[ref]), reverse=True)
 
 

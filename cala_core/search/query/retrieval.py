@@ -12,7 +12,7 @@ from cala_core.search.query import chronology, ranking
 from cala_core.search.query.clauses import Bool, Fixed, Is, Query
 from cala_core.search.query.concordance import Concordance
 from cala_core.search.query.filters import Filters, pages
-from cala_core.search.query.interpretation import Interpreter, is_in_words, obscurity
+from cala_core.search.query.interpretation import Interpreter, is_in_words
 from cala_core.search.query.promotions import promoted_words, promotions
 from cala_core.search.query.reordering import reordered
 from cala_core.search.query.request import SearchRequest
@@ -146,8 +146,7 @@ class Retrieval:
             return None
         from cala_core.search.semantic.neighbours import Neighbours  # it needs NumPy
 
-        unknown = obscurity(self.meaning, self._lexicon.spoken[0])
-        return Neighbours(self._catalog, self.meaning.wanted, unknown, encoders, len(self._filters.visible))
+        return Neighbours(self._catalog, self.meaning.wanted, encoders, len(self._filters.visible))
 
     def _by_date(self, request: SearchRequest) -> Iterator[list[Ref]]:
         """Complete matches, then the others: the newest page with one of several words is seldom wanted."""

@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import accumulate, pairwise
+from math import log
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from cala_core.search.catalog import Catalog, Ref, by_site
+from cala_core.search.indexing.records import stable_id
 from cala_core.search.semantic import Encoder, Model, Passage
 from cala_core.search.semantic.passages import parts
 from cala_core.search.semantic.vectors import (
@@ -30,27 +32,20 @@ _GIBBERISH = ("xqzv", "jkhg", "mnbvc", "uuuu")
 
 _BEST_PASSAGE_IN_SIMILARITY = 0.8  # its share; the rest is the first passage's
 _BEST_PASSAGE_IN_SCORE = 0.35  # the rest is that of the page as a whole
-_SCORE_OF_A_BARE_HIT = 0.135  # of a page that has just the least similarity, with either model
+_PAGERANK_IN_SIMILARITY, _PAGERANK_IN_SCORE = 0.02, 0.03  # times its logarithm
 
 
 class _Nearness(NamedTuple):
     similarity: float  # as the model has it, which says whether the page is about the query at all
     to_gibberish: float
-    score: float  # the whitened similarity, which says better which of a site's pages is the one
-    prior: float
+    score: float  # from the whitened similarity, which says better which of a site's pages is the one
+    log_pagerank: float
     passage: int  # the nearest
 
 
-class _Weights(NamedTuple):
-    least_similarity: float
-    above_gibberish: float  # how much nearer a hit must be to the query than to that
-    share: float  # of the best word score
-    strength: float  # of a page's own
-
-
-# By whether the model is the English one. The multilingual one finds more things alike, and is right less often.
-_WEIGHTS = {True: _Weights(0.28, 0.0, 0.09, 0.013), False: _Weights(0.40, 0.1, 0.22, 0.035)}
-_STRENGTH_IF_OBSCURE = 0.1  # more
+# By whether the model is the English one. The multilingual one finds more things alike.
+_LEAST_SIMILARITY = {True: 0.28, False: 0.40}  # of a hit
+_ABOVE_GIBBERISH = {True: 0.0, False: 0.1}  # how much nearer a hit must be to the query than to that
 
 
 class Neighbours:
@@ -59,9 +54,7 @@ class Neighbours:
     What is found on a site depends on no filter, so that narrowing gives what was counted.
     """
 
-    def __init__(
-        self, catalog: Catalog, query: str, obscurity: float, encoders: Mapping[str, Encoder], visible: int
-    ) -> None:
+    def __init__(self, catalog: Catalog, query: str, encoders: Mapping[str, Encoder], visible: int) -> None:
         self._catalog = catalog
         self._encoders = encoders
         self._models = {site: encoder.model for site, encoder in encoders.items()}
@@ -82,22 +75,20 @@ class Neighbours:
             read = ((ref, self._read[ref]) for ref in refs)
             # To be prominent brings a page no nearer to a query that it has nothing to do with.
             similarity = {
-                ref: near.similarity + min(near.prior, 0)
+                ref: near.similarity + _PAGERANK_IN_SIMILARITY * min(near.log_pagerank, 0)
                 for ref, near in read
-                if near.similarity >= near.to_gibberish + _WEIGHTS[self._models[site].is_english].above_gibberish
+                if near.similarity >= near.to_gibberish + _ABOVE_GIBBERISH[self._models[site].is_english]
             }
             least = max(self._least(site), max(similarity.values(), default=0) - _BEHIND_THE_BEST)
             self.related.update(ref for ref in similarity if similarity[ref] >= least)
         largest = max(encoders, key=lambda site: catalog.sites[site].pages)
-        weights = _WEIGHTS[self._models[largest].is_english]
-        self.share, self.strength = weights.share, weights.strength + _STRENGTH_IF_OBSCURE * obscurity
+        self.is_english = self._models[largest].is_english
 
     def scores(self, refs: Sequence[Ref]) -> dict[Ref, float]:
-        """How far each is above a page that is only just a hit. A page without vectors is taken to be such a one."""
+        """Of those that have vectors, but for a home page: it is near everything on its site, and answers little."""
         self._measure(refs)
-        known = ((ref, self._read[ref]) for ref in refs if ref in self._read)
-        above = {ref: near.score + near.prior - _SCORE_OF_A_BARE_HIT for ref, near in known}
-        return dict.fromkeys(refs, 0.0) | above
+        homes = {(site, stable_id(site, self._catalog.sites[site].home)) for site in self._models}
+        return {ref: near.score for ref in refs if ref not in homes and (near := self._read.get(ref))}
 
     def passages(self, refs: Sequence[Ref]) -> dict[Ref, Passage]:
         """The nearest of each page, for those that are `related`."""
@@ -132,11 +123,15 @@ class Neighbours:
         scores = (whitened(vectors, axes) @ whitened(query[None], axes)[0]).tolist()
         starts = accumulate((1 + len(page.passages) // len(page.whole) for page in pages), initial=0)
         for page, (whole, end) in zip(pages, pairwise(starts), strict=True):
-            passages = slice(whole + 1, end)
+            passages, log_pagerank = slice(whole + 1, end), log(page.pagerank)
             near = to_query[passages]
             score = _BEST_PASSAGE_IN_SCORE * max(scores[passages]) + (1 - _BEST_PASSAGE_IN_SCORE) * scores[whole]
             yield _Nearness(
-                _similarity(near), _similarity(to_gibberish[passages]), score, page.prior, near.index(max(near))
+                similarity=_similarity(near),
+                to_gibberish=_similarity(to_gibberish[passages]),
+                score=score + _PAGERANK_IN_SCORE * log_pagerank,
+                log_pagerank=log_pagerank,
+                passage=near.index(max(near)),
             )
 
     def _vector(self, site: str) -> Vector:
@@ -144,7 +139,7 @@ class Neighbours:
 
     def _least(self, site: str) -> float:
         chosen = self._catalog.least_similarity
-        return _WEIGHTS[self._models[site].is_english].least_similarity if chosen is None else chosen
+        return _LEAST_SIMILARITY[self._models[site].is_english] if chosen is None else chosen
 
 
 def _similarity(of_passages: Sequence[float]) -> float:

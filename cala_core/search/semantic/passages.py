@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from cala_core.model.document import Document
 from cala_core.model.tree import Hierarchy
@@ -26,17 +27,25 @@ _FEWEST_WORDS = 30
 _LEAST_ENGLISH = 0.5  # of their words; a catalogue of plants has 0.8, and a French shop 0.4
 
 
-def texts_to_embed(document: Document, tree: Hierarchy) -> tuple[list[Passage], list[str]]:
-    """Its passages, and the texts for the model: its place in the site, its lead, and then one for each passage.
+class PageTexts(NamedTuple):
+    """What the model is given of a page."""
 
-    A title outweighs the text that follows it, so the lead goes to the model once with its title and once without.
-    """
-    first, *others = passages = _chosen(list(_passages(document)))
+    trail: str  # ending in its title
+    lead: str  # without its title, which would outweigh it
+    passages: list[tuple[Passage, str]]
+
+    @property
+    def all(self) -> list[str]:
+        return [self.trail, self.lead, *(text for _, text in self.passages)]
+
+
+def texts_to_embed(document: Document, tree: Hierarchy) -> PageTexts:
+    first, *others = _chosen(list(_passages(document)))
     trail = [step.name for step in tree.ancestors(tree.nodes[document.url])[1:]]
     lead = " ".join(f"{document.description} {first.heading} {first.text}".split())[:_LONGEST_LEAD]
     opening = _sentences(document.title, " > ".join(trail), lead)
-    rest = (_sentences(document.title, other.heading, other.text.replace("\n", " ")) for other in others)
-    return passages, [" > ".join([*trail, document.title]) or opening, lead or opening, opening, *rest]
+    rest = ((other, _sentences(document.title, other.heading, other.text.replace("\n", " "))) for other in others)
+    return PageTexts(" > ".join([*trail, document.title]) or opening, lead or opening, [(first, opening), *rest])
 
 
 def parts(text: str) -> list[int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from math import log
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from cala_core.model.tree import Hierarchy
 from cala_core.search.indexing.records import pack
 from cala_core.search.semantic import Embedding, Passage
 from cala_core.search.semantic.passages import texts_to_embed
-from cala_core.search.semantic.whitening import Spread, Vector
+from cala_core.search.semantic.whitening import SecondMoments, Vector
 
 # The tables.
 PASSAGES = "passages"  # by id
@@ -25,15 +24,13 @@ COMMON_AXES = "common-axes"  # a key in the table "site"
 _HALF = np.dtype("<f2")  # as vectors are stored
 _BATCH = 256
 _SHORTLIST = 5000  # pages
-_PLACE, _LEAD, _PASSAGES = 0.2, 0.3, 0.5  # their shares in a page's own vector
-_PAGERANK = 0.03  # times its logarithm
-_HOME_PAGE = -0.15  # it is near everything on its site, and answers little
+_TRAIL_SHARE, _LEAD_SHARE, _PASSAGES_SHARE = 0.2, 0.3, 0.5  # of a page's own vector
 
 
 class PassageVectors(Struct, array_like=True, gc=False):
-    whole: bytes  # the page's own, which is the shorter the more things the page is about
+    whole: bytes  # the page's own: a mean of unit vectors, and so shorter for a page with many subjects
     passages: bytes
-    prior: float  # what the page's place in its site adds to its score
+    pagerank: float
 
 
 unpack_passage_vectors = msgpack.Decoder(PassageVectors).decode
@@ -58,25 +55,28 @@ class SiteVectors:
         self._embedding = embedding
         self._tree = tree
         self._page_vectors: dict[int, bytes] = {}
-        self._spread = Spread(embedding.encoder.model.dimensions)
+        self._moments = SecondMoments(embedding.encoder.model.dimensions)
 
     def add(self, page_id: int, document: Document, pagerank: float) -> tuple[list[float], dict[str, bytes]]:
         """The page's own vector, and its record for each table. Both are empty if it is left out."""
         if document.url in self._embedding.left_out:
             return [], {}
-        encoder, (passages, texts) = self._embedding.encoder, texts_to_embed(document, self._tree)
-        vectors = as_vectors(b"".join(map(encoder.encode, texts)), encoder.model.dimensions)
-        place, lead, of_passages = vectors[0], vectors[1], vectors[2:]
-        self._spread.add(of_passages)
-        whole = _PLACE * place + _LEAD * lead + _PASSAGES * of_passages.mean(axis=0)
-        prior = _PAGERANK * log(pagerank) + _HOME_PAGE * (document.url == self._tree.home)
-        record = pack(PassageVectors(_packed(whole), _packed(of_passages), prior))
+        encoder, texts = self._embedding.encoder, texts_to_embed(document, self._tree)
+
+        def embedded(*some: str) -> Vector:
+            return as_vectors(b"".join(map(encoder.encode, some)), encoder.model.dimensions)
+
+        passages, passage_texts = zip(*texts.passages, strict=True)
+        (trail, lead), of_passages = embedded(texts.trail, texts.lead), embedded(*passage_texts)
+        self._moments.add(of_passages)
+        whole = _TRAIL_SHARE * trail + _LEAD_SHARE * lead + _PASSAGES_SHARE * of_passages.mean(axis=0)
+        record = pack(PassageVectors(_packed(whole), _packed(of_passages), pagerank))
         self._page_vectors[page_id] = _packed(vector := page_vector(record))
         return vector.tolist(), {PASSAGE_VECTORS: record, PASSAGES: pack(passages)}
 
     def records(self) -> Iterator[tuple[str, str, bytes]]:
         """Table, key and value of those that are the whole site's."""
-        yield "site", COMMON_AXES, _packed(self._spread.common_axes())
+        yield "site", COMMON_AXES, _packed(self._moments.common_axes())
         ids = list(self._page_vectors)
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]

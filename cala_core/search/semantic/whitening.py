@@ -9,25 +9,25 @@ from numpy.typing import NDArray
 Vector = NDArray[np.float32]
 
 _AXES = 16
-_ORDINARY = 0.02  # an axis that holds much less of the passages' squared length than this is left nearly as it is
-_UNSEEN = 20  # passages that are taken to lie along no axis, since a few say little about a site
+_REGULARISATION = 0.02  # an axis whose eigenvalue is far below this is left nearly as it is
+_PSEUDOCOUNT = 20  # added to the number of passages, so that a very small site is damped less
 
 
-class Spread:
-    """Of a site's passages: their second moments, gathered page by page."""
+class SecondMoments:
+    """Of a site's passages, gathered page by page."""
 
     def __init__(self, dimensions: int) -> None:
-        self._moments = np.zeros((dimensions, dimensions), np.float32)
-        self._count = _UNSEEN
+        self._sum = np.zeros((dimensions, dimensions), np.float32)
+        self._count = _PSEUDOCOUNT
 
     def add(self, passages: Vector) -> None:
-        self._moments += passages.T @ passages
+        self._sum += passages.T @ passages
         self._count += len(passages)
 
     def common_axes(self) -> Vector:
         """A row for each. Its squared length is the share that `whitened` takes off along it."""
-        shares, axes = np.linalg.eigh(self._moments / self._count)
-        damping = 1 - np.sqrt(_ORDINARY / (_ORDINARY + np.maximum(shares[-_AXES:], 0)))
+        eigenvalues, axes = np.linalg.eigh(self._sum / self._count)
+        damping = 1 - np.sqrt(_REGULARISATION / (_REGULARISATION + np.maximum(eigenvalues[-_AXES:], 0)))
         scaled: Vector = axes[:, -_AXES:] * np.sqrt(damping)
         return scaled.T
 

@@ -3,6 +3,7 @@
 The lists are read on first use. They come from real text, so they hold frequent misspellings too.
 """
 
+import unicodedata
 from bisect import bisect_right
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -25,6 +26,10 @@ def zipf_if_rare(language: str, word: str) -> float:
     text, starts = _all_words(language)
     at = text.find(b" %b " % encode(word))
     return _of_band(bisect_right(starts, at) - 1) if at >= 0 else 0.0
+
+
+def is_listed(language: str) -> bool:
+    return bool(_common_words(language))
 
 
 @cache
@@ -58,4 +63,9 @@ def _of_band(number: int) -> float:
 
 
 def _folded(band: list[str]) -> bytes:
-    return fold(encode(" ".join(filter(str.isalpha, band))))
+    return fold(encode(" ".join(filter(_is_a_word, band))))
+
+
+def _is_a_word(entry: str) -> bool:
+    """To `isalpha`, the vowel signs of Indian scripts are no letters."""
+    return entry.isalpha() or all(unicodedata.category(character)[0] in "LM" for character in entry)

@@ -4,13 +4,18 @@ from cala_core.search.query.interpretation import Meaning, Term, obscurity
 from cala_core.search.text.analysis import words
 
 
-def of(query):
-    return obscurity(Meaning(query, [Term(word, words(word), {}, 1.0) for word in query.split()], [], []), "en")
+def of(query, *spoken):
+    return obscurity(
+        Meaning(query, [Term(word, words(word), {}, 1.0) for word in query.split()], [], [], spoken or ["en"])
+    )
 
 
-@pytest.mark.parametrize("query", ["school holidays", "school holidays 2031", ""])
-def test_everyday_words_are_not_obscure(query):
-    assert of(query) == 0
+@pytest.mark.parametrize(
+    ("query", "spoken"),
+    [("school holidays 2031", "en"), ("2nd", "en"), ("", "en"), ("votar", "en es"), ("स्कूल", "hi"), ("kool", "et")],
+)
+def test_everyday_words_are_not_obscure(query, spoken):
+    assert of(query, *spoken.split()) == 0
 
 
 def test_a_query_is_as_obscure_as_its_rarest_word():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cala_core.search.semantic.vectors import VectorScan
-from cala_core.search.semantic.whitening import Spread, whitened
+from cala_core.search.semantic.whitening import SecondMoments, whitened
 
 
 @pytest.mark.parametrize("pages", [0, 7, 300, 12_000])
@@ -21,10 +21,10 @@ def unit(vectors):
 
 
 def common_axes(passages):
-    spread = Spread(passages.shape[1])
+    moments = SecondMoments(passages.shape[1])
     for page in np.array_split(passages, 5):
-        spread.add(page)
-    return spread.common_axes()
+        moments.add(page)
+    return moments.common_axes()
 
 
 @pytest.mark.parametrize("seed", range(5))

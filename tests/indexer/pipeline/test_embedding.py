@@ -18,7 +18,7 @@ from indexer.embedding import ModelUnavailable
 from indexer.pipeline import embedding, index, steps
 from tests.indexer.live_site import flat_site, page
 
-TEXTS_OF_A_SHORT_PAGE = 3  # its place, its lead, and its one passage
+TEXTS_OF_A_SHORT_PAGE = 3  # its trail, its lead, and its one passage
 TEXTS = {"index": "Welcome to the town.", "net": "Connect to our wireless network.", "bins": "Rubbish goes on Mondays."}
 
 
@@ -66,6 +66,16 @@ def test_only_new_text_is_embedded_and_what_has_gone_is_forgotten(folder, tmp_pa
     assert stored_vectors(data) == 3 * TEXTS_OF_A_SHORT_PAGE
     cala_search.remove(report.site, data=data)
     assert stored_vectors(data) == 0
+
+
+def test_a_page_that_an_editor_renames_is_found_by_the_meaning_of_its_new_title(folder, tmp_path, semantic):
+    data, token = tmp_path / "data", "a-token-for-this-test"
+    [report] = index(folder, data=data, base_url="https://town.test/")
+    form = {"site": report.site, "page": "https://town.test/bins.html", "title": "Funerals and cemeteries"}
+    client = cala_search.create_app(data, token=token).test_client()
+    assert found(data, "graveyard") == []
+    client.post("/correct/rename", data=form, headers={"Authorization": f"Bearer {token}"})
+    assert found(data, "graveyard") == ["/bins.html"]
 
 
 def test_damaged_vectors_are_made_again(folder, tmp_path, semantic):

@@ -11,6 +11,7 @@ import pytest
 
 from cala_core.errors import CalaError
 from cala_core.search.indexing.records import stable_id
+from cala_core.search.semantic import passages
 from indexer.backends.embedded import EmbeddedBackend
 from indexer.config import Config
 from indexer.pipeline import index
@@ -238,14 +239,19 @@ def test_a_staging_sites_pages_are_named_by_their_public_addresses(serve, data):
     assert urls == ["https://eastwick.test/news/flood/", "https://eastwick.test/news/drought/"]
 
 
-def test_a_new_page_is_found_by_meaning(serve, data, semantic):
+def test_a_new_page_is_found_by_meaning(serve, data, semantic, monkeypatch):
+    monkeypatch.setattr(passages, "_LEAST_ENGLISH", 0)  # or its made-up words would get it the multilingual model
     town = Newsroom(serve)
     index(town.url, data=data)
     town.write("/parks/pets/", "Animals", "Cats and small dogs are welcome on the lawns if they are on a lead.")
     report = refresh(town, data, "/parks/pets/")
+    town.write("/parks/tiere/", "Tiere", "Der Hund ist auf der Wiese nicht ohne die Leine willkommen.")
+    refresh(town, data, "/parks/tiere/")
     query = np.frombuffer(semantic.encode("can I bring my puppy"), "<f2").tolist()
     nearest = EmbeddedBackend(data).snapshot().nearest(report.site, query, 1)
     assert nearest == [stable_id(report.site, f"{town.origin}/parks/pets/")]
+    embedded = EmbeddedBackend(data).snapshot().nearest(report.site, query, 1000)
+    assert stable_id(report.site, f"{town.origin}/parks/tiere/") not in embedded  # the model is the English one
 
 
 def test_changed_fetches_only_what_the_sitemap_or_the_feed_names(town, data):

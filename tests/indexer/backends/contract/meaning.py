@@ -96,6 +96,16 @@ class ByMeaning:
         results = Embedded(backend, semantic, *AIRLINE).results("wifi")
         assert {"Help", "Internet access"} <= {hit.title for hit in results.hits}
 
+    def test_a_page_without_vectors_leads_if_it_is_plainly_the_best_by_its_words(self, backend, semantic):
+        permits = P("/a", "Campus parking permits", "Apply for campus parking here.")
+        Published(backend, permits, host="https://other.test")
+        parking = [P(f"/p{n}", f"Car park {n}", "Parking for students is near the college.") for n in range(3)]
+        assert Embedded(backend, semantic, *AIRLINE, *parking).first("campus parking").title == permits.title
+
+    def test_the_owners_weight_moves_a_page_that_is_found_by_meaning(self, backend, semantic):
+        old = P("/old", "Wireless internet", "Connect to our wireless network.", node={"weight": 0.1})
+        assert Embedded(backend, semantic, *AIRLINE, old).paths("wifi") == ["/board/internet", "/old"]
+
     def test_the_children_that_are_near_in_meaning_come_first(self, backend, semantic):
         hits = Embedded(backend, semantic, *AIRLINE).results("board dinner").hits
         [board] = (hit for hit in hits if hit.title == "On board")
