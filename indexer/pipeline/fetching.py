@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from cala_core.errors import CalaError
 from cala_core.urls import page_key
 from indexer.config.decisions import Decisions
+from indexer.embedding import is_on
 from indexer.extraction.pool import ExtractionPool
 from indexer.pipeline import neighbours
 from indexer.pipeline.jobs import Job
@@ -58,7 +59,7 @@ class SourceIntake:
             Review(self._log).examine_recording()
 
     def draft(self) -> SiteVersion | None:
-        if not self._job.is_url or self.store.live:
+        if not self._job.is_url or self.store.live or not is_on(self._decisions.semantic):
             return None
         record = SiteRecord(key=self.store.key, source=self._job.name, start=self._source.start)
         return SiteVersion(record, self._log.contents, self._decisions, None)

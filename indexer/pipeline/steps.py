@@ -39,7 +39,10 @@ class Intake(Protocol):
         """New pages come extracted already, since a crawl needs their links to go on."""
 
     def draft(self) -> SiteVersion | None:
-        """What the first crawl of a site has brought so far. Other sources leave no time to work ahead in."""
+        """What the first crawl of a site has brought so far, if that is to be embedded.
+
+        Other sources leave no time to work ahead in.
+        """
 
     def version(self) -> SiteVersion:
         """Raises `CalaError` if what was fetched must not take the place of what is there."""
@@ -102,7 +105,7 @@ def _mine(pages: list[Page], version: SiteVersion) -> MinedSite:
 def _work_ahead(draft: SiteVersion, store: SiteStore, embedder: SiteEmbedder) -> None:
     """Embed the site as it would be if the crawl ended here. Most of its texts will stay as they are."""
     copies = draft.contents.copies
-    if len(copies) >= _FIRST_DRAFT and is_on(draft.decisions.semantic):
+    if len(copies) >= _FIRST_DRAFT:
         with embedder.drafting():
             embedder.start(_mine([store.page(copies[url]) for url in sorted(copies)], draft), draft.decisions.semantic)
 
