@@ -29,13 +29,13 @@ _EMBEDDED_END = 100  # characters
 
 
 class _SharingEncoder:
-    """Passages that end alike get one vector. They come from one section, and to embed each would take an hour."""
+    """Texts that end alike, as a section's passages or trails do, get one vector. To embed each would take an hour."""
 
     def __init__(self, encoder: Encoder) -> None:
         self.model, self._encode = encoder.model, cache(encoder.encode)
 
     def encode(self, text: str) -> bytes:
-        return self._encode(text[-_EMBEDDED_END:])
+        return self._encode(text.rpartition(" > ")[2][-_EMBEDDED_END:])
 
 
 def real_sections() -> list[Section]:
