@@ -16,7 +16,7 @@ from cala_core.search.text.spelling import Correction, Speller
 __all__ = ["Interpreter", "Meaning", "Term"]
 
 _WORD = re.compile(r"(?<![^\W_])[^\W_]++(?!['’]t\b)")  # "wasn" is no word
-_RAREST_WORD, _EVERYDAY_WORD = 2.0, 4.0  # Zipf frequencies
+_RAREST_WORD, _COMMON_WORD, _EVERYDAY_WORD = 2.0, 3.0, 4.0  # Zipf frequencies
 _PUNCTUATION = "?!.,;:¿¡"
 
 
@@ -173,11 +173,15 @@ class Interpreter:
         return None
 
 
-def is_in_words(meaning: Meaning, lexicon: Lexicon) -> bool:
-    """Whether at least half of it is words of the sites or their languages. A model finds sense even in `asdfgh`."""
+def is_in_words(meaning: Meaning, lexicon: Lexicon, *, common: bool = False) -> bool:
+    """Whether at least half of it is words of the sites or their languages. A model finds sense even in `asdfgh`.
+
+    Of a language's words, only the `common` ones are sure to be more than noise: the others include `qwerty`.
+    """
+    least = _COMMON_WORD if common else _RAREST_WORD
 
     def is_a_word(word: str) -> bool:
-        return lexicon.pages_with(word) > 0 or _zipf(word, lexicon.spoken, enough=_RAREST_WORD) >= _RAREST_WORD
+        return lexicon.pages_with(word) > 0 or _zipf(word, lexicon.spoken, enough=least) >= least
 
     loose = [term for term in meaning.required if not term.quoted and not whole_identifier(term.text)]
     worded = [

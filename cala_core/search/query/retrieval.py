@@ -146,7 +146,8 @@ class Retrieval:
             return None
         from cala_core.search.semantic.neighbours import Neighbours  # it needs NumPy
 
-        return Neighbours(self._catalog, self.meaning.wanted, encoders, len(self._filters.visible))
+        is_rare = not is_in_words(self.meaning, self._lexicon, common=True)
+        return Neighbours(self._catalog, self.meaning.wanted, encoders, len(self._filters.visible), is_rare=is_rare)
 
     def _by_date(self, request: SearchRequest) -> Iterator[list[Ref]]:
         """Complete matches, then the others: the newest page with one of several words is seldom wanted."""

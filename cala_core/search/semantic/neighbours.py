@@ -46,6 +46,7 @@ class _Nearness(NamedTuple):
 # By whether the model is the English one. The multilingual one finds more things alike.
 _LEAST_SIMILARITY = {True: 0.28, False: 0.40}  # of a hit
 _ABOVE_GIBBERISH = {True: 0.0, False: 0.1}  # how much nearer a hit must be to the query than to that
+_FURTHER_IF_RARE = 0.15  # for a query in rare words that the sites lack, which may itself be gibberish
 
 
 class Neighbours:
@@ -54,7 +55,9 @@ class Neighbours:
     What is found on a site depends on no filter, so that narrowing gives what was counted.
     """
 
-    def __init__(self, catalog: Catalog, query: str, encoders: Mapping[str, Encoder], visible: int) -> None:
+    def __init__(
+        self, catalog: Catalog, query: str, encoders: Mapping[str, Encoder], visible: int, *, is_rare: bool
+    ) -> None:
         self._catalog = catalog
         self._encoders = encoders
         self._models = {site: encoder.model for site, encoder in encoders.items()}
@@ -73,11 +76,12 @@ class Neighbours:
         self.related: set[Ref] = set()  # near enough to be hits without a word of the query
         for site, refs in nearest.items():
             read = ((ref, self._read[ref]) for ref in refs)
+            margin = _ABOVE_GIBBERISH[self._models[site].is_english] + _FURTHER_IF_RARE * is_rare
             # To be prominent brings a page no nearer to a query that it has nothing to do with.
             similarity = {
                 ref: near.similarity + _PAGERANK_IN_SIMILARITY * min(near.log_pagerank, 0)
                 for ref, near in read
-                if near.similarity >= near.to_gibberish + _ABOVE_GIBBERISH[self._models[site].is_english]
+                if near.similarity >= near.to_gibberish + margin
             }
             least = max(self._least(site), max(similarity.values(), default=0) - _BEHIND_THE_BEST)
             self.related.update(ref for ref in similarity if similarity[ref] >= least)

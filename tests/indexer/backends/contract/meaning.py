@@ -41,12 +41,26 @@ class KnowsOneThing:
         return struct.pack("<2e", *((1, 0) if "wifi" in text or "wireless" in text else (0, 1)))
 
 
+class HalfKnows(KnowsOneThing):
+    """Its pages lie only a little nearer to "wifi" and "qwerty" than to what it does not know."""
+
+    def encode(self, text):
+        vectors = {"wifi": (1, 0), "qwerty": (1, 0), "modems": (0.8, 0.6)}
+        return struct.pack("<2e", *vectors.get(text, (0.8, 0.6) if "wireless" in text else (0, 1)))
+
+
+def totals(backend, encoder, *queries):
+    Embedded(backend, encoder, *AIRLINE)
+    with patch("indexer.embedding.load_encoder", return_value=encoder), patch.dict(os.environ, CALA_SEMANTIC="on"):
+        return [Searcher(backend).search(SearchRequest(query=query)).total for query in queries]
+
+
 class ByMeaning:
+    def test_a_rare_word_that_the_site_lacks_must_be_clearly_near_a_page(self, backend):
+        assert totals(backend, HalfKnows(), "wifi", "qwerty", "modems") == [1, 0, 1]
+
     def test_words_that_the_model_does_not_know_are_near_no_page(self, backend):
-        Embedded(backend, encoder := KnowsOneThing(), *AIRLINE)
-        with patch("indexer.embedding.load_encoder", return_value=encoder), patch.dict(os.environ, CALA_SEMANTIC="on"):
-            totals = [Searcher(backend).search(SearchRequest(query=query)).total for query in ("wifi", "blah")]
-        assert totals == [1, 0]
+        assert totals(backend, KnowsOneThing(), "wifi", "blah") == [1, 0]
 
     def test_a_page_without_the_words_is_found_and_shows_the_passage_that_answers(self, backend, semantic):
         airline = Embedded(backend, semantic, *AIRLINE)
