@@ -1,6 +1,8 @@
 """Search by meaning: what is embedded, how it is stored, and which pages lie near a query.
 
 This module and `passages` need no library. The others need NumPy, and are imported only where there is an `Encoder`.
+A search multiplies row by row, as `np.vecdot` does. For a product of whole matrices BLAS starts threads, which halve
+the throughput of a busy server.
 """
 
 from collections.abc import Callable, Hashable

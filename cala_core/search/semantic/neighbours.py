@@ -110,7 +110,7 @@ class Neighbours:
         if len(starts) < 2:
             return passage
         vectors = b"".join(self._encoders[site].encode(passage.text[at:end]) for at, end in pairwise([*starts, None]))
-        nearest = int((as_vectors(vectors, self._models[site].dimensions) @ self._vector(site)).argmax())
+        nearest = int(np.vecdot(as_vectors(vectors, self._models[site].dimensions), self._vector(site)).argmax())
         return replace(passage, text=passage.text[starts[nearest] :])
 
     def _measure(self, refs: Sequence[Ref]) -> None:
@@ -123,8 +123,9 @@ class Neighbours:
         query, dimensions = self._vector(site), self._models[site].dimensions
         axes = as_vectors(self._catalog.site_record(site, COMMON_AXES), dimensions)
         vectors = as_vectors(b"".join(page.whole + page.passages for page in pages), dimensions)
-        to_query, to_gibberish = (np.stack([query, _gibberish(self._encoders[site])]) @ vectors.T).tolist()
-        scores = (whitened(vectors, axes) @ whitened(query[None], axes)[0]).tolist()
+        to_query = np.vecdot(vectors, query).tolist()
+        to_gibberish = np.vecdot(vectors, _gibberish(self._encoders[site])).tolist()
+        scores = np.vecdot(whitened(vectors, axes), whitened(query[None], axes)).tolist()
         starts = accumulate((1 + len(page.passages) // len(page.whole) for page in pages), initial=0)
         for page, (whole, end) in zip(pages, pairwise(starts), strict=True):
             passages, log_pagerank = slice(whole + 1, end), log(page.pagerank)

@@ -109,9 +109,9 @@ class VectorScan:
         if len(self._ids) > _SHORTLIST:
             differing = np.bitwise_count(self._signs ^ _signs(vector[None])).sum(axis=0, dtype=np.int32)
             shortlist = np.sort(_least(differing, _SHORTLIST))
-            rows = shortlist[_least(-(self._vectors[shortlist] @ vector), limit)]
+            rows = shortlist[_least(-np.vecdot(self._vectors[shortlist], vector), limit)]
         else:
-            rows = _least(-(self._vectors @ vector), limit)
+            rows = _least(-np.vecdot(self._vectors, vector), limit)
         return [self._ids[row] for row in rows]
 
     @cached_property

@@ -20,9 +20,9 @@ def unit(vectors):
     return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
 
 
-def common_axes(passages):
+def common_axes(passages, pages=5):
     moments = SecondMoments(passages.shape[1])
-    for page in np.array_split(passages, 5):
+    for page in np.array_split(passages, pages):
         moments.add(page)
     return moments.common_axes()
 
@@ -43,3 +43,10 @@ def test_whitening_keeps_each_length_on_a_site_of_any_size(passages, dimensions)
     vectors = np.concatenate([own, rng.normal(size=(9, dimensions)).astype(np.float32)])
     lengths = np.linalg.norm(whitened(vectors, common_axes(own)), axis=1)
     assert lengths == pytest.approx(np.linalg.norm(vectors, axis=1), rel=1e-4)
+
+
+def test_every_passage_counts_alike_however_many_pages_there_are():
+    rng = np.random.default_rng(0)
+    passages = unit(rng.normal(size=(4500, 16)) * np.linspace(np.arange(1, 17), np.ones(16), 4500))
+    few, many = common_axes(passages), common_axes(passages, pages=4500)
+    assert many.T @ many == pytest.approx(few.T @ few, abs=1e-4)
